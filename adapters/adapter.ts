@@ -52,6 +52,8 @@ export interface Cli {
   commonProfiles: { auto: string; prompt?: string; readonly?: string };
   /** Variables by which this CLI, as a host, marks its own session. A trailing `*` matches any ending. */
   hostVariables: string[];
+  /** Variables that choose which account this CLI uses: its keys, its service's address and its config's folder. */
+  accountVariables?: string[];
   /** Arguments that open a conversation in the CLI's own terminal interface. */
   attachArguments?(nativeId: string): string[];
   load(): Promise<Adapter>;
@@ -174,7 +176,11 @@ export interface Conversation {
   turn(prompt: Prompt): Promise<TurnResult>;
   /** Whether the CLI saved this prompt, the last one sent before a crash or error. Undefined if it cannot tell. */
   hasSaved(prompt: Prompt): Promise<boolean | undefined>;
-  /** Adds a message to the running turn. False if no turn took it. */
+  /**
+   * Adds a message to the running turn. Resolves with true only once the model has been given the message, which may be
+   * minutes later, and with false if the turn ends first. Either way it resolves by the time that the turn does.
+   * Messages reach the model in the order of the calls, and a call need not wait for the one before it.
+   */
   steer?(text: string): Promise<boolean>;
   /** Asks the CLI to stop the running turn, also one that waits in `ask`. */
   interrupt(): Promise<void>;

@@ -3,6 +3,8 @@ export type FailureKind =
   | 'transient'
   /** The model's service could not be reached at all. */
   | 'offline'
+  /** The service answers, but has no capacity for anyone just now. */
+  | 'overloaded'
   | 'rate_limit'
   | 'auth'
   | 'billing'
@@ -11,7 +13,14 @@ export type FailureKind =
   /** The program is not there. */
   | 'missing'
   | 'conversation_lost'
-  | 'input_too_large';
+  | 'input_too_large'
+  /** The model stopped at its limit of tokens, so its reply is not whole. */
+  | 'cut_off'
+  /** A hook or a limit that the user set up in the CLI blocked the prompt or ended the turn early. */
+  | 'stopped';
+
+/** How far a usage limit reaches: the whole login, one of a CLI's several providers, or one model. */
+export type LimitScope = 'account' | 'provider' | 'model';
 
 export interface Failure {
   kind: FailureKind;
@@ -19,6 +28,8 @@ export interface Failure {
   message: string;
   /** When a rate limit lifts, in epoch milliseconds, if the CLI said. */
   resetAt?: number;
+  /** What a rate limit covers. Absent means the account. */
+  scope?: LimitScope;
 }
 
 export class CliFailure extends Error {

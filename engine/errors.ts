@@ -18,6 +18,8 @@ export type ErrorCode =
   | 'rate_limited'
   | 'cli_failed'
   | 'empty_reply'
+  | 'reply_cut_off'
+  | 'turn_stopped'
   | 'context_lost'
   | 'context_guard'
   | 'depth_limit'

@@ -35,6 +35,7 @@ const FAILURES = new Map<string, [code: number, message: string]>([
   ['429', [INTERNAL_ERROR, '429 The mock hit its rate limit']],
   ['billing', [INTERNAL_ERROR, "402 The mock's credit balance is too low"]],
   ['offline', [INTERNAL_ERROR, 'Unable to connect to the mock service (ENETUNREACH)']],
+  ['overloaded', [INTERNAL_ERROR, '529 The mock service is overloaded']],
   ['invalid', [INVALID_PARAMS, '400 The mock rejected the request']],
 ]);
 const FLOOD_LINE = `${'x'.repeat(63)}\n`;

@@ -35,6 +35,8 @@ export const STATUS_OF: Record<ErrorCode, ContentfulStatusCode> = {
 
   cli_failed: 502,
   empty_reply: 502,
+  reply_cut_off: 502,
+  turn_stopped: 502,
   output_invalid: 502,
 
   adapter_unavailable: 503,

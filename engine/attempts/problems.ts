@@ -50,7 +50,20 @@ export function problemFor(job: Job, subagent: Subagent, failure: Failure): Prob
         message: `${label} refused the request: ${said}`,
         hint: `Check the model, effort and directory${testedVersion ? `, and ${label}'s version: Squad is tested with ${testedVersion}` : ''}.`,
       };
+    case 'cut_off':
+      return {
+        code: 'reply_cut_off',
+        message: `${label}'s model reached its limit of tokens before it had finished: ${said}`,
+        hint: `Send "${job.alias}" a message to go on, with fresh (--fresh) if its context is full.`,
+      };
+    case 'stopped':
+      return {
+        code: 'turn_stopped',
+        message: `${label} stopped the turn before the work was done: ${said}`,
+        hint: `The hook or limit is one of ${label}'s own settings. Deal with its reason, then ${retry(job)}.`,
+      };
     case 'offline':
+    case 'overloaded':
     case 'transient': {
       const { failures } = job.setbacks;
       return {

@@ -121,7 +121,7 @@ async function settleFailure(recording: Recording, failure: Failure, partial: st
       tx.now + backoff(setbacks.failures, 2000, 120_000),
     );
   }
-  if (failure.kind === 'offline') {
+  if (failure.kind === 'offline' || failure.kind === 'overloaded') {
     return tryAgain(
       recording,
       `the model's service cannot be reached: ${cause}`,

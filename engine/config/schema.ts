@@ -121,7 +121,10 @@ const context = z.object({
 
 export const configSchema = z.object({
   redis: z
-    .object({ url: setting(redisUrl.optional(), { project: 'never', variable: 'SQUAD_REDIS_URL' }) })
+    .object({
+      url: setting(redisUrl.optional(), { project: 'never', variable: 'SQUAD_REDIS_URL' }),
+      allow_volatile: setting(flag.default(false), { project: 'never' }),
+    })
     .prefault({}),
   server: z
     .object({
