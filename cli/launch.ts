@@ -2,8 +2,10 @@
 import { readFileSync } from 'node:fs';
 import { agentSquadProgram, programPath } from '../adapters/programs.ts';
 import { loadCached } from '../workers/processes/code-cache.ts';
+import { handleWriteErrors } from './terminal/streams.ts';
 
 const isOnlyHelp = process.argv.length === 3 && ['--help', '-h'].includes(process.argv[2] ?? '');
-if (isOnlyHelp && !agentSquadProgram())
-  process.stdout.on('error', () => {}).write(readFileSync(programPath('squad').replace(/\.cjs$/, '-help.txt')));
-else loadCached(programPath('commands'));
+if (isOnlyHelp && !agentSquadProgram()) {
+  handleWriteErrors();
+  process.stdout.write(readFileSync(programPath('squad').replace(/\.cjs$/, '-help.txt')));
+} else loadCached(programPath('commands'));

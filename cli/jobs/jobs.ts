@@ -16,6 +16,7 @@ import type { Invocation } from '../invocation.ts';
 import { age, clock, span, spending } from '../terminal/format.ts';
 import { LogPrinter } from '../terminal/log-printer.ts';
 import { toneOfState } from '../terminal/paint.ts';
+import { stdoutClosed } from '../terminal/streams.ts';
 import { headline, promptLines } from '../terminal/turn-view.ts';
 import { jobIdOf } from './job-id.ts';
 
@@ -94,7 +95,7 @@ export function logs(invocation: Invocation, word: string, { follow }: { follow?
       (_job, entries) => (out.json ? kept.push(...entries) : printer.print(entries)),
       {
         timeoutMs: follow ? undefined : 0,
-        signal,
+        signal: AbortSignal.any([signal, stdoutClosed]),
       },
     );
     printer.endLine();

@@ -1,5 +1,6 @@
 /** Puts a prompt together from a command's words, its files and its piped input. */
 
+import { fstatSync } from 'node:fs';
 import { basename } from 'node:path';
 import { SquadError } from '../../engine/errors.ts';
 import { decodeText, readTextFile, tooLarge } from '../../engine/input/text.ts';
@@ -8,8 +9,7 @@ import type { Output } from '../terminal/output.ts';
 
 /** No text within the limit takes more, in any encoding that Squad reads. */
 const MAX_BYTES = MAX_PROMPT_CHARS * 4;
-/** Some programs start their children with a pipe that they never write to or close. */
-const SILENT_PIPE_MS = 3000;
+const SLOW_INPUT_MS = 3000;
 
 export interface PromptFlags {
   file?: string[];
@@ -49,28 +49,37 @@ function withPlainLineEnds(text: string): string {
   return /(?<!\r)\n/.test(text) ? text : text.replace(text.includes('\n') ? /\r\n/g : /\r/g, '\n');
 }
 
+/**
+ * Reads standard input to its end, however long that takes, and says so if it takes a while. `asked` is true when the
+ * command line names the input. Otherwise one that is neither a pipe nor a file is left out if it stays silent: some
+ * programs start their children with a socket that they never write to or close.
+ */
 export function readInput(out: Output, asked: boolean): Promise<string> {
+  const { stdin } = process;
+  const kind = fstatSync(stdin.fd);
   const chunks: Buffer[] = [];
   let bytes = 0;
-  let silence: NodeJS.Timeout | undefined;
+  const isWanted = () => asked || bytes > 0 || kind.isFIFO() || kind.isFile();
+  let slow: NodeJS.Timeout | undefined;
   return new Promise<void>((resolve, reject) => {
-    if (!asked) {
-      silence = setTimeout(() => {
-        out.note('The input stayed silent for 3 s, so it is left out. Use --file - to wait for it, or --no-stdin.');
-        resolve();
-      }, SILENT_PIPE_MS);
-    }
-    process.stdin.on('end', resolve).on('error', (error) => (bytes > 0 || asked ? reject(error) : resolve()));
-    process.stdin.on('data', (chunk: Buffer) => {
-      clearTimeout(silence);
+    const onSlow = () => {
+      if (isWanted())
+        return out.note(`Waiting for the piped input to end.${asked ? '' : ' --no-stdin leaves it out.'}`);
+      out.note('The input is no pipe and stayed silent for 3 s, so it is left out. Use --file - to wait for it.');
+      resolve();
+    };
+    // A person who is typing needs no reminder.
+    if (!stdin.isTTY) slow = setTimeout(onSlow, SLOW_INPUT_MS);
+    stdin.on('end', resolve).on('error', (error) => (isWanted() ? reject(error) : resolve()));
+    stdin.on('data', (chunk: Buffer) => {
       chunks.push(chunk);
       bytes += chunk.length;
       if (bytes > MAX_BYTES) reject(tooLarge('The input', MAX_BYTES));
     });
   })
     .finally(() => {
-      clearTimeout(silence);
-      if (!process.stdin.isTTY) process.stdin.destroy();
+      clearTimeout(slow);
+      if (!stdin.isTTY) stdin.destroy();
     })
     .then(() => decodeText(Buffer.concat(chunks), 'The input'));
 }

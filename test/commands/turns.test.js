@@ -34,10 +34,6 @@ describe('run and send', () => {
     expect(lastPrompt()).toBe('alone');
   });
 
-  test('leave a pipe that stays silent, with a warning', async () => {
-    expect(await run(['hi'], { input: null })).toMatchObject({ code: 0, stderr: expect.stringContaining('silent') });
-  });
-
   test("keep a reply's escape sequences from the terminal", async () => {
     const { stdout } = await run(['a\x1b]0;title\x07b\x1b[2Jc\rd\x9b1me']);
     expect(stdout).toBe('mock: abcde\n');
