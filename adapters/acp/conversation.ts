@@ -91,7 +91,7 @@ export class AcpConversation implements Conversation {
     const { steerMethod } = this.agent.traits;
     if (!steerMethod || !this.running) return false;
     const answer = await this.agent
-      .setUp<{ accepted?: boolean }>(steerMethod, this.message(text))
+      .request<{ accepted?: boolean }>(steerMethod, this.message(text))
       .catch(() => undefined);
     return answer?.accepted === true;
   }

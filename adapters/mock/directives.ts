@@ -2,11 +2,13 @@ import { once } from 'node:events';
 import { existsSync, watch } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { countSharedArrival } from './journal.ts';
 import { ask, choiceBlock } from './questions.ts';
 import type { Reply } from './reply.ts';
 import { AUTH_REQUIRED, INTERNAL_ERROR, INVALID_PARAMS, RpcError } from './rpc.ts';
-import type { Directive, DirectiveName } from './script.ts';
+import { argumentOf, type Directive, type DirectiveName, type Script } from './script.ts';
 import type { Session } from './session.ts';
+import type { Steers } from './steers.ts';
 import { becomeStubborn } from './stubborn.ts';
 import { shell, write } from './tools.ts';
 
@@ -20,6 +22,8 @@ export interface Tokens {
 
 export interface Step extends Directive {
   session: Session;
+  script: Script;
+  steers: Steers;
   /** The message that began this turn. */
   message: string;
   reply: Reply;
@@ -78,6 +82,12 @@ export const DIRECTIVES: Record<DirectiveName, (step: Step) => string | undefine
     session.update('compaction_update', { compactionId: crypto.randomUUID(), status: 'completed' });
   },
   stubborn: () => void becomeStubborn(),
+  defer({ steers }) {
+    steers.isDeferring = true;
+  },
+  // These two do nothing in their own turn. They say how to read a later message from Squad.
+  repair: () => undefined,
+  takeover: () => undefined,
   fail(step) {
     const failure = FAILURES.get(wordsOf(step)[0] ?? '');
     if (!failure) throw misuse(step, `one of ${[...FAILURES.keys()].join(', ')}`);
@@ -109,9 +119,15 @@ function numberAt(step: Step, index: number): number {
 /** Whether a failing directive fails this time. The count is saved first, since the process may not survive. */
 function strikes(step: Step): boolean {
   const times = /^x(\d+)$/.exec(wordsOf(step).at(-1) ?? '')?.[1];
-  if (times !== undefined && step.reached >= Number(times)) return false;
+  if (times !== undefined && timesReached(step) >= Number(times)) return false;
   step.session.journal.record({ event: 'reached' });
   return true;
+}
+
+/** A request with `[takeover NAME]` counts across conversations, so that `x2` fails on two CLIs and not on a third. */
+function timesReached({ script, reached }: Step): number {
+  const name = argumentOf(script, 'takeover');
+  return name === undefined ? reached : countSharedArrival(`${name} ${script.outputs.length}`);
 }
 
 function fileAppears(file: string, signal: AbortSignal): Promise<undefined> {

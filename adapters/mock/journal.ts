@@ -1,15 +1,25 @@
 /** A conversation on disk: one JSON line per happening, from which a new process rebuilds its state. */
+import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseJsonLine } from '../process/lines.ts';
 import { INVALID_PARAMS, RpcError } from './rpc.ts';
-import { asksToRepeat, isFromSquad, parseScript, type Script, saying } from './script.ts';
+import {
+  argumentOf,
+  asksToRepair,
+  asksToRepeat,
+  isFromSquad,
+  parseScript,
+  parseTakeover,
+  type Script,
+  saying,
+} from './script.ts';
 
 export type Happening =
   | { event: 'started'; resumed: boolean }
   | { event: 'prompt'; text: string; id?: string; model?: string; effort?: string }
-  | { event: 'steer' | 'step' | 'error'; text: string }
+  | { event: 'steer' | 'steer_queued' | 'step' | 'error'; text: string }
   | { event: 'answer' | 'permission'; question: string; text: string }
   | { event: 'end'; text: string; cost: number; tokens: number }
   | { event: 'reached' | 'cancelled' };
@@ -24,6 +34,8 @@ export class Journal {
   cost = 0;
   tokens = 0;
   private lastReply?: string;
+  /** What the last request's `[repair]` says to reply if Squad sends the first reply back. */
+  private repairedReply?: string;
   private readonly file: string;
 
   private constructor(readonly id: string) {
@@ -67,17 +79,22 @@ export class Journal {
     rmSync(this.file);
   }
 
+  private scriptFor(message: string): Script {
+    const { script, lastReply, repairedReply } = this;
+    const takenOver = parseTakeover(message);
+    if (takenOver) return takenOver;
+    if (script && isFromSquad(message) && !isFromSquad(script.source)) return script;
+    if (!script && lastReply !== undefined && asksToRepeat(message)) return saying(lastReply);
+    if (repairedReply !== undefined && asksToRepair(message)) return saying(repairedReply);
+    // A failed prompt that is sent again keeps its counts, so that `x1` lets the second try through.
+    return { ...parseScript(message), reached: script?.source === message ? script.reached : [] };
+  }
+
   private apply(happening: Happening): void {
     const { script } = this;
     if (happening.event === 'prompt') {
-      if (script && isFromSquad(happening.text) && !isFromSquad(script.source)) return;
-      if (!script && this.lastReply !== undefined && asksToRepeat(happening.text)) {
-        this.script = saying(this.lastReply);
-        return;
-      }
-      // A failed prompt that is sent again keeps its counts, so that `x1` lets the second try through.
-      const reached = script?.source === happening.text ? script.reached : [];
-      this.script = { ...parseScript(happening.text), reached };
+      this.script = this.scriptFor(happening.text);
+      if (!isFromSquad(happening.text) || this.script.handover) this.repairedReply = argumentOf(this.script, 'repair');
     } else if (happening.event === 'end') {
       this.script = undefined;
       this.lastReply = happening.text;
@@ -95,6 +112,13 @@ export class Journal {
       script.reached[script.outputs.length] = (script.reached[script.outputs.length] ?? 0) + 1;
     }
   }
+}
+
+/** Counts one more arrival at a place that several conversations share. Gives how many came before it. */
+export function countSharedArrival(place: string): number {
+  const file = join(DIRECTORY, `${createHash('sha256').update(place).digest('hex')}.count`);
+  appendFileSync(file, '.', { mode: 0o600 });
+  return readFileSync(file).length - 1;
 }
 
 /** A kill between saving and logging leaves the log one line short, and only ever the last one. */

@@ -69,10 +69,8 @@ serve({
   'session/cancel': (params: Addressed) => {
     if (!isStubborn) sessionOf(params).running?.abort();
   },
-  '_mock/steer': (message: Message) => {
-    const { running, journal } = sessionOf(message);
-    const accepted = running?.signal.aborted === false;
-    if (accepted) journal.record({ event: 'steer', text: textOf(message) });
-    return { accepted };
+  '_mock/steer': async (message: Message) => {
+    const { running, steers } = sessionOf(message);
+    return { accepted: running?.signal.aborted === false && (await steers?.offer(textOf(message))) };
   },
 });

@@ -6,17 +6,29 @@ function questionOf({ argument }: Step) {
   return { question, labels };
 }
 
-export function choiceBlock(step: Step): string {
+export function choiceBlock(step: Step): string | undefined {
   const { question, labels } = questionOf(step);
+  const text = answerInHandover(step, question);
+  if (text !== undefined) return void step.session.journal.record({ event: 'answer', question, text });
   const choice = { question, options: labels.map((label) => ({ id: label, label })) };
   return `%%AGENT_SQUAD_CHOICE%%\n${JSON.stringify(choice)}\n%%END_AGENT_SQUAD_CHOICE%%`;
 }
 
 export async function ask(step: Step): Promise<undefined> {
   const { question, labels } = questionOf(step);
-  const text = answerInMessage(step, question, labels) ?? (await askClient(step, question, labels));
+  const text =
+    answerInHandover(step, question) ??
+    answerInMessage(step, question, labels) ??
+    (await askClient(step, question, labels));
   step.signal.throwIfAborted();
   step.session.journal.record({ event: 'answer', question, text });
+}
+
+/** A question that was answered in an earlier conversation is not put again. */
+function answerInHandover({ script: { handover = '' } }: Step, question: string): string | undefined {
+  const lead = `Question: ${question}\nAnswer: `;
+  const start = handover.lastIndexOf(lead);
+  return start < 0 ? undefined : handover.slice(start + lead.length).split('\n', 1)[0];
 }
 
 /** When the process that asked has died, the answer comes as a message that quotes the question. */

@@ -1,6 +1,7 @@
 const NAMES = [
   ...['say', 'sleep', 'wait', 'write', 'shell', 'ask', 'choice', 'history', 'instructions', 'env', 'cwd'],
   ...['flood', 'empty', 'usage', 'context', 'compact', 'stubborn', 'fail', 'limit', 'crash'],
+  ...['defer', 'repair', 'takeover'],
 ] as const;
 export type DirectiveName = (typeof NAMES)[number];
 
@@ -19,11 +20,29 @@ export interface Script {
   outputs: string[];
   /** How often each directive has failed on purpose or put its question, by index. */
   reached: number[];
+  /** In a request that was taken over, all that Squad said before it about the earlier conversations. */
+  handover?: string;
 }
+
+const PRESENT_REQUEST = '\nThe present request:\n';
 
 export const isFromSquad = (message: string) => message.startsWith('[squad]');
 
 export const asksToRepeat = (message: string) => isFromSquad(message) && message.includes('final reply again');
+
+export const asksToRepair = (message: string) => message.startsWith('[squad] Your reply could not be used');
+
+export function argumentOf({ directives }: Script, name: DirectiveName): string | undefined {
+  return directives.find((directive) => directive.name === name)?.argument;
+}
+
+/** The script of the request that ends a handover from Squad, if that request asks with `[takeover]` to be run. */
+export function parseTakeover(message: string): Script | undefined {
+  const start = message.lastIndexOf(PRESENT_REQUEST);
+  if (!isFromSquad(message) || start < 0) return undefined;
+  const script = parseScript(message.slice(start + PRESENT_REQUEST.length));
+  return argumentOf(script, 'takeover') === undefined ? undefined : { ...script, handover: message.slice(0, start) };
+}
 
 export function saying(argument: string): Script {
   return { source: '', text: '', directives: [{ name: 'say', argument }], outputs: [], reached: [] };

@@ -1,5 +1,6 @@
 import { Journal } from './journal.ts';
 import { INVALID_PARAMS, notify, RpcError } from './rpc.ts';
+import type { Steers } from './steers.ts';
 
 const OPTIONS = [
   { id: 'model', category: 'model', values: ['mock-1', 'mock-2'] },
@@ -21,6 +22,8 @@ export class Session {
   window = 200_000;
   /** Present while a turn runs. */
   running?: AbortController;
+  /** Those of the running turn, or else of the last one. */
+  steers?: Steers;
 
   constructor({ sessionId, cwd, systemPrompt }: Opening) {
     this.journal = sessionId === undefined ? Journal.create() : Journal.reopen(sessionId);

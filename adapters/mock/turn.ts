@@ -3,6 +3,7 @@ import { Reply } from './reply.ts';
 import { INVALID_PARAMS, RpcError } from './rpc.ts';
 import type { Script } from './script.ts';
 import type { Session } from './session.ts';
+import { Steers } from './steers.ts';
 
 const USD_PER_TOKEN = 1e-6;
 const tokensIn = (text: string) => Math.ceil(text.length / 4);
@@ -17,11 +18,18 @@ export async function runTurn(session: Session, message: string, id: string | un
   const script = journal.script as Script;
   const reply = new Reply(session, script);
   const tokens: Tokens = {};
+  const steers = new Steers(journal);
+  session.steers = steers;
+  function nextDirective() {
+    if (script.outputs.length === script.directives.length) steers.takeQueued();
+    return script.directives[script.outputs.length];
+  }
   const cancelled = new Promise<undefined>((resolve) => signal.addEventListener('abort', () => resolve(undefined)));
   try {
-    for (let next = script.directives[script.outputs.length]; next; next = script.directives[script.outputs.length]) {
+    for (let next = nextDirective(); next; next = nextDirective()) {
       const index = script.outputs.length;
-      const step: Step = { ...next, session, message, reply, signal, tokens, reached: script.reached[index] ?? 0 };
+      const reached = script.reached[index] ?? 0;
+      const step: Step = { ...next, session, script, steers, message, reply, signal, tokens, reached };
       const output = await Promise.race([DIRECTIVES[next.name](step), cancelled]);
       signal.throwIfAborted();
       // An answer is saved as its own step.
@@ -35,6 +43,7 @@ export async function runTurn(session: Session, message: string, id: string | un
     if (signal.aborted) return { stopReason: 'cancelled' };
     throw error;
   } finally {
+    steers.dropQueued();
     session.running = undefined;
   }
 }

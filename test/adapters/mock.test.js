@@ -74,6 +74,52 @@ describe('the mock', () => {
     expect((await send(second, '[squad] You asked "Which fruit?" The answer: Pear.')).reply).toBe('answer: Pear');
   });
 
+  test('when it defers steers, takes them after its directives and loses them with a failing turn', async ({
+    bench,
+  }) => {
+    const log = bench.file('log');
+    const conversation = await bench.open(withEnv(bench, { SQUAD_MOCK_LOG: log }));
+    const logged = (event) => linesOf(log).filter((line) => JSON.parse(line).event === event);
+    async function steerDuring(prompt, gate) {
+      const [texts, queued] = [bench.eventsOf('text').length, logged('steer_queued').length];
+      const turn = send(conversation, `[defer] [say begun] [wait ${gate}] ${prompt}`);
+      await vi.waitUntil(() => bench.eventsOf('text').length > texts, 60_000);
+      const isTaken = conversation.steer('[say steered]');
+      await vi.waitUntil(() => logged('steer_queued').length > queued, 60_000);
+      writeFileSync(bench.file(gate), '');
+      return Promise.all([isTaken, turn]);
+    }
+    expect(await steerDuring('[fail 500]', 'first')).toMatchObject([false, { end: 'failed' }]);
+    expect(logged('steer')).toEqual([]);
+    expect(await steerDuring('[say ended]', 'second')).toMatchObject([true, { reply: 'begun\nended\nsteered' }]);
+  });
+
+  test('takes a request over with its answers and its count of failures, if the request allows it', async ({
+    bench,
+  }) => {
+    const handover = (request) =>
+      `[squad] Earlier: [crash]\n\nQuestion: Which?\nAnswer: B\n\nThe present request:\n${request}`;
+    const request = '[takeover one] [ask Which? | A | B] [choice Which? | A | B] [limit 1 x2] [say done]';
+    const results = [];
+    for (let tries = 0; tries < 3; tries++) {
+      const conversation = await bench.open();
+      results.push(await send(conversation, handover(request)));
+      await conversation.close();
+    }
+    const limited = { failure: { kind: 'rate_limit' } };
+    expect(results).toMatchObject([limited, limited, { reply: 'answer: B\ndone\nanswer: B' }]);
+    expect((await send(await bench.open(), handover('[crash]'))).reply).toBe(`mock: ${handover('[crash]')}`);
+  });
+
+  test('repairs only the reply of the request that says how', async ({ bench }) => {
+    const conversation = await bench.open();
+    const complaint = '[squad] Your reply could not be used: it holds no JSON.';
+    expect((await send(conversation, '[say prose] [repair {}]')).reply).toBe('prose');
+    expect((await send(conversation, complaint)).reply).toBe('{}');
+    await send(conversation, 'another request');
+    expect((await send(conversation, complaint)).reply).toBe(`mock: ${complaint}`);
+  });
+
   test('tells a saved prompt from its twin, and logs one that a kill kept out of the log', async ({ bench }) => {
     const log = bench.file('log');
     const logging = withEnv(bench, { SQUAD_MOCK_LOG: log, SQUAD_MOCK_DIR: bench.file('saved') });
