@@ -2,13 +2,13 @@
 
 import { SquadError } from '../../engine/errors.ts';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { delegate, delegateBatch, type Refused } from '../../engine/jobs/delegate.ts';
+import { delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
 import { isFinal } from '../../engine/jobs/job.ts';
 import type { JobResult } from '../../engine/jobs/result.ts';
 import { sendMessage } from '../../engine/jobs/send.ts';
 import { awaitResult, jobToWaitFor } from '../../engine/jobs/wait.ts';
 import { checkPrompt } from '../../engine/limits.ts';
-import { EXIT, exitCodeOfJob, exitCodeOfRefusal } from '../exit-codes.ts';
+import { EXIT, exitCodeOfJob } from '../exit-codes.ts';
 import { durationFlag, listFlag } from '../flags.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import type { Invocation } from '../invocation.ts';
@@ -101,11 +101,7 @@ export async function send(
   ]);
 }
 
-async function follow(
-  invocation: Invocation,
-  flags: TurnFlags,
-  submit: () => Promise<(JobResult | Refused)[]>,
-): Promise<number> {
+async function follow(invocation: Invocation, flags: TurnFlags, submit: () => Promise<JobResult[]>): Promise<number> {
   const { out } = invocation;
   await invocation.connect();
   // Ctrl-C is caught from before the job is accepted, or it could leave one running whose id nobody was told.
@@ -114,14 +110,11 @@ async function follow(
     if (!flags.background) return watchAll(invocation, accepted, flags, signal);
     out.result(accepted.length === 1 ? accepted[0] : accepted, () => {
       for (const job of accepted) {
-        if (!('job_id' in job)) out.problem(job.error);
-        else {
-          out.line(job.job_id);
-          for (const notice of job.notices) out.note(notice, 'yellow');
-        }
+        out.line(job.job_id);
+        for (const notice of job.notices) out.note(notice, 'yellow');
       }
     });
-    return firstFault(accepted.filter((job) => !('job_id' in job)));
+    return EXIT.done;
   });
 }
 
@@ -135,20 +128,19 @@ export function wait(invocation: Invocation, words: string[], flags: { wait?: st
 
 async function watchAll(
   invocation: Invocation,
-  wanted: ({ job_id: string } | Refused)[],
+  wanted: { job_id: string }[],
   flags: Pick<TurnFlags, 'wait' | 'cancelOnExit'>,
   signal: AbortSignal,
 ): Promise<number> {
   const { out } = invocation;
   const { engine, caller } = await invocation.connect();
   const patience = { timeoutMs: durationFlag('--wait', flags.wait), signal };
-  const ids = wanted.flatMap((entry) => ('job_id' in entry ? entry.job_id : []));
+  const ids = wanted.map(({ job_id }) => job_id);
   // All are looked up first, so that a wrong id is told at once.
   const records = wanted.length > 1 ? await Promise.all(ids.map((id) => jobToWaitFor(engine, caller, id))) : [];
   const board = wanted.length > 1 ? showSeveral(invocation, engine, ids) : undefined;
   let backgrounded = false;
-  const watches = wanted.map(async (entry): Promise<JobResult | Refused> => {
-    if (!('job_id' in entry)) return entry;
+  const watches = wanted.map(async (entry): Promise<JobResult> => {
     const record = records[ids.indexOf(entry.job_id)];
     const job = await (record ? awaitResult(engine, record, patience) : watchJob(invocation, entry.job_id, patience));
     backgrounded = 'backgrounded' in job;
@@ -160,20 +152,16 @@ async function watchAll(
   const jobs = await keepingId(ids, Promise.all(watches)).finally(() => board?.());
   out.result(jobs.length === 1 ? jobs[0] : jobs, () => {
     for (const job of jobs) {
-      if (!('job_id' in job)) out.problem(job.error);
-      else {
-        if (jobs.length > 1) out.line(`== ${job.job_id} ${headline(job).text}`, 'bold');
-        reportJob(out, job);
-      }
+      if (jobs.length > 1) out.line(`== ${job.job_id} ${headline(job).text}`, 'bold');
+      reportJob(out, job);
     }
   });
   if (signal.aborted) return EXIT.interrupted;
   return backgrounded ? EXIT.done : firstFault(jobs);
 }
 
-function firstFault(jobs: (JobResult | Refused)[]): number {
-  const codes = jobs.map((job) => ('job_id' in job ? exitCodeOfJob(job) : exitCodeOfRefusal(job.error.code)));
-  return codes.find((code) => code !== EXIT.done) ?? EXIT.done;
+function firstFault(jobs: JobResult[]): number {
+  return jobs.map(exitCodeOfJob).find((code) => code !== EXIT.done) ?? EXIT.done;
 }
 
 /** When the stack stops under a wait, the ids are all that the person needs to pick the work up again. */

@@ -3,17 +3,19 @@
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { type Caller, patienceOf } from '../caller.ts';
+import { checkRoomForWork } from '../disk.ts';
 import type { Engine } from '../engine.ts';
-import { type Problem, problemOf, SquadError } from '../errors.ts';
 import { checkPrompt, MAX_BATCH_TASKS } from '../limits.ts';
-import { explainStoreError, operation } from '../operation.ts';
-import { addSubagent, createSubagent, subagentOptions } from '../subagents/create.ts';
-import type { Snapshots } from '../subagents/draft.ts';
+import { operation } from '../operation.ts';
+import type { Transaction } from '../store/transaction.ts';
+import { addSubagent, createSubagents, subagentOptions } from '../subagents/create.ts';
+import { type CheckedRequest, checkRequest, type Draft, type Snapshots } from '../subagents/draft.ts';
 import { delegatingParent } from '../subagents/family.ts';
-import { acceptJob, announceJob, onceForKey } from './accept.ts';
+import { acceptJob, announceJob, type JobRequest, onceForKey } from './accept.ts';
 import { awaitJobs } from './await.ts';
+import { type BatchEntry, batchRefusal, expandBatch } from './batch.ts';
 import type { Job } from './job.ts';
-import { describeJob, type JobResult } from './result.ts';
+import { describeJob } from './result.ts';
 import { turnOptions, turnRequest } from './turn.ts';
 import { awaitResult } from './wait.ts';
 
@@ -28,51 +30,72 @@ const waiting = {
   soft_timeout_ms: z.int().positive().optional().describe('How long to wait for the result'),
 };
 
-async function acceptDelegation(
-  engine: Engine,
-  caller: Caller,
-  args: z.output<typeof delegation>,
-  batch?: Job['batch'],
-  snapshots?: Snapshots,
-) {
+type Delegation = z.output<typeof delegation>;
+
+/** A task that passed every check which needs no transaction. */
+interface CheckedTask {
+  args: Delegation;
+  subagent: CheckedRequest;
+  turn: JobRequest;
+}
+
+/** Rewords the refusal of the task at this index, and throws it. */
+type Refuse = (error: unknown, index: number) => never;
+
+async function checkTask(engine: Engine, caller: Caller, args: Delegation, snapshots: Snapshots): Promise<CheckedTask> {
   const { task, hard_timeout_ms, output_schema, idempotency_key, ...options } = args;
   checkPrompt(task);
-  const job = await createSubagent(
+  const subagent = await checkRequest(engine, caller, options, snapshots);
+  const turn = await turnRequest(
     engine,
     caller,
-    options,
-    (tx, draft) => {
-      const { subagent, config, notices } = draft;
-      const fingerprint = [
-        task,
-        { ...options, output_schema, session_id: undefined, cwd: subagent.worktree?.source ?? subagent.cwd },
-      ];
-      return onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
-        const request = await turnRequest(engine, caller, { config, cli: subagent.setup.cli }, task, args);
-        await addSubagent(tx, caller, draft);
-        return acceptJob(tx, subagent, { ...request, notices, batch });
-      });
-    },
-    snapshots,
+    { config: subagent.config, cli: subagent.casting.setup.cli },
+    task,
+    args,
   );
-  await announceJob(engine, job);
-  return job;
+  return { args, subagent, turn };
+}
+
+function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft: Draft, batch: Job['batch']) {
+  const { task, output_schema, idempotency_key } = checked.args;
+  const { subagent, notices } = draft;
+  const cwd = subagent.worktree?.source ?? subagent.cwd;
+  const fingerprint = [task, { ...checked.subagent.options, output_schema, session_id: undefined, cwd }];
+  return onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
+    await addSubagent(tx, caller, draft);
+    return acceptJob(tx, subagent, { ...checked.turn, notices, batch });
+  });
+}
+
+/** Stores a subagent and its first job for every task, in one transaction. If any task is refused, nothing is stored. */
+async function acceptTasks(
+  engine: Engine,
+  caller: Caller,
+  tasks: Delegation[],
+  batch?: Job['batch'],
+  refuse: Refuse = (error) => {
+    throw error;
+  },
+): Promise<Job[]> {
+  const snapshots: Snapshots = new Map();
+  const checked: CheckedTask[] = [];
+  for (const [index, task] of tasks.entries())
+    checked.push(await checkTask(engine, caller, task, snapshots).catch((error) => refuse(error, index)));
+  const requests = checked.map(({ subagent }) => subagent);
+  const jobs = await createSubagents(engine, caller, requests, (tx, draft, index) =>
+    storeTask(tx, caller, checked[index] as CheckedTask, draft, batch).catch((error) => refuse(error, index)),
+  );
+  for (const job of jobs) await announceJob(engine, job);
+  return jobs;
 }
 
 export const delegate = operation(
   delegation.extend(waiting),
   async (engine, caller, { background, soft_timeout_ms, ...args }) => {
-    const job = await acceptDelegation(engine, caller, args);
+    const [job] = (await acceptTasks(engine, caller, [args])) as [Job];
     return background ? describeJob(engine, job) : awaitResult(engine, job, patienceOf(caller, soft_timeout_ms));
   },
 );
-
-/** A task of a batch that was refused, and so has no job. */
-export interface Refused {
-  state: 'failed';
-  status: 'failed';
-  error: Problem;
-}
 
 export const batchOptions = {
   tasks: z
@@ -82,40 +105,27 @@ export const batchOptions = {
   concurrency: z.int().positive().default(4).describe('How many of tasks run at once'),
 };
 
-/** Every job is stored before the wait begins, so a batch outlives its caller. Options beside `tasks` are their defaults. */
+/**
+ * Every job is stored before the wait begins, so a batch outlives its caller. Options beside `tasks` are their defaults.
+ * A batch is accepted whole or not at all, so a caller that mends it and sends it again runs nothing twice.
+ */
 export const delegateBatch = operation(
   delegation.omit({ task: true }).extend({ ...batchOptions, ...waiting }),
   async (engine, caller, { tasks, concurrency, background, soft_timeout_ms, ...shared }) => {
-    const repeated = tasks.flatMap(({ count, ...task }) =>
-      Array.from({ length: count }, () => ({ ...shared, ...task })),
-    );
-    if (repeated.length > MAX_BATCH_TASKS || repeated.length === 0) {
-      const code = repeated.length > 0 ? 'input_too_large' : 'validation_error';
-      throw new SquadError(
-        code,
-        `The batch has ${repeated.length} tasks; it takes 1 to ${MAX_BATCH_TASKS}.`,
-        'Change the counts, or split it.',
-      );
-    }
+    const entries = expandBatch(tasks.map((task) => ({ ...shared, ...task })));
+    // These refuse the caller, and so are not put down to its first task.
+    checkRoomForWork(engine.home);
     await delegatingParent(engine, caller);
-    const batch = { id: randomUUID(), limit: concurrency };
-    const snapshots: Snapshots = new Map();
-    const accepted: (Job | Refused)[] = [];
-    for (const [index, task] of repeated.entries()) {
-      const numbered = (name: 'alias' | 'idempotency_key') => {
-        const namesakes = repeated.filter((other) => other[name] === task[name]);
-        return task[name] && namesakes.length > 1 ? `${task[name]}-${namesakes.indexOf(task) + 1}` : task[name];
-      };
-      const args = { ...task, alias: numbered('alias'), idempotency_key: numbered('idempotency_key') };
-      accepted[index] = await acceptDelegation(engine, caller, args, batch, snapshots).catch(
-        (error): Refused => ({ state: 'failed', status: 'failed', error: problemOf(explainStoreError(engine, error)) }),
-      );
-    }
-    const jobs = accepted.filter((entry) => 'id' in entry);
-    const latest = background ? jobs : await awaitJobs(engine, jobs, 'all', patienceOf(caller, soft_timeout_ms));
-    const results = accepted.map<Promise<JobResult> | Refused>((entry) =>
-      'id' in entry ? describeJob(engine, latest[jobs.indexOf(entry)] ?? entry) : entry,
+    const jobs = await acceptTasks(
+      engine,
+      caller,
+      entries.map(({ args }) => args),
+      { id: randomUUID(), limit: concurrency },
+      (error, index) => {
+        throw batchRefusal(entries[index] as BatchEntry, error);
+      },
     );
-    return { results: await Promise.all(results) };
+    const latest = background ? jobs : await awaitJobs(engine, jobs, 'all', patienceOf(caller, soft_timeout_ms));
+    return { results: await Promise.all(latest.map((job) => describeJob(engine, job))) };
   },
 );

@@ -3,15 +3,14 @@ import type { Caller } from '../caller.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { list, shortText } from '../input/values.ts';
-import { senderOf } from '../jobs/turn.ts';
 import { sessionId } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { score } from '../store/store.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { type Draft, draftSubagent, type Snapshots } from './draft.ts';
+import { type CheckedRequest, type Draft, draftSubagents } from './draft.ts';
 import { removeSubagentFiles, saveEnvironment } from './environment.ts';
 import { adopt, checkParentAtWork } from './family.ts';
-import { likenessOf, offerSpare, takeSpare } from './spares.ts';
+import { likenessOf, offerSpare, type Spare, takeSpare } from './spares.ts';
 import { acceptClose } from './stop.ts';
 import type { Subagent } from './subagent.ts';
 
@@ -37,36 +36,47 @@ export const subagentOptions = {
 
 export type SubagentOptions = z.output<z.ZodObject<typeof subagentOptions>>;
 
-/** Checks the request, then runs `store` in a transaction that also stores the subagent, unless `store` declines. */
-export async function createSubagent<T>(
+/**
+ * Makes subagents in one transaction, so that all of them are stored or none is. `store` is called for each in turn,
+ * and stores it with `addSubagent` unless it finds that an earlier request has done the work.
+ */
+export async function createSubagents<T>(
   engine: Engine,
   caller: Caller,
-  options: SubagentOptions,
-  store: (tx: Transaction, draft: Draft) => Promise<T>,
-  snapshots?: Snapshots,
-): Promise<T> {
-  const draft = await draftSubagent(engine, caller, options, snapshots);
-  // A spare's CLI has started without knowing its alias or session, which Agent Squad's callers may rely on.
-  const spare =
-    draft.env && !caller.asAgentSquad && takeSpare(engine.home, likenessOf(draft.subagent, draft.env, draft.roleText));
-  if (spare) draft.subagent.id = spare.id;
-  const { id } = draft.subagent;
-  draft.subagent.spawner = senderOf(engine, caller);
-  if (draft.env && !spare) saveEnvironment(engine.home, id, draft.env);
-  let stored = false;
+  requests: CheckedRequest[],
+  store: (tx: Transaction, draft: Draft, index: number) => Promise<T>,
+): Promise<T[]> {
+  const { home } = engine;
+  const drafts = await draftSubagents(engine, caller, requests);
+  const spares = new Map<Draft, Spare>();
+  let unused = drafts;
   try {
+    for (const draft of drafts) {
+      const { subagent, env, roleText } = draft;
+      if (!env) continue;
+      // A spare's CLI has started without knowing its alias or session, which Agent Squad's callers may rely on.
+      const spare = !caller.asAgentSquad && takeSpare(home, likenessOf(subagent, env, roleText));
+      if (spare) {
+        subagent.id = spare.id;
+        spares.set(draft, spare);
+      } else saveEnvironment(home, subagent.id, env);
+    }
     return await engine.transact(async (tx) => {
-      const value = await store(tx, structuredClone(draft));
-      stored = (await tx.read(keys.subagent(id))) !== undefined;
-      return value;
+      // After an earlier round that lost to another writer, nothing is stored yet.
+      unused = drafts;
+      const values: T[] = [];
+      for (const [index, draft] of drafts.entries()) values.push(await store(tx, structuredClone(draft), index));
+      const stored = await Promise.all(drafts.map(({ subagent }) => tx.read(keys.subagent(subagent.id))));
+      // If the commit fails from here on, it may still have applied. A worker's sweep finds that out.
+      unused = drafts.filter((_, index) => !stored[index]);
+      return values;
     });
-  } catch (error) {
-    // After any other error the step may have applied, which a worker's sweep finds out.
-    stored = !(error instanceof SquadError);
-    throw error;
   } finally {
-    if (!stored && spare) offerSpare(engine.home, spare);
-    else if (!stored) removeSubagentFiles(engine.home, id);
+    for (const draft of unused) {
+      const spare = spares.get(draft);
+      if (spare) offerSpare(home, spare);
+      else removeSubagentFiles(home, draft.subagent.id);
+    }
   }
 }
 

@@ -10,45 +10,58 @@ import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { checkHost } from '../hosts/hosts.ts';
 import { newId } from '../ids.ts';
-import { findOrStartSession } from '../sessions/sessions.ts';
+import { senderOf } from '../jobs/turn.ts';
+import { findOrStartSession, findSession, type Session } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { takeSnapshot } from '../worktrees/snapshot.ts';
 import { newWorktree, type Snapshot } from '../worktrees/worktree.ts';
-import { cast, newSubagent } from './casting.ts';
+import { type Casting, cast, newSubagent } from './casting.ts';
 import type { SubagentOptions } from './create.ts';
 import { readEnvironment } from './environment.ts';
 import { delegatingParent } from './family.ts';
 import { environmentFor } from './setup.ts';
 import type { Subagent } from './subagent.ts';
 
-/** A subagent that passed every check and is not yet stored. */
-export interface Draft {
-  subagent: Subagent;
+/** A request for a subagent that passed every check which needs no transaction. Nothing has been written for it. */
+export interface CheckedRequest {
+  options: SubagentOptions;
+  casting: Casting;
+  place: Pick<Subagent, 'host' | 'cwd' | 'guard' | 'ancestors'>;
+  /** The session that it names or inherits. Absent for the caller's latest, which may have yet to be started. */
+  sessionId?: string;
+  /** What its worktree starts from, if it gets one. */
+  snapshot?: Snapshot;
   config: Config;
-  /** Its agent's own text. */
-  roleText?: string;
   /** Absent on another host, which has its own. */
   env?: Record<string, string>;
   notices: string[];
 }
 
+/** A subagent with its id, session and alias, not yet stored. */
+export interface Draft extends Pick<CheckedRequest, 'config' | 'env' | 'notices'> {
+  subagent: Subagent;
+  /** Its agent's own text. */
+  roleText?: string;
+}
+
 /** By directory and base, so that the worktrees of one batch all start from the same moment. */
 export type Snapshots = Map<string, Snapshot>;
 
-export async function draftSubagent(
+export async function checkRequest(
   engine: Engine,
   caller: Caller,
   options: SubagentOptions,
   snapshots: Snapshots = new Map(),
-): Promise<Draft> {
+): Promise<CheckedRequest> {
   checkRoomForWork(engine.home);
   const parent = await delegatingParent(engine, caller);
   const host = options.host ?? engine.host;
   const isLocal = host === engine.host;
   if (!isLocal) await checkHost(engine, host);
   // A child spends its parent's budget, so it cannot be put in another session.
-  const session = await findOrStartSession(engine, caller, parent?.session_id ?? options.session_id);
-  const usualCwd = !parent && (caller.agent || options.session_id) ? session.cwd : '.';
+  const sessionId = parent?.session_id ?? options.session_id;
+  const session = await findSession(engine, caller, sessionId);
+  const usualCwd = session && !parent && (caller.agent || options.session_id) ? session.cwd : '.';
   const cwd = isLocal ? existingDirectory(caller, options.cwd ?? usualCwd) : remoteDirectory(host, options.cwd);
   const localCwd = isLocal ? cwd : caller.cwd;
 
@@ -60,18 +73,7 @@ export async function draftSubagent(
   const around = { config, cwd: localCwd, env, otherHost: isLocal ? undefined : host, parent, notices };
   const casting = await cast(engine, caller, around, { ...options, effort, profile });
   const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
-  const subagent = newSubagent(casting, {
-    id: newId('sub'),
-    session_id: session.id,
-    alias:
-      options.alias ?? (await freeAlias(engine, session.id, casting.agent?.name.slice(0, 50) ?? casting.setup.cli)),
-    role: options.role ?? '',
-    host,
-    cwd,
-    scopes: [...new Set([...session.scopes, scopes.session(session.id), ...(isLocal ? [repositoryScope(cwd)] : [])])],
-    guard,
-    ancestors: parent ? [...parent.ancestors, parent.id] : [],
-  });
+  let snapshot: Snapshot | undefined;
   if (options.worktree ?? options.base !== undefined) {
     if (!isLocal)
       throw new SquadError(
@@ -80,18 +82,48 @@ export async function draftSubagent(
         'Run the command there, or leave worktree out.',
       );
     const key = JSON.stringify([cwd, options.base]);
-    const snapshot = snapshots.get(key) ?? (await takeSnapshot(engine, cwd, env, options.base));
+    snapshot = snapshots.get(key) ?? (await takeSnapshot(engine, cwd, env, options.base));
     snapshots.set(key, snapshot);
-    subagent.worktree = newWorktree(engine.home, snapshot, config.worktree, subagent);
-    subagent.cwd = join(subagent.worktree.path, snapshot.prefix);
   }
   return {
-    subagent,
+    options,
+    casting,
+    place: { host, cwd, guard, ancestors: parent ? [...parent.ancestors, parent.id] : [] },
+    sessionId,
+    snapshot,
     config,
-    roleText: casting.roleText,
     env: isLocal ? env : undefined,
     notices: [...notices, ...problems],
   };
+}
+
+/** Gives each request its session, and an alias that none of the others has asked for. */
+export async function draftSubagents(engine: Engine, caller: Caller, requests: CheckedRequest[]): Promise<Draft[]> {
+  const asked = new Set(requests.map(({ options }) => options.alias));
+  // Each is looked up once, so that a batch stays together even if its caller starts another session meanwhile.
+  const sessions = new Map<string | undefined, Session>();
+  const drafts: Draft[] = [];
+  for (const { options, casting, place, sessionId, snapshot, config, env, notices } of requests) {
+    const session = sessions.get(sessionId) ?? (await findOrStartSession(engine, caller, sessionId));
+    sessions.set(sessionId, session);
+    const stem = casting.agent?.name.slice(0, 50) ?? casting.setup.cli;
+    const ownScopes = place.host === engine.host ? [repositoryScope(place.cwd)] : [];
+    const subagent = newSubagent(casting, {
+      ...place,
+      id: newId('sub'),
+      session_id: session.id,
+      alias: options.alias ?? (await freeAlias(engine, session.id, stem, asked)),
+      role: options.role ?? '',
+      scopes: [...new Set([...session.scopes, scopes.session(session.id), ...ownScopes])],
+    });
+    subagent.spawner = senderOf(engine, caller);
+    if (snapshot) {
+      subagent.worktree = newWorktree(engine.home, snapshot, config.worktree, subagent);
+      subagent.cwd = join(subagent.worktree.path, snapshot.prefix);
+    }
+    drafts.push({ subagent, config, roleText: casting.roleText, env, notices });
+  }
+  return drafts;
 }
 
 function remoteDirectory(host: string, cwd: string | undefined): string {
@@ -103,9 +135,9 @@ function remoteDirectory(host: string, cwd: string | undefined): string {
   );
 }
 
-async function freeAlias({ store }: Engine, session: string, stem: string): Promise<string> {
+async function freeAlias({ store }: Engine, session: string, stem: string, asked: Set<unknown>): Promise<string> {
   for (;;) {
     const alias = `${stem}-${await store.redis.hincrby(keys.aliasCounters(session), stem, 1)}`;
-    if (!(await store.read(keys.alias(session, alias)))) return alias;
+    if (!asked.has(alias) && !(await store.read(keys.alias(session, alias)))) return alias;
   }
 }

@@ -45,6 +45,7 @@ export function readEnvironment(home: Home, subagentId: string): Variables | und
 
 export function removeSubagentFiles(home: Home, subagentId: string): void {
   rmSync(home.subagentDirectory(subagentId), { recursive: true, force: true });
+  rmSync(join(marks(home), subagentId), { force: true });
 }
 
 /** For a closed subagent. Its journal stays, as the proof of which runs have had their start. */

@@ -41,7 +41,7 @@ export async function adopt(tx: Transaction, child: Subagent, { limits }: Config
   if (size >= limits.subagents_per_tree) {
     throw new SquadError(
       'budget_exceeded',
-      `The tree of "${root.alias}" already has ${size} subagents, which is the limit.`,
+      `The tree of "${root.alias}" would have more than ${limits.subagents_per_tree} subagents, which is the limit.`,
       'Do the work yourself, or send it to a subagent that you have. The limit is limits.subagents_per_tree.',
     );
   }

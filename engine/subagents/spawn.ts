@@ -4,11 +4,13 @@ import { SquadError } from '../errors.ts';
 import { acceptJob, announceJob, settingsOf } from '../jobs/accept.ts';
 import { awaitJob } from '../jobs/await.ts';
 import { checkEnglish } from '../jobs/english.ts';
+import type { Job } from '../jobs/job.ts';
 import { checkPrompt } from '../limits.ts';
 import { operation } from '../operation.ts';
 import { appendMessage } from '../sessions/timeline.ts';
 import { keys } from '../store/keys.ts';
-import { addSubagent, createSubagent, subagentOptions } from './create.ts';
+import { addSubagent, createSubagents, subagentOptions } from './create.ts';
+import { checkRequest } from './draft.ts';
 
 /** Starting takes seconds. Past this the job is waiting for a slot or a pause, and sends can queue behind it. */
 const SPAWN_WAIT_MS = 30_000;
@@ -20,9 +22,10 @@ export const spawnSubagent = operation(
   }),
   async (engine, caller, { message, ...options }) => {
     checkPrompt(message);
-    const accepted = await createSubagent(engine, caller, options, async (tx, draft) => {
+    const request = await checkRequest(engine, caller, options);
+    checkEnglish(request.config, request.casting.setup.cli, message);
+    const jobs = await createSubagents(engine, caller, [request], async (tx, draft) => {
       const { subagent, config, notices } = draft;
-      checkEnglish(config, subagent.setup.cli, message);
       await addSubagent(tx, caller, draft);
       subagent.assignment_id = appendMessage(
         tx,
@@ -31,6 +34,7 @@ export const spawnSubagent = operation(
       );
       return acceptJob(tx, subagent, { kind: 'spawn', about: message, settings: settingsOf(config), notices });
     });
+    const accepted = jobs[0] as Job;
     await announceJob(engine, accepted);
     const job = await awaitJob(engine, accepted, patienceOf(caller, SPAWN_WAIT_MS));
     if (job.error) throw new SquadError(job.error.code, job.error.message, job.error.hint);

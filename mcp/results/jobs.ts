@@ -4,12 +4,10 @@ import type { Answer } from '../tools/tool.ts';
 import { type Fields, fits } from './envelope.ts';
 import { shrink } from './shrink.ts';
 
-type Entry = Partial<JobResult> & Pick<JobResult, 'state' | 'status'>;
-
-const isFailure = ({ state }: Entry) => state === 'failed' || state === 'timeout' || state === 'cancelled';
+const isFailure = ({ state }: JobResult) => state === 'failed' || state === 'timeout' || state === 'cancelled';
 
 /** Said in the result itself, because not every host shows a model the guide. */
-function nextStep({ status, choices = [] }: Entry): string | undefined {
+function nextStep({ status, choices }: JobResult): string | undefined {
   if (choices.length > 0) return 'Answer each of choices with resolve_choice, then call wait_subagent with job_id.';
   return status === 'running' ? 'The job goes on. Call wait_subagent with job_id; do not send it again.' : undefined;
 }
@@ -20,9 +18,9 @@ export function jobAnswer(job: JobResult): Answer {
 }
 
 /** Where they do not all fit, details give way to replies, and then replies to the ids that lead to them. */
-export function jobsAnswer(jobs: Entry[]): Answer {
+export function jobsAnswer(jobs: JobResult[]): Answer {
   const failures = jobs.filter(isFailure).length;
-  const listed = (form: (job: Entry) => Fields, next?: string) => ({
+  const listed = (form: (job: JobResult) => Fields, next?: string) => ({
     unsuccessful: failures,
     next: next ?? jobs.map(nextStep).find(Boolean),
     results: jobs.map(form),
@@ -49,6 +47,6 @@ function brief({
   choices,
   worktree,
   notices,
-}: Entry): Fields {
+}: JobResult): Fields {
   return { job_id, alias, cli, state, status, reply, output, error, reason, choices, worktree, notices };
 }

@@ -76,7 +76,6 @@ test('a batch keeps its order and its concurrency, and one failure stops no othe
     concurrency: 2,
     tasks: [
       { task: '[sleep 400] same', count: 3, alias: 'twin' },
-      { task: 'x', cli: 'nope' },
       { task: 'dropped', count: 0 },
       { task: '[empty]' },
       { task: 'last' },
@@ -86,7 +85,6 @@ test('a batch keeps its order and its concurrency, and one failure stops no othe
     'mock: same',
     'mock: same',
     'mock: same',
-    'unknown_cli_type',
     'empty_reply',
     'mock: last',
   ]);

@@ -68,18 +68,18 @@ test('a subagent directs only those that it started, no wider than itself, and o
 });
 
 test('a mock that always delegates to five copies of itself stops at the limits, and cancelling the root leaves nothing', async () => {
-  const { squad, work } = nestingSquad({ subagents_per_tree: 8 });
+  const { squad, work } = nestingSquad({ subagents_per_tree: 12 });
   const refusals = join(squad.work, 'refusals.txt');
   const task = `[shell ${SQUAD} run --agent lead --cli mock,mock,mock,mock,mock --background --file task.txt 2>>${refusals}; echo >>done.txt; sleep 600]`;
   squad.write('task.txt', task);
   const root = await work.begin(task, { agent: 'lead' });
-  await eventually(() => expect(readFileSync(join(squad.work, 'done.txt'), 'utf8')).toHaveLength(8));
-  expect(readFileSync(refusals, 'utf8')).toMatch(/already has 8 subagents/);
+  await eventually(() => expect(readFileSync(join(squad.work, 'done.txt'), 'utf8')).toHaveLength(11));
+  expect(readFileSync(refusals, 'utf8')).toMatch(/more than 12 subagents/);
   expect(readFileSync(refusals, 'utf8')).toMatch(/may not delegate further/);
 
   await squad.call(cancelJob, { job_id: root.job_id });
   await eventually(async () =>
-    expect((await squad.call(listJobs)).map(({ state }) => state)).toEqual(Array(8).fill('cancelled')),
+    expect((await squad.call(listJobs)).map(({ state }) => state)).toEqual(Array(11).fill('cancelled')),
   );
   expect([...findTree(treeMarker(squad.home))]).toEqual([]);
 });
