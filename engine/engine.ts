@@ -1,5 +1,6 @@
 import type { Redis } from 'ioredis';
 import type { Cli, Inspection, Model, Place } from '../adapters/adapter.ts';
+import { SYSTEM_CLOCK } from './clock.ts';
 import { Feed } from './events/feed.ts';
 import type { Home } from './home.ts';
 import { registerHost } from './hosts/hosts.ts';
@@ -16,8 +17,14 @@ import type { GitPorts } from './worktrees/worktree.ts';
 export interface Ports {
   inspect(cli: Cli, place: Place): Promise<Inspection>;
   models(cli: Cli, place: Place): Promise<Model[]>;
-  /** Paths with uncommitted changes. Empty outside a git repository. */
-  changedFiles(cwd: string, env: Record<string, string>): Promise<string[]>;
+  /** The paths that were changed after a commit or a time, whether or not the changes are committed. */
+  changedFiles(
+    cwd: string,
+    env: Record<string, string>,
+    since: { commit: string } | { time: number },
+  ): Promise<string[]>;
+  /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
+  latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
   /** A titled diff. Undefined where there is no repository or no change. */
   changesToReview(cwd: string, env: Record<string, string>, maxBytes: number): Promise<string | undefined>;
   git: GitPorts;
@@ -39,14 +46,19 @@ export class Engine {
     this.feed = new Feed(store.redis);
   }
 
-  static async open(redis: Redis, home: Home, ports: Ports): Promise<Engine> {
+  static async open(redis: Redis, home: Home, ports: Ports, clock = SYSTEM_CLOCK): Promise<Engine> {
     try {
       await checkFormat(redis);
-      return new Engine(new Store(redis), home, await registerHost(redis, home), ports);
+      return new Engine(new Store(redis, clock), home, await registerHost(redis, home), ports);
     } catch (error) {
       redis.disconnect();
       throw error;
     }
+  }
+
+  /** The time by the engine's clock, for what is decided outside a transaction. */
+  now(): number {
+    return this.store.clock.now();
   }
 
   /** Loaded late: BullMQ is slow to import, and commands that only read never need it. */

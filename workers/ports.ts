@@ -3,8 +3,10 @@ import type { Place } from '../adapters/adapter.ts';
 import type { Ports } from '../engine/engine.ts';
 import { userHome } from '../engine/home.ts';
 import { readEnvironment } from '../engine/subagents/environment.ts';
+import { filesChangedSince } from './git/changed-files.ts';
 import { changesToReview } from './git/diff.ts';
 import { Git } from './git/git.ts';
+import { Journals } from './keeper/journal.ts';
 import { removeKeeperFiles, stopKeeper } from './keeper/keepers.ts';
 import { Checkout } from './worktrees/checkout.ts';
 import { gitPorts } from './worktrees/ports.ts';
@@ -18,10 +20,8 @@ export const ports: Ports = {
   inspect: async (cli, place) => (await cli.load()).inspect(outsideProject(place)),
   models: async (cli, place) => (await cli.load()).models(outsideProject(place)),
 
-  async changedFiles(cwd, env) {
-    const lines = await new Git(cwd, env).list(['status', '--porcelain', '-z', '--no-renames']).catch(() => []);
-    return lines.map((line) => line.slice(3));
-  },
+  changedFiles: (cwd, env, since) => filesChangedSince(new Git(cwd, env), since),
+  latestRun: (home, subagentId) => new Journals(home, subagentId).latest(),
   changesToReview: (cwd, env, maxBytes) => changesToReview(new Git(cwd, env), maxBytes),
   git: gitPorts,
 

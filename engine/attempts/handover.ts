@@ -1,3 +1,4 @@
+/** Moving a subagent's work to a new conversation, in the same CLI or in a fallback. */
 import type { Engine } from '../engine.ts';
 import { addNotice, type Job } from '../jobs/job.ts';
 import { logNotice } from '../jobs/log.ts';
@@ -6,47 +7,74 @@ import type { Transaction } from '../store/transaction.ts';
 import { readEnvironment } from '../subagents/environment.ts';
 import { isUsable } from '../subagents/setup.ts';
 import { cliOf, type Setup, type Subagent } from '../subagents/subagent.ts';
-import { activePause } from './pause.ts';
+import { activePause, type StoredPause } from './pause.ts';
+import { isOutageLong } from './policy.ts';
 
 /** Leaves the native conversation behind. The next prompt opens a new one, with a summary of the old. */
 export function beginHandover(tx: Transaction, subagent: Subagent, job: Job, because: string): void {
-  const hadBegun =
-    subagent.conversation.established || subagent.conversation.handover !== undefined || job.output.events > 0;
-  subagent.conversation = {
-    generation: subagent.conversation.generation + 1,
-    established: false,
-    handover: hadBegun ? because : undefined,
-  };
+  const { established, worked, handover, generation } = subagent.conversation;
+  const hadBegun = established || worked || handover !== undefined || job.choices.length > 0;
+  subagent.conversation = { generation: generation + 1, established: false, handover: hadBegun ? because : undefined };
+  dropDelivery(tx, job);
+  job.context = undefined;
+  // The summary has the answers and the steers.
+  job.choices = [];
+  job.steered = undefined;
+}
+
+/** Forgets the prompt that was on its way, so that the next attempt writes a new one. */
+export function dropDelivery(tx: Transaction, job: Job): void {
   if (job.delivery) tx.command('DEL', keys.text(job.delivery.id));
   job.delivery = undefined;
-  job.context = undefined;
-  // The summary has their answers.
-  job.choices = [];
 }
 
-/** Moves the subagent, for good, to the first of its fallbacks that can work now. False if none can. */
-export async function fallBack(engine: Engine, tx: Transaction, subagent: Subagent, job: Job): Promise<boolean> {
-  const next = await firstUsable(engine, tx, subagent);
-  if (!next) return false;
-  const limited = subagent.setup;
-  beginHandover(tx, subagent, job, `${cliOf(limited).label} reached its usage limit`);
-  // The one that is left goes last, in case the new one reaches a limit too.
-  subagent.fallback = [...subagent.fallback.filter((setup) => setup !== next), limited];
-  subagent.setup = next;
-  const notice = `${limited.cli} is at its usage limit, so ${next.cli} took over, under the profile ${next.profile}.`;
-  addNotice(job, notice);
-  logNotice(tx, job, notice);
-  return true;
+/** The pause that keeps a turn from starting, and the earliest time at which its CLI or a fallback is free. */
+export interface Wait extends StoredPause {
+  until: number;
 }
 
-async function firstUsable(
+/**
+ * Settles which CLI takes a turn's next attempt. If the subagent's own is paused or has been down for a while, the
+ * subagent moves to the first fallback that can work now. Gives what to wait for if no CLI can take it.
+ */
+export async function chooseCli(
   engine: Engine,
   tx: Transaction,
-  { id, host, cwd, fallback }: Subagent,
-): Promise<Setup | undefined> {
-  for (const setup of fallback) {
-    if (await activePause(tx, host, setup.cli)) continue;
-    if (await isUsable(engine.ports, cliOf(setup), cwd, readEnvironment(engine.home, id) ?? {})) return setup;
+  subagent: Subagent,
+  job: Job,
+): Promise<Wait | undefined> {
+  const env = readEnvironment(engine.home, subagent.id) ?? {};
+  const pauseOf = (setup: Setup) => activePause(tx, { host: subagent.host, setup, env });
+  const own = await pauseOf(subagent.setup);
+  if (!own && !isOutageLong(job.setbacks, tx.now)) return undefined;
+  const ends = own ? [own.pause.until] : [];
+  for (const setup of subagent.fallback) {
+    const paused = await pauseOf(setup);
+    if (paused) ends.push(paused.pause.until);
+    else if (await isUsable(engine.ports, cliOf(setup), subagent.cwd, env)) {
+      fallBack(tx, subagent, job, setup, own ? 'is at its usage limit' : 'gets no answer from its service');
+      return undefined;
+    }
   }
-  return undefined;
+  return own && { ...own, until: Math.min(...ends) };
+}
+
+function fallBack(tx: Transaction, subagent: Subagent, job: Job, next: Setup, trouble: string): void {
+  const { setup: previous, conversation } = subagent;
+  const left = job.left ?? { cli: previous.cli, conversation };
+  beginHandover(tx, subagent, job, `${cliOf(previous).label} ${trouble}`);
+  // When the network is down, the fallbacks fail too. That must not cost the subagent the conversation that it had.
+  const isReturn = left.cli === next.cli && left.conversation.established;
+  if (isReturn) {
+    subagent.conversation = { ...left.conversation, generation: subagent.conversation.generation };
+    job.repeat = true;
+  }
+  job.left = isReturn ? undefined : left;
+  job.setbacks.outage_since = undefined;
+  // The one that is left goes last, in case the new one fails too.
+  subagent.fallback = [...subagent.fallback.filter((setup) => setup !== next), previous];
+  subagent.setup = next;
+  const notice = `${previous.cli} ${trouble}, so ${next.cli} took over, under the profile ${next.profile}.`;
+  addNotice(job, notice);
+  logNotice(tx, job, notice);
 }

@@ -5,7 +5,7 @@ import type { Engine } from '../engine.ts';
 import type { Attempt, Job } from '../jobs/job.ts';
 import { keys } from '../store/keys.ts';
 import { cliOf, type Subagent } from '../subagents/subagent.ts';
-import { continuationPrompt, instructionsFor, RESEND_CAVEAT } from './prompts.ts';
+import { CONTINUATION, instructionsFor, RESEND_CAVEAT, recap } from './prompts.ts';
 import type { RunOrder } from './run.ts';
 import type { Beginning } from './start.ts';
 
@@ -15,10 +15,11 @@ const SPAWN_TIMEOUT_MS = 120_000;
 export async function runOrder(engine: Engine, job: Job, attempt: Attempt, beginning?: Beginning): Promise<RunOrder> {
   const { store } = engine;
   const { delivery } = job;
-  const [subagent, text, answered] = await Promise.all([
+  const [subagent, text, answered, steered] = await Promise.all([
     beginning?.subagent ?? store.require(keys.subagent(job.subagent_id)),
     beginning?.prompt ?? (delivery ? store.text(delivery.id) : ''),
     store.readAll(job.choices.filter(({ told }) => told).map(({ id }) => keys.choice(id))),
+    Promise.all((job.steered ?? []).map((id) => store.text(id))),
   ]);
   const identity = { SESSION_ID: subagent.session_id, SUBAGENT_ID: subagent.id, ALIAS: subagent.alias };
   return {
@@ -29,10 +30,17 @@ export async function runOrder(engine: Engine, job: Job, attempt: Attempt, begin
         ['SQUAD', 'AGENT_SQUAD'].map((prefix) => [`${prefix}_${name}`, value]),
       ),
     ),
-    prompt: delivery && { ...delivery, text, continuation: continuationPrompt(answered), caveat: RESEND_CAVEAT },
+    prompt: delivery && {
+      ...delivery,
+      text,
+      continuation: CONTINUATION,
+      caveat: RESEND_CAVEAT,
+      recap: recap(answered, steered),
+    },
     worktree: subagent.worktree,
     chore: job.chore,
     timeoutMs: job.kind === 'spawn' && !subagent.worktree ? SPAWN_TIMEOUT_MS : job.settings.timeout_ms - job.worked_ms,
+    stallMs: job.settings.stall_ms,
   };
 }
 

@@ -113,6 +113,23 @@ export function timedOut(job: Job): Problem {
   };
 }
 
+export function stalled(job: Job): Problem {
+  return {
+    code: 'send_timeout',
+    message: `The turn was ended after ${formatDuration(job.settings.stall_ms ?? 0)} without a sign of life.`,
+    hint: `Send "${job.alias}" a message to go on. For work that is silent for longer, raise limits.stall.`,
+  };
+}
+
+export function keptThrowing(job: Job): Problem {
+  const { errors, last_error } = job.setbacks;
+  return {
+    code: 'internal_error',
+    message: `Squad could not run the job in ${errors} tries: ${last_error}`,
+    hint: `The logs in Squad's home may say more. Mend the cause, then ${retry(job)}.`,
+  };
+}
+
 export function keptDying(job: Job): Problem {
   return {
     code: 'cli_failed',

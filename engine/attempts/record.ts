@@ -14,10 +14,14 @@ import type { Known, Transaction } from '../store/transaction.ts';
 import { describeTelemetry } from '../subagents/describe.ts';
 import type { ContextSize, Subagent } from '../subagents/subagent.ts';
 import { recordSavedWork } from '../worktrees/record.ts';
+import { afterProgress } from './policy.ts';
 import type { JournalEntry, RunEvent } from './run.ts';
 import { settle } from './settle.ts';
+import { stopOverspenders } from './spending.ts';
 
+/** One transaction that folds part of an attempt's journal into its job and subagent. */
 export interface Recording {
+  engine: Engine;
   tx: Transaction;
   job: Job;
   attempt: Attempt;
@@ -41,8 +45,9 @@ export function recordEntries(
     const [job, subagent] = await Promise.all([tx.require(keys.job(jobId)), tx.require(keys.subagent(subagent_id))]);
     const { attempt } = job;
     if (!attempt || !isOwnedBy(job, owner)) return job;
-    const recording = { tx, job, attempt, subagent };
+    const recording = { engine, tx, job, attempt, subagent };
     attempt.cursor = cursor;
+    Object.assign(job.setbacks, { errors: undefined, last_error: undefined });
     subagent.last_seen_at = tx.now;
 
     const log: LogEntry[] = [];
@@ -51,6 +56,10 @@ export function recordEntries(
       log.push(...((await apply(recording, event)) ?? []));
     }
     appendLog(tx, job, log);
+    if (entries.some(isFromModel)) {
+      job.setbacks = afterProgress(job.setbacks);
+      job.left = undefined;
+    }
     job.context = subagent.conversation.context;
     if (job.context && entries.some(({ type }) => type === 'context' || type === 'compaction' || type === 'usage'))
       tx.emit({ type: 'context', ...aboutSubagent(subagent), telemetry: describeTelemetry(subagent) });
@@ -58,8 +67,16 @@ export function recordEntries(
     const ending = entries.find((entry) => entry.type === 'ended');
     if (ending) await settle(recording, ending.outcome);
     else if (job.choices.some(({ pending }) => pending) && !job.cancel_requested) await move(tx, job, 'park');
+    const spent = entries.flatMap((entry) => (entry.type === 'usage' ? entry.usage : []));
+    if (spent.length > 0) await stopOverspenders(tx, job, spent.reduce(addUsage));
     return job;
   }, known);
+}
+
+/** A retry or an error is a sign of life too, but only these show that the model itself has answered. */
+function isFromModel(entry: JournalEntry): boolean {
+  if (entry.type === 'ended') return entry.outcome.end === 'completed';
+  return entry.type === 'text' || entry.type === 'tool_start' || entry.type === 'ask';
 }
 
 /** Gives what the event adds to the job's log. */
@@ -174,12 +191,16 @@ async function unusedAnswer(
   return undefined;
 }
 
-async function recordSteer({ tx, job }: Recording, message: Job): Promise<LogEntry[]> {
+async function recordSteer({ tx, job, subagent }: Recording, message: Job): Promise<LogEntry[]> {
   job.steers = job.steers.filter((id) => id !== message.id);
-  if (message.state !== 'queued') return [];
-  message.joined = job.id;
-  await move(tx, message, 'join');
-  const text = `The message of ${message.id} was delivered into the running turn.`;
+  let text = `The message of ${message.id} was cancelled too late: it had reached the running turn.`;
+  if (message.state === 'queued') {
+    text = `The message of ${message.id} was delivered into the running turn.`;
+    subagent.conversation.worked = true;
+    job.steered = [...(job.steered ?? []), message.message_id ?? ''];
+    message.joined = job.id;
+    await move(tx, message, 'join');
+  }
   addNotice(job, text);
   return [{ type: 'notice', text }];
 }

@@ -23,12 +23,16 @@ export interface RunOrder {
     continuation: string;
     /** Put before the prompt where nobody can tell whether it has. */
     caveat: string;
+    /** The answers and steers that earlier attempts were given, put after whichever text is sent. */
+    recap: string;
   };
   /** Made before the CLI starts, and saved after its turn. */
   worktree?: Worktree;
   /** Done there instead of a turn. */
   chore?: Chore;
   timeoutMs: number;
+  /** How long the turn, or a command in the worktree, may go without a sign of life. */
+  stallMs?: number;
 }
 
 export type RunOutcome =
@@ -39,8 +43,10 @@ export type RunOutcome =
   /** The worktree could not be made or worked in. */
   | { end: 'broken'; message: string }
   | { end: 'failed'; failure: Failure; partial: string }
+  /** `stalled`: it was the silence that lasted too long, not the work. */
+  | { end: 'timeout'; partial: string; stalled?: boolean }
   /** `suspended`: Squad itself stopped the CLI, and the job goes on later. */
-  | { end: 'timeout' | 'cancelled' | 'suspended'; partial: string }
+  | { end: 'cancelled' | 'suspended'; partial: string }
   /** The keeper died. */
   | { end: 'lost' };
 

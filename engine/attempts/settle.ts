@@ -1,7 +1,7 @@
 /** What becomes of a job when an attempt ends. */
 
 import type { Question } from '../../adapters/adapter.ts';
-import type { Failure } from '../../adapters/failure.ts';
+import type { Failure, FailureKind } from '../../adapters/failure.ts';
 import { oneLine } from '../../adapters/text.ts';
 import { extractChoices } from '../choices/blocks.ts';
 import { raiseChoice } from '../choices/raise.ts';
@@ -15,18 +15,20 @@ import { readOutput } from '../jobs/schema.ts';
 import { move } from '../jobs/transitions.ts';
 import { postNotice } from '../notices/announce.ts';
 import { keepFindings } from '../plans/evidence.ts';
-import { keys } from '../store/keys.ts';
-import { pauseCli, pauseReason, staggeredEnd } from './pause.ts';
-import { emptyReply, keptDying, outputInvalid, problemFor, timedOut, worktreeBroken } from './problems.ts';
+import { readEnvironment } from '../subagents/environment.ts';
+import { dropDelivery } from './handover.ts';
+import { pauseReason, staggered, startPause } from './pause.ts';
+import { afterSetback } from './policy.ts';
+import { emptyReply, keptDying, outputInvalid, problemFor, stalled, timedOut, worktreeBroken } from './problems.ts';
 import type { Recording } from './record.ts';
 import type { RunOutcome } from './run.ts';
 
 const KEPT_ATTEMPTS = 20;
-/** A job that kills its keeper, by filling memory for instance, must not do so for ever. */
-const MAX_RECOVERIES = 20;
-/** About a day, for a limit that never says when it lifts. */
-const MAX_LIMITS = 100;
 const CAUSE_CHARS = 300;
+const OUTAGES: Partial<Record<FailureKind, string>> = {
+  offline: "the model's service cannot be reached",
+  overloaded: "the model's service is overloaded",
+};
 
 export async function settle(recording: Recording, outcome: RunOutcome): Promise<void> {
   const { tx, job, attempt } = recording;
@@ -36,7 +38,6 @@ export async function settle(recording: Recording, outcome: RunOutcome): Promise
     ...job.history,
     { cli: job.cli, started_at: attempt.started_at, ended_at: tx.now, end: outcome.end, cause, spent },
   ].slice(-KEPT_ATTEMPTS);
-  job.setbacks.failures += Number(spent);
   job.worked_ms += attempt.worked_ms;
   job.attempt = undefined;
 
@@ -52,25 +53,22 @@ export async function settle(recording: Recording, outcome: RunOutcome): Promise
   if (outcome.end === 'broken') return end(recording, 'fail', '', worktreeBroken(job, outcome.message));
   if (outcome.end === 'timeout') {
     await cancelBelow(tx, job);
-    return end(recording, 'expire', partial, timedOut(job));
+    return end(recording, 'expire', partial, outcome.stalled ? stalled(job) : timedOut(job));
   }
   if (outcome.end === 'failed') return settleFailure(recording, outcome.failure, partial);
   if (outcome.end === 'suspended') return tryAgain(recording, 'Squad stopped the CLI; the conversation goes on.');
-  const recoveries = ++job.setbacks.recoveries;
-  if (recoveries > MAX_RECOVERIES) return end(recording, 'fail', '', keptDying(job));
-  return tryAgain(
-    recording,
-    'The keeper died; the conversation goes on in a new one.',
-    recoveries > 3 ? tx.now + backoff(recoveries - 3, 250, 10_000) : undefined,
-  );
+  const { setbacks, next } = afterSetback(job, { kind: 'lost_keeper' }, tx);
+  job.setbacks = setbacks;
+  if (next.action !== 'retry') return end(recording, 'fail', '', keptDying(job));
+  return tryAgain(recording, 'The keeper died; the conversation goes on in a new one.', next.at);
 }
 
 async function settleReply(recording: Recording, reply: string, questions: Question[] = []): Promise<void> {
   const { tx, job, subagent } = recording;
   const { text, asked } = extractChoices(reply);
   subagent.conversation.established = true;
-  if (job.delivery) tx.command('DEL', keys.text(job.delivery.id));
-  job.delivery = undefined;
+  dropDelivery(tx, job);
+  job.steered = undefined;
   // What is left was asked in this turn, which ended without its answer.
   job.choices = job.choices.filter(({ taken, told }) => !taken && !told);
   for (const question of [...asked, ...questions]) {
@@ -111,45 +109,20 @@ function reportContext({ tx, job, subagent }: Recording): void {
 }
 
 async function settleFailure(recording: Recording, failure: Failure, partial: string): Promise<void> {
-  const { tx, job, subagent } = recording;
-  const { setbacks } = job;
+  const { engine, tx, job, subagent } = recording;
   const cause = oneLine(failure.message, CAUSE_CHARS);
-  if (failure.kind === 'transient' && setbacks.failures < job.settings.attempts) {
-    return tryAgain(
-      recording,
-      `attempt ${setbacks.failures} failed: ${cause}`,
-      tx.now + backoff(setbacks.failures, 2000, 120_000),
-    );
-  }
-  if (failure.kind === 'offline' || failure.kind === 'overloaded') {
-    return tryAgain(
-      recording,
-      `the model's service cannot be reached: ${cause}`,
-      tx.now + backoff(++setbacks.outages, 2000, 60_000),
-    );
-  }
-  if (failure.kind === 'rate_limit' && ++setbacks.limits <= (job.settings.pauses ?? MAX_LIMITS)) {
-    // A reset that has already passed would otherwise bring the job straight back, again and again.
-    const named =
-      failure.resetAt !== undefined && (failure.resetAt > tx.now || setbacks.limits < 3) ? failure.resetAt : undefined;
-    const pause = await pauseCli(tx, job.host, {
-      cli: job.cli,
-      cause,
-      until: named ?? tx.now + backoff(setbacks.limits, 10_000, 900_000),
-    });
-    // With a fallback it returns at once, and the next start looks for a CLI that can take over.
-    return tryAgain(
-      recording,
-      pauseReason(pause),
-      subagent.fallback.length > 0 ? undefined : staggeredEnd(pause, tx.now),
-    );
-  }
-  return end(recording, 'fail', partial, problemFor(job, subagent, failure));
-}
+  const { setbacks, next } = afterSetback(job, failure, tx);
+  job.setbacks = setbacks;
+  if (next.action === 'fail') return end(recording, 'fail', partial, problemFor(job, subagent, failure));
+  if (next.action === 'retry')
+    return tryAgain(recording, `${OUTAGES[failure.kind] ?? `attempt ${setbacks.failures} failed`}: ${cause}`, next.at);
 
-/** Doubles with each try. Jittered, so that jobs which failed together do not return together. */
-function backoff(tries: number, firstMs: number, maxMs: number): number {
-  return Math.round(Math.min(firstMs * 2 ** (tries - 1), maxMs) * (0.5 + Math.random() / 2));
+  const login = { host: job.host, setup: subagent.setup, env: readEnvironment(engine.home, subagent.id) ?? {} };
+  const { key, pause } = await startPause(tx, login, { scope: failure.scope, until: next.until, cause });
+  // With a fallback it returns at once, and the next start looks for a CLI that can take over.
+  const returnsAtOnce = job.kind === 'turn' && subagent.fallback.length > 0;
+  await tryAgain(recording, pauseReason(pause), returnsAtOnce ? undefined : staggered(pause.until, tx));
+  if (job.state === 'delayed') job.pause_key = key;
 }
 
 async function tryAgain({ tx, job }: Recording, reason: string, at?: number): Promise<void> {

@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
-import type { Job } from '../jobs/job.ts';
-import { addNotice } from '../jobs/job.ts';
+import { end, loggedReply } from '../jobs/ending.ts';
+import { addNotice, type Job } from '../jobs/job.ts';
 import { logNotice } from '../jobs/log.ts';
 import { move } from '../jobs/transitions.ts';
-import { budgetProblem } from '../sessions/budget.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import type { Subagent } from '../subagents/subagent.ts';
-import { beginHandover, fallBack } from './handover.ts';
-import { activePause, pauseReason, staggeredEnd } from './pause.ts';
+import { beginHandover, chooseCli, dropDelivery } from './handover.ts';
+import { pauseReason, staggered } from './pause.ts';
 import { answersPrompt, turnPrompt } from './prompts.ts';
+import { spendingProblem } from './spending.ts';
 
 /** What the step that began an attempt had in hand, which saves its processor reading it again. */
 export interface Beginning {
@@ -47,25 +47,20 @@ export function isDue({ state, runnable, retry_at = 0 }: Job, now: number): bool
 }
 
 async function start(engine: Engine, tx: Transaction, job: Job, config: Config): Promise<Beginning | undefined> {
-  // The pause too, so that all come in one round trip.
-  const [subagent, message] = await Promise.all([
-    tx.require(keys.subagent(job.subagent_id)),
-    job.message_id && !job.delivery ? engine.store.text(job.message_id) : '',
-    activePause(tx, job.host, job.cli),
-  ]);
-  job.error = job.started_at ? undefined : await budgetProblem(tx.store, job.session_id, job.settings.budget);
-  if (job.error) return void (await move(tx, job, 'refuse'));
+  const subagent = await tx.require(keys.subagent(job.subagent_id));
+  const spent = await spendingProblem(tx, job);
+  if (spent) return void (await end({ tx, job }, 'fail', await loggedReply({ tx, job }), spent));
   const beginning: Beginning = { subagent };
   if (!job.attempt) {
-    const pause = job.kind === 'turn' ? await activePause(tx, job.host, subagent.setup.cli) : undefined;
-    if (pause && !(await fallBack(engine, tx, subagent, job))) {
+    const wait = job.kind === 'turn' ? await chooseCli(engine, tx, subagent, job) : undefined;
+    if (wait) {
       await move(tx, job, 'delay');
-      job.retry_at = staggeredEnd(pause, tx.now);
-      job.reason = pauseReason(pause);
-      logNotice(tx, job, job.reason);
+      const reason = pauseReason(wait.pause);
+      Object.assign(job, { reason, retry_at: staggered(wait.until, tx), pause_key: wait.key });
+      logNotice(tx, job, reason);
       return;
     }
-    beginning.prompt = await openAttempt(engine, tx, subagent, job, message);
+    beginning.prompt = await openAttempt(engine, tx, subagent, job);
   }
   // A plan merges one task at a time, and its dependents must not wait for some long turn to free a slot.
   if (job.kind !== 'close' && job.kind !== 'integrate') takeSlots(tx, job, config);
@@ -77,27 +72,50 @@ async function start(engine: Engine, tx: Transaction, job: Job, config: Config):
 }
 
 /** Gives the prompt, if it stored a new one. */
-async function openAttempt(engine: Engine, tx: Transaction, subagent: Subagent, job: Job, message: string) {
+async function openAttempt(engine: Engine, tx: Transaction, subagent: Subagent, job: Job) {
   if (job.fresh) {
-    beginHandover(tx, subagent, job, job.task ? 'the task is now set up differently' : 'that one had grown too long');
+    beginHandover(tx, subagent, job, job.task ? 'the task is now set up differently' : 'a fresh one was asked for');
     addNotice(job, `"${job.alias}" goes on in a new conversation, from a summary of the old one.`);
     job.fresh = undefined;
+    job.left = undefined;
   }
+  catchUpWithJournals(engine, tx, subagent, job);
   const { setup, conversation } = subagent;
   Object.assign(job, { cli: setup.cli, profile: setup.profile, model: conversation.model ?? setup.model });
   job.attempt = { run: ++subagent.runs, owner: '', cursor: 0, worked_ms: 0, started_at: tx.now };
   let prompt: string | undefined;
   if (job.kind === 'turn' && !job.delivery) {
-    const answered = await Promise.all(job.choices.map(({ id }) => tx.require(keys.choice(id))));
-    const addendum = job.addendum_id ? await engine.store.text(job.addendum_id) : '';
+    prompt = await nextPrompt(engine, tx, subagent, job);
     job.delivery = { id: randomUUID(), state: 'unsent' };
     job.addendum_id = undefined;
-    prompt = answered.length > 0 ? answersPrompt(answered, addendum) : await turnPrompt(engine, subagent, job, message);
     // Stored as sent, since a later attempt must look for exactly this text in the CLI's history.
     tx.command('SET', keys.text(job.delivery.id), prompt);
   }
+  job.repeat = undefined;
   for (const raised of job.choices) raised.told = true;
   return prompt;
+}
+
+/** The answers, if the turn before ended with its questions. Otherwise the request itself. */
+async function nextPrompt(engine: Engine, tx: Transaction, subagent: Subagent, job: Job): Promise<string> {
+  if (job.repeat || job.choices.length === 0) return turnPrompt(engine, subagent, job);
+  const answered = await Promise.all(job.choices.map(({ id }) => tx.require(keys.choice(id))));
+  return answersPrompt(answered, job.addendum_id ? await engine.store.text(job.addendum_id) : '');
+}
+
+/**
+ * A store that came back from a backup, or lost its last writes, knows fewer runs than the keepers have journalled.
+ * Using one of their numbers again would hand this job another job's reply.
+ */
+function catchUpWithJournals({ ports, home }: Engine, tx: Transaction, subagent: Subagent, job: Job): void {
+  const latest = ports.latestRun(home, subagent.id);
+  if (!latest || latest.run <= subagent.runs) return;
+  subagent.runs = latest.run;
+  addNotice(job, `Squad's records of "${job.alias}" were behind its conversation, which has turns that they lack.`);
+  if (job.kind !== 'turn' || job.created_at > latest.at) return;
+  // "Continue the last request" could now mean a later one.
+  dropDelivery(tx, job);
+  job.repeat = true;
 }
 
 function takeSlots(tx: Transaction, job: Job, { limits, subagents }: Config): void {

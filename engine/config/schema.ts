@@ -141,7 +141,8 @@ export const configSchema = z.object({
       warm: setting(count.default(8), { project: 'never' }),
       spares: setting(count.default(2), { project: 'never' }),
       idle: setting(timer.default(parseDuration('10m')), { project: noHigher, show: formatDuration }),
-      timeout: setting(timeout.default(parseDuration('20m')), {
+      stall: setting(timeout.default(parseDuration('20m')), { project: noHigher, show: formatDuration }),
+      timeout: setting(timeout.default(parseDuration('4h')), {
         project: noHigher,
         show: formatDuration,
         variable: 'SQUAD_TIMEOUT',

@@ -38,6 +38,7 @@ export interface JobRequest extends Pick<Job, 'batch' | 'sender' | 'fresh' | 'ch
 export function settingsOf({ limits, context_policy }: Config, timeoutMs?: number): Job['settings'] {
   return {
     timeout_ms: timeoutMs ?? limits.timeout,
+    stall_ms: limits.stall,
     attempts: limits.attempts,
     with_refs: context_policy.default === 'with_refs' || undefined,
     budget:

@@ -19,7 +19,9 @@ export async function end(
   partial: string,
   problem?: Problem,
 ): Promise<void> {
+  if (how === 'cancel' && job.stopped_by) return end({ tx, job }, 'fail', partial, job.stopped_by);
   job.error = problem;
+  job.stopped_by = undefined;
   if (how === 'cancel') job.reason = job.cancel_requested;
   if (keepReply({ tx, job }, partial)) addNotice(job, 'The reply is what there was when the turn stopped.');
   const status = problem?.message ?? `Cancelled: ${job.reason}.`;
@@ -29,7 +31,7 @@ export async function end(
     { session_id: job.session_id, job_id: job.id, kind: 'sub_status', from: job.subagent_id, to: 'main' },
     status,
   );
-  await move(tx, job, how);
+  await move(tx, job, how === 'fail' && job.state !== 'running' ? 'refuse' : how);
 }
 
 export function keepReply({ tx, job }: Change, text: string): boolean {

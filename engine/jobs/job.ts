@@ -7,6 +7,7 @@ import type { Recipient } from '../notices/announce.ts';
 import type { TaskRef } from '../plans/plan.ts';
 import type { Budget } from '../sessions/budget.ts';
 import type { Scope } from '../store/keys.ts';
+import type { Conversation } from '../subagents/subagent.ts';
 import type { Chore } from '../worktrees/worktree.ts';
 
 export const OPEN_STATES = ['queued', 'running', 'delayed', 'parked'] as const;
@@ -54,6 +55,39 @@ export interface RaisedChoice {
   told?: boolean;
 }
 
+/** What has gone wrong for a job so far, as the retry policy counts it. */
+export interface Setbacks {
+  /** Crashes and server errors. Only these count against `settings.attempts`. */
+  failures: number;
+  /** Keepers that died. */
+  recoveries: number;
+  /** Attempts in a row that found the service offline or overloaded. */
+  outages: number;
+  /** When the present CLI first met that outage. */
+  outage_since?: number;
+  /** Usage limits. */
+  limits: number;
+  /** Errors in a row that workers threw while they handled the job, and the latest one's message. */
+  errors?: number;
+  last_error?: string;
+}
+
+/** The limits that a job runs under, fixed when it is accepted. */
+export interface JobSettings {
+  /** Working time in all. */
+  timeout_ms: number;
+  /** How long a turn may go without a sign of life. */
+  stall_ms?: number;
+  attempts: number;
+  /** How many usage limits it waits out before it fails. */
+  pauses?: number;
+  with_refs?: boolean;
+  /** What its whole session may spend. */
+  budget?: Budget;
+  /** What this job alone may spend: the rest of its task's budget. */
+  allowance?: Budget;
+}
+
 export interface Job {
   id: string;
   kind: 'spawn' | 'turn' | 'close' | 'check' | 'integrate';
@@ -71,7 +105,7 @@ export interface Job {
   message_id?: string;
   /** The start of the prompt, for listings. */
   summary: string;
-  settings: { timeout_ms: number; attempts: number; with_refs?: boolean; budget?: Budget; pauses?: number };
+  settings: JobSettings;
   /** How many subagents are above its own. */
   depth: number;
   /** At most `limit` jobs of one batch run at once. */
@@ -95,10 +129,16 @@ export interface Job {
   /** Why it is delayed or was cancelled. */
   reason?: string;
   retry_at?: number;
+  /** Where the pause that it is delayed by is stored. */
+  pause_key?: string;
   /** Why it should stop. Only the processor ends a running job. */
   cancel_requested?: string;
+  /** Set if Squad itself asked for that stop. The job then fails with this instead of being cancelled. */
+  stopped_by?: Problem;
   /** Queued jobs whose messages should join this turn. */
   steers: string[];
+  /** The messages that have joined this turn. An attempt that continues it repeats them. */
+  steered?: string[];
   /** The job whose turn took this one's message. */
   joined?: string;
 
@@ -106,8 +146,11 @@ export interface Job {
   slots: string[];
   attempt?: Attempt;
   history: PastAttempt[];
-  /** Setbacks so far. Only `failures` count against `settings.attempts`. */
-  setbacks: { failures: number; recoveries: number; outages: number; limits: number };
+  setbacks: Setbacks;
+  /** The conversation that it left for a fallback, kept until a fallback has done anything. */
+  left?: { cli: string; conversation: Conversation };
+  /** Its next prompt gives the whole request again, to a conversation that may have had it already. */
+  repeat?: boolean;
   /** Working time of the attempts that have ended. */
   worked_ms: number;
   delivery?: Delivery;

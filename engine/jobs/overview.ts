@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { oneLine } from '../../adapters/text.ts';
-import { type Pause, pauseReason } from '../attempts/pause.ts';
+import { type Pause, pauseKeyOf, pauseReason } from '../attempts/pause.ts';
 import { scopeOf } from '../caller.ts';
 import { listChoices } from '../choices/request.ts';
 import type { Engine } from '../engine.ts';
@@ -88,7 +88,7 @@ export const inbox = operation(
     all: listing.all,
   }),
   async (engine, caller, { since_ms, all }) => {
-    const since = Date.now() - since_ms;
+    const since = engine.now() - since_ms;
     const scope = scopeOf(caller, { all });
     const [plans, ended, open, choices] = await Promise.all([
       listPlans(engine, caller, { all }),
@@ -127,7 +127,7 @@ export const inbox = operation(
   },
 );
 
-async function pausesOf({ store }: Engine, jobs: Job[]): Promise<Pause[]> {
-  const pauses = await store.readAll([...new Set(jobs.map(({ host, cli }) => keys.pause(host, cli)))]);
-  return pauses.filter(({ until }) => until > Date.now());
+async function pausesOf(engine: Engine, jobs: Job[]): Promise<Pause[]> {
+  const pauses = await engine.store.readAll([...new Set(jobs.map(pauseKeyOf))]);
+  return pauses.filter(({ until }) => until > engine.now());
 }

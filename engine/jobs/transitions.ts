@@ -20,7 +20,7 @@ export const TRANSITIONS = {
   /** Its message was steered into the running turn. */
   join: { from: ['queued'], to: 'completed' },
   fail: { from: ['running'], to: 'failed' },
-  /** Its session's budget was spent while it waited. */
+  /** It cannot start or go on, because its budget is spent or every try meets the same error. */
   refuse: { from: ['queued', 'delayed'], to: 'failed' },
   expire: { from: ['running'], to: 'timeout' },
   cancel: { from: ['queued', 'running', 'delayed', 'parked'], to: 'cancelled' },
@@ -36,6 +36,7 @@ export async function move(tx: Transaction, job: Job, transition: Transition): P
   for (const scope of stateScopes(job)) tx.command('ZREM', keys.jobs(scope, before), job.id);
   job.state = to;
   if (to !== 'delayed') job.retry_at = undefined;
+  job.pause_key = undefined;
   if (to !== 'delayed' && to !== 'cancelled') job.reason = undefined;
   if (before === 'running') {
     for (const slot of job.slots.splice(0)) tx.command('SREM', slot, job.id);
@@ -75,6 +76,7 @@ async function finish(tx: Transaction, job: Job): Promise<void> {
   job.runnable = false;
   if (job.delivery) tx.command('DEL', keys.text(job.delivery.id));
   job.delivery = undefined;
+  job.left = undefined;
   await withdrawChoices(tx, job);
 
   const subagent = await tx.require(keys.subagent(job.subagent_id));

@@ -11,7 +11,7 @@ import { checkEnglish } from './english.ts';
 import { checkSchema } from './schema.ts';
 
 export const turnOptions = {
-  hard_timeout_ms: z.int().positive().optional().describe('Ends the turn. Default: 20 minutes of work'),
+  hard_timeout_ms: z.int().positive().optional().describe('Ends the turn. Default: 4 hours of work'),
   output_schema: z
     .record(z.string(), z.unknown())
     .optional()

@@ -48,15 +48,15 @@ export async function reschedule(engine: Engine, jobId: string): Promise<void> {
     // The sender's own add, with a delay, may have come first.
     place = await queue.getJobState(jobId);
   }
-  if (!wantsProcessor(job)) return;
+  if (!wantsProcessor(job, engine.now())) return;
   if (place === 'delayed') await promote(queue, jobId);
   if (place === 'waiting-children') await removeChildren(engine, queue, job);
 }
 
 /** A job that ended while it waited still gets one visit, to end what its keeper holds. */
-function wantsProcessor({ state, runnable, retry_at = 0 }: Job): boolean {
+function wantsProcessor({ state, runnable, retry_at = 0 }: Job, now: number): boolean {
   if (state === 'parked') return false;
-  if (state === 'delayed') return retry_at <= Date.now();
+  if (state === 'delayed') return retry_at <= now;
   return runnable || isFinal(state);
 }
 

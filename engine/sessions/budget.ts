@@ -43,7 +43,19 @@ export function overrun({ input_tokens, output_tokens, cost_usd = 0 }: Usage, bu
 }
 
 export async function budgetProblem(store: Store, sessionId: string, budget?: Budget): Promise<Problem | undefined> {
-  const spent = budget && overrun(await sessionUsage(store, sessionId), budget);
+  return budget && sessionProblem(await sessionUsage(store, sessionId), budget);
+}
+
+/** What is left of a budget after this much was spent. */
+export function remainder({ cost_usd, tokens }: Budget, spent: Usage): Budget {
+  return {
+    cost_usd: cost_usd === undefined ? undefined : cost_usd - (spent.cost_usd ?? 0),
+    tokens: tokens === undefined ? undefined : tokens - spent.input_tokens - spent.output_tokens,
+  };
+}
+
+export function sessionProblem(usage: Usage, budget?: Budget): Problem | undefined {
+  const spent = budget && overrun(usage, budget);
   if (!spent) return undefined;
   return {
     code: 'budget_exceeded',

@@ -35,6 +35,10 @@ export async function readTimeline(store: Store, id: string, limit: number, offs
   return stored.map((json) => JSON.parse(json) as Message);
 }
 
+export function readWholeTimeline(store: Store, id: string): Promise<Message[]> {
+  return readTimeline(store, id, Number.MAX_SAFE_INTEGER);
+}
+
 export async function describeMessage(store: Store, message: Message) {
   return {
     id: message.id,

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
+import type { Clock } from '../clock.ts';
 import { keys, type RecordKey } from './keys.ts';
 import { type Command, type Known, present, Transaction } from './transaction.ts';
 
@@ -48,7 +49,10 @@ type WithScripts = Redis & {
 export class NoRoom extends Error {}
 
 export class Store {
-  constructor(readonly redis: Redis) {
+  constructor(
+    readonly redis: Redis,
+    readonly clock: Clock,
+  ) {
     redis.defineCommand('squadCommit', { numberOfKeys: 0, lua: COMMIT });
     redis.defineCommand('squadFollow', { numberOfKeys: 0, lua: FOLLOW });
   }

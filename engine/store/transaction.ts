@@ -1,3 +1,4 @@
+import type { Moment } from '../clock.ts';
 import type { SquadEvent } from '../events/events.ts';
 import type { RecordKey } from './keys.ts';
 import type { Store } from './store.ts';
@@ -24,8 +25,8 @@ interface Tracked {
  * One atomic step. Records read here may be changed in place; the step applies only if none of them changed in Redis
  * meanwhile, and otherwise runs again. So the rules stay in TypeScript, and one small script serves them all.
  */
-export class Transaction {
-  readonly now = Date.now();
+export class Transaction implements Moment {
+  readonly now: number;
   readonly events: SquadEvent[] = [];
   readonly rooms: Room[] = [];
   /** Jobs whose place in BullMQ must follow this step. */
@@ -37,10 +38,15 @@ export class Transaction {
     readonly store: Store,
     known: Known[] = [],
   ) {
+    this.now = store.clock.now();
     for (const [key, record] of known) {
       const stored = JSON.stringify(record);
       this.records.set(key, { stored, value: JSON.parse(stored) });
     }
+  }
+
+  random(): number {
+    return this.store.clock.random();
   }
 
   async read<T>(key: RecordKey<T>): Promise<T | undefined> {

@@ -9,7 +9,7 @@ import { keys } from '../../engine/store/keys.ts';
 import type { Known } from '../../engine/store/transaction.ts';
 import { Journals } from '../keeper/journal.ts';
 import { FROZEN_MS, killIfFrozen, killKeeper } from '../keeper/keepers.ts';
-import { KeeperLink } from '../keeper/link.ts';
+import { KeeperLink, lastCrash } from '../keeper/link.ts';
 import { currentBuild, type Greeting, PROTOCOL } from '../keeper/protocol.ts';
 import type { WorkerContext } from './context.ts';
 import type { JobWatch } from './job-watch.ts';
@@ -17,7 +17,7 @@ import type { JobWatch } from './job-watch.ts';
 /** Output is recorded in batches, so a short turn costs one write and a long one ten a second. */
 const BATCH_MS = 100;
 const URGENT: JournalEntry['type'][] = ['ended', 'ask', 'steered'];
-const CANCEL_PROBE_MS = 1000;
+const FROZEN_PROBE_MS = 1000;
 const KEEPER_STARTS = 5;
 const KEPT_JOURNAL_BYTES = 256 * 1024;
 
@@ -29,6 +29,7 @@ export class Attachment {
   private unrecorded: JournalEntry[] = [];
   private cursor: number;
   private recordedAt = performance.now();
+  private heardAt = performance.now();
 
   constructor(
     private readonly context: WorkerContext,
@@ -46,6 +47,7 @@ export class Attachment {
   /** Relays until the attempt ends or parks, another processor has it, or the worker stops. Gives the job by then. */
   async follow(): Promise<Job> {
     try {
+      if (this.journals.endsBefore(this.attempt.run, this.cursor)) await this.recordLoss();
       while (this.isMine() && !this.context.stopping.aborted) await this.step();
       if (!this.job.attempt && this.cursor > KEPT_JOURNAL_BYTES) this.journals.empty(this.attempt.run);
       return this.job;
@@ -63,7 +65,10 @@ export class Attachment {
     const { entries, cursor, more } = this.journals.read(this.attempt.run, this.cursor);
     this.cursor = cursor;
     this.unrecorded = this.unrecorded.concat(entries);
-    if (entries.length > 0) this.fruitlessLinks = 0;
+    if (entries.length > 0) {
+      this.fruitlessLinks = 0;
+      this.heardAt = performance.now();
+    }
     const untilDue = this.unrecorded.length > 0 ? this.recordedAt + BATCH_MS - performance.now() : undefined;
 
     if (more || (untilDue !== undefined && untilDue <= 0) || entries.some(({ type }) => URGENT.includes(type)))
@@ -73,9 +78,20 @@ export class Attachment {
       return this.isMine() ? this.sendOwed() : undefined;
     }
     if (!this.link?.isOpen) return this.connect();
-    if (!this.job.cancel_requested) return this.watch.wakeup.next(untilDue);
-    await this.watch.wakeup.next(untilDue ?? CANCEL_PROBE_MS);
-    await killIfFrozen(this.context.engine.home, this.job.subagent_id);
+    await this.watch.wakeup.next(untilDue ?? Math.max(this.patienceMs(), FROZEN_PROBE_MS));
+    if (this.patienceMs() <= 0) await killIfFrozen(this.context.engine.home, this.job.subagent_id);
+  }
+
+  /** How much longer a frozen keeper would be waited for. It cannot obey a cancel, nor end its own stalled turn. */
+  private patienceMs(): number {
+    const { cancel_requested, settings } = this.job;
+    return cancel_requested ? 0 : this.heardAt + (settings.stall_ms ?? settings.timeout_ms) - performance.now();
+  }
+
+  /** No keeper has this run any more, and its journal cannot say so where this attempt would read it. */
+  private recordLoss(): Promise<void> {
+    this.unrecorded.push({ type: 'ended', outcome: { end: 'lost' }, worked: 0 });
+    return this.record();
   }
 
   private async record(): Promise<void> {
@@ -94,13 +110,10 @@ export class Attachment {
   }
 
   private async connect(): Promise<void> {
-    const { engine, config, log } = this.context;
+    const { engine, config } = this.context;
     const { run } = this.attempt;
-    if (this.fruitlessLinks >= KEEPER_STARTS) {
-      log.error({ job: this.job.id }, 'its keeper does not stay up');
-      this.unrecorded.push({ type: 'ended', outcome: { end: 'lost' }, worked: 0 });
-      return this.record();
-    }
+    if (this.fruitlessLinks >= KEEPER_STARTS)
+      throw new Error(`its keeper does not stay up: ${lastCrash(engine.home, this.job.subagent_id)}`);
     if (this.fruitlessLinks++ > 1) await sleep(100 * this.fruitlessLinks);
     const [link, order] = await Promise.all([
       KeeperLink.open(engine.home, this.job.subagent_id),
@@ -124,7 +137,7 @@ export class Attachment {
       const greeting = await within(FROZEN_MS, link.greeting);
       if (greeting || !link.isOpen) return greeting;
       this.job = await engine.store.require(keys.job(this.job.id));
-      if (this.isMine() && (this.job.cancel_requested || !this.journals.has(this.attempt.run)))
+      if (this.isMine() && (this.patienceMs() <= 0 || !this.journals.has(this.attempt.run)))
         await killKeeper(engine.home, this.job.subagent_id);
     }
     link.close();

@@ -4,13 +4,18 @@ import { randomUUID } from 'node:crypto';
 import type { Job as BullJob } from 'bullmq';
 import { recordEntries } from '../../engine/attempts/record.ts';
 import { isDue, laneOf, type Taken, takeJob } from '../../engine/attempts/start.ts';
+import { countWorkerError, giveUp } from '../../engine/attempts/worker-error.ts';
 import { auditTurn } from '../../engine/context/guard.ts';
 import { checkNotFull } from '../../engine/disk.ts';
+import { messageOf, problemOf } from '../../engine/errors.ts';
 import { type Attempt, isFinal, type Job } from '../../engine/jobs/job.ts';
+import { explainStoreError } from '../../engine/operation.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { NoRoom } from '../../engine/store/store.ts';
 import { forgetEnvironment, readEnvironment } from '../../engine/subagents/environment.ts';
-import { stopKeeper, tellKeeper } from '../keeper/keepers.ts';
+import { killKeeper, stopKeeper, tellKeeper } from '../keeper/keepers.ts';
+import { treeMarker } from '../keeper/protocol.ts';
+import { endTree } from '../processes/tree.ts';
 import { Checkout } from '../worktrees/checkout.ts';
 import { Attachment } from './attachment.ts';
 import type { WorkerContext } from './context.ts';
@@ -32,9 +37,11 @@ export async function processJob(context: WorkerContext, bull: BullJob, token: s
     job = await work(context, watch, delivery);
     if (job) await tidyKeepers(context, job);
   } catch (error) {
-    // The record is untouched and the keeper goes on, so the job only has to come round again.
     log.error({ job: watch.jobId, err: error }, 'processing failed');
-    return delivery.delay(Date.now() + AFTER_ERROR_MS);
+    const next = await afterError(context, watch.jobId, error).catch(() => Date.now() + AFTER_ERROR_MS);
+    // The keeper goes on meanwhile, so the job only has to come round again.
+    if (typeof next === 'number') return delivery.delay(next);
+    job = next;
   } finally {
     unsubscribe();
     stopping.removeEventListener('abort', watch.wakeup.ring);
@@ -42,6 +49,19 @@ export async function processJob(context: WorkerContext, bull: BullJob, token: s
   if (!job) return { state: 'removed' };
   log.info({ job: job.id, alias: job.alias, cli: job.cli, state: job.state, code: job.error?.code }, 'released');
   return delivery.release(job);
+}
+
+/** Gives the time of the next try, or the job once it has been given up. */
+async function afterError({ engine }: WorkerContext, jobId: string, error: unknown): Promise<number | Job> {
+  // A full disk and a Redis that is down are no fault of the job's, and are waited out.
+  checkNotFull(engine.home);
+  if (problemOf(explainStoreError(engine, error)).code === 'store_unavailable') throw error;
+  const { job, next } = await countWorkerError(engine, jobId, messageOf(error));
+  if (isFinal(job.state) && next.action === 'fail') return job;
+  if (next.action === 'retry') return next.at ?? Date.now();
+  await killKeeper(engine.home, job.subagent_id);
+  await endTree(treeMarker(engine.home, job.subagent_id));
+  return giveUp(engine, jobId);
 }
 
 async function work(context: WorkerContext, watch: JobWatch, delivery: Delivery): Promise<Job | undefined> {
@@ -72,7 +92,7 @@ async function takeWithSlot(
     for (let isNew = true; ; isNew = false) {
       const job = await engine.store.read(keys.job(jobId));
       if (!job || stopping.aborted) return job && { job };
-      const needsSlot = job.kind !== 'close' && isDue(job, Date.now());
+      const needsSlot = job.kind !== 'close' && isDue(job, engine.now());
       if (needsSlot) checkNotFull(engine.home);
       if (!needsSlot || !line.isAhead(laneOf(job), wakeup)) {
         try {
@@ -118,7 +138,7 @@ async function tidyKeepers(
 ): Promise<void> {
   const { home } = engine;
   if (attempt && state === 'parked') await tellKeeper(home, subagent_id, { type: 'hold', run: attempt.run });
-  if (attempt && state === 'cancelled') await tellKeeper(home, subagent_id, { type: 'cancel', run: attempt.run });
+  if (attempt && isFinal(state)) await tellKeeper(home, subagent_id, { type: 'cancel', run: attempt.run });
   if (kind === 'spawn' && isFinal(state) && state !== 'completed') forgetEnvironment(home, subagent_id);
   // Not awaited, so that all that follows a turn reaches Redis in one write, and its disk in one sync.
   trimWarm(engine, config().limits.warm).catch((err) => log.warn({ err }, 'idle keepers were not counted'));

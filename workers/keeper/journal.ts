@@ -12,6 +12,7 @@ import {
   openSync,
   readdirSync,
   readSync,
+  statSync,
   truncateSync,
   unlink,
   writeSync,
@@ -38,6 +39,18 @@ export class Journals {
 
   has(run: number): boolean {
     return existsSync(this.file(run));
+  }
+
+  /** The newest run, and when its journal was last written. */
+  latest(): { run: number; at: number } | undefined {
+    const run = Math.max(0, ...(existsSync(this.directory) ? readdirSync(this.directory).map(Number) : []));
+    const stats = statSync(this.file(run), { throwIfNoEntry: false });
+    return stats && { run, at: stats.mtimeMs };
+  }
+
+  /** True if a reader once got further than the journal now goes: a power cut took its end, or a later run its place. */
+  endsBefore(run: number, cursor: number): boolean {
+    return (statSync(this.file(run), { throwIfNoEntry: false })?.size ?? 0) < cursor;
   }
 
   /** Undefined if this run, or a later one, has been started before. */

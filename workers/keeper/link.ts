@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync } from 'node:fs';
+import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { readJsonLines } from '../../adapters/process/lines.ts';
@@ -80,12 +80,20 @@ export class KeeperLink {
   }
 }
 
+const crashLogOf = (home: Home, subagentId: string) => join(home.subagentDirectory(subagentId), 'keeper-errors.log');
+
+/** The error that a subagent's keeper last died of, without its stack. */
+export function lastCrash(home: Home, subagentId: string): string {
+  const lines = readFileSync(crashLogOf(home, subagentId), { encoding: 'utf8', flag: 'a+' }).split('\n');
+  return lines.findLast((line) => /^\w*Error\b/.test(line)) ?? 'it left no error behind';
+}
+
 /** Returns when it listens, or has exited because another one does. */
 async function startKeeper(home: Home, subagentId: string): Promise<void> {
   const directory = home.subagentDirectory(subagentId);
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   // A keeper writes here only when it crashes.
-  const crashLog = openSync(join(directory, 'keeper-errors.log'), 'a', 0o600);
+  const crashLog = openSync(crashLogOf(home, subagentId), 'a', 0o600);
   const keeper = spawn(process.execPath, [...SMALL_HEAP, programPath('keeper'), subagentId], {
     cwd: home.root,
     env: { ...ownEnvironment(home), [TREE_VARIABLE]: keeperMarker(home, subagentId) },

@@ -13,7 +13,7 @@ import type { KeptCli, Opened } from './kept-cli.ts';
 import { withoutSecrets } from './secrets.ts';
 import { WorkClock } from './work-clock.ts';
 
-export type StopReason = 'timeout' | 'cancelled' | 'suspended';
+export type StopReason = 'timeout' | 'stalled' | 'cancelled' | 'suspended';
 
 /** Signs of life only feed a figure measured in minutes, so most need not be written. */
 const ACTIVITY_EVERY_MS = 1000;
@@ -21,19 +21,25 @@ const ACTIVITY_EVERY_MS = 1000;
 const LATE_SIZE_MS = 300;
 /** A CLI that is not ready for its prompt by then never will be, however long the turn may take. */
 const OPEN_MS = 120_000;
+/** An adapter says what became of each steer by the end of its turn. One that does not has not delivered it. */
+const STEER_VERDICT_MS = 2000;
 
 /** One attempt, from opening the CLI to the last entry of its journal. It goes on whether or not anyone watches. */
 export class Run implements Listener {
   /** Settles once the outcome is in the journal. */
   readonly ended: Promise<void>;
   private readonly clock: WorkClock;
+  /** Measures the silence since the turn's last sign of life. */
+  private silence?: WorkClock;
   private readonly stopping = new AbortController();
   private readonly partial = new ReplyBuffer();
   private readonly asks = new Map<number, (answers: Answer[]) => void>();
+  /** The steers that were asked for, by their jobs. */
   private readonly steers = new Set<string>();
   private readonly turnBegan: Promise<Conversation>;
   private beginTurn!: (conversation: Conversation) => void;
-  private steering: Promise<void> = Promise.resolve();
+  /** One for each steer that the CLI has been handed. It settles when the model has it, or never will. */
+  private readonly steering: Promise<void>[] = [];
   private readonly workspace?: Workspace;
   private inWorktree?: Promise<RunOutcome | undefined>;
   private lastAsk = 0;
@@ -66,6 +72,7 @@ export class Run implements Listener {
   }
 
   event(event: CliEvent): void {
+    this.silence?.reset();
     if (event.type === 'text') this.partial.add(event.text);
     if (event.type === 'text' || event.type === 'context') this.sizeIsCurrent = event.type === 'context';
     if (event.type === 'context') this.onSize?.();
@@ -105,9 +112,9 @@ export class Run implements Listener {
     if (this.steers.has(jobId)) return;
     this.steers.add(jobId);
     void this.turnBegan.then((conversation) => {
-      this.steering = this.steering.then(async () => {
-        if (!this.over && (await conversation.steer?.(text).catch(() => false))) this.write({ type: 'steered', jobId });
-      });
+      if (this.over || this.stopping.signal.aborted || !conversation.steer) return;
+      const delivered = conversation.steer(text).catch(() => false);
+      this.steering.push(delivered.then((isHeard) => (isHeard ? this.write({ type: 'steered', jobId }) : undefined)));
     });
   }
 
@@ -118,13 +125,14 @@ export class Run implements Listener {
   private async execute(): Promise<void> {
     const { signal } = this.stopping;
     const stopped = new Promise<RunOutcome>((resolve) =>
-      signal.addEventListener('abort', () => resolve({ end: signal.reason as StopReason, partial: this.partial.text })),
+      signal.addEventListener('abort', () => resolve(stoppedOutcome(signal.reason, this.partial.text))),
     );
     const worked = this.work(signal).catch(
       (error): RunOutcome => ({ end: 'failed', failure: failureOf(error), partial: this.partial.text }),
     );
     let outcome = await Promise.race([stopped, worked]);
     this.clock.stop();
+    this.silence?.stop();
     if (outcome.end === 'completed') await this.awaitSize();
     // After a failure too: the next attempt may be hours away, and must see a new login.
     if (!['completed', 'done', 'found'].includes(outcome.end)) await this.cli.end({ interrupt: signal.aborted });
@@ -133,7 +141,7 @@ export class Run implements Listener {
     const chore = await this.inWorktree;
     if (chore?.end === 'found') outcome = chore;
     else if (!chore && outcome.end !== 'suspended') await this.saveWork();
-    await this.steering;
+    await within(STEER_VERDICT_MS, Promise.all(this.steering));
     this.write({ type: 'ended', outcome });
     this.over = true;
     await this.journal.close();
@@ -194,6 +202,7 @@ export class Run implements Listener {
     this.write({ type: 'delivery', state });
     if (this.journal.catchingUp) await this.journal.catchingUp.then(() => signal.throwIfAborted());
     const openedAs = conversation.nativeId;
+    this.watchSilence();
     const turn = conversation.turn(prompt);
     this.beginTurn(conversation);
     const result = await turn;
@@ -207,8 +216,15 @@ export class Run implements Listener {
     return { end: 'failed', failure, partial: this.partial.text };
   }
 
+  private watchSilence(): void {
+    const { stallMs } = this.order;
+    this.silence = stallMs === undefined ? undefined : new WorkClock(stallMs, () => this.stop('stalled'));
+    this.silence?.setPaused(this.isWaiting);
+  }
+
   private waitingChanged(): void {
     this.clock.setPaused(this.isWaiting);
+    this.silence?.setPaused(this.isWaiting);
     this.observer.changed();
   }
 
@@ -217,6 +233,10 @@ export class Run implements Listener {
     this.journal.append({ ...withoutSecrets(event, this.cli.env), worked: this.clock.read() });
     this.observer.wrote();
   }
+}
+
+function stoppedOutcome(reason: StopReason, partial: string): RunOutcome {
+  return reason === 'stalled' ? { end: 'timeout', stalled: true, partial } : { end: reason, partial };
 }
 
 function inTimeToOpen<T>(opening: Promise<T>): Promise<T> {
@@ -230,13 +250,16 @@ function inTimeToOpen<T>(opening: Promise<T>): Promise<T> {
 
 /** The prompt goes out again only if the CLI never saved it. */
 async function choosePrompt(
-  { id, text, state, continuation, caveat }: NonNullable<RunOrder['prompt']>,
+  { id, text, state, continuation, caveat, recap }: NonNullable<RunOrder['prompt']>,
   { conversation, replaced }: Opened,
 ): Promise<{ prompt: Prompt; state: 'sent' | 'saved' }> {
   const saved =
     state === 'unsent' || replaced
       ? false
       : state === 'saved' || (await conversation.hasSaved({ id, text }).catch(() => undefined));
-  if (saved) return { prompt: { id: randomUUID(), text: continuation }, state: 'saved' };
-  return { prompt: { id, text: saved === false ? text : `${caveat}\n\n${text}` }, state: 'sent' };
+  const joined = (...parts: string[]) => parts.filter(Boolean).join('\n\n');
+  if (saved) return { prompt: { id: randomUUID(), text: joined(continuation, recap) }, state: 'saved' };
+  // A prompt that has never gone out was written with all that there is to say.
+  const later = state === 'unsent' ? '' : recap;
+  return { prompt: { id, text: joined(saved === false ? '' : caveat, text, later) }, state: 'sent' };
 }

@@ -22,6 +22,12 @@ export class WorkClock {
     return Math.round(this.worked);
   }
 
+  /** Counts from nothing again. */
+  reset(): void {
+    this.read();
+    this.worked = 0;
+  }
+
   setPaused(paused: boolean): void {
     this.read();
     this.paused = paused;

@@ -1,0 +1,32 @@
+/** Who has been shown a question. Only they can answer it with a plain message; anyone else names the choice. */
+import type { Caller } from '../caller.ts';
+import type { Engine } from '../engine.ts';
+import type { Job } from '../jobs/job.ts';
+import { type Choice, pendingChoices } from './choice.ts';
+
+/** Programs that call the engine over HTTP share one token, and so count as one reader. */
+const ANY_PROGRAM = 'program';
+
+export function readerOf({ subagentId, agent, shell }: Caller): string {
+  return subagentId ?? agent?.id ?? shell?.() ?? ANY_PROGRAM;
+}
+
+/** Records that the caller is being given this job's questions, in the result of a wait. */
+export async function markShown(engine: Engine, caller: Caller, job: Job): Promise<void> {
+  // The result of a call that was cancelled reaches nobody.
+  if (job.state !== 'parked' || caller.signal?.aborted) return;
+  const reader = readerOf(caller);
+  await engine.transact(async (tx) => {
+    for (const choice of await pendingChoices(tx, job)) choice.shown_to = { [reader]: tx.now, ...choice.shown_to };
+  });
+}
+
+/**
+ * Whether a message can be meant as the answer: there is one question, and its sender had been shown it when the
+ * message was sent. A message never grants a permission or approves a plan.
+ */
+export function mayAnswer(pending: Pick<Choice, 'kind' | 'shown_to'>[], reader: string, sentAt: number): boolean {
+  const [only, ...others] = pending;
+  const shownAt = only?.shown_to?.[reader];
+  return only?.kind === 'question' && others.length === 0 && shownAt !== undefined && shownAt <= sentAt;
+}

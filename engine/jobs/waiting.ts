@@ -1,0 +1,44 @@
+/** Why a job is not moving, for a reader of its result. */
+import { loadHomeConfig } from '../config/load.ts';
+import { fullDiskProblem } from '../disk.ts';
+import type { Engine } from '../engine.ts';
+import { listWorkers } from '../hosts/hosts.ts';
+import { keys } from '../store/keys.ts';
+import type { Subagent } from '../subagents/subagent.ts';
+import { isFinal, type Job } from './job.ts';
+import { slotsOf } from './slots.ts';
+
+/** Undefined for a job that works, has ended, or waits for the answer to a question that its result shows. */
+export async function whyWaiting(engine: Engine, job: Job, subagent: Subagent): Promise<string | undefined> {
+  if (isFinal(job.state)) return job.reason;
+  if (job.state === 'parked')
+    return job.choices.some(({ pending }) => pending) ? undefined : 'it is answered, and goes on at the next send or wait';
+  const isWaitingForTime = job.state === 'delayed' && (job.retry_at ?? Number.POSITIVE_INFINITY) > engine.now();
+  if (isWaitingForTime) return job.reason;
+  return (await hostTrouble(engine, job)) ?? job.reason ?? ownReason(engine, job, subagent);
+}
+
+async function hostTrouble(engine: Engine, { host, setbacks }: Job): Promise<string | undefined> {
+  const isHere = host === engine.host;
+  if ((await listWorkers(engine, host)).length === 0)
+    return isHere ? 'no worker is running; run `squad up`' : `no worker is running on ${host}; run \`squad up\` there`;
+  if (isHere && fullDiskProblem(engine.home)) return 'the disk is full';
+  return setbacks.last_error && `Squad met an error, and tries again: ${setbacks.last_error}`;
+}
+
+async function ownReason(engine: Engine, job: Job, { held, mailbox: [first] }: Subagent): Promise<string | undefined> {
+  if (job.cancel_requested) return job.stopped_by ? `it is being stopped: ${job.cancel_requested}` : 'it is being cancelled';
+  if (job.state === 'running') return undefined;
+  if (held) return 'a person has the conversation open with `squad attach`';
+  if (first && first !== job.id) return behind(await engine.store.require(keys.job(first)));
+  // Another host's limits are in its own config.
+  if (job.host !== engine.host) return `it waits for a free slot on ${job.host}`;
+  for (const { key, limit, setting } of slotsOf(job, loadHomeConfig(engine.home, {})))
+    if ((await engine.store.redis.scard(key)) >= limit) return `it waits for a free slot: ${setting} is ${limit}`;
+  return 'it is about to start';
+}
+
+function behind({ id, state, reason }: Job): string {
+  if (state === 'parked') return `it waits behind ${id}, which waits for an answer`;
+  return `it waits behind ${id}${state === 'delayed' ? `, which is delayed because ${reason}` : ''}`;
+}
