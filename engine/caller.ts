@@ -20,6 +20,10 @@ export interface Caller {
   agent?: MainAgent;
   /** Set when the call comes from inside one of Squad's subagents. */
   subagentId?: string;
+  /** Names the shell that a command runs in. It is worked out only when a question is shown or answered. */
+  shell?(): string;
+  /** When the call arrived, where it may have waited behind others of its connection since. */
+  sentAt?: number;
   /** It came through one of Agent Squad's programs. */
   asAgentSquad?: boolean;
   /** The longest that this caller can be kept waiting. */
@@ -28,13 +32,15 @@ export interface Caller {
   signal?: AbortSignal;
   /** Told which jobs the call has begun to wait for, so that a front can show their progress. */
   onWait?(jobIds: string[]): void;
+  /** Told when the call has stored all that it asked for, and from now on only waits. */
+  onAccepted?(): void;
 }
 
 export function patienceOf(
-  { maxWaitMs = Number.POSITIVE_INFINITY, signal, onWait }: Caller,
+  { maxWaitMs = Number.POSITIVE_INFINITY, signal, onWait, onAccepted }: Caller,
   wantedMs = Number.POSITIVE_INFINITY,
 ) {
-  return { timeoutMs: Math.min(wantedMs, maxWaitMs), signal, onWait };
+  return { timeoutMs: Math.min(wantedMs, maxWaitMs), signal, onWait, onAccepted };
 }
 
 export function repositoryScope(directory: string): Scope {

@@ -9,17 +9,23 @@ const RESERVE_BYTES = 32 << 20;
 const FULL_BYTES = 256 << 10;
 
 export function checkRoomForWork(home: Home): void {
-  checkRoom(home, RESERVE_BYTES, 'so Squad takes no new work');
+  const problem = roomProblem(home, RESERVE_BYTES, 'so Squad takes no new work');
+  if (problem) throw problem;
 }
 
 export function checkNotFull(home: Home): void {
-  checkRoom(home, FULL_BYTES, 'so Squad has paused');
+  const problem = fullDiskProblem(home);
+  if (problem) throw problem;
 }
 
-function checkRoom(home: Home, neededBytes: number, consequence: string): void {
+export function fullDiskProblem(home: Home): SquadError | undefined {
+  return roomProblem(home, FULL_BYTES, 'so Squad has paused');
+}
+
+function roomProblem(home: Home, neededBytes: number, consequence: string): SquadError | undefined {
   const free = freeBytes(home.root);
-  if (free >= neededBytes) return;
-  throw new SquadError(
+  if (free >= neededBytes) return undefined;
+  return new SquadError(
     'store_unavailable',
     `The disk that holds ${home.root} is full (${Math.floor(free / 2 ** 20)} MiB left), ${consequence}.`,
     `Free at least ${RESERVE_BYTES >> 20} MiB, then try again. The jobs that were accepted are kept, and go on.`,

@@ -6,6 +6,7 @@ import type {
   ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import { within } from '../adapters/process/within.ts';
+import { CallOrder } from '../engine/call-order.ts';
 import type { Caller } from '../engine/caller.ts';
 import type { Engine } from '../engine/engine.ts';
 import { problemOf, SquadError } from '../engine/errors.ts';
@@ -24,6 +25,13 @@ import type { Tool } from './tools/tool.ts';
 type Params = CallToolRequest['params'];
 type Request = RequestHandlerExtra<ServerRequest, ServerNotification>;
 
+/** One tool call on its way. */
+interface Call extends Required<Pick<Caller, 'sentAt' | 'signal' | 'onAccepted'>> {
+  /** When it arrived, by the monotonic clock. */
+  began: number;
+  progress?: Progress;
+}
+
 /** How long a call waits for the stack to start, however its other waits are set. */
 const START_MS = { least: 20_000, most: 600_000 };
 
@@ -33,6 +41,7 @@ export class Calls {
   private readonly running = new Map<AbortController, Promise<unknown>>();
   /** The jobs that each call waits for. */
   private readonly awaited = new Map<AbortSignal, string[]>();
+  private readonly order = new CallOrder();
   private client?: Promise<Client>;
   private self?: Caller;
 
@@ -52,7 +61,9 @@ export class Calls {
         : new Progress((step) =>
             request.sendNotification({ method: 'notifications/progress', params: { progressToken, ...step } }),
           );
-    const answered = this.run(params, wait.signal, progress)
+    const arrival = { sentAt: Date.now(), began: performance.now(), signal: wait.signal, progress };
+    const answered = this.order
+      .enter((onAccepted) => this.run(params, { ...arrival, onAccepted }))
       .catch((error) => toolResult({ error: shrink({ error: problemOf(error) }).value.error }, true))
       .finally(() => {
         progress?.stop();
@@ -71,16 +82,21 @@ export class Calls {
     await Promise.all(this.running.values());
   }
 
-  private async run({ name, arguments: args, _meta }: Params, signal: AbortSignal, progress?: Progress) {
+  private async run({ name, arguments: args, _meta }: Params, { sentAt, began, signal, progress, onAccepted }: Call) {
     const tool = toolNamed(this.tools, name);
+    // A call that only reads sees all that came before it, and holds up nothing.
+    if (tool.effect === 'reads') onAccepted();
     const limitMs = maxWaitMs(this.hostName, process.env);
-    const deadline = performance.now() + limitMs;
+    const deadline = began + limitMs;
     this.self ??= processCaller(this.home);
-    const engine = await this.connect(Math.min(Math.max(limitMs, START_MS.least), START_MS.most));
+    const startMs = Math.min(Math.max(limitMs, START_MS.least), START_MS.most);
+    const engine = await this.connect(began + startMs - performance.now());
     const caller: Caller = {
       ...this.self,
       agent: mainAgent(this.hostName, process.env, _meta),
       signal,
+      sentAt,
+      onAccepted,
       // The host's clock has run since the call came, through the start of the stack and the checks.
       get maxWaitMs() {
         return Math.max(0, deadline - performance.now());

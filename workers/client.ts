@@ -13,6 +13,7 @@ import { hasHostEnvironment, saveHostEnvironment } from '../engine/subagents/env
 import { environmentFor } from '../engine/subagents/setup.ts';
 import { subagentOfMarker } from './keeper/protocol.ts';
 import { ports } from './ports.ts';
+import { shellOf } from './processes/shell.ts';
 import { inheritedMarker } from './processes/tree.ts';
 import { ensureStack, type Stack, type StackOptions } from './stack/stack.ts';
 
@@ -53,7 +54,14 @@ export function captureHostEnvironment(home: Home, env: Environment): void {
 /** This process as a caller. A subagent is known by its process tree, since hosts filter what MCP servers inherit. */
 export function processCaller(home: Home): Caller {
   const subagentId = subagentOfMarker(home, inheritedMarker());
-  return { cwd: workingDirectory(), env: process.env, subagentId, asAgentSquad: agentSquadProgram() !== undefined };
+  const shell = () => shellOf(process.env);
+  return {
+    cwd: workingDirectory(),
+    env: process.env,
+    shell,
+    subagentId,
+    asAgentSquad: agentSquadProgram() !== undefined,
+  };
 }
 
 function workingDirectory(): string {

@@ -23,7 +23,7 @@ export async function tour({ engine, caller }: Stage, say: Say): Promise<JobResu
 
   const reach = async (state: 'completed' | 'parked', { job_id }: JobResult) => {
     const patience = { timeoutMs: STEP_TIMEOUT_MS, signal: caller.signal };
-    const job = await awaitResult(engine, await jobToWaitFor(engine, caller, job_id), patience);
+    const job = await awaitResult(engine, caller, await jobToWaitFor(engine, caller, job_id), patience);
     if (job.state === state) return job;
     const cause = job.error ? `: ${job.error.message}` : '.';
     throw new SquadError(

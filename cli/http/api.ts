@@ -1,5 +1,8 @@
 /** Turns requests into calls of the engine's operations. */
+import type { Socket } from 'node:net';
 import { type Context, Hono } from 'hono';
+import { CallOrder } from '../../engine/call-order.ts';
+import type { Caller } from '../../engine/caller.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { messageOf, SquadError } from '../../engine/errors.ts';
 import { parseArguments } from '../../engine/input/arguments.ts';
@@ -35,19 +38,37 @@ export function apiRoutes(currentEngine: () => Promise<Engine>, pace = PACE): Ho
     handler((c, engine, closed) => streamEvents(c, engine, parseArguments(eventsQuery, c.req.query()), closed, pace)),
   );
   for (const route of ROUTES) {
-    api.on(
-      route.method,
-      route.path,
-      handler(async (c, engine, closed) => c.json(await run(route, engine, argumentsOf(c), closed))),
-    );
+    api.on(route.method, route.path, (c) => {
+      const sentAt = Date.now();
+      return orderOf(c).enter((onAccepted) =>
+        handler(async (_c, engine, signal) =>
+          c.json(await run(route, engine, argumentsOf(c), { signal, sentAt, onAccepted })),
+        )(c),
+      );
+    });
   }
   return api;
 }
 
-async function run(route: Route, engine: Engine, raw: object, closed: AbortSignal): Promise<object> {
+const orders = new WeakMap<Socket, CallOrder>();
+
+/** A client may send requests down one connection without waiting for their answers. */
+function orderOf({ env: { incoming } }: Context<Served>): CallOrder {
+  const order = orders.get(incoming.socket) ?? new CallOrder();
+  orders.set(incoming.socket, order);
+  return order;
+}
+
+type Call = Required<Pick<Caller, 'signal' | 'sentAt' | 'onAccepted'>>;
+
+async function run(route: Route, engine: Engine, raw: object, call: Call): Promise<object> {
   const args = parseArguments(route.operation.schema, raw);
   try {
-    return await route.operation(engine, await callerOf(engine, args as Whereabouts, closed), args);
+    return await route.operation(
+      engine,
+      { ...(await callerOf(engine, args as Whereabouts, call.signal)), ...call },
+      args,
+    );
   } catch (error) {
     const isUnknown = error instanceof SquadError && ['session_not_found', 'subagent_not_found'].includes(error.code);
     if (isUnknown && route.whenUnknown) return route.whenUnknown;

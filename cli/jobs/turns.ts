@@ -142,7 +142,9 @@ async function watchAll(
   let backgrounded = false;
   const watches = wanted.map(async (entry): Promise<JobResult> => {
     const record = records[ids.indexOf(entry.job_id)];
-    const job = await (record ? awaitResult(engine, record, patience) : watchJob(invocation, entry.job_id, patience));
+    const job = await (record
+      ? awaitResult(engine, caller, record, patience)
+      : watchJob(invocation, entry.job_id, patience));
     backgrounded = 'backgrounded' in job;
     // Not the id that was accepted: a steered message is complete as soon as it has joined the turn.
     return flags.cancelOnExit && !backgrounded && !isFinal(job.state)

@@ -49,10 +49,11 @@ export async function watchJob(
       job = await showProgress(invocation, engine, job.id, progress, { ...left(), signal: keys.signal }).finally(
         keys.stop,
       );
-      if (keys.wasPressed()) return { ...(await awaitResult(engine, job, { timeoutMs: 0 })), backgrounded: true };
+      if (keys.wasPressed())
+        return { ...(await awaitResult(engine, caller, job, { timeoutMs: 0 })), backgrounded: true };
       if (job.joined) continue;
     }
-    const result = await awaitResult(engine, job, left());
+    const result = await awaitResult(engine, caller, job, left());
     const canAsk = isLive && process.stdin.isTTY && result.choices.length > 0;
     if (!canAsk || !(await askAboutChoices(invocation, result.alias, result.choices, left()))) return result;
   }

@@ -4,6 +4,7 @@ import type { Engine } from '../engine.ts';
 import { end, loggedReply } from '../jobs/ending.ts';
 import { addNotice, type Job } from '../jobs/job.ts';
 import { logNotice } from '../jobs/log.ts';
+import { slotsOf } from '../jobs/slots.ts';
 import { move } from '../jobs/transitions.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
@@ -62,8 +63,7 @@ async function start(engine: Engine, tx: Transaction, job: Job, config: Config):
     }
     beginning.prompt = await openAttempt(engine, tx, subagent, job);
   }
-  // A plan merges one task at a time, and its dependents must not wait for some long turn to free a slot.
-  if (job.kind !== 'close' && job.kind !== 'integrate') takeSlots(tx, job, config);
+  takeSlots(tx, job, config);
   tx.command('ZREM', keys.warm(job.host), subagent.id);
   job.started_at ??= tx.now;
   job.running_since = tx.now;
@@ -118,21 +118,10 @@ function catchUpWithJournals({ ports, home }: Engine, tx: Transaction, subagent:
   job.repeat = true;
 }
 
-function takeSlots(tx: Transaction, job: Job, { limits, subagents }: Config): void {
-  const overall = { key: keys.slots(job.host, job.depth), limit: limits.concurrency };
-  const perCli = {
-    key: keys.slots(job.host, job.depth, job.cli),
-    limit: subagents[job.cli]?.concurrency ?? limits.concurrency,
-  };
-  const inBatch = job.batch ? [{ key: keys.batchSlots(job.batch.id), limit: job.batch.limit }] : [];
-  for (const { key, limit } of [overall, ...(job.chore ? [] : [perCli]), ...inBatch]) {
+function takeSlots(tx: Transaction, job: Job, config: Config): void {
+  for (const { key, limit } of slotsOf(job, config)) {
     tx.rooms.push({ key, member: job.id, limit });
     tx.command('SADD', key, job.id);
     job.slots.push(key);
   }
-}
-
-/** Jobs with the same lane need the same slots, so only the first of them need try for one. */
-export function laneOf({ depth, cli, batch, chore }: Job): string {
-  return `${depth} ${chore?.type ?? cli} ${batch?.id}`;
 }

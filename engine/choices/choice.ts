@@ -26,8 +26,8 @@ export interface Choice extends Asked {
   asker?: { subagent_id: string; alias: string };
   /** The job that is parked on it. */
   job_id?: string;
-  /** A result has shown it to the caller. */
-  shown?: boolean;
+  /** The callers who were given it in the result of a wait, each with the first time. */
+  shown_to?: Record<string, number>;
   answer?: Answer & { rationale?: string };
   created_at: number;
   settled_at?: number;

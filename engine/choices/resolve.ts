@@ -14,6 +14,7 @@ import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { answerText, type Choice, foundChoice, pendingChoices } from './choice.ts';
 import { settleChoice } from './raise.ts';
+import { mayAnswer, readerOf } from './shown.ts';
 
 export const resolveChoice = operation(
   z.object({
@@ -110,14 +111,15 @@ export async function resumeIfAnswered(tx: Transaction, job: Job): Promise<void>
 /** Takes a message sent to a parked job as its answer, or as a word to go with answers given. False if it is neither. */
 export async function answerWithMessage(tx: Transaction, caller: Caller, job: Job, message: string): Promise<boolean> {
   if (caller.subagentId === job.subagent_id) return false;
-  const [only, ...others] = await pendingChoices(tx, job);
+  const pending = await pendingChoices(tx, job);
+  const [only] = pending;
   let taken = true;
   if (only) {
-    if (others.length > 0 || only.kind !== 'question' || !only.shown) return false;
+    if (!mayAnswer(pending, readerOf(caller), caller.sentAt ?? tx.now)) return false;
     const option = optionNamed(only, message);
     await recordAnswer(tx, only, option ? { selected: option.id } : { text: message });
-  } else if (job.attempt) {
-    // The CLI holds the question and takes only its answer, so the message has to follow as a turn of its own.
+  } else if (job.attempt || (await tx.require(keys.subagent(job.subagent_id))).mailbox.length > 1) {
+    // A CLI that holds the question takes only its answer, and no message may pass those sent before it.
     taken = false;
   } else {
     job.addendum_id = appendMessage(

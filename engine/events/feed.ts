@@ -10,6 +10,8 @@ export interface Patience {
   timeoutMs?: number;
   signal?: AbortSignal;
   onWait?(jobIds: string[]): void;
+  /** Called as the wait begins. */
+  onAccepted?(): void;
 }
 
 /** Delivers the store's events to this process over one blocking connection, opened on first need. */
@@ -36,8 +38,9 @@ export class Feed {
   async watch<T>(
     matters: (event: SquadEvent) => boolean,
     look: () => Promise<{ value: T; done: boolean }>,
-    { timeoutMs = Number.POSITIVE_INFINITY, signal }: Patience,
+    { timeoutMs = Number.POSITIVE_INFINITY, signal, onAccepted }: Patience,
   ): Promise<T> {
+    onAccepted?.();
     if (timeoutMs <= 0) return (await look()).value;
     const deadline = performance.now() + timeoutMs;
     const wakeup = new Wakeup();

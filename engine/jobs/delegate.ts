@@ -17,7 +17,7 @@ import { type BatchEntry, batchRefusal, expandBatch } from './batch.ts';
 import type { Job } from './job.ts';
 import { describeJob } from './result.ts';
 import { turnOptions, turnRequest } from './turn.ts';
-import { awaitResult } from './wait.ts';
+import { awaitResult, resultsOf } from './wait.ts';
 
 const delegation = z.object({
   task: z.string().describe('What to do. The subagent sees nothing of your conversation'),
@@ -93,7 +93,9 @@ export const delegate = operation(
   delegation.extend(waiting),
   async (engine, caller, { background, soft_timeout_ms, ...args }) => {
     const [job] = (await acceptTasks(engine, caller, [args])) as [Job];
-    return background ? describeJob(engine, job) : awaitResult(engine, job, patienceOf(caller, soft_timeout_ms));
+    return background
+      ? describeJob(engine, job)
+      : awaitResult(engine, caller, job, patienceOf(caller, soft_timeout_ms));
   },
 );
 
@@ -125,7 +127,8 @@ export const delegateBatch = operation(
         throw batchRefusal(entries[index] as BatchEntry, error);
       },
     );
-    const latest = background ? jobs : await awaitJobs(engine, jobs, 'all', patienceOf(caller, soft_timeout_ms));
-    return { results: await Promise.all(latest.map((job) => describeJob(engine, job))) };
+    if (background) return { results: await Promise.all(jobs.map((job) => describeJob(engine, job))) };
+    const latest = await awaitJobs(engine, jobs, 'all', patienceOf(caller, soft_timeout_ms));
+    return { results: await resultsOf(engine, caller, latest) };
   },
 );

@@ -1,18 +1,17 @@
 /** A job as MCP, HTTP and `--json` show it. */
 
-import { describeChoice, pendingChoices } from '../choices/choice.ts';
+import { describeChoice } from '../choices/choice.ts';
 import { describeContext } from '../context/guard.ts';
 import type { Engine } from '../engine.ts';
-import { listWorkers } from '../hosts/hosts.ts';
 import { iso } from '../ids.ts';
 import { keys } from '../store/keys.ts';
 import { describeTelemetry } from '../subagents/describe.ts';
-import type { Subagent } from '../subagents/subagent.ts';
 import { describeWorktree } from '../worktrees/worktree.ts';
 import { parkedAhead } from './await.ts';
-import { isFinal, type Job, statusOf } from './job.ts';
+import { type Job, statusOf } from './job.ts';
 import { describeProgress } from './progress.ts';
 import { readOutput } from './schema.ts';
+import { whyWaiting } from './waiting.ts';
 
 export type JobSummary = ReturnType<typeof summarizeJob>;
 export type JobResult = Awaited<ReturnType<typeof describeJob>>;
@@ -46,16 +45,17 @@ export function summarizeJob(job: Job) {
   };
 }
 
+/** It only reads. `awaitResult` is what gives a caller a question that a message may then answer. */
 export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0) {
   const [subagent, reply, asking] = await Promise.all([
     engine.store.require(keys.subagent(job.subagent_id)),
     job.reply_id ? engine.store.text(job.reply_id) : undefined,
     job.state === 'parked' ? job : parkedAhead(engine, job),
   ]);
-  const choices = asking ? await showChoices(engine, asking) : [];
+  const choices = asking ? await openChoices(engine, asking) : [];
   return {
     ...summarizeJob(job),
-    reason: job.reason ?? (await whyWaiting(engine, job, subagent)),
+    reason: await whyWaiting(engine, job, subagent),
     message_id: job.reply_id ?? job.message_id,
     reply,
     output: job.schema && job.state === 'completed' ? await outputOf(engine, job, reply ?? '') : undefined,
@@ -65,7 +65,7 @@ export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0
     worktree: subagent.worktree && describeWorktree(subagent.worktree),
     context: describeContext(subagent, job.context),
     context_telemetry: describeTelemetry(subagent),
-    progress: job.state === 'completed' ? null : describeProgress(job, seenOutputEvents),
+    progress: job.state === 'completed' ? null : describeProgress(job, seenOutputEvents, engine.now()),
     notices: job.notices,
   };
 }
@@ -75,22 +75,7 @@ async function outputOf({ store }: Engine, job: Job, reply: string): Promise<unk
   return 'output' in read ? read.output : undefined;
 }
 
-/** Remembers that they were shown, since only then may a plain message count as an answer. */
-function showChoices(engine: Engine, job: Job) {
-  return engine.transact(async (tx) => {
-    const choices = await pendingChoices(tx, job);
-    for (const choice of choices) choice.shown = true;
-    return choices.map(describeChoice);
-  });
-}
-
-async function whyWaiting(engine: Engine, job: Job, subagent: Subagent): Promise<string | undefined> {
-  if (isFinal(job.state) || job.state === 'parked') return undefined;
-  if (job.host !== engine.host && (await listWorkers(engine, job.host)).length === 0)
-    return `no worker is running on ${job.host}; run \`squad up\` there`;
-  if (job.cancel_requested) return 'it is being cancelled';
-  if (job.state === 'running') return undefined;
-  if (subagent.held) return 'a person has the conversation open with `squad attach`';
-  const [first] = subagent.mailbox;
-  return first && first !== job.id ? `it waits behind ${first}` : 'it waits for a free slot';
+async function openChoices({ store }: Engine, job: Job) {
+  const choices = await store.readAll(job.choices.filter(({ pending }) => pending).map(({ id }) => keys.choice(id)));
+  return choices.filter(({ status }) => status === 'pending').map(describeChoice);
 }

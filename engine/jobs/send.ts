@@ -56,8 +56,8 @@ export const sendMessage = operation(
           const subagent = Object.assign(await tx.require(keys.subagent(target.id)), { guard });
           const first = subagent.mailbox[0] ? await tx.require(keys.job(subagent.mailbox[0])) : undefined;
           const current = first?.kind === 'turn' && first.runnable ? first : undefined;
-          const mayAnswer = current?.state === 'parked' && mode !== 'interrupt' && !fresh && !output_schema;
-          if (mayAnswer && (await answerWithMessage(tx, caller, current, message))) return current;
+          const couldAnswer = current?.state === 'parked' && mode !== 'interrupt' && !fresh && !output_schema;
+          if (couldAnswer && (await answerWithMessage(tx, caller, current, message))) return current;
           checkOpen(subagent);
           // A steer is a correction to work that is under way, not more work.
           const warnings = fresh ? [] : guardSend(subagent, confirm || (mode === 'steer' && current !== undefined));
@@ -70,7 +70,7 @@ export const sendMessage = operation(
     // Together, so that the first look at the job shares its round trip with BullMQ's.
     const [, result] = await Promise.all([
       announceJob(engine, job),
-      wait ? awaitResult(engine, job, patienceOf(caller, soft_timeout_ms)) : describeJob(engine, job),
+      wait ? awaitResult(engine, caller, job, patienceOf(caller, soft_timeout_ms)) : describeJob(engine, job),
     ]);
     return result;
   },

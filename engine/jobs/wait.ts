@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Caller, patienceOf } from '../caller.ts';
 import { resumeIfAnswered } from '../choices/resolve.ts';
+import { markShown } from '../choices/shown.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { aboutJob } from '../events/events.ts';
@@ -17,6 +18,9 @@ import { found, type Job } from './job.ts';
 import { outputCount } from './progress.ts';
 import { describeJob, type JobResult } from './result.ts';
 import { configFor, senderOf } from './turn.ts';
+
+/** A front may give a longer list as ids alone, so the questions in one do not count as shown. */
+const RESULTS_READ_IN_FULL = 20;
 
 export const waitForSubagent = operation(
   z.object({
@@ -41,7 +45,7 @@ export const waitForSubagent = operation(
         until,
         patience,
       );
-      return { results: await Promise.all(jobs.map((job) => awaitResult(engine, job, { timeoutMs: 0 }))) };
+      return { results: await resultsOf(engine, caller, jobs) };
     }
     if (after_message_id && !(await engine.store.redis.exists(keys.text(after_message_id)))) {
       throw new SquadError(
@@ -51,7 +55,7 @@ export const waitForSubagent = operation(
       );
     }
     const job = await jobToWaitFor(engine, caller, job_id ?? (await latestTurn(engine, caller, ref)));
-    return awaitResult(engine, job, patience, after_output_event_count);
+    return awaitResult(engine, caller, job, patience, after_output_event_count);
   },
 );
 
@@ -80,19 +84,43 @@ async function latestTurn(engine: Engine, caller: Caller, ref: SubagentRef): Pro
   return job.id;
 }
 
-/** A message that was steered into another job's turn has that turn's result. */
+/** Like a wait, but it is no word to go on. The caller's own limit says how long it may take. */
+export const pollJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
+  const job = found(job_id, await engine.store.read(keys.job(job_id)));
+  await checkMayWait(engine, caller, job);
+  return awaitResult(engine, caller, job, patienceOf(caller));
+});
+
+/** Waits for a job, and shows the caller its questions. A message that was steered into a turn has that turn's result. */
 export async function awaitResult(
   engine: Engine,
+  caller: Caller,
   ref: Job,
   patience: Patience,
   seenOutputEvents = 0,
 ): Promise<JobResult> {
+  const job = await awaitTurn(engine, ref, patience);
+  await markShown(engine, caller, job);
+  return describeJob(engine, job, seenOutputEvents);
+}
+
+/** The results of jobs that have been waited for together. */
+export function resultsOf(engine: Engine, caller: Caller, jobs: Job[]): Promise<JobResult[]> {
+  return Promise.all(
+    jobs.map(async (ref) => {
+      const job = await awaitTurn(engine, ref, { timeoutMs: 0 });
+      if (jobs.length <= RESULTS_READ_IN_FULL) await markShown(engine, caller, job);
+      return describeJob(engine, job);
+    }),
+  );
+}
+
+async function awaitTurn(engine: Engine, ref: Job, patience: Patience): Promise<Job> {
   const began = performance.now();
   const job = await awaitJob(engine, ref, patience);
-  if (!job.joined) return describeJob(engine, job, seenOutputEvents);
+  if (!job.joined) return job;
   const timeoutMs = (patience.timeoutMs ?? Number.POSITIVE_INFINITY) - (performance.now() - began);
-  const turn = await awaitJob(engine, { ...job, id: job.joined }, { ...patience, timeoutMs });
-  return describeJob(engine, turn, seenOutputEvents);
+  return awaitJob(engine, { ...job, id: job.joined }, { ...patience, timeoutMs });
 }
 
 /** Ends every wait for a job, which goes on in the background. */

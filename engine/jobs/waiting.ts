@@ -8,11 +8,15 @@ import type { Subagent } from '../subagents/subagent.ts';
 import { isFinal, type Job } from './job.ts';
 import { slotsOf } from './slots.ts';
 
+const SOME_SLOT = 'it waits for a free slot';
+
 /** Undefined for a job that works, has ended, or waits for the answer to a question that its result shows. */
 export async function whyWaiting(engine: Engine, job: Job, subagent: Subagent): Promise<string | undefined> {
   if (isFinal(job.state)) return job.reason;
   if (job.state === 'parked')
-    return job.choices.some(({ pending }) => pending) ? undefined : 'it is answered, and goes on at the next send or wait';
+    return job.choices.some(({ pending }) => pending)
+      ? undefined
+      : 'it is answered, and goes on at the next send or wait';
   const isWaitingForTime = job.state === 'delayed' && (job.retry_at ?? Number.POSITIVE_INFINITY) > engine.now();
   if (isWaitingForTime) return job.reason;
   return (await hostTrouble(engine, job)) ?? job.reason ?? ownReason(engine, job, subagent);
@@ -27,14 +31,20 @@ async function hostTrouble(engine: Engine, { host, setbacks }: Job): Promise<str
 }
 
 async function ownReason(engine: Engine, job: Job, { held, mailbox: [first] }: Subagent): Promise<string | undefined> {
-  if (job.cancel_requested) return job.stopped_by ? `it is being stopped: ${job.cancel_requested}` : 'it is being cancelled';
+  if (job.cancel_requested)
+    return job.stopped_by ? `it is being stopped: ${job.cancel_requested}` : 'it is being cancelled';
   if (job.state === 'running') return undefined;
   if (held) return 'a person has the conversation open with `squad attach`';
   if (first && first !== job.id) return behind(await engine.store.require(keys.job(first)));
+  return slotReason(engine, job).catch(() => SOME_SLOT);
+}
+
+/** It fails for a config with a typo, under which the workers go on with the last good one. */
+async function slotReason(engine: Engine, job: Job): Promise<string> {
   // Another host's limits are in its own config.
-  if (job.host !== engine.host) return `it waits for a free slot on ${job.host}`;
+  if (job.host !== engine.host) return SOME_SLOT;
   for (const { key, limit, setting } of slotsOf(job, loadHomeConfig(engine.home, {})))
-    if ((await engine.store.redis.scard(key)) >= limit) return `it waits for a free slot: ${setting} is ${limit}`;
+    if ((await engine.store.redis.scard(key)) >= limit) return `${SOME_SLOT}: ${setting} is ${limit}`;
   return 'it is about to start';
 }
 

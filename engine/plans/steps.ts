@@ -2,7 +2,7 @@
 import { SquadError } from '../errors.ts';
 import { digest } from '../home.ts';
 import type { Job } from '../jobs/job.ts';
-import { overrun, sessionUsage } from '../sessions/budget.ts';
+import { overrun, remainder, sessionUsage } from '../sessions/budget.ts';
 import { keys } from '../store/keys.ts';
 import { newSubagent } from '../subagents/casting.ts';
 import { storeSubagent } from '../subagents/create.ts';
@@ -41,7 +41,9 @@ async function overBudget({ tx, plan }: Ledger, { task }: Entry): Promise<string
 }
 
 function turnSettings({ plan }: Ledger, { task }: Entry): Job['settings'] {
-  return { ...plan.settings, timeout_ms: task.spec.budget.timeout ?? plan.settings.timeout_ms, budget: plan.budget };
+  const { budget } = task.spec;
+  const timeout_ms = budget.timeout ?? plan.settings.timeout_ms;
+  return { ...plan.settings, timeout_ms, budget: plan.budget, allowance: remainder(budget, task.usage) };
 }
 
 async function work(ledger: Ledger, entry: Entry): Promise<void> {
@@ -66,7 +68,8 @@ async function work(ledger: Ledger, entry: Entry): Promise<void> {
     fresh: isRecast || undefined,
   });
   ledger.move(entry, 'in_progress', SQUAD);
-  if (needsPacket) task.packet_id = job.message_id;
+  // A conversation that takes the task over later is given the newest packet as its task.
+  if (needsPacket) task.packet_id = subagent.assignment_id = job.message_id;
 }
 
 /** Has a subagent follow what its task has been changed to. True if that takes a new conversation. */
@@ -132,7 +135,11 @@ async function hire(
 
 async function startChore(ledger: Ledger, entry: Entry, chore: Chore, commands: number): Promise<Job> {
   // Each command has the limit to itself, and so do git and the setup.
-  const settings = { timeout_ms: chore.commandMs * (commands + 2), attempts: 1 };
+  const settings = {
+    timeout_ms: chore.commandMs * (commands + 2),
+    stall_ms: ledger.plan.settings.stall_ms,
+    attempts: 1,
+  };
   const about = `${ledger.nameOf(entry.node)}: ${chore.commands.join('; ') || 'its changes'}`;
   return ledger.startJob(entry, chore.type, await workerOf(ledger, entry), {
     kind: chore.type,

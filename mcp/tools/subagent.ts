@@ -11,7 +11,7 @@ import { cancelJob } from '../../engine/jobs/cancel.ts';
 import { batchOptions, delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
 import { repositoryStatus } from '../../engine/jobs/overview.ts';
 import type { JobResult } from '../../engine/jobs/result.ts';
-import { detachJob, waitForSubagent } from '../../engine/jobs/wait.ts';
+import { detachJob, pollJob } from '../../engine/jobs/wait.ts';
 import { applyWorktree, discardWorktree } from '../../engine/worktrees/operations.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
 import type { Answer, Tool } from './tool.ts';
@@ -74,7 +74,7 @@ const ACTIONS: Record<NonNullable<Args['action']>, Action> = {
   },
   async poll(engine, caller, args) {
     const maxWaitMs = Math.min(args.soft_timeout_ms ?? 0, caller.maxWaitMs ?? 0);
-    return withJobId((await waitForSubagent(engine, { ...caller, maxWaitMs }, jobOf(args))) as JobResult);
+    return withJobId(await pollJob(engine, { ...caller, maxWaitMs }, jobOf(args)));
   },
   async cancel(engine, caller, args) {
     return { ...withJobId(await cancelJob(engine, caller, jobOf(args))), failed: false };

@@ -3,12 +3,13 @@
 import { randomUUID } from 'node:crypto';
 import type { Job as BullJob } from 'bullmq';
 import { recordEntries } from '../../engine/attempts/record.ts';
-import { isDue, laneOf, type Taken, takeJob } from '../../engine/attempts/start.ts';
+import { isDue, type Taken, takeJob } from '../../engine/attempts/start.ts';
 import { countWorkerError, giveUp } from '../../engine/attempts/worker-error.ts';
 import { auditTurn } from '../../engine/context/guard.ts';
 import { checkNotFull } from '../../engine/disk.ts';
 import { messageOf, problemOf } from '../../engine/errors.ts';
 import { type Attempt, isFinal, type Job } from '../../engine/jobs/job.ts';
+import { laneOf } from '../../engine/jobs/slots.ts';
 import { explainStoreError } from '../../engine/operation.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { NoRoom } from '../../engine/store/store.ts';
@@ -59,8 +60,10 @@ async function afterError({ engine }: WorkerContext, jobId: string, error: unkno
   const { job, next } = await countWorkerError(engine, jobId, messageOf(error));
   if (isFinal(job.state) && next.action === 'fail') return job;
   if (next.action === 'retry') return next.at ?? Date.now();
-  await killKeeper(engine.home, job.subagent_id);
-  await endTree(treeMarker(engine.home, job.subagent_id));
+  if (job.attempt) {
+    await killKeeper(engine.home, job.subagent_id);
+    await endTree(treeMarker(engine.home, job.subagent_id));
+  }
   return giveUp(engine, jobId);
 }
 

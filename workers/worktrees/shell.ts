@@ -20,11 +20,11 @@ export interface ShellPlace {
   onOutput(): void;
 }
 
-/** Runs a command that the user wrote, with no input. */
+/** Runs a command that the user wrote, with no input. It is ended at `limitMs`, or after `stallMs` without output. */
 export async function runShell(
   command: string,
   { cwd, env, marker, onOutput }: ShellPlace,
-  limitMs: number,
+  { limitMs, stallMs = limitMs }: { limitMs: number; stallMs?: number },
 ): Promise<Omit<CommandRun, 'commit'>> {
   const [started_at, began] = [new Date().toISOString(), performance.now()];
   const child = spawn('/bin/sh', ['-c', '--', command], {
@@ -37,21 +37,27 @@ export async function runShell(
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
       output = (output + text).slice(-2 * OUTPUT_CHARS);
+      silence.reset();
       onOutput();
     });
   }
   let timed_out: true | undefined;
-  const clock = new WorkClock(limitMs, () => {
+  const stopClocks = () => {
     clock.stop();
+    silence.stop();
+  };
+  const timeOut = () => {
+    stopClocks();
     timed_out = true;
     void endTree(marker);
-  });
+  };
+  const [clock, silence] = [new WorkClock(limitMs, timeOut), new WorkClock(stallMs, timeOut)];
   const closed = once(child, 'close').catch(() => {});
   const [exit_code] = await once(child, 'exit').catch((error) => {
     output = error.message;
     return [NOT_RUNNABLE[0]];
   });
-  clock.stop();
+  stopClocks();
   const duration_ms = Math.round(performance.now() - began);
   // A server that a test left running would hold its port against the next check.
   await endTree(marker);

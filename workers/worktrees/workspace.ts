@@ -64,7 +64,7 @@ export class Workspace {
       marker: `${this.owner.marker}shell.`,
       onOutput: () => this.emit({ type: 'activity' }),
     };
-    const run = await runShell(command, place, limitMs);
+    const run = await runShell(command, place, { limitMs, stallMs: this.order.stallMs });
     // One that was killed by a cancel says nothing about the work.
     this.signal.throwIfAborted();
     this.emit({ type: 'tool_end', id, ok: run.result === 'pass', output: run.output.slice(-500) });
