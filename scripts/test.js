@@ -8,7 +8,7 @@ import { loopbackOnly } from './loopback.js';
 import { attempt, buildIfStale, installClis, installPackages, requireNode, root } from './setup.js';
 
 /** Tests that need no real CLI, browser or Compose. */
-const QUICK = ['test/engine/', 'test/config/'];
+const QUICK = ['test/rules/', 'test/engine/', 'test/config/'];
 
 const quick = process.argv[2] === '--quick';
 const args = process.argv.slice(quick ? 3 : 2);

@@ -33,17 +33,24 @@ afterEach(() => {
   rmSync(home.root, { recursive: true });
 });
 
-function cliThat(turn) {
+function cliThat(turn, steer) {
   adapter.open = async (_launch, given) => {
     listener = given;
-    return { nativeId: 'n', exited: new Promise(() => {}), close: async () => {}, turn };
+    return {
+      nativeId: 'n',
+      exited: new Promise(() => {}),
+      close: async () => {},
+      interrupt: async () => {},
+      turn,
+      steer,
+    };
   };
 }
 
 /** Lets time pass until the run has ended, and gives its journal. */
-async function run(number, { generation = 1, stepMs = 10 } = {}) {
+async function run(number, { generation = 1, stepMs = 10, stallMs } = {}) {
   const prompt = { id: 'p', text: 'hi', state: 'unsent' };
-  const order = { run: number, generation, launch: {}, prompt, timeoutMs: 1_200_000 };
+  const order = { run: number, generation, launch: {}, prompt, timeoutMs: 1_200_000, stallMs };
   socket.push(`${JSON.stringify({ type: 'run', order, idleMs: 600_000 })}\n`);
   for (;;) {
     await vi.advanceTimersByTimeAsync(stepMs);
@@ -80,4 +87,34 @@ test('a CLI that never opens fails the attempt long before the turn would time o
     end: 'failed',
     failure: { kind: 'transient', message: expect.stringContaining('did not open') },
   });
+});
+
+const MINUTE = 60_000;
+
+test.for([
+  ['shows life for longer than the limit on silence completes', 3, { end: 'completed' }],
+  ['falls silent is ended', 0, { end: 'timeout', stalled: true }],
+])('a turn that %s', async ([, signs, outcome]) => {
+  cliThat(async () => {
+    for (let sign = 1; sign <= signs; sign++) setTimeout(() => listener.event({ type: 'activity' }), sign * MINUTE);
+    return new Promise((resolve) => setTimeout(resolve, 4 * MINUTE, completed));
+  });
+  const entries = await run(1, { stepMs: 5000, stallMs: 1.5 * MINUTE });
+  expect(entries.at(-1).outcome).toMatchObject(outcome);
+});
+
+test('a steer is journalled only once the model has it, and need not wait for the one before', async () => {
+  const verdicts = {};
+  cliThat(
+    async () => {
+      for (const jobId of ['lost', 'heard'])
+        socket.push(`${JSON.stringify({ type: 'steer', run: 1, jobId, text: jobId })}\n`);
+      await new Promise((resolve) => setTimeout(resolve, 1000));
+      verdicts.heard(true);
+      verdicts.lost(false);
+      return completed;
+    },
+    (text) => new Promise((resolve) => Object.assign(verdicts, { [text]: resolve })),
+  );
+  expect((await run(1)).filter(({ type }) => type === 'steered')).toMatchObject([{ jobId: 'heard' }]);
 });

@@ -42,6 +42,41 @@ test.each([
   expect(await squad.json(['sessions', 'ls'])).toMatchObject([{ main_peer_id: hostName, subagent_count: 2 }]);
 });
 
+test('promise 6: claude delegates to codex, whose second turn meets a usage limit, and pi finishes that request', async () => {
+  const squad = ownSquad();
+  squad.git('init');
+  const note = join(squad.work, 'note.txt');
+  const resets_at = Math.floor(Date.now() / 1000) + 3600;
+  const limit = { error: { status: 429, body: { error: { type: 'usage_limit_reached', resets_at } } } };
+  await scriptedCli(squad, 'codex', (request) => (request.prompt.includes('medlar') ? limit : scribe(note)(request)));
+  const fallback = await scriptedCli(squad, 'pi', ({ prompt }) => {
+    const word = /The present request:\nNow spell the word (\w+)/.exec(prompt)?.[1] ?? '';
+    return [...word].join('-');
+  });
+  const main = await scriptedCli(squad, 'claude');
+  await main.registerShim();
+
+  const said = await main.host(function* () {
+    yield* settled('subagent', {
+      cli: 'codex',
+      fallback: ['pi'],
+      alias: 'scribe',
+      task: 'Write down the word quince.',
+    });
+    const { cli, reply } = yield* settled('send_to_subagent', {
+      alias: 'scribe',
+      message: 'Now spell the word medlar.',
+    });
+    return `${cli}: ${reply}`;
+  });
+
+  expect(said).toBe('pi: m-e-d-l-a-r');
+  expect(fallback.model.requests[0].prompt).toMatch(
+    /The original task:\nWrite down the word quince\..*Reply: Written\..*note\.txt.*The present request:\nNow spell the word medlar\.$/s,
+  );
+  expect(readFileSync(note, 'utf8')).toBe('quince\n');
+});
+
 test.each(['codex', 'claude'])('%s as a subagent parks on request_choice, and gets the answer', async (cli) => {
   const squad = ownSquad();
   const options = ['redis', 'sqlite'].map((id) => ({ id, label: id }));
