@@ -54,6 +54,12 @@ export interface Cli {
   hostVariables: string[];
   /** Variables that choose which account this CLI uses: its keys, its service's address and its config's folder. */
   accountVariables?: string[];
+  /**
+   * The variables that the provider behind this CLI needs, going by how the user has set the CLI up. Squad passes them
+   * to it even if they are credentials that it withholds from others. A `*` matches any run of characters. A project's
+   * settings count only where the user has trusted them, or a cloned repository could ask for any credential.
+   */
+  providerVariables?(place: ModelPlace): string[];
   /** Arguments that open a conversation in the CLI's own terminal interface. */
   attachArguments?(nativeId: string): string[];
   load(): Promise<Adapter>;
@@ -72,6 +78,11 @@ export interface Place {
   cwd: string;
   /** The CLI's whole environment. Adapters add to it and never read `process.env`. */
   env: Record<string, string>;
+}
+
+/** Where a CLI would run, and the model that it would be asked for, if any. */
+export interface ModelPlace extends Place {
+  model?: string;
 }
 
 /** How long a CLI must let a tool of `Launch.mcpServers` run. A nested job outlasts what any gives by itself. */

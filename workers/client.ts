@@ -10,6 +10,7 @@ import type { Environment, Home } from '../engine/home.ts';
 import { identityOf } from '../engine/hosts/hosts.ts';
 import { connect } from '../engine/store/connection.ts';
 import { hasHostEnvironment, saveHostEnvironment } from '../engine/subagents/environment.ts';
+import { providersForAnyCli } from '../engine/subagents/providers.ts';
 import { environmentFor } from '../engine/subagents/setup.ts';
 import { subagentOfMarker } from './keeper/protocol.ts';
 import { ports } from './ports.ts';
@@ -48,7 +49,8 @@ export async function openClient(home: Home, options: StackOptions): Promise<Cli
 }
 
 export function captureHostEnvironment(home: Home, env: Environment): void {
-  saveHostEnvironment(home, environmentFor(env, loadHomeConfig(home, env)));
+  const config = loadHomeConfig(home, env);
+  saveHostEnvironment(home, environmentFor(env, config), providersForAnyCli(env, config, home.root));
 }
 
 /** This process as a caller. A subagent is known by its process tree, since hosts filter what MCP servers inherit. */

@@ -9,7 +9,7 @@ import { digest, type Environment, type Home } from '../engine/home.ts';
 import { awaitJob } from '../engine/jobs/await.ts';
 import type { Job } from '../engine/jobs/job.ts';
 import { keys } from '../engine/store/keys.ts';
-import { readEnvironment, variablesOf } from '../engine/subagents/environment.ts';
+import { readCliEnvironment, variablesOf } from '../engine/subagents/environment.ts';
 import { attachCommand, heldSubagents, holdMailbox, jobUnderWay, releaseMailbox } from '../engine/subagents/hold.ts';
 import { cliOf, type Subagent } from '../engine/subagents/subagent.ts';
 import { stopKeeper } from './keeper/keepers.ts';
@@ -68,7 +68,11 @@ export async function runNativeInterface(home: Home, subagent: Subagent, callerE
   const { cwd } = subagent;
   // The captured PWD is the caller's, and some CLIs trust it over their real directory.
   const own = { PWD: cwd, [TREE_VARIABLE]: marker };
-  const env = { ...readEnvironment(home, subagent.id), ...Object.fromEntries(terminal), ...own };
+  const env = {
+    ...readCliEnvironment(home, subagent.id, cliOf(subagent.setup)),
+    ...Object.fromEntries(terminal),
+    ...own,
+  };
   const standDown = guardTree(marker);
   // Ctrl-C is the CLI's to handle.
   const ignore = () => {};

@@ -1,4 +1,5 @@
 import type { Cli } from '../adapter.ts';
+import { acpProviderVariables } from './provider.ts';
 
 /** Squad enforces these itself, by how it answers the agent's permission requests. */
 export const ACP_PROFILES: Pick<Cli, 'profiles' | 'commonProfiles'> = {
@@ -38,6 +39,7 @@ export function acpCli(name: string, command: string[]): Cli {
     },
     ...ACP_PROFILES,
     hostVariables: [],
+    providerVariables: acpProviderVariables,
     load: async () => (await import('./adapter.ts')).acpAdapter({ label: name, runsSlashCommands: true }),
   };
 }

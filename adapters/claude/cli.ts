@@ -1,4 +1,5 @@
 import type { Cli } from '../adapter.ts';
+import { claudeProviderVariables } from './provider.ts';
 
 export const claude: Cli = {
   name: 'claude',
@@ -48,6 +49,7 @@ export const claude: Cli = {
     'CLAUDE_CODE_MESSAGING_*',
     'CLAUDE_CODE_SSE_PORT',
   ],
+  providerVariables: claudeProviderVariables,
   attachArguments: (nativeId) => ['--resume', nativeId],
   load: async () => (await import('./adapter.ts')).claudeAdapter,
 };

@@ -1,4 +1,5 @@
 import type { Cli } from '../adapter.ts';
+import { codexProviderVariables } from './provider.ts';
 
 export const codex: Cli = {
   name: 'codex',
@@ -37,6 +38,7 @@ export const codex: Cli = {
     'CODEX_MANAGED_*',
     'CODEX_INTERNAL_ORIGINATOR_OVERRIDE',
   ],
+  providerVariables: codexProviderVariables,
   attachArguments: (nativeId) => ['resume', nativeId],
   load: async () => (await import('./adapter.ts')).codexAdapter,
 };

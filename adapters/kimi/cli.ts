@@ -1,4 +1,5 @@
 import type { Cli } from '../adapter.ts';
+import { kimiProviderVariables } from './provider.ts';
 
 export const kimi: Cli = {
   name: 'kimi',
@@ -29,6 +30,7 @@ export const kimi: Cli = {
   },
   commonProfiles: { auto: 'kimi_auto', prompt: 'kimi_prompt', readonly: 'kimi_readonly' },
   hostVariables: [],
+  providerVariables: kimiProviderVariables,
   attachArguments: (nativeId) => ['--session', nativeId],
   load: async () => (await import('./adapter.ts')).kimiAdapter,
 };

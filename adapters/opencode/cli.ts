@@ -1,4 +1,5 @@
 import type { Cli } from '../adapter.ts';
+import { opencodeProviderVariables } from './provider.ts';
 
 export const opencode: Cli = {
   name: 'opencode',
@@ -35,6 +36,7 @@ export const opencode: Cli = {
     'OPENCODE_SERVER_PASSWORD',
     'OPENCODE_SERVER_USERNAME',
   ],
+  providerVariables: opencodeProviderVariables,
   attachArguments: (nativeId) => ['--session', nativeId],
   load: async () => (await import('./adapter.ts')).opencodeAdapter,
 };

@@ -1,4 +1,5 @@
 import type { Cli } from '../adapter.ts';
+import { piProviderVariables } from './provider.ts';
 
 export const pi: Cli = {
   name: 'pi',
@@ -40,6 +41,7 @@ export const pi: Cli = {
     'PI_MODEL',
     'PI_REASONING_LEVEL',
   ],
+  providerVariables: piProviderVariables,
   attachArguments: (nativeId) => ['--session', nativeId],
   load: async () => (await import('./adapter.ts')).piAdapter,
 };

@@ -7,7 +7,7 @@ import { oneLine } from '../../adapters/text.ts';
 import type { Config } from '../../engine/config/schema.ts';
 import { messageOf } from '../../engine/errors.ts';
 import { userHome } from '../../engine/home.ts';
-import { environmentFor, knownClis } from '../../engine/subagents/setup.ts';
+import { environmentForCli, knownClis } from '../../engine/subagents/setup.ts';
 import { ports } from '../../workers/ports.ts';
 import type { Invocation } from '../invocation.ts';
 import { about, type Finding } from './finding.ts';
@@ -65,7 +65,7 @@ async function examine(invocation: Invocation, config: Config, cli: Cli): Promis
 
   const place = { command: cli.command, cwd: userHome(invocation.env) };
   const inspect = (env: Record<string, string>) => ports.inspect(cli, { ...place, env });
-  const env = environmentFor(invocation.env, config);
+  const env = environmentForCli(invocation.env, config, cli, place.cwd);
   try {
     const { version, login } = await inspect(env);
     Object.assign(report, { version: version ?? null, login });

@@ -5,7 +5,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { SquadError } from '../../engine/errors.ts';
 import { shown } from '../../engine/input/lenient.ts';
 import { findSession } from '../../engine/sessions/sessions.ts';
-import { readHostEnvironment } from '../../engine/subagents/environment.ts';
+import { readCallerEnvironment } from '../../engine/subagents/environment.ts';
 
 export interface Whereabouts {
   session_id?: string;
@@ -19,7 +19,7 @@ export async function callerOf(
   { session_id, cwd, host }: Whereabouts,
   signal: AbortSignal,
 ): Promise<Caller> {
-  const env = readHostEnvironment(engine.home);
+  const env = readCallerEnvironment(engine.home);
   if (!env) throw new SquadError('config_invalid', "This host's environment is not stored.", 'Run `squad up`.');
   const caller = { cwd: engine.home.root, env, signal };
   const session = session_id && (await findSession(engine, caller, session_id));

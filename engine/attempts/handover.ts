@@ -4,7 +4,7 @@ import { addNotice, type Job } from '../jobs/job.ts';
 import { logNotice } from '../jobs/log.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { readEnvironment } from '../subagents/environment.ts';
+import { readCliEnvironment } from '../subagents/environment.ts';
 import { isUsable } from '../subagents/setup.ts';
 import { cliOf, type Setup, type Subagent } from '../subagents/subagent.ts';
 import { activePause, type StoredPause } from './pause.ts';

@@ -6,6 +6,7 @@ import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
 import { saveEnvironment } from '../subagents/environment.ts';
 import { checkMayDirect, checkParentAtWork } from '../subagents/family.ts';
+import { providersFor } from '../subagents/providers.ts';
 import { environmentFor } from '../subagents/setup.ts';
 import { acceptJob, announceJob, settingsOf } from './accept.ts';
 import { found, isFinal } from './job.ts';
@@ -42,7 +43,9 @@ export const retryJob = operation(z.object({ job_id: z.string() }), async (engin
   // The fix for these is often a key or a PATH that the caller has set since.
   const mayNeedNewEnvironment = ['auth_required', 'billing', 'adapter_unavailable'].includes(old.error?.code ?? '');
   if (mayNeedNewEnvironment && target.host === engine.host && !target.closed_at) {
-    saveEnvironment(engine.home, target.id, environmentFor(caller.env, configFor(engine, caller, target)));
+    const config = configFor(engine, caller, target);
+    const providers = providersFor(caller.env, config, target.worktree?.source ?? target.cwd, [target]);
+    saveEnvironment(engine.home, target.id, environmentFor(caller.env, config), providers);
   }
 
   const schema = old.schema && (await engine.store.text(old.id));

@@ -3,7 +3,7 @@ import type { Cli, Model } from '../../adapters/adapter.ts';
 import { existingDirectory, patienceOf } from '../caller.ts';
 import { loadConfig } from '../config/load.ts';
 import { operation } from '../operation.ts';
-import { environmentFor, isInstalled, knownClis, namedCli } from '../subagents/setup.ts';
+import { environmentForCli, isInstalled, knownClis, namedCli } from '../subagents/setup.ts';
 import { type Discovery, discoverModels } from './discovery.ts';
 import { cliHints, HINTS_VERSION, MODEL_HINTS } from './hints.ts';
 import { type RoutingProfiles, routingOf } from './routing.ts';
@@ -21,18 +21,18 @@ export const listSubagentTypes = operation(
   async (engine, caller, { cwd: wantedCwd, cli: name, search = '' }) => {
     const cwd = existingDirectory(caller, wantedCwd);
     const { config } = loadConfig(engine.home, cwd, caller.env);
-    const env = environmentFor(caller.env, config);
     const clis = name ? [namedCli(config, name)] : knownClis(config);
     const { timeoutMs } = patienceOf(caller, DISCOVERY_MS);
     const types = clis
-      .filter((cli) => isInstalled(cli, env))
+      .filter((cli) => isInstalled(cli, caller.env))
       .map(async (cli) => {
+        const env = environmentForCli(caller.env, config, cli, cwd);
         const found = await discoverModels(engine, cli, { command: cli.command, cwd, env }, timeoutMs);
         return describeType(cli, found, search.toLowerCase(), config.subagents[cli.name]?.model_profiles);
       });
     return {
       available_subagents: await Promise.all(types),
-      not_installed: clis.filter((cli) => !isInstalled(cli, env)).map((cli) => cli.name),
+      not_installed: clis.filter((cli) => !isInstalled(cli, caller.env)).map((cli) => cli.name),
       hints_version: HINTS_VERSION,
       note: 'Profiles are routing hints, not measurements or prices. A model that is not listed may still be asked for.',
     };

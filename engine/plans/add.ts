@@ -19,10 +19,10 @@ import { repositoryOf } from '../repository.ts';
 import { storeSession } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { saveEnvironment } from '../subagents/environment.ts';
 import { environmentFor } from '../subagents/setup.ts';
 import { takeSnapshot } from '../worktrees/snapshot.ts';
 import { defineTasks } from './define.ts';
+import { savePlanEnvironment } from './environment.ts';
 import { actorOf } from './find.ts';
 import { Ledger } from './ledger.ts';
 import { type Plan, planId, resultBranch } from './plan.ts';
@@ -69,10 +69,10 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
   const env = environmentFor(caller.env, config);
   const snapshot = known ?? (await takeSnapshot(engine, repository, env));
   const texts = new Map<string, string>();
-  const stage = { config, env, repository, rubric: spec.rubric ?? known?.rubric, texts, notices };
+  const stage = { config, repository, rubric: spec.rubric ?? known?.rubric, texts, notices };
   const definitions = await defineTasks(engine, caller, stage, tasks, refusal);
   if (!known) await engine.ports.git.freeBranch(repository, env, resultBranch({ name: spec.plan }), snapshot.base);
-  saveEnvironment(engine.home, id, env);
+  await savePlanEnvironment(engine, caller, config, { id, repository, nodes: known?.nodes ?? [] }, definitions);
 
   const { plan, added, changed } = await engine.transact(async (tx) => {
     const stored = await tx.read(keys.plan(id));

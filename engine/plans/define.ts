@@ -15,7 +15,6 @@ export type Definition = Pick<Task, 'spec' | 'worker' | 'reviewer'>;
 
 interface Stage {
   config: Config;
-  env: Record<string, string>;
   repository: string;
   /** The rubric's file, where the plan names one. */
   rubric?: string;
@@ -31,7 +30,7 @@ export async function defineTasks(
   tasks: TaskSpec[],
   refusal: Yaml<unknown>['refusal'],
 ): Promise<Definition[]> {
-  const { config, env, repository: cwd, texts, notices } = stage;
+  const { config, repository: cwd, texts, notices } = stage;
   const castings = new Map<string, Promise<Casting>>();
   const roleFor = async (
     { cli, agent, model, effort, profile, fallback }: Wanted,
@@ -39,7 +38,7 @@ export async function defineTasks(
   ): Promise<Role> => {
     const wanted = { cli, agent, model, effort, profile, fallback };
     const key = JSON.stringify(wanted);
-    castings.set(key, castings.get(key) ?? cast(engine, caller, { config, cwd, env, notices }, wanted));
+    castings.set(key, castings.get(key) ?? cast(engine, caller, { config, cwd, env: caller.env, notices }, wanted));
     const { roleText, ...casting } = await (castings.get(key) as Promise<Casting>).catch((error) => {
       if (!(error instanceof SquadError)) throw error;
       throw new SquadError(error.code, refusal([{ path, message: error.message }]).message, error.hint);

@@ -6,7 +6,7 @@ import { overrun, remainder, sessionUsage } from '../sessions/budget.ts';
 import { keys } from '../store/keys.ts';
 import { newSubagent } from '../subagents/casting.ts';
 import { storeSubagent } from '../subagents/create.ts';
-import { readEnvironment, saveEnvironment } from '../subagents/environment.ts';
+import { copyEnvironment } from '../subagents/environment.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { type Chore, newWorktree } from '../worktrees/worktree.ts';
 import type { Evidence } from './evidence.ts';
@@ -92,7 +92,7 @@ async function workerOf({ engine, tx, plan }: Ledger, { task }: Entry): Promise<
   const subagent = await tx.require(keys.subagent(task.subagent_id ?? ''));
   if (subagent.closed_at && subagent.mailbox.length === 0) {
     subagent.closed_at = undefined;
-    saveEnvironment(engine.home, subagent.id, readEnvironment(engine.home, plan.id) ?? {});
+    copyEnvironment(engine.home, plan.id, subagent.id);
   }
   return subagent;
 }
@@ -128,7 +128,7 @@ async function hire(
   const { session_id, host, scopes, guard } = plan;
   const subagent = newSubagent(casting, { id, session_id, host, scopes, guard, alias, cwd, role: '', ancestors: [] });
   subagent.task = { plan_id: plan.id, task_id: node.id };
-  saveEnvironment(engine.home, id, readEnvironment(engine.home, plan.id) ?? {});
+  copyEnvironment(engine.home, plan.id, id);
   await storeSubagent(tx, subagent, role_id && (await tx.store.text(role_id)));
   return subagent;
 }

@@ -8,8 +8,8 @@ import { requestCancel } from '../jobs/cancel.ts';
 import { senderOf } from '../jobs/turn.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
-import { readEnvironment, saveEnvironment } from '../subagents/environment.ts';
-import { environmentFor } from '../subagents/setup.ts';
+import { copyEnvironment } from '../subagents/environment.ts';
+import { savePlanEnvironment } from './environment.ts';
 import { actorOf, findNode, findPlan, planName } from './find.ts';
 import { type Entry, Ledger } from './ledger.ts';
 import type { Plan } from './plan.ts';
@@ -34,7 +34,7 @@ export const decideTask = operation(
     refuseSubagent(caller, `${action} the tasks of a plan`);
     const found = await findPlan(engine, caller, name);
     const { id } = findNode(found, taskId);
-    if (action === 'reopen') refreshEnvironment(engine, caller, found);
+    if (action === 'reopen') await refreshEnvironment(engine, caller, found);
     await engine.transact(async (tx) => {
       const ledger = new Ledger(engine, tx, await tx.require(keys.plan(found.id)));
       const entry = await ledger.entry(findNode(ledger.plan, id));
@@ -58,13 +58,9 @@ export const decideTask = operation(
 );
 
 /** The fix for a blocked task is often a key or a PATH that the coordinator has set since. */
-function refreshEnvironment(engine: Engine, caller: Caller, plan: Plan): void {
+async function refreshEnvironment(engine: Engine, caller: Caller, plan: Plan): Promise<void> {
   if (plan.host !== engine.host) return;
-  saveEnvironment(
-    engine.home,
-    plan.id,
-    environmentFor(caller.env, loadConfig(engine.home, plan.repository, caller.env).config),
-  );
+  await savePlanEnvironment(engine, caller, loadConfig(engine.home, plan.repository, caller.env).config, plan);
 }
 
 function refusal(ledger: Ledger, { node }: Entry, cause: string, hint: string): SquadError {
@@ -146,8 +142,7 @@ async function reopen(ledger: Ledger, entry: Entry, actor: string, note?: string
     node.next = note || step === 'work' ? 'work' : 'check';
     if (note) task.feedback = [note, task.feedback].filter(Boolean).join('\n\n');
     const { engine, plan } = ledger;
-    if (plan.host === engine.host)
-      saveEnvironment(engine.home, task.subagent_id, readEnvironment(engine.home, plan.id) ?? {});
+    if (plan.host === engine.host) copyEnvironment(engine.home, plan.id, task.subagent_id);
     return ledger.move(entry, 'in_progress', actor, note ?? 'reopened');
   }
   const earlier = node.status === 'blocked' && task.subagent_id;

@@ -6,6 +6,7 @@ import type { Caller } from '../caller.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
+import type { Environment } from '../home.ts';
 import { NO_USAGE } from '../jobs/usage.ts';
 import { chooseSetup, fallbackSetups } from './choose.ts';
 import { checkInstalled, firstUsableCli, namedCli, setupOf } from './setup.ts';
@@ -29,7 +30,8 @@ export interface Surroundings {
   config: Config;
   /** On this host. */
   cwd: string;
-  env: Record<string, string>;
+  /** The caller's, before anything is withheld. */
+  env: Environment;
   /** Set if it will run there, so that nothing here tells which CLIs it has. */
   otherHost?: string;
   parent?: Subagent;

@@ -52,14 +52,14 @@ export async function createSubagents<T>(
   let unused = drafts;
   try {
     for (const draft of drafts) {
-      const { subagent, env, roleText } = draft;
+      const { subagent, env, providers, roleText } = draft;
       if (!env) continue;
       // A spare's CLI has started without knowing its alias or session, which Agent Squad's callers may rely on.
-      const spare = !caller.asAgentSquad && takeSpare(home, likenessOf(subagent, env, roleText));
+      const spare = !caller.asAgentSquad && takeSpare(home, likenessOf(subagent, env, providers, roleText));
       if (spare) {
         subagent.id = spare.id;
         spares.set(draft, spare);
-      } else saveEnvironment(home, subagent.id, env);
+      } else saveEnvironment(home, subagent.id, env, providers);
     }
     return await engine.transact(async (tx) => {
       // After an earlier round that lost to another writer, nothing is stored yet.

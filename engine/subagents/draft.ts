@@ -17,8 +17,9 @@ import { takeSnapshot } from '../worktrees/snapshot.ts';
 import { newWorktree, type Snapshot } from '../worktrees/worktree.ts';
 import { type Casting, cast, newSubagent } from './casting.ts';
 import type { SubagentOptions } from './create.ts';
-import { readEnvironment } from './environment.ts';
+import { type ProviderVariables, readCallerEnvironment } from './environment.ts';
 import { delegatingParent } from './family.ts';
+import { providersFor } from './providers.ts';
 import { environmentFor } from './setup.ts';
 import type { Subagent } from './subagent.ts';
 
@@ -34,11 +35,12 @@ export interface CheckedRequest {
   config: Config;
   /** Absent on another host, which has its own. */
   env?: Record<string, string>;
+  providers: ProviderVariables;
   notices: string[];
 }
 
 /** A subagent with its id, session and alias, not yet stored. */
-export interface Draft extends Pick<CheckedRequest, 'config' | 'env' | 'notices'> {
+export interface Draft extends Pick<CheckedRequest, 'config' | 'env' | 'providers' | 'notices'> {
   subagent: Subagent;
   /** Its agent's own text. */
   roleText?: string;
@@ -66,11 +68,11 @@ export async function checkRequest(
   const localCwd = isLocal ? cwd : caller.cwd;
 
   // Codex passes an MCP server only a few variables, so a child's begin as its parent's.
-  const callerEnv = { ...(parent && readEnvironment(engine.home, parent.id)), ...caller.env };
+  const callerEnv = { ...(parent && readCallerEnvironment(engine.home, parent.id)), ...caller.env };
   const { config, notices } = loadConfig(engine.home, localCwd, callerEnv);
   const env = environmentFor(callerEnv, config);
   const { reasoning_effort: effort, permission_profile: profile } = options;
-  const around = { config, cwd: localCwd, env, otherHost: isLocal ? undefined : host, parent, notices };
+  const around = { config, cwd: localCwd, env: callerEnv, otherHost: isLocal ? undefined : host, parent, notices };
   const casting = await cast(engine, caller, around, { ...options, effort, profile });
   const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
   let snapshot: Snapshot | undefined;
@@ -93,6 +95,7 @@ export async function checkRequest(
     snapshot,
     config,
     env: isLocal ? env : undefined,
+    providers: isLocal ? providersFor(callerEnv, config, cwd, [casting]) : {},
     notices: [...notices, ...problems],
   };
 }
@@ -103,7 +106,7 @@ export async function draftSubagents(engine: Engine, caller: Caller, requests: C
   // Each is looked up once, so that a batch stays together even if its caller starts another session meanwhile.
   const sessions = new Map<string | undefined, Session>();
   const drafts: Draft[] = [];
-  for (const { options, casting, place, sessionId, snapshot, config, env, notices } of requests) {
+  for (const { options, casting, place, sessionId, snapshot, config, env, providers, notices } of requests) {
     const session = sessions.get(sessionId) ?? (await findOrStartSession(engine, caller, sessionId));
     sessions.set(sessionId, session);
     const stem = casting.agent?.name.slice(0, 50) ?? casting.setup.cli;
@@ -121,7 +124,7 @@ export async function draftSubagents(engine: Engine, caller: Caller, requests: C
       subagent.worktree = newWorktree(engine.home, snapshot, config.worktree, subagent);
       subagent.cwd = join(subagent.worktree.path, snapshot.prefix);
     }
-    drafts.push({ subagent, config, roleText: casting.roleText, env, notices });
+    drafts.push({ subagent, config, roleText: casting.roleText, env, providers, notices });
   }
   return drafts;
 }

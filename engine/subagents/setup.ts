@@ -2,7 +2,7 @@
 import type { Cli, CliDefinition } from '../../adapters/adapter.ts';
 import { BUILT_IN_CLIS, findCli, findProfile, profilesOf, properName } from '../../adapters/catalog.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { captureEnvironment } from '../config/environment.ts';
+import { captureEnvironment, providerEnvironment } from '../config/environment.ts';
 import type { Config } from '../config/schema.ts';
 import type { Ports } from '../engine.ts';
 import { SquadError } from '../errors.ts';
@@ -18,6 +18,13 @@ export function environmentFor(env: Environment, config: Config): Variables {
     config,
     BUILT_IN_CLIS.flatMap((cli) => cli.hostVariables),
   );
+}
+
+/** What this CLI would be started with in `cwd`, on the model that the config gives it. */
+export function environmentForCli(env: Environment, config: Config, cli: Cli, cwd: string): Variables {
+  const shared = environmentFor(env, config);
+  const { model } = config.subagents[cli.name] ?? {};
+  return { ...shared, ...providerEnvironment(env, config, cli, { cwd, env: shared, model }) };
 }
 
 function definitionOf(config: Config, name: string): CliDefinition {
@@ -72,7 +79,7 @@ export async function firstUsableCli(
   ports: Ports,
   config: Config,
   cwd: string,
-  env: Variables,
+  env: Environment,
   preferred: string[] = [],
 ): Promise<Cli> {
   const rank = ({ name }: Cli) => [...preferred, name].indexOf(name);
@@ -88,7 +95,10 @@ export async function firstUsableCli(
     );
   }
   // With one candidate there is nothing to choose, and its own first turn tells whether it is logged in.
-  for (const cli of installed) if (installed.length === 1 || (await isUsable(ports, cli, cwd, env))) return cli;
+  for (const cli of installed) {
+    if (installed.length === 1 || (await isUsable(ports, cli, cwd, environmentForCli(env, config, cli, cwd))))
+      return cli;
+  }
   throw new SquadError(
     'auth_required',
     `None of ${installed.map((cli) => cli.label).join(', ')} is logged in.`,

@@ -7,7 +7,7 @@ import { versionOf } from '../../adapters/process/cli-process.ts';
 import { within } from '../../adapters/process/within.ts';
 import type { RunOrder } from '../../engine/attempts/run.ts';
 import type { Home } from '../../engine/home.ts';
-import { readEnvironment } from '../../engine/subagents/environment.ts';
+import { readCliEnvironment } from '../../engine/subagents/environment.ts';
 import { endTree, findTree, TREE_VARIABLE } from '../processes/tree.ts';
 
 /** A CLI that takes longer than this to obey an interrupt is killed. */
@@ -84,7 +84,7 @@ export class KeptCli {
   ): Promise<Conversation> {
     const cli = findCli(name, definition);
     if (!cli) throw new CliFailure({ kind: 'missing', message: `this host's Squad has no adapter for ${name}` });
-    const captured = readEnvironment(this.home, this.subagentId);
+    const captured = readCliEnvironment(this.home, this.subagentId, cli);
     if (!captured)
       throw new CliFailure({
         kind: 'missing',

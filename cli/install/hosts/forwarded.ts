@@ -1,6 +1,7 @@
 /** Codex gives a server little more than HOME and PATH, and a subagent has only what the server has. */
 import { loadHomeConfig } from '../../../engine/config/load.ts';
 import type { Environment, Home } from '../../../engine/home.ts';
+import { providersForAnyCli } from '../../../engine/subagents/providers.ts';
 import { environmentFor } from '../../../engine/subagents/setup.ts';
 import type { SettingsFile } from '../edit/settings-file.ts';
 
@@ -27,6 +28,7 @@ export function forwardedVariables(home: Home, env: Environment, codexConfig: Se
     ...config.env.allow.filter((name) => !name.includes('*')),
     ...providers.map((provider) => provider?.env_key).filter((name) => typeof name === 'string'),
     ...Object.keys(environmentFor(env, config)).filter((name) => OF_A_CLI.test(name)),
+    ...Object.values(providersForAnyCli(env, config, home.root)).flatMap((variables) => Object.keys(variables)),
   ];
   return [...new Set(names)];
 }
