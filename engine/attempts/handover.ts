@@ -43,15 +43,15 @@ export async function chooseCli(
   subagent: Subagent,
   job: Job,
 ): Promise<Wait | undefined> {
-  const env = readEnvironment(engine.home, subagent.id) ?? {};
-  const pauseOf = (setup: Setup) => activePause(tx, { host: subagent.host, setup, env });
+  const envOf = (setup: Setup) => readCliEnvironment(engine.home, subagent.id, cliOf(setup)) ?? {};
+  const pauseOf = (setup: Setup) => activePause(tx, { host: subagent.host, setup, env: envOf(setup) });
   const own = await pauseOf(subagent.setup);
   if (!own && !isOutageLong(job.setbacks, tx.now)) return undefined;
   const ends = own ? [own.pause.until] : [];
   for (const setup of subagent.fallback) {
     const paused = await pauseOf(setup);
     if (paused) ends.push(paused.pause.until);
-    else if (await isUsable(engine.ports, cliOf(setup), subagent.cwd, env)) {
+    else if (await isUsable(engine.ports, cliOf(setup), subagent.cwd, envOf(setup))) {
       fallBack(tx, subagent, job, setup, own ? 'is at its usage limit' : 'gets no answer from its service');
       return undefined;
     }

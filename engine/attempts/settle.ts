@@ -15,7 +15,8 @@ import { readOutput } from '../jobs/schema.ts';
 import { move } from '../jobs/transitions.ts';
 import { postNotice } from '../notices/announce.ts';
 import { keepFindings } from '../plans/evidence.ts';
-import { readEnvironment } from '../subagents/environment.ts';
+import { readCliEnvironment } from '../subagents/environment.ts';
+import { cliOf } from '../subagents/subagent.ts';
 import { dropDelivery } from './handover.ts';
 import { pauseReason, staggered, startPause } from './pause.ts';
 import { afterSetback } from './policy.ts';
@@ -117,7 +118,8 @@ async function settleFailure(recording: Recording, failure: Failure, partial: st
   if (next.action === 'retry')
     return tryAgain(recording, `${OUTAGES[failure.kind] ?? `attempt ${setbacks.failures} failed`}: ${cause}`, next.at);
 
-  const login = { host: job.host, setup: subagent.setup, env: readEnvironment(engine.home, subagent.id) ?? {} };
+  const env = readCliEnvironment(engine.home, subagent.id, cliOf(subagent.setup)) ?? {};
+  const login = { host: job.host, setup: subagent.setup, env };
   const { key, pause } = await startPause(tx, login, { scope: failure.scope, until: next.until, cause });
   // With a fallback it returns at once, and the next start looks for a CLI that can take over.
   const returnsAtOnce = job.kind === 'turn' && subagent.fallback.length > 0;
