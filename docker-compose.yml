@@ -21,6 +21,25 @@ services:
           od -An -N32 -tx1 /dev/urandom | tr -d ' \n' > /secrets/draft
           mv /secrets/draft /secrets/redis-password
         fi
+        # The image's umask leaves the file to root alone, and the board runs as another user.
+        chmod 644 /secrets/redis-password
+
+        # A power cut can leave the last write unfinished, or followed by zeros. Redis drops an unfinished write
+        # itself, but refuses zeros. Whole writes end in a newline, so only what follows the last one is cut here.
+        for journal in /data/appendonlydir/*.incr.aof; do
+          [ -s "$$journal" ] || continue
+          ends_whole=$$(tail -c 1 "$$journal" | wc -l)
+          if [ $$ends_whole = 1 ] && redis-check-aof "$$journal" > /dev/null 2>&1; then continue; fi
+          copy=/data/repaired/$$(basename "$$journal").$$(md5sum < "$$journal" | cut -c 1-12)
+          mkdir -p /data/repaired
+          cp "$$journal" "$$copy"
+          sync
+          echo "$$journal is not whole. A copy is kept as $$copy."
+          if [ $$ends_whole = 0 ]; then
+            truncate -s $$(($$(wc -c < "$$journal") - $$(tail -n 1 "$$journal" | wc -c))) "$$journal"
+          fi
+        done
+
         # On standard input, so that the password is in no argument list.
         exec docker-entrypoint.sh redis-server - <<END
         bind 0.0.0.0
@@ -40,20 +59,9 @@ services:
       retries: 60
 
   board:
-    build:
-      context: .
-      dockerfile_inline: |
-        FROM node:22-alpine AS build
-        WORKDIR /app
-        COPY package.json package-lock.json .npmrc ./
-        RUN npm ci --ignore-scripts --loglevel=error
-        COPY . .
-        RUN node scripts/build.js
-
-        FROM node:22-alpine
-        COPY --from=build /app/dist /app/dist
-        USER node
-        RUN mkdir -m 700 /home/node/.squad
+    build: .
+    # Built at every `up`, so that the board follows an upgrade. Docker's cache makes that quick when nothing changed.
+    pull_policy: build
     restart: unless-stopped
     labels:
       squad.service: board
@@ -72,6 +80,17 @@ services:
         export SQUAD_HOME=/home/node/.squad
         export SQUAD_REDIS_URL="redis://:$$(cat /secrets/redis-password)@redis:6379"
         exec node /app/dist/board.cjs 0.0.0.0 28772
+    healthcheck:
+      test:
+        - CMD
+        - node
+        - -e
+        - |
+          const token = fs.readFileSync('/home/node/.squad/token', 'utf8').trim();
+          fetch('http://127.0.0.1:28772/v1/health', { headers: { authorization: 'Bearer ' + token } })
+            .then(({ ok }) => process.exit(ok ? 0 : 1));
+      interval: 10s
+      start_period: 30s
 
 volumes:
   data:

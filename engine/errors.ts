@@ -62,11 +62,23 @@ export function isDiskFull(error: unknown): boolean {
   return error instanceof Error && 'code' in error && (error.code === 'ENOSPC' || error.code === 'EDQUOT');
 }
 
+/** The system refused a file or a socket, which is how a sandbox shows from the inside. */
+export function isForbidden(error: unknown): boolean {
+  return error instanceof Error && 'code' in error && ['EPERM', 'EACCES', 'EROFS'].includes(String(error.code));
+}
+
+export const SANDBOX_HINT =
+  "A coding CLI's sandbox forbids this. From inside one, use Squad's MCP tools, which run outside it, or ask to run the command outside the sandbox.";
+
 export function problemOf(error: unknown): Problem {
   if (error instanceof SquadError) return { code: error.code, message: error.message, hint: error.hint };
   if (isDiskFull(error)) {
     const hint = 'Free some space, then try again. The jobs that were accepted are kept, and go on.';
     return { code: 'store_unavailable', message: `The disk is full: ${messageOf(error)}`, hint };
+  }
+  if (isForbidden(error)) {
+    const hint = `${SANDBOX_HINT} Anywhere else, check the permissions.`;
+    return { code: 'store_unavailable', message: `Squad was refused access: ${messageOf(error)}`, hint };
   }
   return { code: 'internal_error', message: messageOf(error), hint: "The logs in Squad's home may say more." };
 }

@@ -13,7 +13,7 @@ import {
 } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { messageOf, SquadError } from './errors.ts';
+import { isForbidden, messageOf, SANDBOX_HINT, SquadError } from './errors.ts';
 
 export type Environment = Record<string, string | undefined>;
 
@@ -57,7 +57,9 @@ export class Home {
       throw new SquadError(
         'store_unavailable',
         `Squad cannot use ${this.root} as its home: ${messageOf(error)}`,
-        'Set SQUAD_HOME to a directory of your own.',
+        isForbidden(error)
+          ? `${SANDBOX_HINT} Anywhere else, set SQUAD_HOME to a directory of your own.`
+          : 'Set SQUAD_HOME to a directory of your own.',
       );
     }
   }

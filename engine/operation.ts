@@ -4,6 +4,7 @@ import { checkNotFull } from './disk.ts';
 import type { Engine } from './engine.ts';
 import { SquadError } from './errors.ts';
 import { parseArguments } from './input/arguments.ts';
+import { outageHint } from './store/connection.ts';
 
 /** Something that a user can ask for, written once. MCP, HTTP and the commands only translate to it. */
 export interface Operation<Schema extends z.ZodObject = z.ZodObject, Result = unknown> {
@@ -33,7 +34,7 @@ export function explainStoreError(engine: Engine, error: unknown): unknown {
     return new SquadError(
       'store_unavailable',
       'Redis was stopped or cannot be reached.',
-      'Run `squad up`. Jobs that were accepted go on from there; `squad jobs ls` shows them.',
+      `${outageHint(Boolean(engine.store.redis.options.path))} Jobs that were accepted go on; \`squad jobs ls\` shows them.`,
     );
   }
   if (/MISCONF|\bOOM\b|READONLY|ENOSPC/.test(error.message)) {

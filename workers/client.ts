@@ -1,6 +1,7 @@
 /** How a front gets an engine: on a running stack, and with the ports that the engine cannot supply itself. */
 
 import { realpathSync } from 'node:fs';
+import type { Redis } from 'ioredis';
 import { agentSquadProgram } from '../adapters/programs.ts';
 import type { Caller } from '../engine/caller.ts';
 import { loadHomeConfig } from '../engine/config/load.ts';
@@ -8,7 +9,6 @@ import { Engine } from '../engine/engine.ts';
 import { SquadError } from '../engine/errors.ts';
 import type { Environment, Home } from '../engine/home.ts';
 import { identityOf } from '../engine/hosts/hosts.ts';
-import { connect } from '../engine/store/connection.ts';
 import { hasHostEnvironment, saveHostEnvironment } from '../engine/subagents/environment.ts';
 import { providersForAnyCli } from '../engine/subagents/providers.ts';
 import { environmentFor } from '../engine/subagents/setup.ts';
@@ -16,6 +16,7 @@ import { subagentOfMarker } from './keeper/protocol.ts';
 import { ports } from './ports.ts';
 import { shellOf } from './processes/shell.ts';
 import { inheritedMarker } from './processes/tree.ts';
+import { connectIfFit } from './stack/choose-store.ts';
 import { ensureStack, type Stack, type StackOptions } from './stack/stack.ts';
 
 export interface Client {
@@ -30,9 +31,11 @@ export async function openClient(home: Home, options: StackOptions): Promise<Cli
   // Both before the workers start: they register the host, and a job from another host may be waiting for them.
   identityOf(home, options.env.SQUAD_HOST);
   if (!hasHostEnvironment(home)) captureHostEnvironment(home, options.env);
-  const stack = await ensureStack(home, options);
+  const { stack, redis } = await reachStore(home, options);
+  // A process that lives long, such as the MCP server, then opens a new client and so learns the new password.
+  redis.on('error', ({ message }) => /WRONGPASS|NOAUTH/.test(message) && stack.abandon());
   try {
-    const engine = await Engine.open(await connect(stack.address), home, ports);
+    const engine = await Engine.open(redis, home, ports);
     void stack.stopped.then(() => engine.close());
     return {
       engine,
@@ -45,6 +48,18 @@ export async function openClient(home: Home, options: StackOptions): Promise<Cli
   } catch (error) {
     stack.release();
     throw error;
+  }
+}
+
+async function reachStore(home: Home, options: StackOptions): Promise<{ stack: Stack; redis: Redis }> {
+  const stack = await ensureStack(home, options);
+  try {
+    return { stack, redis: await connectIfFit(stack.mode, stack.address, stack.settings) };
+  } catch (error) {
+    stack.release();
+    if (options.recheckStore) throw error;
+    // Its password or port may have changed under the running stack, or the stack is just being replaced.
+    return reachStore(home, { ...options, store: undefined, recheckStore: true });
   }
 }
 

@@ -1,10 +1,12 @@
 import { Home } from '../engine/home.ts';
 import { openLog } from './log.ts';
 import { compileEagerly } from './processes/eager-compiler.ts';
-import { recordedAddress } from './stack/stack.ts';
+import { sendHeartbeats } from './stack/heartbeat.ts';
+import { recordedAddress } from './stack/store-record.ts';
 import { runWorker } from './worker.ts';
 
 compileEagerly();
+sendHeartbeats();
 const home = Home.of(process.env);
 const stopping = new AbortController();
 // 'disconnect' is the supervisor's death. The next one starts its own workers.

@@ -3,11 +3,11 @@ import { existsSync } from 'node:fs';
 import { within } from '../../adapters/process/within.ts';
 import type { Config } from '../../engine/config/schema.ts';
 import type { Environment, Home } from '../../engine/home.ts';
-import { connect, type RedisAddress, unavailable, withoutPassword } from '../../engine/store/connection.ts';
-import { durabilityGaps } from '../../engine/store/durability.ts';
-import { refuseSilentSwitch } from '../../workers/stack/choose-store.ts';
+import { type RedisAddress, unavailable, withoutPassword } from '../../engine/store/connection.ts';
+import { describeGaps, examineRedis, refuseUnfit } from '../../engine/store/durability.ts';
+import { connectToStore, refuseSilentSwitch } from '../../workers/stack/choose-store.ts';
 import { presentRedis } from '../../workers/stack/redis/program.ts';
-import { addressOf, readStore } from '../../workers/stack/store-record.ts';
+import { addressOf, readStore, type StoreMode } from '../../workers/stack/store-record.ts';
 import { readStatus, type Status } from '../stack/status.ts';
 import { clock, counted } from '../terminal/format.ts';
 import { about, type Finding } from './finding.ts';
@@ -30,21 +30,21 @@ export async function examineStack(home: Home, env: Environment, config: Config)
 async function examineStore(home: Home, env: Environment, config: Config, running: boolean): Promise<Finding> {
   const store = existsSync(home.root) ? readStore(home) : undefined;
   refuseSilentSwitch(store, config.redis.url);
-  if (store && (running || store.mode !== 'private')) return examineServer(addressOf(home, store), store.mode);
-  if (!store && config.redis.url) return examineServer(config.redis.url, 'url');
+  if (store && (running || store.mode !== 'private')) return examineServer(addressOf(home, store), store.mode, config);
+  if (!store && config.redis.url) return examineServer(config.redis.url, 'url', config);
   const program = presentRedis(home, env, store?.mode === 'private' ? store.program : undefined);
   if (program) return redis.ok(`Not running. Squad can start a private one with ${program}.`);
   return redis.note('There is no Redis here yet.', 'Run `squad up`, which fetches one or says how to install it.');
 }
 
-async function examineServer(address: RedisAddress, mode: string): Promise<Finding> {
-  const connection = await connect(address);
-  const gaps = await within(ANSWER_TIMEOUT_MS, durabilityGaps(connection)).finally(() => connection.disconnect());
-  if (!gaps) throw unavailable(address, 'it does not answer');
+async function examineServer(address: RedisAddress, mode: StoreMode, config: Config): Promise<Finding> {
+  const connection = await connectToStore(mode, address);
+  const facts = await within(ANSWER_TIMEOUT_MS, examineRedis(connection)).finally(() => connection.disconnect());
+  if (!facts) throw unavailable(address, 'it does not answer');
   const server = `The ${mode === 'url' ? '' : `${mode} `}Redis at ${withoutPassword(address)}`;
-  if (gaps.length === 0) return redis.ok(`${server} syncs every write to disk, and evicts nothing.`);
-  const found = gaps.map(({ setting, found = 'not disclosed' }) => `${setting} is ${found}`).join(', ');
-  const wanted = gaps.map(({ setting, wanted }) => `\`${setting} ${wanted}\``).join(', ');
+  refuseUnfit(server, facts, config.redis.allow_volatile);
+  if (facts.gaps.length === 0) return redis.ok(`${server} syncs every write to disk, and evicts nothing.`);
+  const { found, wanted } = describeGaps(facts.gaps);
   return redis.warning(
     `${server} may lose accepted jobs: ${found}.`,
     `Set ${wanted} in its configuration, or run \`squad up --store private\`.`,

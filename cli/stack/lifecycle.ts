@@ -4,16 +4,15 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { refuseSubagent } from '../../engine/caller.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { SquadError } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
 import { listWorkers } from '../../engine/hosts/hosts.ts';
 import { captureHostEnvironment, processCaller } from '../../workers/client.ts';
 import { sweepSpares } from '../../workers/jobs/spares.ts';
 import { listKeepers, stopKeepers } from '../../workers/keeper/keepers.ts';
+import { listForeground, stopForeground } from '../../workers/stack/foreground.ts';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
 import { wholeFlag } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { counted } from '../terminal/format.ts';
-import { listForeground, stopForeground } from './foreground.ts';
 import { readLoad, readStatus, showStatus } from './status.ts';
 
 const MOST_WORKERS = 64;
@@ -38,7 +37,7 @@ export async function startStack(invocation: Invocation, flags: UpFlags): Promis
   home.create();
   // A subagent's environment is its own, and not the host's.
   if (!flags.keepEnvironment && !caller.subagentId) captureHostEnvironment(home, env);
-  const { engine } = await invocation.connect({ store: flags.store, workers, leaveStore: () => stopBeside(home) });
+  const { engine } = await invocation.connect({ store: flags.store, workers });
   await workersReady(engine);
 }
 
@@ -63,12 +62,6 @@ export async function down({ home, out }: Invocation) {
     const goOn = suspended === 1 ? 'is suspended, and goes on' : 'are suspended, and go on';
     out.line(`Squad has stopped. ${counted(suspended, 'job')} ${goOn} at the next start.`);
   });
-}
-
-/** What runs beside the stack, and would go on working for a store that is no longer used. */
-async function stopBeside(home: Home): Promise<void> {
-  await stopForeground(home);
-  await stopKeepers(home);
 }
 
 /** A worker's presence is a subscription, which no event announces. */

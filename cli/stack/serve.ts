@@ -1,6 +1,7 @@
 /** `squad serve` and `squad board`. */
 import { once } from 'node:events';
 import { loadHomeConfig } from '../../engine/config/load.ts';
+import { type Foreground, listForeground } from '../../workers/stack/foreground.ts';
 import { composeService } from '../../workers/stack/redis/compose.ts';
 import { wholeFlag } from '../flags.ts';
 import { apiRoutes } from '../http/api.ts';
@@ -10,7 +11,7 @@ import { type RunningServer, startServer } from '../http/server.ts';
 import { boardLink, homeToken } from '../http/token.ts';
 import type { Invocation } from '../invocation.ts';
 import { isTerminal } from '../terminal/paint.ts';
-import { type Foreground, inForeground, listForeground } from './foreground.ts';
+import { inForeground } from './foreground.ts';
 
 const LINK_LASTS_MS = 24 * 3600_000;
 

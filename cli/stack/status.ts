@@ -5,16 +5,17 @@ import { Engine } from '../../engine/engine.ts';
 import { type Problem, problemOf } from '../../engine/errors.ts';
 import type { Home } from '../../engine/home.ts';
 import { hostLoad } from '../../engine/hosts/load.ts';
-import { connect, unavailable, withoutPassword } from '../../engine/store/connection.ts';
+import { unavailable, withoutPassword } from '../../engine/store/connection.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { ports } from '../../workers/ports.ts';
-import { recordedAddress, runningStack } from '../../workers/stack/stack.ts';
-import { addressOf, readStore } from '../../workers/stack/store-record.ts';
+import { connectToStore } from '../../workers/stack/choose-store.ts';
+import { listForeground } from '../../workers/stack/foreground.ts';
+import { runningStack } from '../../workers/stack/stack.ts';
+import { addressOf, readStore, recordedStore } from '../../workers/stack/store-record.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
 import { clock, counted } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
-import { listForeground } from './foreground.ts';
 
 const READ_TIMEOUT_MS = 5000;
 
@@ -23,8 +24,9 @@ export type Status = Awaited<ReturnType<typeof readStatus>>;
 
 /** Reads from the recorded store if it answers, and starts nothing. */
 export async function readLoad(home: Home): Promise<Load> {
-  const address = recordedAddress(home);
-  const engine = await Engine.open(await connect(address), home, ports);
+  const store = recordedStore(home);
+  const address = addressOf(home, store);
+  const engine = await Engine.open(await connectToStore(store.mode, address), home, ports);
   try {
     const load = await within(READ_TIMEOUT_MS, hostLoad(engine, { cwd: home.root, env: {} }, {}));
     if (!load) throw unavailable(address, 'it does not answer');

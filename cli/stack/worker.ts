@@ -1,3 +1,5 @@
+import { SquadError } from '../../engine/errors.ts';
+import { isNewer, OWN_INSTALL } from '../../workers/stack/install.ts';
 import { runWorker } from '../../workers/worker.ts';
 import type { Invocation } from '../invocation.ts';
 import { inForeground } from './foreground.ts';
@@ -5,6 +7,14 @@ import { inForeground } from './foreground.ts';
 export async function worker(invocation: Invocation) {
   const { home, out } = invocation;
   const { stack, engine } = await invocation.connect();
+  // Workers of two builds would dismiss each other's keepers.
+  if (stack.install && isNewer(stack.install, OWN_INSTALL)) {
+    throw new SquadError(
+      'validation_error',
+      `A newer Squad runs this home, from ${stack.install.directory}.`,
+      'Run `squad worker` from that install, or `squad down` first to go back to this one.',
+    );
+  }
   const announce = () =>
     out.result({ pid: process.pid, host: engine.host }, () =>
       out.note(`Working for ${engine.host} (pid ${process.pid}). Ctrl-C hands its jobs to the other workers.`),

@@ -25,9 +25,11 @@ export async function registerHost(redis: Redis, home: Home): Promise<string> {
   }
 }
 
+export const identityFile = (home: Home) => home.path('host.json');
+
 /** Made on first need, under the wanted name or the machine's, and never renamed: records point to it. */
 export function identityOf(home: Home, wantedName?: string): Identity {
-  const file = home.path('host.json');
+  const file = identityFile(home);
   const stored = readOwnJson<Identity>(file);
   if (stored) return stored;
   const plainName = (wantedName || hostname().split('.')[0] || 'host').toLowerCase().replace(/[^a-z0-9_-]+/g, '-');

@@ -2,20 +2,26 @@
 import { z } from 'zod';
 import type { Pause } from '../attempts/pause.ts';
 import { iso } from '../ids.ts';
-import { OPEN_STATES } from '../jobs/job.ts';
+import { type Job, OPEN_STATES } from '../jobs/job.ts';
 import { operation } from '../operation.ts';
 import { keys, scopes } from '../store/keys.ts';
+import type { Store } from '../store/store.ts';
 import { listWorkers } from './hosts.ts';
 
 type OpenJobs = Record<(typeof OPEN_STATES)[number], number>;
 
-/** The workers are those of every host on this store; the jobs and pauses are this host's. */
-export const hostLoad = operation(z.object({}), async (engine) => {
-  const { store, host } = engine;
+/** One host's unfinished jobs. */
+export async function openJobsOf(store: Store, host: string): Promise<Job[]> {
   const ids = await Promise.all(
     OPEN_STATES.map((state) => store.redis.zrange(keys.jobs(scopes.all, state), '0', '-1')),
   );
-  const open = (await store.readAll([...new Set(ids.flat())].map(keys.job))).filter((job) => job.host === host);
+  return (await store.readAll([...new Set(ids.flat())].map(keys.job))).filter((job) => job.host === host);
+}
+
+/** The workers are those of every host on this store; the jobs and pauses are this host's. */
+export const hostLoad = operation(z.object({}), async (engine) => {
+  const { store, host } = engine;
+  const open = await openJobsOf(store, host);
   const counts = OPEN_STATES.map((state) => [state, open.filter((job) => job.state === state).length]);
 
   const pauseKeys: string[] = (

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { messageOf, SquadError } from '../errors.ts';
+import { isForbidden, messageOf, SANDBOX_HINT, SquadError } from '../errors.ts';
 
 /** A `redis://` or `rediss://` URL, which may hold a password, or the absolute path of a unix socket. */
 export type RedisAddress = string;
@@ -31,7 +31,16 @@ export function unavailable(address: RedisAddress, cause: unknown): SquadError {
   return new SquadError(
     'store_unavailable',
     `Redis at ${withoutPassword(address)} is unavailable: ${messageOf(cause)}`,
-    'Run `squad up`. If the address is wrong, correct SQUAD_REDIS_URL or redis.url, or run `squad up --store private`.',
+    isForbidden(cause) ? SANDBOX_HINT : outageHint(address.startsWith('/')),
+  );
+}
+
+/** The next step when Redis is away. Squad starts only the private one, which is the one on a socket. */
+export function outageHint(isPrivate: boolean): string {
+  if (isPrivate) return "Run `squad up`. If that does not help, logs/redis.log in Squad's home says why.";
+  return (
+    'Start that Redis; for the compose one, start Docker and run `docker compose up -d`. ' +
+    'If the address is wrong, correct SQUAD_REDIS_URL or redis.url, or run `squad up --store private`.'
   );
 }
 

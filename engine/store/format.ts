@@ -12,11 +12,13 @@ export async function checkFormat(redis: Redis): Promise<void> {
     await redis.set(keys.format, FORMAT_VERSION, 'NX');
     stored = await redis.get(keys.format);
   }
-  if (Number(stored) !== FORMAT_VERSION) {
-    throw new SquadError(
-      'store_unavailable',
-      `This store has format ${stored}, and this Squad reads format ${FORMAT_VERSION}.`,
-      'Upgrade Squad. The store was left as it is.',
-    );
-  }
+  if (Number(stored) !== FORMAT_VERSION) throw otherFormat(stored);
+}
+
+export function otherFormat(stored: string | null): SquadError {
+  return new SquadError(
+    'store_unavailable',
+    `This store has format ${stored}, and this Squad reads format ${FORMAT_VERSION}.`,
+    'Upgrade Squad, and restart the agents that use its tools. The store was left as it is.',
+  );
 }

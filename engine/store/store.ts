@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import type { Clock } from '../clock.ts';
+import { FORMAT_VERSION, otherFormat } from './format.ts';
 import { keys, type RecordKey } from './keys.ts';
 import { type Command, type Known, present, Transaction } from './transaction.ts';
 
@@ -15,6 +16,8 @@ const COMMIT = `
 local at = 0
 local function take() at = at + 1; return ARGV[at] end
 if redis.call('EXISTS', take()) == 1 then return 'applied' end
+local format = redis.call('GET', '${keys.format}')
+if format and format ~= '${FORMAT_VERSION}' then return 'format' end
 for _ = 1, tonumber(take()) do
   local key = take()
   if (redis.call('GET', key) or '') ~= take() then return 'conflict' end
@@ -23,6 +26,7 @@ for _ = 1, tonumber(take()) do
   local key = take(); local member = take(); local limit = tonumber(take())
   if redis.call('SISMEMBER', key, member) == 0 and redis.call('SCARD', key) >= limit then return 'full' end
 end
+if not format then redis.call('SET', '${keys.format}', ${FORMAT_VERSION}) end
 while at < #ARGV do
   local length = tonumber(take())
   redis.call(unpack(ARGV, at + 1, at + length))
@@ -39,7 +43,7 @@ end
 return value`;
 const ID_PLACE = '\0';
 
-type Verdict = 'applied' | 'conflict' | 'full';
+type Verdict = 'applied' | 'conflict' | 'full' | 'format';
 type WithScripts = Redis & {
   squadCommit(args: (string | number)[]): Promise<Verdict>;
   squadFollow(args: string[]): Promise<string | null>;
@@ -130,6 +134,8 @@ export class Store {
       }
       const verdict = await this.commit(tx, assumed !== undefined);
       if (verdict === 'applied') return { value, tx };
+      // A later Squad has upgraded the store since this process opened it.
+      if (verdict === 'format') throw otherFormat(await this.redis.get(keys.format));
       if (verdict === 'full') throw new NoRoom();
       if (conflicts > 1) await sleep(Math.random() * Math.min(conflicts * 2, 100));
     }

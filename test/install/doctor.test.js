@@ -74,19 +74,23 @@ test('an old CLI, an untested one, and none at all', async () => {
   expect(stdout).toMatch(/mine +Squad's tests have never run the real mine/);
 });
 
-test('the private Redis is durable, a foreign one is warned of, and one that is gone is a problem', async () => {
+test('the private Redis is durable, a volatile one is a problem unless allowed, and so is one that is gone', async () => {
   const { squad, doctor } = await machine();
   await squad.run(['up', '--workers', '0']);
   const own = await doctor();
   expect([own.said('redis'), own.said('workers')].join()).toMatch(/^ok: The private Redis.*problem: No worker/);
 
-  const redis = await startRedis({ password: 'hunter2' });
+  const redis = await startRedis({ password: 'hunter2', settings: [] });
   onTestFinished(() => redis.stop());
+  squad.configure({ redis: { allow_volatile: true } });
   await squad.run(['up', '--store', redis.url]);
   const foreign = await doctor();
   expect(foreign.said('redis')).toMatch(/^warning: .*appendonly is no, appendfsync is everysec.*`appendfsync always`/);
   expect(foreign.said('redis')).not.toContain('hunter2');
   expect(foreign.said('workers')).toMatch(/^ok: 1 worker/);
+
+  squad.configure({ redis: { allow_volatile: false } });
+  expect((await doctor()).said('redis')).toMatch(/^problem: .*can lose accepted jobs/);
 
   await squad.run(['down']);
   await redis.stop();

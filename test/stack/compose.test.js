@@ -47,10 +47,12 @@ async function nativeCompose({ scratch, standIn }) {
     { ...ports[name], secret: { inside: secrets[name], here: translate(secrets[name]) } },
   ]);
   standIn('docker', dockerScript(Object.fromEntries(running)));
-  standIn('docker-entrypoint.sh', 'exec "$@"');
+  // As the Redis image's does for every command.
+  standIn('docker-entrypoint.sh', 'umask 0077; exec "$@"');
 
   return (name) => {
-    const [program, ...args] = services[name].command.map(translate);
+    const command = services[name].command.map(translate);
+    const [program, ...args] = name === 'redis' ? ['docker-entrypoint.sh', ...command] : command;
     const child = spawn(program, args, { env: scratch.env, cwd: scratch.work, stdio: ['ignore', 'pipe', 'inherit'] });
     const ended = once(child, 'close');
     const kill = async () => {

@@ -48,13 +48,19 @@ export function accepting(server) {
   });
 }
 
-/** A Redis on a loopback port, for tests of a shared store. Gives `{url, stop}`. */
-export async function startRedis({ password } = {}) {
-  if (process.env.SQUAD_TEST_REDIS === 'testcontainers') return startContainer(password);
+const DURABLE = ['--appendonly', 'yes', '--appendfsync', 'always'];
+
+/** A Redis on a loopback port, for tests of a shared store. `settings` replace the durable ones. Gives `{url, stop}`. */
+export async function startRedis({ password, settings = DURABLE } = {}) {
+  if (process.env.SQUAD_TEST_REDIS === 'testcontainers') return startContainer(password, settings);
   const directory = mkdtempSync(join(tmpdir(), 'sq-redis-'));
   const port = await freePort();
   const args = ['--bind', '127.0.0.1', '--port', String(port), '--save', '', '--requirepass', password ?? ''];
-  const server = spawn(redisProgram(), args, { cwd: directory, env: {}, stdio: ['ignore', 'pipe', 'inherit'] });
+  const server = spawn(redisProgram(), [...args, ...settings], {
+    cwd: directory,
+    env: {},
+    stdio: ['ignore', 'pipe', 'inherit'],
+  });
   const ended = new Promise((resolve) => server.on('close', resolve));
   await accepting(server);
   return {
@@ -67,10 +73,10 @@ export async function startRedis({ password } = {}) {
   };
 }
 
-async function startContainer(password) {
+async function startContainer(password, settings) {
   const { GenericContainer, Wait } = await import('testcontainers');
   const container = await new GenericContainer('redis:7.4-alpine')
-    .withCommand(['redis-server', '--requirepass', password ?? ''])
+    .withCommand(['redis-server', '--requirepass', password ?? '', ...settings])
     .withExposedPorts(6379)
     .withWaitStrategy(Wait.forLogMessage(/ready to accept connections/i))
     .start();

@@ -9,6 +9,7 @@ import type { Home } from '../../engine/home.ts';
 import { connectToOwner } from '../processes/claim.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
 import { signal, TREE_VARIABLE } from '../processes/tree.ts';
+import { checkInstalled } from '../stack/install.ts';
 import { type Greeting, type KeeperCommand, keeperDirectory, keeperMarker } from './protocol.ts';
 
 /** Enough to interrupt, close and kill a CLI that ignores each in turn. */
@@ -90,6 +91,7 @@ export function lastCrash(home: Home, subagentId: string): string {
 
 /** Returns when it listens, or has exited because another one does. */
 async function startKeeper(home: Home, subagentId: string): Promise<void> {
+  checkInstalled();
   const directory = home.subagentDirectory(subagentId);
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   // A keeper writes here only when it crashes.

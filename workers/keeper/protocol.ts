@@ -28,9 +28,13 @@ export type KeeperCommand =
   | { type: 'hold'; run: number }
   | { type: 'leave_if_idle' };
 
+let latestBuild = '';
+
+/** The build that a keeper started now would have. Once the install is gone, the last one seen, whose keepers go on. */
 export function currentBuild(): string {
-  const { size, mtimeMs } = statSync(programPath('keeper'));
-  return `${size}-${mtimeMs}`;
+  const program = statSync(programPath('keeper'), { throwIfNoEntry: false });
+  if (program) latestBuild = `${program.size}-${program.mtimeMs}`;
+  return latestBuild;
 }
 
 export function keeperDirectory(home: Home, subagentId: string): string {

@@ -1,10 +1,15 @@
 /** Which Redis a home uses. It is chosen once; after that only `squad up --store` changes it. */
-import { SquadError } from '../../engine/errors.ts';
+import type { Redis } from 'ioredis';
+import type { Config } from '../../engine/config/schema.ts';
+import { SANDBOX_HINT, SquadError } from '../../engine/errors.ts';
 import type { Home } from '../../engine/home.ts';
 import { connect, type RedisAddress, withoutPassword } from '../../engine/store/connection.ts';
-import { composeAddress } from './redis/compose.ts';
+import { examineRedis, refuseUnfit } from '../../engine/store/durability.ts';
+import { COMPOSE_HINT, composeAddress, composeNotRunning } from './redis/compose.ts';
 import { type Caller, obtainRedis } from './redis/program.ts';
-import { readStore, type Store, type StoreRecord } from './store-record.ts';
+import { readStore, type Store, type StoreMode, type StoreRecord } from './store-record.ts';
+
+export type Settings = Config['redis'];
 
 export function describeStore(store: Store): string {
   return store.mode === 'url' ? `the Redis at ${withoutPassword(store.address)}` : `the ${store.mode} Redis`;
@@ -25,37 +30,34 @@ export function refuseSilentSwitch(store: StoreRecord | undefined, configured: R
 }
 
 /** The store to start with, known to be usable: the recorded one, else the first that is at hand. */
-export async function currentStore(home: Home, caller: Caller, configured?: RedisAddress): Promise<StoreRecord> {
+export async function currentStore(home: Home, caller: Caller, settings: Settings): Promise<StoreRecord> {
+  const configured = settings.url;
   const recorded = readStore(home);
   if (!recorded) {
-    if (configured) return reachable('url', configured);
+    if (configured) return usable('url', configured, settings);
     const compose = await composeAddress(caller.env);
-    return compose ? reachable('compose', compose) : privateStore(home, caller);
+    return compose ? usable('compose', compose, settings) : privateStore(home, caller);
   }
   const { passedOver } = recorded;
   if (recorded.mode === 'private') return { ...(await privateStore(home, caller)), passedOver };
   // The password may have changed since it was recorded.
-  if (recorded.mode === 'compose') return { ...(await composeStore(caller, recorded.address)), passedOver };
+  if (recorded.mode === 'compose') return { ...(await composeStore(caller, settings, recorded.address)), passedOver };
   const address = configured && isAt(recorded, configured) ? configured : recorded.address;
-  return { ...(await reachable('url', address)), passedOver };
+  return { ...(await usable('url', address, settings)), passedOver };
 }
 
 /** The store that `squad up --store` names, known to be usable. */
-export async function namedStore(
-  home: Home,
-  caller: Caller,
-  name: string,
-  configured?: RedisAddress,
-): Promise<StoreRecord> {
-  const store = await resolveName(home, caller, name, configured);
+export async function namedStore(home: Home, caller: Caller, name: string, settings: Settings): Promise<StoreRecord> {
+  const configured = settings.url;
+  const store = await resolveName(home, caller, name, settings);
   return configured && !isAt(store, configured) ? { ...store, passedOver: withoutPassword(configured) } : store;
 }
 
-function resolveName(home: Home, caller: Caller, name: string, configured?: RedisAddress): Promise<Store> {
+function resolveName(home: Home, caller: Caller, name: string, settings: Settings): Promise<Store> {
   if (name === 'private') return privateStore(home, caller);
-  if (name === 'compose') return composeStore(caller);
-  if (name === 'url' && configured) return reachable('url', configured);
-  if (/^rediss?:\/\/./.test(name) && URL.canParse(name)) return reachable('url', name);
+  if (name === 'compose') return composeStore(caller, settings);
+  if (name === 'url' && settings.url) return usable('url', settings.url, settings);
+  if (/^rediss?:\/\/./.test(name) && URL.canParse(name)) return usable('url', name, settings);
   throw new SquadError(
     'validation_error',
     name === 'url' ? 'Neither SQUAD_REDIS_URL nor redis.url is set.' : `"${withoutPassword(name)}" is not a store.`,
@@ -70,19 +72,36 @@ async function privateStore(home: Home, caller: Caller): Promise<Store> {
 }
 
 /** `known` serves a caller who cannot reach Docker, such as an MCP host with a short PATH. */
-async function composeStore(caller: Caller, known?: RedisAddress): Promise<Store> {
+async function composeStore(caller: Caller, settings: Settings, known?: RedisAddress): Promise<Store> {
   const address = await composeAddress(caller.env);
-  if (address) return reachable('compose', address);
-  const store = known && (await reachable('compose', known).catch(() => undefined));
+  if (address) return usable('compose', address, settings);
+  const store = known && (await usable('compose', known, settings).catch(() => undefined));
   if (store) return store;
-  throw new SquadError(
-    'store_unavailable',
-    'The compose Redis is not running.',
-    "Run `docker compose up -d` in Squad's checkout, or `squad up --store private` to do without it.",
-  );
+  throw await composeNotRunning(caller.env);
 }
 
-async function reachable(mode: 'compose' | 'url', address: RedisAddress): Promise<Store> {
-  (await connect(address)).disconnect();
+async function usable(mode: 'compose' | 'url', address: RedisAddress, settings: Settings): Promise<Store> {
+  (await connectIfFit(mode, address, settings)).disconnect();
   return { mode, address };
+}
+
+/** Connects, with the advice that suits this kind of store if that fails. */
+export function connectToStore(mode: StoreMode, address: RedisAddress): Promise<Redis> {
+  return connect(address).catch((error: SquadError) => {
+    if (mode !== 'compose' || error.hint === SANDBOX_HINT) throw error;
+    throw new SquadError(error.code, error.message, COMPOSE_HINT);
+  });
+}
+
+/** Also refuses a Redis of the user's that is a cluster or would lose writes. Squad sets the other two up itself. */
+export async function connectIfFit(mode: StoreMode, address: RedisAddress, settings: Settings): Promise<Redis> {
+  const redis = await connectToStore(mode, address);
+  if (mode !== 'url') return redis;
+  try {
+    refuseUnfit(`The Redis at ${withoutPassword(address)}`, await examineRedis(redis), settings.allow_volatile);
+    return redis;
+  } catch (error) {
+    redis.disconnect();
+    throw error;
+  }
 }

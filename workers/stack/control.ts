@@ -5,31 +5,40 @@ import { readJsonLines } from '../../adapters/process/lines.ts';
 import type { Problem } from '../../engine/errors.ts';
 import type { Home } from '../../engine/home.ts';
 import type { RedisAddress } from '../../engine/store/connection.ts';
+import type { Install } from './install.ts';
 import type { StoreMode } from './store-record.ts';
 
 export interface StackStatus {
   supervisor: { pid: number };
   redis: { mode: StoreMode; address: RedisAddress; pid?: number };
   workers: { pid: number }[];
+  /** How many workers it keeps running. This and the install are absent from the first release's answer. */
+  wantedWorkers?: number;
+  install?: Install;
 }
 
-/** `ready` is answered once Redis answers, `status` at once, and `stop` only by the socket closing. */
-export type Request = { ask: 'ready'; workers?: number } | { ask: 'status' } | { ask: 'stop' };
-export type Reply = { status: StackStatus } | { problem: Problem };
+/**
+ * `ready` is answered once Redis answers, `status` at once, and `stop` only by the socket closing. Every release must
+ * understand these, since a newer one uses them to replace an older one's supervisor.
+ */
+export type Request = { ask: 'ready'; workers?: number } | { ask: 'status' } | { ask: 'stop'; replacing?: boolean };
+export type Reply = { status: StackStatus; notices?: string[] } | { problem: Problem };
+/** The last word to those still connected, from a supervisor whose successor will use the same store. */
+export type Farewell = { replaced: true };
 
 /** The supervisor prints this when its socket can be dialled. */
 export const LISTENING = 'listening\n';
 
 export const supervisorDirectory = (home: Home) => home.socketPath('supervisor');
 
-export function send(socket: Socket, message: Request | Reply): void {
+export function send(socket: Socket, message: Request | Reply | Farewell): void {
   socket.write(`${JSON.stringify(message)}\n`);
 }
 
-/** The next message, or undefined if the other side goes first. */
-export function receive<T extends Request | Reply>(socket: Socket): Promise<T | undefined> {
+/** The caller's request, or undefined if the caller goes first. */
+export function receive(socket: Socket): Promise<Request | undefined> {
   return new Promise((resolve) => {
-    readJsonLines<T>(socket, resolve);
+    readJsonLines<Request>(socket, resolve);
     closed(socket).then(() => resolve(undefined));
   });
 }

@@ -30,9 +30,10 @@ export class KeptProcess {
     return this.child?.pid;
   }
 
+  /** With no grace, it gets no chance to tidy up. */
   async stop(graceMs: number): Promise<void> {
     this.stopping.abort();
-    this.child?.kill('SIGTERM');
+    this.child?.kill(graceMs > 0 ? 'SIGTERM' : 'SIGKILL');
     await within(graceMs, this.ended);
     this.child?.kill('SIGKILL');
     await this.ended;

@@ -7,9 +7,11 @@ import { claim, connectToOwner } from '../processes/claim.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
 import { closed, LISTENING } from './control.ts';
 
+const changeDirectory = (home: Home) => home.socketPath('change');
+
 /** Starting, switching and stopping happen one at a time. The kernel frees the turn of a caller who dies. */
 export async function exclusively<T>(home: Home, change: () => Promise<T>): Promise<T> {
-  const directory = home.socketPath('change');
+  const directory = changeDirectory(home);
   const waiters = new Set<Socket>();
   for (;;) {
     const held = await claim(directory, (socket) => waiters.add(socket));
@@ -22,9 +24,14 @@ export async function exclusively<T>(home: Home, change: () => Promise<T>): Prom
       }
     }
     for (const waiter of waiters) waiter.destroy();
-    const holder = await connectToOwner(directory);
-    if (holder) await closed(holder);
+    await changeEnded(home);
   }
+}
+
+/** Waits for the start, switch or stop that is under way, if there is one. */
+export async function changeEnded(home: Home): Promise<void> {
+  const holder = await connectToOwner(changeDirectory(home));
+  if (holder) await closed(holder);
 }
 
 /**

@@ -1,155 +1,155 @@
 /** Starts, finds and stops a home's stack: its supervisor, the workers and, where it has one, the private Redis. */
 
 import { existsSync } from 'node:fs';
-import type { Socket } from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { within } from '../../adapters/process/within.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
 import { checkNotFull } from '../../engine/disk.ts';
-import { SquadError } from '../../engine/errors.ts';
 import type { Home } from '../../engine/home.ts';
 import { type RedisAddress, withoutPassword } from '../../engine/store/connection.ts';
-import { connectToOwner } from '../processes/claim.ts';
-import { isAlive } from '../processes/tree.ts';
-import { currentStore, describeStore, namedStore, refuseSilentSwitch } from './choose-store.ts';
-import { closed, type Reply, type Request, receive, type StackStatus, send, supervisorDirectory } from './control.ts';
-import { exclusively, launchSupervisor } from './launch.ts';
+import { stopKeepers } from '../keeper/keepers.ts';
+import { subagentOfMarker } from '../keeper/protocol.ts';
+import { inheritedMarker } from '../processes/tree.ts';
+import { currentStore, namedStore, refuseSilentSwitch, type Settings } from './choose-store.ts';
+import type { Request, StackStatus } from './control.ts';
+import { listForeground, stopForeground } from './foreground.ts';
+import { checkInstalled, type Install, reasonToReplace } from './install.ts';
+import { changeEnded, exclusively } from './launch.ts';
 import { unusedComposeNotice } from './redis/compose.ts';
-import { stopOrphanedRedis } from './redis/private-server.ts';
 import type { Caller } from './redis/program.ts';
 import { addressOf, readStore, type StoreMode, type StoreRecord, writeStore } from './store-record.ts';
+import { type Answer, ask, askStatus, launch, stopProcesses } from './supervisor-link.ts';
+import { switchStore } from './switch-store.ts';
 
 export type { StackStatus } from './control.ts';
 export { recordedAddress } from './store-record.ts';
-
-/** Long enough for Redis to load a large store, or for an orphaned one to be stopped first. */
-const ANSWER_TIMEOUT_MS = 30_000;
-const LAUNCH_TRIES = 3;
 
 export interface StackOptions extends Caller {
   /** Switches to `private`, `compose`, `url` (the configured one) or a URL. */
   store?: string;
   /** Overrides `limits.workers` until the stack stops. */
   workers?: number;
-  /** Runs during a switch, once the stack of the former store has stopped. */
-  leaveStore?(): Promise<void>;
+  /** Takes a Redis that can lose writes whatever the config says, for a caller who only takes records out of it. */
+  allowVolatile?: boolean;
+  /** Looks the store's address up again although a stack runs, for a caller who could not get in. */
+  recheckStore?: boolean;
 }
 
 export interface Stack {
   address: RedisAddress;
   mode: StoreMode;
-  /** Settles when the supervisor goes, and never after `release`. It keeps no process alive. */
+  settings: Settings;
+  install?: Install;
+  /** Settles when the supervisor goes with no successor, and never after `release`. It keeps no process alive. */
   stopped: Promise<void>;
+  /** Lets go, and has `stopped` settle, for a caller who must find the store anew. */
+  abandon(): void;
   release(): void;
 }
 
-interface Answer {
-  socket: Socket;
-  status: StackStatus;
-}
-
-/** Resolves once Redis answers, having started whatever was not running. */
+/** Resolves once Redis answers, having started whatever was not running and replaced what an older install ran. */
 export async function ensureStack(home: Home, options: StackOptions): Promise<Stack> {
   home.create();
   const { redis, limits } = loadHomeConfig(home, options.env);
-  const { store: name, workers } = options;
+  const settings = { ...redis, allow_volatile: redis.allow_volatile || options.allowVolatile === true };
+  const { store: name, workers, recheckStore, notify } = options;
   if (readStore(home)?.mode === 'private') checkNotFull(home);
   const ready: Request = { ask: 'ready', workers };
   if (name === undefined) refuseSilentSwitch(readStore(home), redis.url);
 
   const start = async (): Promise<Answer> => {
-    if (name === undefined) refuseSilentSwitch(readStore(home), redis.url);
-    else await switchStore(home, await namedStore(home, options, name, redis.url), options);
-    const running = await ask(home, ready);
-    if (running) return running;
-    if (name === undefined) writeStore(home, await currentStore(home, options, redis.url));
-    return launch(home, workers ?? limits.workers);
+    const named = name === undefined ? undefined : await namedStore(home, options, name, settings);
+    if (named) await switchStore(home, named, notify);
+    else refuseSilentSwitch(readStore(home), redis.url);
+    const running = await askStatus(home);
+    const checked = named ?? (recheckStore ? await currentStore(home, options, settings) : undefined);
+    const isOutdated =
+      running && (shouldReplace(home, running) || (checked && addressOf(home, checked) !== running.redis.address));
+    const kept = isOutdated ? undefined : await ask(home, ready);
+    if (kept) return kept;
+    // Before anything is stopped, so that a stack is not given up for one that cannot start.
+    checkInstalled();
+    const store = checked ?? (await currentStore(home, options, settings));
+    const inherited = isOutdated ? await retire(home, running, store) : undefined;
+    await recordStore(home, store);
+    return launch(home, workers ?? inherited ?? limits.workers);
   };
-  const found = name === undefined ? await ask(home, ready) : undefined;
-  const { socket, status } = found ?? (await exclusively(home, start));
-  socket.unref();
 
-  const { address, mode } = status.redis;
-  const notice = mode !== 'compose' && (await unusedComposeNotice(home, options.env, !found));
-  if (notice) options.notify(notice);
+  let found = name === undefined && !recheckStore ? await ask(home, ready) : undefined;
+  for (const notice of found?.notices.splice(0) ?? []) notify(notice);
+  if (found && shouldReplace(home, found.status)) {
+    found.socket.destroy();
+    found = undefined;
+  }
+  const answer = found ?? (await exclusively(home, start));
+  const { address, mode } = answer.status.redis;
+  const stack = { address, mode, settings, install: answer.status.install, ...follow(home, answer) };
+  const unused = mode !== 'compose' && (await unusedComposeNotice(home, options.env, !found));
+  for (const notice of [...answer.notices, unused]) if (notice) notify(notice);
+  return stack;
+}
 
-  let released = false;
+/** A subagent may be building Squad itself, and what it built must not take a working stack from the user's install. */
+function shouldReplace(home: Home, { install }: StackStatus): boolean {
+  const reason = reasonToReplace(install);
+  return reason === 'gone' || (reason === 'older' && !subagentOfMarker(home, inheritedMarker()));
+}
+
+/**
+ * Stops a stack that another is about to replace, and gives the number of workers that the next should have. Keepers
+ * are left alone, so running turns go on.
+ */
+async function retire(home: Home, running: StackStatus, store: StoreRecord): Promise<number | undefined> {
+  // A `squad worker` has the old build or the old address too. The new supervisor takes its place.
+  const beside = (await listForeground(home)).flatMap(({ pid, url }) => (url ? [] : [pid]));
+  await stopForeground(home, beside);
+  await stopProcesses(home, { replacing: running.redis.address === addressOf(home, store) });
+  const wanted = running.wantedWorkers ?? (running.workers.length || undefined);
+  return wanted === 0 ? beside.length : wanted;
+}
+
+async function recordStore(home: Home, store: StoreRecord): Promise<void> {
+  const before = readStore(home);
+  const passwordOf = ({ address }: { address: RedisAddress }) => new URL(address).password;
+  // The compose Redis makes a new password when its volumes were deleted, and the jobs of these keepers went with them.
+  if (before?.mode === 'compose' && store.mode === 'compose' && passwordOf(before) !== passwordOf(store)) {
+    await stopKeepers(home);
+  }
+  writeStore(home, store);
+}
+
+/** Stays connected to the supervisor, and to each that replaces it, so that a wait outlasts an upgrade. */
+function follow(home: Home, first: Answer): Pick<Stack, 'stopped' | 'abandon' | 'release'> {
+  let current: Answer | undefined = first;
+  let state: 'following' | 'abandoned' | 'released' = 'following';
+  const untilStopped = async () => {
+    while (current && state === 'following') {
+      current.socket.unref();
+      if (!(await current.ended).replaced || state !== 'following') return;
+      await changeEnded(home);
+      current = await ask(home, { ask: 'status' });
+    }
+    current?.socket.destroy();
+  };
+  const letGo = (how: typeof state) => {
+    if (state === 'following') state = how;
+    current?.socket.destroy();
+  };
   return {
-    address,
-    mode,
-    stopped: new Promise((resolve) => closed(socket).then(() => released || resolve())),
-    release() {
-      released = true;
-      socket.destroy();
-    },
+    stopped: new Promise((resolve) => {
+      const settle = () => state === 'released' || resolve();
+      untilStopped().then(settle, settle);
+    }),
+    abandon: () => letGo('abandoned'),
+    release: () => letGo('released'),
   };
 }
 
 /** What runs now, with no password in the address. Starts nothing. */
 export async function runningStack(home: Home): Promise<StackStatus | undefined> {
-  const answer = existsSync(home.root) ? await ask(home, { ask: 'status' }) : undefined;
-  if (!answer) return undefined;
-  answer.socket.destroy();
-  const { redis } = answer.status;
-  return { ...answer.status, redis: { ...redis, address: withoutPassword(redis.address) } };
+  const status = await askStatus(home);
+  return status && { ...status, redis: { ...status.redis, address: withoutPassword(status.redis.address) } };
 }
 
 /** Returns when the workers, the private Redis and the supervisor are all gone. */
 export async function stopStack(home: Home): Promise<void> {
   if (existsSync(home.root)) await exclusively(home, () => stopProcesses(home));
-}
-
-async function stopProcesses(home: Home): Promise<void> {
-  const running = await runningStack(home);
-  if (running) {
-    await ask(home, { ask: 'stop' });
-    // Its socket closes a moment before the process is gone.
-    for (let waited = 0; waited < 1000 && isAlive(running.supervisor.pid); waited += 5) await sleep(5);
-  }
-  await stopOrphanedRedis(home);
-}
-
-async function switchStore(home: Home, store: StoreRecord, { notify, leaveStore }: StackOptions): Promise<void> {
-  const before = readStore(home);
-  if (before && addressOf(home, before) !== addressOf(home, store)) {
-    await stopProcesses(home);
-    await leaveStore?.();
-  }
-  writeStore(home, store);
-  if (before && describeStore(before) !== describeStore(store)) {
-    notify(`Squad now uses ${describeStore(store)}. Earlier records stay in ${describeStore(before)}.`);
-  }
-}
-
-async function launch(home: Home, workers: number): Promise<Answer> {
-  try {
-    for (let tries = 0; tries < LAUNCH_TRIES; tries++) {
-      await launchSupervisor(home, workers);
-      const answer = await ask(home, { ask: 'ready' });
-      if (answer) return answer;
-    }
-    throw supervisorTrouble(home, 'ends as soon as it starts');
-  } catch (error) {
-    await stopProcesses(home);
-    throw error;
-  }
-}
-
-/** Undefined if there is no supervisor, or if it goes without answering. */
-async function ask(home: Home, request: Request): Promise<Answer | undefined> {
-  const socket = await connectToOwner(supervisorDirectory(home));
-  if (!socket) return undefined;
-  send(socket, request);
-  const reply = await within(ANSWER_TIMEOUT_MS, receive<Reply>(socket));
-  if (reply && 'status' in reply) return { socket, status: reply.status };
-  const gone = socket.destroyed;
-  socket.destroy();
-  if (reply) throw new SquadError(reply.problem.code, reply.problem.message, reply.problem.hint);
-  if (gone) return undefined;
-  throw supervisorTrouble(home, 'does not answer');
-}
-
-function supervisorTrouble(home: Home, what: string): SquadError {
-  const hint = `See ${home.path('logs')}; supervisor.log also has its pid, should you need to end it.`;
-  return new SquadError('store_unavailable', `Squad's supervisor ${what}.`, hint);
 }

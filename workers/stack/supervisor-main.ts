@@ -1,16 +1,16 @@
 /** The supervisor's process: one per home. Its argument is the number of workers to begin with. */
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { problemOf } from '../../engine/errors.ts';
 import { Home } from '../../engine/home.ts';
+import { identityOf } from '../../engine/hosts/hosts.ts';
 import { openLog } from '../log.ts';
 import { claim } from '../processes/claim.ts';
-import { LISTENING, type Request, receive, send, supervisorDirectory } from './control.ts';
+import { HOME_CHECK_MS, homeDeletion } from '../processes/home-watch.ts';
+import { LISTENING, receive, send, supervisorDirectory } from './control.ts';
 import { recordedStore } from './store-record.ts';
 import { Supervisor } from './supervisor.ts';
-
-const CLAIM_CHECK_MS = 2000;
 
 async function main(): Promise<void> {
   const home = Home.of(process.env);
@@ -20,24 +20,38 @@ async function main(): Promise<void> {
   // Whoever started this process stops reading, or is killed.
   process.stdout.on('error', () => {});
 
+  identityOf(home);
+  const isHomeDeleted = homeDeletion(home);
+  const callers = new Set<Socket>();
   const held = await claim(supervisorDirectory(home), (socket) => {
+    callers.add(socket.once('close', () => callers.delete(socket)));
     serve(socket).catch((error) => send(socket, { problem: problemOf(error) }));
   });
   process.stdout.write(LISTENING);
   if (!held) return;
 
   log.info({ store: store.mode }, 'started');
-  const supervisor = new Supervisor(home, store, log);
+  const supervisor = new Supervisor(home, store, log, isHomeDeleted);
+  const socketFile = join(supervisorDirectory(home), String(held.epoch));
+  const socketInode = () => statSync(socketFile, { throwIfNoEntry: false })?.ino;
+  const ownInode = socketInode();
+  // With its socket deleted, nobody could stop this stack, and the next command would start a second one.
+  const hasLostFiles = () => isHomeDeleted() || socketInode() !== ownInode;
   let stopping = false;
   const started = supervisor.redisReady().then(() => {
     if (!stopping) supervisor.setWorkers(Number(process.argv[2]));
   });
   // The caller's `ready` gets the reason, and then stops the stack. This covers a caller who has gone.
-  started.catch(() => setTimeout(stop, CLAIM_CHECK_MS, 'Redis does not start'));
+  started.catch(() => setTimeout(stop, HOME_CHECK_MS, 'Redis does not start'));
 
   async function serve(socket: Socket): Promise<void> {
-    const request = await receive<Request>(socket);
-    if (request?.ask === 'stop') return stop('asked to');
+    const request = await receive(socket);
+    // The sockets of a long home are elsewhere, so a new home's first command may arrive here.
+    if (hasLostFiles()) return stop('its files are gone');
+    if (request?.ask === 'stop') {
+      if (request.replacing) for (const caller of callers) if (caller !== socket) send(caller, { replaced: true });
+      return stop(request.replacing ? 'another install takes over' : 'asked to');
+    }
     if (request?.ask === 'ready') {
       await started;
       await supervisor.redisReady();
@@ -46,21 +60,20 @@ async function main(): Promise<void> {
       // New workers have their pids a moment later.
       await new Promise(setImmediate);
     }
-    if (request) send(socket, { status: supervisor.status() });
+    const notices = request?.ask === 'ready' ? supervisor.notices.splice(0) : [];
+    if (request) send(socket, { status: supervisor.status(), notices });
   }
 
   async function stop(reason: string): Promise<void> {
     if (stopping) return;
     stopping = true;
-    await supervisor.stop();
-    log.info({ reason }, 'stopped');
+    await (hasLostFiles() ? supervisor.kill() : supervisor.stop());
+    if (!isHomeDeleted()) log.info({ reason }, 'stopped');
     process.exit(0);
   }
 
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, stop);
-  // With its socket deleted, nobody could stop this stack, and the next command would start a second one.
-  const socketFile = join(supervisorDirectory(home), String(held.epoch));
-  setInterval(() => (existsSync(socketFile) && existsSync(home.root)) || stop('its files are gone'), CLAIM_CHECK_MS);
+  setInterval(() => hasLostFiles() && stop('its files are gone'), HOME_CHECK_MS);
 }
 
 main().catch((error) => {

@@ -6,6 +6,8 @@ import type { Home } from '../../engine/home.ts';
 import { type Log, openLog } from '../log.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
 import type { StackStatus } from './control.ts';
+import { onFrozen } from './heartbeat.ts';
+import { OWN_INSTALL } from './install.ts';
 import { KeptProcess } from './kept-process.ts';
 import { answersPing, REDIS_GRACE_MS, spawnRedis } from './redis/private-server.ts';
 import { addressOf, type Store } from './store-record.ts';
@@ -15,6 +17,8 @@ const PING_EVERY_MS = 10;
 
 /** Keeps one home's private Redis and its workers running. */
 export class Supervisor {
+  /** What the next command should tell its user. */
+  readonly notices: string[] = [];
   private readonly redis?: KeptProcess;
   private readonly workers: KeptProcess[] = [];
   private readonly leaving: Promise<void>[] = [];
@@ -23,9 +27,10 @@ export class Supervisor {
     private readonly home: Home,
     private readonly store: Store,
     private readonly log: Log,
+    private readonly isHomeDeleted: () => boolean,
   ) {
     if (store.mode === 'private') {
-      this.redis = new KeptProcess(() => spawnRedis(home, store.program), openLog(home, 'redis'));
+      this.redis = new KeptProcess(() => this.startRedis(store.program), openLog(home, 'redis'));
     }
   }
 
@@ -56,6 +61,8 @@ export class Supervisor {
       supervisor: { pid: process.pid },
       redis: { mode: this.store.mode, address: addressOf(this.home, this.store), pid: this.redis?.pid },
       workers: this.workers.flatMap(({ pid }) => (pid ? [{ pid }] : [])),
+      wantedWorkers: this.workers.length,
+      install: OWN_INSTALL,
     };
   }
 
@@ -66,12 +73,36 @@ export class Supervisor {
     await this.redis?.stop(REDIS_GRACE_MS);
   }
 
-  /** The IPC channel carries nothing: its closing tells a worker that its supervisor is gone. */
+  /** For a stack whose files are gone. In an orderly stop, Redis would remove the socket of the next stack's Redis. */
+  async kill(): Promise<void> {
+    await Promise.all([...this.workers, this.redis].map((child) => child?.stop(0)));
+  }
+
+  private async startRedis(program: string) {
+    this.checkHome();
+    return spawnRedis(this.home, program, (notice) => {
+      this.log.warn(notice);
+      this.notices.push(notice);
+    });
+  }
+
+  /** The closing of the IPC channel tells a worker that its supervisor is gone. */
   private async forkWorker() {
-    return fork(programPath('worker'), {
+    this.checkHome();
+    const worker = fork(programPath('worker'), {
       env: ownEnvironment(this.home),
       execArgv: [],
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     });
+    onFrozen(worker, () => {
+      this.log.warn({ child: worker.pid }, 'a worker is frozen, and is replaced');
+      worker.kill('SIGKILL');
+    });
+    return worker;
+  }
+
+  /** A process started now would make the home again, or meddle with a new one at the same path. */
+  private checkHome(): void {
+    if (this.isHomeDeleted()) throw new Error(`${this.home.root} was deleted`);
   }
 }

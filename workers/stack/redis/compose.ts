@@ -1,5 +1,6 @@
 /** Finds the services of docker-compose.yml by their label, and reads their secrets through Docker. */
 import { statSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { locate } from '../../../adapters/process/locate.ts';
 import { messageOf, SquadError } from '../../../engine/errors.ts';
 import { type Environment, type Home, readOwnJson, writePrivateFile } from '../../../engine/home.ts';
@@ -9,6 +10,10 @@ import { runTool } from '../run-tool.ts';
 const DOCKER_TIMEOUT_MS = 5000;
 /** Asking Docker costs more than a whole command otherwise does. */
 const SIGHTING_LASTS_MS = 60_000;
+
+/** `docker compose up -d` returns before the board has made its token. */
+const SECRET_TRIES = 20;
+const SECRET_RETRY_MS = 250;
 
 const SERVICES = {
   redis: { port: 6379, secret: '/secrets/redis-password' },
@@ -38,7 +43,7 @@ export async function composeService(
   try {
     const [published, secret] = await Promise.all([
       docker(env, 'port', container, `${SERVICES[service].port}/tcp`),
-      docker(env, 'exec', container, 'cat', SERVICES[service].secret),
+      readSecret(env, container, SERVICES[service].secret),
     ]);
     return { endpoint: `127.0.0.1:${/:(\d+)$/m.exec(published)?.[1]}`, secret };
   } catch (error) {
@@ -48,6 +53,28 @@ export async function composeService(
       `Try again once it has started; \`docker compose logs ${service}\` shows how far it is.`,
     );
   }
+}
+
+async function readSecret(env: Environment, container: string, file: string): Promise<string> {
+  for (let tries = 1; ; tries++) {
+    try {
+      return await docker(env, 'exec', container, 'cat', file);
+    } catch (error) {
+      if (tries >= SECRET_TRIES || !messageOf(error).includes('No such file')) throw error;
+      await sleep(SECRET_RETRY_MS);
+    }
+  }
+}
+
+export const COMPOSE_HINT =
+  "Start Docker if it is stopped, and run `docker compose up -d` in Squad's checkout. " +
+  'To do without it, run `squad up --store private`; the records stay behind.';
+
+/** The refusal for a compose Redis that was not found, with what Docker said if it could not be asked. */
+export async function composeNotRunning(env: Environment): Promise<SquadError> {
+  const trouble = await docker(env, 'ps', '--quiet').then(() => undefined, messageOf);
+  const cause = trouble ? `, or Docker cannot be asked: ${trouble}` : '.';
+  return new SquadError('store_unavailable', `The compose Redis is not running${cause}`, COMPOSE_HINT);
 }
 
 export async function composeAddress(env: Environment): Promise<RedisAddress | undefined> {

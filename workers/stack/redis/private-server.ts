@@ -10,15 +10,19 @@ import type { Home } from '../../../engine/home.ts';
 import { claim, connectToOwner } from '../../processes/claim.ts';
 import { ownEnvironment } from '../../processes/own-environment.ts';
 import { closed } from '../control.ts';
+import { repairData } from './repair.ts';
 
 export const REDIS_GRACE_MS = 10_000;
 const DURABLE = ['--appendonly', 'yes', '--appendfsync', 'always', '--maxmemory-policy', 'noeviction', '--save', ''];
+
+/** Left to itself, Redis would cut a file wherever it seems to end early, and keep no copy. */
+const NEVER_CUT = ['--aof-load-truncated', 'no'];
 
 export const privateAddress = (home: Home) => home.socketPath('redis.sock');
 const claimDirectory = (home: Home) => home.socketPath('redis');
 const pidFile = (home: Home) => home.socketPath('redis.pid');
 
-export async function spawnRedis(home: Home, program: string): Promise<ChildProcess> {
+export async function spawnRedis(home: Home, program: string, notify: (line: string) => void): Promise<ChildProcess> {
   const data = home.path('redis', 'data');
   mkdirSync(data, { recursive: true, mode: 0o700 });
   for (;;) {
@@ -29,8 +33,10 @@ export async function spawnRedis(home: Home, program: string): Promise<ChildProc
     }
     try {
       rmSync(pidFile(home), { force: true });
+      const repaired = await repairData(data, home.path('redis', 'repaired'));
+      if (repaired) notify(repaired);
       const listen = ['--port', '0', '--unixsocket', privateAddress(home), '--unixsocketperm', '600'];
-      return spawn(program, [...listen, '--pidfile', pidFile(home), ...DURABLE], {
+      return spawn(program, [...listen, '--pidfile', pidFile(home), ...DURABLE, ...NEVER_CUT], {
         cwd: data,
         env: ownEnvironment(home),
         stdio: ['ignore', 'pipe', 'pipe', descriptorOf(held.server)],

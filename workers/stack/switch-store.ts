@@ -1,0 +1,51 @@
+/** `squad up --store`: leaves one store for another, and says what stays behind. */
+import { within } from '../../adapters/process/within.ts';
+import type { Home } from '../../engine/home.ts';
+import { registerHost } from '../../engine/hosts/hosts.ts';
+import { openJobsOf } from '../../engine/hosts/load.ts';
+import { connect } from '../../engine/store/connection.ts';
+import { Store } from '../../engine/store/store.ts';
+import { stopKeepers } from '../keeper/keepers.ts';
+import { describeStore } from './choose-store.ts';
+import { stopForeground } from './foreground.ts';
+import { addressOf, readStore, type StoreRecord, writeStore } from './store-record.ts';
+import { askStatus, launch, stopProcesses } from './supervisor-link.ts';
+
+const COUNT_TIMEOUT_MS = 5000;
+
+/** The caller holds the turn that `exclusively` gives. */
+export async function switchStore(home: Home, store: StoreRecord, notify: (line: string) => void): Promise<void> {
+  const before = readStore(home);
+  const isAnother = before && describeStore(before) !== describeStore(store);
+  // A store that is broken is a common reason to switch, so it must not stand in the way.
+  const left = isAnother ? await countOpenJobs(home, before).catch(() => undefined) : 0;
+  if (before && addressOf(home, before) !== addressOf(home, store)) {
+    // These run beside the stack, and would go on working for a store that is no longer used.
+    await stopForeground(home);
+    await stopProcesses(home);
+    await stopKeepers(home);
+  }
+  writeStore(home, store);
+  if (isAnother) {
+    notify(
+      `Squad now uses ${describeStore(store)}. Earlier records stay in ${describeStore(before)}${leftBehind(left)}`,
+    );
+  }
+}
+
+async function countOpenJobs(home: Home, store: StoreRecord): Promise<number | undefined> {
+  // With no workers, so that no job moves on for the sake of being counted.
+  if (store.mode === 'private' && !(await askStatus(home))) (await launch(home, 0)).socket.destroy();
+  const redis = await connect(addressOf(home, store));
+  const open = registerHost(redis, home).then((host) => openJobsOf(new Store(redis), host));
+  return (await within(COUNT_TIMEOUT_MS, open).finally(() => redis.disconnect()))?.length;
+}
+
+function leftBehind(jobs: number | undefined): string {
+  if (jobs === 0) return ', which has no unfinished job.';
+  const what =
+    jobs === undefined
+      ? 'which could not be reached to count its unfinished jobs'
+      : `with ${jobs} unfinished ${jobs === 1 ? 'job' : 'jobs'}`;
+  return `, ${what}. Work there goes on when you switch back, and \`squad export\` can then move it.`;
+}
