@@ -43,8 +43,8 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
         : `squad jobs ${job.error?.hint.includes('jobs retry') ? 'retry' : 'show'} ${job.job_id}`,
     ]);
     section('Paused', 'yellow', delayed, (job) => [
-      `until ${clock(job.retry_at ?? Date.now())}: ${job.reason}`,
-      `squad wait ${job.job_id}`,
+      job.retry_at ? `until ${clock(job.retry_at)}: ${job.reason}` : job.reason,
+      `squad ${job.retry_at ? 'wait' : 'jobs retry'} ${job.job_id}`,
     ]);
     section('Still going', 'cyan', unfinished, (job) => [`squad wait ${job.job_id}`]);
     section('Finished', 'green', completed, (job) => [`squad jobs show ${job.job_id}`]);

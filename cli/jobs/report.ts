@@ -35,6 +35,10 @@ function reportChoices(out: Output, job: JobResult): void {
 }
 
 function reportUnfinished(out: Output, { job_id, state, reason, retry_at }: JobResult): void {
+  if (state === 'delayed' && !retry_at) {
+    out.note(`${job_id} waits: ${reason}.`);
+    return;
+  }
   const until = retry_at ? ` until ${clock(retry_at)}` : '';
   out.note(`${job_id} is ${state}${until}${reason ? ` (${reason})` : ''} and goes on without this command.`);
   out.note(`Wait for it with \`squad wait ${job_id}\`, or stop it with \`squad jobs cancel ${job_id}\`.`);

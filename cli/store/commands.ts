@@ -10,7 +10,9 @@ export function addStoreCommands(program: Command): void {
     async () => (await transfer()).exportStore,
   );
   handle(
-    program.command('import <file>').description('add an export to this store; its unfinished jobs go on'),
+    program
+      .command('import <file>')
+      .description("add an export to this store; a backup's unfinished jobs wait for a retry"),
     async () => (await transfer()).importStore,
   );
   handle(

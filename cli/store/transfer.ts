@@ -16,6 +16,7 @@ import { pipeline } from 'node:stream/promises';
 import { getSystemErrorMap } from 'node:util';
 import { refuseSubagent } from '../../engine/caller.ts';
 import { SquadError } from '../../engine/errors.ts';
+import { listWorkers } from '../../engine/hosts/hosts.ts';
 import { exportLines, importLines, openJobIds } from '../../engine/store/transfer.ts';
 import { processCaller } from '../../workers/client.ts';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
@@ -33,20 +34,22 @@ export async function exportStore(invocation: Invocation, file: string) {
   }
   // A stopped Squad stays stopped, so that no job moves on between the export and a change of store.
   const wasRunning = (await runningStack(home)) !== undefined;
-  const { engine } = await invocation.connect(wasRunning ? {} : { workers: 0 });
+  const { engine } = await invocation.connect({ allowVolatile: true, workers: wasRunning ? undefined : 0 });
   const draft = `${file}.${process.pid}`;
   try {
     const unfinished = (await openJobIds(engine)).length;
+    // A worker in the foreground, or another host's, moves jobs on too.
+    const stopped = !wasRunning && (await listWorkers(engine)).length === 0;
     const ended = async function* () {
-      for await (const line of exportLines(engine)) yield `${line}\n`;
+      for await (const line of exportLines(engine, stopped)) yield `${line}\n`;
     };
     await pipeline(ended, createWriteStream(draft, { mode: 0o600, flags: 'wx', flush: true }));
     renameSync(draft, file);
     out.result({ file, unfinished_jobs: unfinished }, () => {
       out.line(`Exported to ${file}.`);
-      if (!wasRunning || unfinished === 0) return;
+      if (stopped || unfinished === 0) return;
       out.note(
-        `With ${counted(unfinished, 'unfinished job')} going on here, this is only a backup. To move, run \`squad down\` and export again.`,
+        `With ${counted(unfinished, 'unfinished job')} going on here, this is a backup: after an import they wait for \`squad jobs retry\`. To move, run \`squad down\` and export again.`,
         'yellow',
       );
     });
@@ -67,11 +70,18 @@ export async function importStore(invocation: Invocation, file: string) {
   const result = await importLines(engine, lines, file).catch((error) =>
     Promise.reject(fileProblem(error, `${file} cannot be read`)),
   );
-  out.result(result, () =>
+  out.result(result, () => {
     out.line(
       `Imported ${counted(result.sessions, 'session')}, ${counted(result.plans, 'plan')} and ${counted(result.jobs, 'job')}.`,
-    ),
-  );
+    );
+    const waiting = result.waiting_for_retry;
+    if (waiting.length === 0) return;
+    out.line(
+      `Squad may have gone on after this export was taken, so ${counted(waiting.length, 'unfinished job')} will not run unasked. Retry or cancel each:`,
+      'yellow',
+    );
+    for (const id of waiting) out.line(`  squad jobs retry ${id}`);
+  });
 }
 
 /** Elsewhere it means the input, so nobody means a file of that name. */

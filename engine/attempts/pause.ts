@@ -91,7 +91,7 @@ export async function liftPause(tx: Transaction, delayed: Job): Promise<Job> {
     const seen = await tx.store.read(keys.job(other));
     if (seen?.state !== 'delayed' || pauseKeyOf(seen) !== key) continue;
     const job = await tx.require(keys.job(other));
-    if (job.state === 'delayed') job.retry_at = tx.now;
+    if (job.retry_at !== undefined) job.retry_at = tx.now;
     tx.rescheduled.add(other);
   }
   return tx.require(keys.job(delayed.id));

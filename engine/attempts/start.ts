@@ -43,7 +43,7 @@ export function takeJob(engine: Engine, seen: Job, owner: string, config: Config
   );
 }
 
-export function isDue({ state, runnable, retry_at = 0 }: Job, now: number): boolean {
+export function isDue({ state, runnable, retry_at = Number.POSITIVE_INFINITY }: Job, now: number): boolean {
   return state === 'queued' ? runnable : state === 'delayed' && retry_at <= now;
 }
 

@@ -1,7 +1,7 @@
 import type { Engine } from '../engine.ts';
 import type { Patience } from '../events/feed.ts';
 import { keys } from '../store/keys.ts';
-import { isFinal, type Job } from './job.ts';
+import { isFinal, type Job, waitsForRetry } from './job.ts';
 
 type JobRef = Pick<Job, 'id' | 'subagent_id'>;
 
@@ -15,6 +15,7 @@ export async function parkedAhead({ store }: Engine, job: Job): Promise<Job | un
 
 /** Nothing more will happen to it unless someone acts. */
 export async function isAtRest(engine: Engine, job: Job): Promise<boolean> {
+  if (waitsForRetry(job)) return true;
   return isFinal(job.state) || job.state === 'parked' || (await parkedAhead(engine, job)) !== undefined;
 }
 

@@ -128,6 +128,7 @@ export interface Job {
   urgent?: boolean;
   /** Why it is delayed or was cancelled. */
   reason?: string;
+  /** When a delayed job goes on. Without it, the job waits for `squad jobs retry`. */
   retry_at?: number;
   /** Where the pause that it is delayed by is stored. */
   pause_key?: string;
@@ -178,6 +179,10 @@ const NOTICE_CHARS = 400;
 
 export function isFinal(state: JobState): boolean {
   return (FINAL_STATES as readonly JobState[]).includes(state);
+}
+
+export function waitsForRetry({ state, retry_at }: { state: string; retry_at?: unknown }): boolean {
+  return state === 'delayed' && retry_at === undefined;
 }
 
 export function statusOf({ state, choices }: Job): string {

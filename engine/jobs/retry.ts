@@ -9,7 +9,8 @@ import { checkMayDirect, checkParentAtWork } from '../subagents/family.ts';
 import { providersFor } from '../subagents/providers.ts';
 import { environmentFor } from '../subagents/setup.ts';
 import { acceptJob, announceJob, settingsOf } from './accept.ts';
-import { found, isFinal } from './job.ts';
+import { found, isFinal, waitsForRetry } from './job.ts';
+import { releaseJob } from './restored.ts';
 import { describeJob } from './result.ts';
 import { configFor, senderOf } from './turn.ts';
 
@@ -17,6 +18,7 @@ import { configFor, senderOf } from './turn.ts';
 export const retryJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
   const old = found(job_id, await engine.store.read(keys.job(job_id)));
   await checkMayDirect(engine, caller, old, 'retry the jobs of');
+  if (waitsForRetry(old)) return describeJob(engine, await engine.transact((tx) => releaseJob(tx, old.id)));
   if (old.state === 'delayed') return describeJob(engine, await engine.transact((tx) => liftPause(tx, old)));
   if (old.task)
     throw new SquadError(

@@ -15,7 +15,8 @@ export const TRANSITIONS = {
   requeue: { from: ['running'], to: 'queued' },
   delay: { from: ['queued', 'running', 'delayed'], to: 'delayed' },
   park: { from: ['running'], to: 'parked' },
-  resume: { from: ['parked'], to: 'queued' },
+  /** Its question was answered, or it was restored from a backup and has been retried. */
+  resume: { from: ['parked', 'delayed'], to: 'queued' },
   complete: { from: ['running'], to: 'completed' },
   /** Its message was steered into the running turn. */
   join: { from: ['queued'], to: 'completed' },

@@ -4,6 +4,7 @@ import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { acceptJob, type JobRequest } from '../jobs/accept.ts';
 import type { Job } from '../jobs/job.ts';
+import { holdJob } from '../jobs/restored.ts';
 import { postNotice } from '../notices/announce.ts';
 import { keys } from '../store/keys.ts';
 import { score } from '../store/store.ts';
@@ -107,6 +108,7 @@ export class Ledger {
   async startJob({ node }: Entry, step: Step, subagent: Subagent, request: JobRequest): Promise<Job> {
     const task = { plan_id: this.plan.id, task_id: node.id };
     const job = await acceptJob(this.tx, subagent, { ...request, task, sender: this.plan.sender });
+    if (this.plan.restored) await holdJob(this.tx, job);
     this.tx.rescheduled.add(job.id);
     Object.assign(node, { busy: { step, job_id: job.id }, next: undefined });
     this.changed = true;

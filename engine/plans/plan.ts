@@ -73,6 +73,8 @@ export interface Plan extends Snapshot {
   /** Who added it, and so accepts in advance what `accept: checks` names. */
   coordinator: string;
   sender?: Recipient;
+  /** It came from a backup, so its jobs wait for `squad jobs retry` until one of them has had it. */
+  restored?: boolean;
   nodes: Node[];
   /** What the coordinator said on accepting, the latest last. */
   memory: { task: string; note: string }[];

@@ -76,7 +76,7 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
       return `Remove the cause and reopen it (squad tasks reopen ${name})${task.subagent_id ? `, or revise it with a note${overrule}` : ''}.`;
     }
     if (job?.state === 'parked') return `Answer its question: squad wait ${job.id}`;
-    if (job?.state === 'delayed') return `Paused until ${iso(job.retry_at)}: ${job.reason}`;
+    if (job?.state === 'delayed') return `Paused${job.retry_at ? ` until ${iso(job.retry_at)}` : ''}: ${job.reason}`;
     if (node.busy) return `${DOING[node.busy.step]}.`;
     if (!nextStep(node)) {
       const caveat = task.report?.outcome === 'partial' ? ' Its subagent says that it has not finished.' : '';

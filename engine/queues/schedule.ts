@@ -54,7 +54,7 @@ export async function reschedule(engine: Engine, jobId: string): Promise<void> {
 }
 
 /** A job that ended while it waited still gets one visit, to end what its keeper holds. */
-function wantsProcessor({ state, runnable, retry_at = 0 }: Job, now: number): boolean {
+function wantsProcessor({ state, runnable, retry_at = Number.POSITIVE_INFINITY }: Job, now: number): boolean {
   if (state === 'parked') return false;
   if (state === 'delayed') return retry_at <= now;
   return runnable || isFinal(state);

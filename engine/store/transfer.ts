@@ -4,11 +4,16 @@ import { z } from 'zod';
 import { parseJsonLine } from '../../adapters/process/lines.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
-import { OPEN_STATES } from '../jobs/job.ts';
+import { isFinal, type Job, OPEN_STATES, waitsForRetry } from '../jobs/job.ts';
+import { holdJob, holdPlan } from '../jobs/restored.ts';
+import { advancePlan } from '../plans/advance.ts';
+import type { Plan } from '../plans/plan.ts';
+import { isLive } from '../plans/schedule.ts';
 import { reschedule } from '../queues/schedule.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { FORMAT_VERSION } from './format.ts';
 import { keys, scopes } from './keys.ts';
+import { type Command, Transaction } from './transaction.ts';
 
 const PAGE = 100;
 /** Events, caches and marks. BullMQ's keys are left behind too, since the records rebuild them. */
@@ -55,10 +60,11 @@ const entry = z.union([
 ]);
 type Entry = z.output<typeof entry>;
 
-export async function* exportLines({ store: { redis } }: Engine): AsyncGenerator<string> {
+/** `stopped` says that no job moves on in this store, so that an import may let the unfinished ones go on. */
+export async function* exportLines({ store: { redis } }: Engine, stopped = false): AsyncGenerator<string> {
   const read = (...args: (string | number)[]) =>
     redis.eval(READ, 0, ...args) as Promise<[[string, string, unknown][], string[]]>;
-  yield JSON.stringify({ squad_export: 1, format: FORMAT_VERSION, exported_at: new Date().toISOString() });
+  yield JSON.stringify({ squad_export: 1, format: FORMAT_VERSION, exported_at: new Date().toISOString(), stopped });
   // One script, so that the records and their indexes are those of one instant.
   let [entries, later] = await read(PASSING.length, ...PASSING, ...BULK);
   let count = 0;
@@ -77,17 +83,44 @@ export async function* exportLines({ store: { redis } }: Engine): AsyncGenerator
 /** Adds an export to this store, all of it or none. What the store has stays. */
 export async function importLines(engine: Engine, lines: AsyncIterable<string>, source: string) {
   const { redis } = engine.store;
-  const entries = await readEntries(lines, source);
+  const { entries, stopped } = await readEntries(lines, source);
   await checkNoneIsHere(redis, entries, source);
   await checkHostNames(engine, entries, source);
   const writes = redis.multi();
   for (const found of entries) addEntry(writes, withUnusedRuns(found));
+  if (!stopped) for (const [name, ...args] of await holdingWrites(engine, entries)) writes.call(String(name), args);
   const failure = (await writes.exec())?.find(([error]) => error)?.[0];
   if (failure) throw failure;
+  // A plan that was between two steps gets its next job now, so that the job can be named.
+  for (const [, plan] of stopped ? [] : recordsOf<Plan>(entries, keys.plan('')))
+    if (isLive(plan)) await advancePlan(engine, plan.id);
   const open = await openJobIds(engine);
   for (const id of open) await reschedule(engine, id);
+  const waiting = (await engine.store.readAll(open.map(keys.job))).filter(waitsForRetry);
   const counted = (kind: string) => entries.filter(([name]) => name.startsWith(`squad:${kind}:`)).length;
-  return { sessions: counted('session'), jobs: counted('job'), plans: counted('plan'), unfinished_jobs: open.length };
+  return {
+    sessions: counted('session'),
+    jobs: counted('job'),
+    plans: counted('plan'),
+    unfinished_jobs: open.length,
+    waiting_for_retry: waiting.sort((a, b) => a.created_at - b.created_at).map(({ id }) => id),
+  };
+}
+
+/** What makes a backup's unfinished work wait. It is written with the records, so no worker sees them without it. */
+async function holdingWrites({ store }: Engine, entries: Entry[]): Promise<Command[]> {
+  const jobs = recordsOf<Job>(entries, keys.job('')).filter(([, { state }]) => !isFinal(state));
+  const plans = recordsOf<Plan>(entries, keys.plan(''));
+  const tx = new Transaction(store, [...jobs, ...plans]);
+  for (const [, { id }] of jobs) await holdJob(tx, await tx.require(keys.job(id)));
+  for (const [, { id }] of plans) holdPlan(await tx.require(keys.plan(id)));
+  return tx.writes();
+}
+
+function recordsOf<T>(entries: Entry[], prefix: string): [key: string, record: T][] {
+  return entries.flatMap(([name, kind, value]) =>
+    kind === 'string' && name.startsWith(prefix) ? [[name, JSON.parse(value) as T]] : [],
+  );
 }
 
 export async function openJobIds({ store }: Engine): Promise<string[]> {
@@ -140,20 +173,24 @@ function withUnusedRuns(found: Entry): Entry {
     : found;
 }
 
-async function readEntries(lines: AsyncIterable<string>, source: string): Promise<Entry[]> {
+async function readEntries(lines: AsyncIterable<string>, source: string) {
   const refusal = (cause: string, hint = 'Make it again with `squad export`.') =>
     new SquadError('validation_error', `${source} ${cause}.`, `${hint} Nothing was imported.`);
   const entries: Entry[] = [];
-  let [number, begun, promised] = [0, false, -1];
+  let [number, begun, promised, stopped] = [0, false, -1, false];
   for await (const line of lines) {
     number++;
     if (!line.trim()) continue;
-    const value = parseJsonLine<{ squad_export?: number; format?: number; entries?: unknown }>(line.trim());
+    const value = parseJsonLine<{ squad_export?: number; format?: number; entries?: unknown; stopped?: unknown }>(
+      line.trim(),
+    );
     if (!begun) {
       if (!value?.squad_export) throw refusal('is not an export of Squad');
       if (value.squad_export !== 1 || value.format !== FORMAT_VERSION)
         throw refusal(`has format ${value.format}, and this Squad reads format ${FORMAT_VERSION}`, 'Upgrade Squad.');
       begun = true;
+      // An export that does not say may be a backup.
+      stopped = value.stopped === true;
     } else if (typeof value?.entries === 'number') promised = value.entries;
     else {
       const { data } = entry.safeParse(value);
@@ -162,7 +199,7 @@ async function readEntries(lines: AsyncIterable<string>, source: string): Promis
     }
   }
   if (promised !== entries.length) throw refusal(begun ? 'is not complete' : 'is empty');
-  return entries;
+  return { entries, stopped };
 }
 
 function addEntry(writes: ReturnType<Redis['pipeline']>, [name, kind, value]: Entry): void {

@@ -1,4 +1,5 @@
 /** Jobs' results as a model should see them: what to do next, and no failure that looks like a success. */
+import { waitsForRetry } from '../../engine/jobs/job.ts';
 import type { JobResult } from '../../engine/jobs/result.ts';
 import type { Answer } from '../tools/tool.ts';
 import { type Fields, fits } from './envelope.ts';
@@ -7,7 +8,8 @@ import { shrink } from './shrink.ts';
 const isFailure = ({ state }: JobResult) => state === 'failed' || state === 'timeout' || state === 'cancelled';
 
 /** Said in the result itself, because not every host shows a model the guide. */
-function nextStep({ status, choices }: JobResult): string | undefined {
+function nextStep({ status, choices, ...job }: JobResult): string | undefined {
+  if (waitsForRetry(job)) return 'The job does not go on by itself. Ask the user whether to retry or cancel it.';
   if (choices.length > 0) return 'Answer each of choices with resolve_choice, then call wait_subagent with job_id.';
   return status === 'running' ? 'The job goes on. Call wait_subagent with job_id; do not send it again.' : undefined;
 }

@@ -1,7 +1,7 @@
-// No container runs here. Each service's own command runs natively, with its volumes and ports mapped to scratch ones.
-import { execFileSync, spawn } from 'node:child_process';
+// No container runs here, as one does in containers.test.js. Each service's own command runs natively, with its volumes and ports mapped to scratch ones.
+import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
@@ -23,6 +23,7 @@ test('Compose accepts the file: two services, on loopback, with the data in a vo
   const { services } = JSON.parse(execFileSync(program, [...args, '-f', FILE, 'config', '--format', 'json'], { env }));
   expect(Object.keys(services).sort()).toEqual(['board', 'redis']);
   for (const { ports } of Object.values(services)) expect(ports).toMatchObject([{ host_ip: '127.0.0.1' }]);
+  expect(services.board).toMatchObject({ build: { dockerfile: 'Dockerfile' }, pull_policy: 'build' });
   expect(services.redis.volumes).toContainEqual(expect.objectContaining({ type: 'volume', target: '/data' }));
 });
 
@@ -50,7 +51,7 @@ async function nativeCompose({ scratch, standIn }) {
   // As the Redis image's does for every command.
   standIn('docker-entrypoint.sh', 'umask 0077; exec "$@"');
 
-  return (name) => {
+  const start = (name) => {
     const command = services[name].command.map(translate);
     const [program, ...args] = name === 'redis' ? ['docker-entrypoint.sh', ...command] : command;
     const child = spawn(program, args, { env: scratch.env, cwd: scratch.work, stdio: ['ignore', 'pipe', 'inherit'] });
@@ -62,11 +63,16 @@ async function nativeCompose({ scratch, standIn }) {
     onTestFinished(kill);
     return { child, kill };
   };
+  const isHealthy = (name) => {
+    const [, program, ...args] = services[name].healthcheck.test.map(translate);
+    return spawnSync(program, args, { env: scratch.env }).status === 0;
+  };
+  return { run: start, isHealthy };
 }
 
 test('the services make their secrets once, and the host gets in with them through Docker', async () => {
   const stack = scratchStack();
-  const run = await nativeCompose(stack);
+  const { run, isHealthy } = await nativeCompose(stack);
   const redis = run('redis');
   await accepting(redis.child);
 
@@ -75,11 +81,22 @@ test('the services make their secrets once, and the host gets in with them throu
   await expect(call(address.replace(/:\w+@/, ''), 'GET', 'kept')).rejects.toThrow('NOAUTH');
   expect((await call(address, 'CONFIG', 'GET', 'appendfsync'))[1]).toBe('always');
   await call(address, 'SET', 'kept', 'yes');
+  // The board runs as another user than the one who wrote the password.
+  expect(statSync(join(stack.scratch.root, 'secrets/redis-password')).mode & 0o004).toBe(0o004);
+
+  // A power cut in the middle of a write.
   await redis.kill();
+  const journal = join(stack.scratch.root, 'data/appendonlydir/appendonly.aof.1.incr.aof');
+  appendFileSync(journal, `*3\r\n$3\r\nSET\r\n$4\r\nke${'\0'.repeat(600)}`);
+  const torn = readFileSync(journal);
   await accepting(run('redis').child);
   expect(await call(address, 'GET', 'kept')).toBe('yes');
+  const copies = join(stack.scratch.root, 'data/repaired');
+  expect(readdirSync(copies).map((name) => readFileSync(join(copies, name)))).toEqual([torn]);
 
+  expect(isHealthy('board')).toBe(false);
   await once(run('board').child.stdout, 'data');
+  expect(isHealthy('board')).toBe(true);
   // It returns at once, because it has no need to serve a board of its own.
   const options = { env: stack.env, encoding: 'utf8', timeout: 120_000 };
   const link = execFileSync(process.execPath, [programFile('squad'), 'board'], options).trim();

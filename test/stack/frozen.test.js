@@ -8,6 +8,7 @@ import { eventually, ownSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
 import { makeSquad } from '../support/squad.js';
 import { workOf } from '../support/work.js';
+import { scratchStack } from './fixture.js';
 
 /** Each case waits seconds for a keeper to count as frozen, so they run at once, each in a stack of its own. */
 async function frozenAfter(task, { onTestFinished }) {
@@ -46,6 +47,24 @@ describe.concurrent('a frozen keeper', () => {
     expect((await squad.run(['down'])).code).toBe(0);
     expect(survivors()).toEqual([]);
   });
+});
+
+test('a frozen worker is replaced and its turn goes on, while one that is only idle stays', async () => {
+  const squad = ownSquad();
+  const work = workOf(squad);
+  const idle = scratchStack();
+  await idle.up();
+  const before = await idle.status();
+  const gate = work.gate();
+  const job = await work.begin(`[say begun] ${gate.wait}`);
+  await work.said(job, 'begun');
+  const [{ pid }] = await listWorkers(await squad.engine());
+  process.kill(pid, 'SIGSTOP');
+  gate.open();
+  expect(await work.result(job)).toMatchObject({ state: 'completed', attempts: 1 });
+  expect(isAlive(pid)).toBe(false);
+  expect(await work.prompts(job)).toHaveLength(1);
+  expect(await idle.status()).toEqual(before);
 });
 
 test('a worker that loses Redis while it starts still obeys its stop', async () => {

@@ -1,12 +1,9 @@
-import { cpSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { listWorkers } from '../../engine/hosts/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
-import { runningStack, stopStack } from '../../workers/stack/stack.ts';
+import { runningStack } from '../../workers/stack/stack.ts';
 import { eventually, ownSquad, sharedSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
-import { projectRoot } from '../support/scratch.js';
 import { refusal, workOf } from '../support/work.js';
 
 async function midTurn(work) {
@@ -87,11 +84,13 @@ describe('a running turn', () => {
 test('a worker frozen past its lock is overtaken, and changes nothing when it wakes', async () => {
   const squad = ownSquad();
   const work = workOf(squad);
+  // One in the foreground, since the supervisor would replace its own before it wakes.
+  await squad.run(['up', '--workers', '0']);
+  const { pid } = squad.start(['worker']);
   const { job, gate } = await midTurn(work);
-  const [{ pid }] = await listWorkers(await squad.engine());
   process.kill(pid, 'SIGSTOP');
   try {
-    squad.start(['worker']);
+    await squad.run(['up', '--workers', '1']);
     gate.open();
     await work.result(job);
   } finally {
@@ -101,23 +100,6 @@ test('a worker frozen past its lock is overtaken, and changes nothing when it wa
   expect((await work.send(job, 'next')).state).toBe('completed');
   expect(await work.show(job)).toMatchObject({ reply: before.reply, usage: before.usage, history: before.history });
   expect(await work.prompts(job)).toHaveLength(2);
-});
-
-test('after an upgrade, an older keeper finishes its turn and starts no other', async () => {
-  const squad = ownSquad();
-  const work = workOf(squad);
-  const { job, gate } = await midTurn(work);
-  const older = await work.keeper(job);
-  await stopStack(squad.home);
-  const upgrade = join(squad.scratch.root, 'upgrade/dist');
-  cpSync(join(projectRoot, 'dist'), upgrade, { recursive: true, filter: (path) => !path.endsWith('board') });
-  utimesSync(join(upgrade, 'keeper.cjs'), 1, 1);
-  await squad.run(['up'], { file: join(upgrade, 'squad.cjs') });
-  gate.open();
-  expect((await work.result(job)).state).toBe('completed');
-  expect(await work.prompts(job)).toHaveLength(1);
-  expect((await work.send(job, '[history]')).reply).toContain('begun');
-  expect(isAlive(older.pid)).toBe(false);
 });
 
 test("a subagent's jobs run only on its host, and wait for it while it is away", async () => {

@@ -5,7 +5,10 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { recordedAddress } from '../../workers/stack/stack.ts';
+import { eventually, ownSquad } from '../support/fixtures.js';
+import { connectMcp } from '../support/mcp.js';
 import { freePort, startRedis } from '../support/redis.js';
+import { workOf } from '../support/work.js';
 import { dockerScript } from './docker.js';
 import { call, pidsOf, scratchStack } from './fixture.js';
 
@@ -113,4 +116,62 @@ test('a compose Redis that starts later is mentioned, and not used', async () =>
   await composeRedis(stack);
   expect((await stack.up()).mode).toBe('private');
   expect(stack.notices).toEqual([expect.stringContaining('squad up --store compose')]);
+});
+
+test('a switch counts the unfinished jobs that stay behind, whether or not Squad runs', async () => {
+  const { url, stop } = await sharedRedis();
+  const squad = ownSquad();
+  const switchTo = async (store) => (await squad.run(['up', '--workers', '0', '--store', store])).stderr;
+  await squad.run(['up', '--workers', '0']);
+  for (const task of ['one', 'two']) await workOf(squad).begin(task);
+  expect(await switchTo(url)).toContain('the private Redis, with 2 unfinished jobs');
+  expect(await switchTo('private')).toContain('which has no unfinished job');
+  await squad.run(['down']);
+  expect(await switchTo(url)).toContain('the private Redis, with 2 unfinished jobs');
+  expect(squad.mockLog()).toEqual([]);
+  await stop();
+  expect(await switchTo('private')).toContain('could not be reached to count');
+});
+
+/** A Squad on a stand-in for the compose Redis, with the stand-in's `docker` on its PATH. */
+async function onCompose() {
+  const squad = ownSquad();
+  const standIn = (name, script) =>
+    writeFileSync(join(squad.scratch.bin, name), `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+  const redis = await composeRedis({ scratch: squad.scratch, standIn });
+  return { squad, redis, standIn };
+}
+
+test('with Docker stopped, the advice names Docker, whether or not the stack still runs', async () => {
+  const { squad, redis, standIn } = await onCompose();
+  await squad.run(['up', '--workers', '0']);
+  await redis.stop();
+  standIn('docker', 'echo "Cannot connect to the Docker daemon" >&2; exit 1');
+  const expectAdvice = async (command) => {
+    const { error } = await squad.json(command);
+    expect(error).toMatchObject({ code: 'store_unavailable', hint: expect.stringMatching(/^Start Docker/) });
+    return error.message;
+  };
+  expect(await expectAdvice(['up'])).toContain('Cannot connect to the Docker daemon');
+  await expectAdvice(['status']);
+  await squad.run(['down']);
+  expect(await expectAdvice(['jobs', 'ls'])).toContain('Cannot connect to the Docker daemon');
+});
+
+test('an MCP server alone picks up the password of a compose Redis that was made anew, and the lost turn is ended', async () => {
+  const { squad, redis } = await onCompose();
+  const mcp = await connectMcp(squad);
+  await mcp.call('subagent', { cli: 'mock', task: '[wait never]', background: true });
+  await eventually(() => expect(squad.mockLog('prompt')).toHaveLength(1));
+  const [{ pid }] = squad.mockLog('started');
+
+  // What `docker compose down --volumes` and `up` come to, for a client.
+  writeFileSync(join(squad.scratch.root, 'password'), 'another');
+  await call(redis.url, 'CONFIG', 'SET', 'requirepass', 'another');
+  const url = redis.url.replace(PASSWORD, 'another');
+  await call(url, 'CLIENT', 'KILL', 'TYPE', 'normal');
+  await call(url, 'FLUSHALL');
+  await eventually(() => mcp.call('list_subagent_types').then(() => expect(recordedAddress(squad.home)).toBe(url)));
+  expect((await mcp.call('subagent', { cli: 'mock', task: 'again' })).reply).toBe('mock: again');
+  expect(isAlive(pid)).toBe(false);
 });

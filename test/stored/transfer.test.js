@@ -1,9 +1,9 @@
-import { readFileSync, statSync } from 'node:fs';
+import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { postArtifact } from '../../engine/sessions/artifacts.ts';
 import { exportLines } from '../../engine/store/transfer.ts';
-import { project } from '../plans/fixture.js';
+import { project, statuses } from '../plans/fixture.js';
 import { ownSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
 import { workOf } from '../support/work.js';
@@ -58,7 +58,11 @@ test('export and import carry finished, running, queued and parked work and a pl
   });
   expect(await squad.json(['jobs', 'ls', '--all'])).toHaveLength(1);
 
-  expect(await squad.json(['import', 'all.jsonl'])).toMatchObject({ plans: 1, unfinished_jobs: 3 });
+  expect(await squad.json(['import', 'all.jsonl'])).toMatchObject({
+    plans: 1,
+    unfinished_jobs: 3,
+    waiting_for_retry: [],
+  });
   expect((await squad.run(['import', 'all.jsonl'])).stderr).toContain('imported before');
   expect(await history()).toEqual(before);
   expect((await squad.json(['sessions', 'show', finished.session_id])).artifacts).toEqual(artifacts);
@@ -68,6 +72,63 @@ test('export and import carry finished, running, queued and parked work and a pl
   expect((await work.send(parked, 'b')).reply).toContain('Answer: b');
   expect((await repo.decide('accept', 'a')).status).toBe('done');
   expect((await work.show(own)).reply).toBe('mock: already here');
+});
+
+test("a backup's unfinished jobs and plans wait after an import, each until it is retried", async () => {
+  const redis = await startRedis();
+  onTestFinished(() => redis.stop());
+  const squad = ownSquad({ config: { limits: { concurrency: 1, spares: 0 } } });
+  const work = workOf(squad);
+  const gate = work.gate();
+  const parked = await work.run('[choice Which? | a | b]');
+  const running = await work.begin(`[say begun] ${gate.wait}`);
+  await work.said(running, 'begun');
+  const [second, third] = [await work.queue(running, '[say second]'), await work.queue(running, '[say third]')];
+  await squad.run(['up', '--workers', '0']);
+  const repo = project(squad);
+  await repo.add([
+    { id: 'a', objective: '[write a.txt 1]', accept: 'checks', checks: ['true'] },
+    { id: 'b', objective: '[write b.txt 2]', depends_on: ['a'] },
+  ]);
+  expect((await squad.run(['export', 'backup.jsonl'])).stderr).toContain('squad jobs retry');
+  await squad.run(['up', '--store', redis.url]);
+  gate.open();
+  const promptsBefore = squad.mockLog('prompt').length;
+
+  const { stdout } = await squad.run(['import', 'backup.jsonl']);
+  const named = [...stdout.matchAll(/squad jobs retry (job_\w+)/g)].map(([, id]) => id);
+  expect(named).toEqual([running.job_id, second.job_id, third.job_id, expect.any(String)]);
+  // With one slot, this runs only if the restored job has let go of it, and behind anything that was due.
+  expect((await work.run('[say new]')).reply).toBe('new');
+  expect(squad.mockLog('prompt')).toHaveLength(promptsBefore + 1);
+  expect(await squad.run(['wait', running.job_id])).toMatchObject({
+    code: 7,
+    stderr: expect.stringMatching(/restored from a backup.*squad jobs retry/),
+  });
+
+  // One that is retried keeps its place, and the end of the job before it releases no other.
+  expect(await squad.json(['jobs', 'retry', second.job_id])).toMatchObject({ job_id: second.job_id, state: 'queued' });
+  await squad.run(['jobs', 'retry', running.job_id]);
+  expect((await work.result(second)).reply).toBe('second');
+  expect((await work.result(running)).state).toBe('completed');
+  expect((await work.send(parked, 'b')).reply).toContain('Answer: b');
+  expect((await work.show(third)).state).toBe('delayed');
+  expect((await squad.json(['jobs', 'cancel', third.job_id])).state).toBe('cancelled');
+
+  expect(squad.mockLog('prompt').filter(({ text }) => text.includes('a.txt'))).toEqual([]);
+  await squad.run(['jobs', 'retry', named[3]]);
+  expect(statuses(await repo.settled())).toEqual({ a: 'done', b: 'needs_review' });
+});
+
+test('an export that does not say whether Squad ran counts as a backup', async () => {
+  const squad = ownSquad();
+  await squad.run(['up', '--workers', '0']);
+  const { job_id } = await workOf(squad).begin('later');
+  await squad.run(['down']);
+  await squad.run(['export', 'all.jsonl']);
+  squad.write('all.jsonl', readFileSync(join(squad.work, 'all.jsonl'), 'utf8').replace(',"stopped":true', ''));
+  rmSync(squad.home.path('redis', 'data'), { recursive: true });
+  expect((await squad.json(['import', 'all.jsonl'])).waiting_for_retry).toEqual([job_id]);
 });
 
 test('after an older backup is restored, a message gets its own reply and not that of the turn since', async () => {

@@ -7,9 +7,12 @@ import { programFile } from './squad.js';
 const MAX_RESULT_BYTES = 24_000;
 
 /** Connects for the running test. `name` is the host's `clientInfo.name`. */
-export async function connectMcp(squad, { name = 'test-host', env, cwd = squad.work, program = 'squad-mcp' } = {}) {
+export async function connectMcp(
+  squad,
+  { name = 'test-host', env, cwd = squad.work, program = 'squad-mcp', file = programFile(program) } = {},
+) {
   const client = new Client({ name, version: '1' });
-  const args = [programFile(program)];
+  const args = [file];
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args, cwd, env: { ...squad.env, ...env } }),
   );

@@ -48,7 +48,7 @@ export class Delivery {
       case 'parked':
         return this.park(job);
       case 'delayed':
-        return this.delay(job.retry_at ?? Date.now());
+        return this.delay(job.retry_at ?? Date.now() + UNTIL_PROMOTED_MS);
       case 'queued':
         return job.runnable ? this.passOn() : this.delay(Date.now() + UNTIL_PROMOTED_MS);
       case 'running':

@@ -1,5 +1,6 @@
 /** `squad up --store`: leaves one store for another, and says what stays behind. */
 import { within } from '../../adapters/process/within.ts';
+import { SYSTEM_CLOCK } from '../../engine/clock.ts';
 import type { Home } from '../../engine/home.ts';
 import { registerHost } from '../../engine/hosts/hosts.ts';
 import { openJobsOf } from '../../engine/hosts/load.ts';
@@ -37,7 +38,7 @@ async function countOpenJobs(home: Home, store: StoreRecord): Promise<number | u
   // With no workers, so that no job moves on for the sake of being counted.
   if (store.mode === 'private' && !(await askStatus(home))) (await launch(home, 0)).socket.destroy();
   const redis = await connect(addressOf(home, store));
-  const open = registerHost(redis, home).then((host) => openJobsOf(new Store(redis), host));
+  const open = registerHost(redis, home).then((host) => openJobsOf(new Store(redis, SYSTEM_CLOCK), host));
   return (await within(COUNT_TIMEOUT_MS, open).finally(() => redis.disconnect()))?.length;
 }
 
