@@ -51,7 +51,7 @@ export function trimmed(runs: CommandRun[]): CommandRun[] {
   return runs.map((run) => (run.result === 'pass' ? { ...run, output: run.output.slice(-PASSED_OUTPUT_CHARS) } : run));
 }
 
-function judge(
+export function judge(
   { scope, expect_changes }: TaskSpec,
   { commit, tree, base, changed, unresolved, nested, runs }: Findings,
 ): Evidence {

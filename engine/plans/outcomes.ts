@@ -8,11 +8,11 @@ import { type Evidence, integrationFaults, runOutputs, trimmed } from './evidenc
 import { type Entry, type Ledger, SQUAD } from './ledger.ts';
 import type { Step } from './plan.ts';
 import { readReport } from './report.ts';
-import { type Scorecard, score, scorecardKey, VERDICT_SCHEMA, type Verdict } from './review.ts';
-import { heed, offer, sendBack } from './rounds.ts';
+import { type Scorecard, score, scorecardKey, standingScorecard, VERDICT_SCHEMA, type Verdict } from './review.ts';
+import { applyReview, offer, sendBack } from './rounds.ts';
+import { routeMerge } from './rules.ts';
 
 const KEPT_NOTES = 100;
-const RECHECKS = 2;
 
 const AFTER: Record<Step, (ledger: Ledger, entry: Entry, job: Job) => Promise<void>> = {
   work: afterWork,
@@ -95,8 +95,7 @@ async function afterCheck(ledger: Ledger, entry: Entry, job: Job): Promise<void>
   task.feedback = undefined;
   if (!task.reviewer) return offer(ledger, entry);
 
-  const key = scorecardKey(task, evidence, task.reviewer.rubric);
-  const standing = task.scorecards.find((card) => card.key === key && card.result !== 'could_not_run');
+  const standing = standingScorecard(task, evidence, task.reviewer.rubric);
   if (!standing) {
     node.next = 'review';
     return;
@@ -109,7 +108,7 @@ async function afterCheck(ledger: Ledger, entry: Entry, job: Job): Promise<void>
     revision: evidence.commit,
     evidence: [standing.job_id],
   });
-  return heed(ledger, entry, standing);
+  return applyReview(ledger, entry, standing);
 }
 
 async function afterReview(ledger: Ledger, entry: Entry, job: Job): Promise<void> {
@@ -144,7 +143,7 @@ async function afterReview(ledger: Ledger, entry: Entry, job: Job): Promise<void
     job,
     `${card.result === 'could_not_run' ? 'no verdict' : card.result}. ${card.summary}`,
   );
-  heed(ledger, entry, card);
+  applyReview(ledger, entry, card);
 }
 
 async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise<void> {
@@ -166,6 +165,7 @@ async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise
     result.outcome === 'merged' ? result.head : undefined,
   );
 
+  const route = routeMerge(task, result);
   if (result.outcome === 'merged') {
     const { by = plan.coordinator, note: remark } = task.acceptance ?? {};
     plan.head = result.head;
@@ -175,14 +175,14 @@ async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise
     await ledger.release(task.subagent_id, 'merged');
     if (plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled'))
       ledger.tell(undefined, 'is done, and its result can be applied.');
-  } else if (result.outcome === 'changed') {
+  } else if (route === 'keeps_changing') {
+    ledger.block(entry, 'Its worktree changes after every check. Stop whatever writes there.', 'check');
+  } else if (route === 'recheck') {
     task.acceptance = undefined;
     task.rounds.rechecks = (task.rounds.rechecks ?? 0) + 1;
-    if (task.rounds.rechecks > RECHECKS)
-      return ledger.block(entry, 'Its worktree changes after every check. Stop whatever writes there.', 'check');
     ledger.move(entry, 'in_progress', SQUAD, faults.join(' '));
     node.next = 'check';
-  } else if (result.outcome === 'checks_failed' && !runs.some((run) => run.result === 'fail')) {
+  } else if (route === 'could_not_run') {
     ledger.block(entry, `${faults.join(' ')} ${runOutputs(runs).join(' ')}`, 'check');
   } else {
     const markers =

@@ -67,6 +67,12 @@ export function scorecardKey({ spec, report }: Task, { tree, base, checks }: Evi
   return digest(JSON.stringify([work, base, outcomes, rubric.id, spec.objective, spec.acceptance]), 24);
 }
 
+/** An earlier verdict on the very same work and terms, which makes another review needless. */
+export function standingScorecard(task: Task, evidence: Evidence, rubric: Rubric): Scorecard | undefined {
+  const key = scorecardKey(task, evidence, rubric);
+  return task.scorecards.find((card) => card.key === key && card.result !== 'could_not_run');
+}
+
 export function reviewPrompt(task: Task, evidence: Evidence, questions: Question[], diff: string): string {
   const listed = (entries: Question[]) => entries.map(({ id, question }) => `${id}. ${question}`).join('\n');
   const checks = evidence.checks.map(({ command, result }) => `- ${command}: ${result}`);

@@ -5,9 +5,9 @@ import { NO_USAGE } from '../jobs/usage.ts';
 import { keys } from '../store/keys.ts';
 import type { Definition } from './define.ts';
 import type { Ledger } from './ledger.ts';
-import type { Task } from './plan.ts';
+import { rewoundStep } from './rules.ts';
 import { rootsOf } from './scope.ts';
-import { MAX_PLAN_TASKS, type TaskSpec } from './spec.ts';
+import { MAX_PLAN_TASKS } from './spec.ts';
 
 /** A task's definition may change only while nothing is at work on it or has been accepted. */
 export async function storeTasks(
@@ -61,20 +61,11 @@ export async function storeTasks(
       ]);
     }
     Object.assign(node, place);
-    rewind(task, definition.spec);
+    if (task.blocker) task.blocker.step = rewoundStep(task.blocker.step, task.spec, definition.spec);
     Object.assign(task, { reviewer: undefined }, definition, { packet_id: isSameSpec ? task.packet_id : undefined });
     changed.push(id);
   }
   if (plan.nodes.length > MAX_PLAN_TASKS)
     throw refusal([{ path: ['tasks'], message: `a plan takes at most ${MAX_PLAN_TASKS} tasks in all` }]);
   return { added, changed };
-}
-
-/** What a blocked task has done was for its old definition, so it goes back as far as the change reaches. */
-function rewind({ blocker, spec: old }: Task, spec: TaskSpec): void {
-  if (!blocker?.step) return;
-  const differs = (...fields: (keyof TaskSpec)[]) => fields.some((key) => !isDeepStrictEqual(old[key], spec[key]));
-  if (spec.depends_on.some((id) => !old.depends_on.includes(id))) blocker.step = undefined;
-  else if (differs('objective', 'acceptance')) blocker.step = 'work';
-  else if (differs('checks', 'scope', 'expect_changes') && blocker.step === 'review') blocker.step = 'check';
 }

@@ -1,6 +1,7 @@
 /** Gathers a task's evidence, and merges it into its plan's result. Neither takes the subagent's word for anything. */
 
 import { SquadError } from '../../engine/errors.ts';
+import { outdatesSetup } from '../../engine/plans/manifests.ts';
 import type { Chore, CommandRun, Findings, Integration } from '../../engine/worktrees/worktree.ts';
 import { changedFiles } from '../git/diff.ts';
 import type { Git } from '../git/git.ts';
@@ -8,9 +9,6 @@ import { commitTree, SQUAD_IDENTITY } from '../git/snapshot.ts';
 import type { Workspace } from './workspace.ts';
 
 const LINK_MODE = '120000';
-/** A merge that changes one of these makes what setup installed stale. */
-const MANIFESTS =
-  /(^|\/)(package\.json|[\w.-]*lock[\w.]*|requirements[\w.-]*\.txt|(pyproject|Cargo)\.toml|go\.(mod|sum)|Gemfile)$/;
 
 export function doChore(workspace: Workspace, chore: Chore): Promise<Findings | Integration> {
   return chore.type === 'check' ? check(workspace, chore) : integrate(workspace, chore);
@@ -91,7 +89,7 @@ async function integrate(workspace: Workspace, chore: Extract<Chore, { type: 'in
       await checkout.endBusy(combined.head);
       return { outcome: 'conflict', files: conflicts };
     }
-    if (worktree.setup && (await changedFiles(git, own.head, combined.head)).some((path) => MANIFESTS.test(path))) {
+    if (worktree.setup && outdatesSetup(await changedFiles(git, own.head, combined.head))) {
       await workspace.setUp();
       await checkout.leaveOutUntracked();
     }

@@ -1,0 +1,40 @@
+/** What happens in a task's worktree between its acceptance and its merge. */
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'vitest';
+import { sharedSquad } from '../support/fixtures.js';
+import { project } from './fixture.js';
+
+const squad = sharedSquad();
+
+test.concurrent('setup runs again when a merge brings in a changed manifest, and only then', async ({ expect }) => {
+  const log = join(squad.scratch.root, 'setups');
+  const setup = `cat package.json >> ${log}; cp package.json installed`;
+  const repo = project(squad, { 'package.json': 'old\n', 'squad.yml': JSON.stringify({ worktree: { setup } }) });
+  await repo.run(['trust']);
+  await repo.add([
+    { id: 'notes', objective: '[write notes.txt text]' },
+    { id: 'upgrade', objective: '[shell echo new > package.json]' },
+    { id: 'feature', objective: '[write feature.txt text]', checks: ['cmp package.json installed'] },
+  ]);
+  await repo.settled();
+  for (const id of ['notes', 'upgrade', 'feature']) expect((await repo.decide('accept', id)).status).toBe('done');
+  expect(readFileSync(log, 'utf8')).toBe('old\nold\nold\nnew\n');
+  expect(repo.git('ls-tree', '--name-only', 'squad/p/result')).not.toContain('installed');
+});
+
+test.concurrent('a worktree that changes after each check is checked twice more, and then blocks', async ({
+  expect,
+}) => {
+  const repo = project(squad);
+  await repo.add([{ id: 'a', objective: '[write a.txt text]' }]);
+  const { path } = (await repo.settled()).a;
+  const seen = [];
+  for (const round of [1, 2, 3]) {
+    squad.write(join(path, 'late.txt'), `${round}`);
+    await repo.decide('accept', 'a');
+    seen.push((await repo.settled()).a);
+  }
+  expect(seen.map(({ status }) => status)).toEqual(['needs_review', 'needs_review', 'blocked']);
+  expect([seen[2].blocker, repo.merged()]).toEqual([expect.stringContaining('changes after every check'), []]);
+});
