@@ -38,3 +38,20 @@ test.concurrent('a worktree that changes after each check is checked twice more,
   expect(seen.map(({ status }) => status)).toEqual(['needs_review', 'needs_review', 'blocked']);
   expect([seen[2].blocker, repo.merged()]).toEqual([expect.stringContaining('changes after every check'), []]);
 });
+
+test.concurrent('setup runs again once a conflict in a manifest is resolved', async ({ expect }) => {
+  const worktree = { setup: '! grep "<<<" package.json && cp package.json installed' };
+  const repo = project(squad, { 'package.json': 'old\n', 'squad.yml': JSON.stringify({ worktree }) });
+  await repo.run(['trust']);
+  const install = (text) => `[shell echo ${text} > package.json; cp package.json installed]`;
+  await repo.add([
+    { id: 'one', objective: install('one') },
+    { id: 'two', objective: install('two'), checks: ['cmp package.json installed'], rounds: 0 },
+  ]);
+  await repo.settled();
+  for (const id of ['one', 'two']) await repo.decide('accept', id);
+  await repo.decide('revise', 'two', 'Leave it');
+  expect((await repo.settled()).two.blocker).toContain('conflict markers');
+  await repo.decide('revise', 'two', '[write package.json both]');
+  expect((await repo.settled()).two.status).toBe('needs_review');
+});

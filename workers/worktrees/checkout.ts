@@ -18,6 +18,8 @@ interface State {
   leftOut: string[];
   /** Squad's own commands are running on this commit, so whatever differs from it is theirs. */
   busyAt?: string;
+  /** A merge has changed a manifest since setup last ran. */
+  isSetupStale?: boolean;
 }
 
 export class Checkout {
@@ -55,11 +57,18 @@ export class Checkout {
     this.saveState({ common, leftOut: isTouched ? [...new Set([...copied, ...(await this.untracked())])] : [] });
   }
 
-  /** For a setup that has run again. */
-  async leaveOutUntracked(): Promise<void> {
+  markSetupStale(): void {
+    this.saveState({ ...this.readyState(), isSetupStale: true });
+  }
+
+  /** Runs setup again if a merge has left it out of date. All work must be committed, as what is new is left out. */
+  async refreshSetup(setUp: () => Promise<void>): Promise<void> {
+    if (!this.readyState().isSetupStale) return;
+    await setUp();
     await this.git.must(['reset', '--hard', '--quiet']);
     const state = this.readyState();
-    this.saveState({ ...state, leftOut: [...new Set([...state.leftOut, ...(await this.untracked())])] });
+    const leftOut = [...new Set([...state.leftOut, ...(await this.untracked())])];
+    this.saveState({ ...state, leftOut, isSetupStale: undefined });
   }
 
   files(): Promise<WorkingTree> {

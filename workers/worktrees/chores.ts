@@ -25,7 +25,8 @@ async function check(workspace: Workspace, { commands, commandMs }: Chore): Prom
     unresolved.length > 0
       ? await git.maybe(['--literal-pathspecs', 'grep', '-lzE', '^<{7} HEAD$', commit, '--', ...unresolved])
       : '';
-  const runs = await runAll(workspace, commit, commands, commandMs);
+  const conflicted = unresolved.filter((path) => marked?.includes(`${commit}:${path}\0`));
+  const runs = await runAll(workspace, commit, commands, commandMs, conflicted.length === 0);
   return {
     commit,
     tree,
@@ -33,7 +34,7 @@ async function check(workspace: Workspace, { commands, commandMs }: Chore): Prom
     changed,
     nested,
     runs,
-    unresolved: unresolved.filter((path) => marked?.includes(`${commit}:${path}\0`)),
+    unresolved: conflicted,
   };
 }
 
@@ -56,10 +57,12 @@ async function runAll(
   commit: string,
   commands: string[],
   limitMs: number,
+  canSetUp: boolean,
 ): Promise<CommandRun[]> {
   const runs: CommandRun[] = [];
   if (commands.length === 0) return runs;
   workspace.checkout.beginBusy(commit);
+  if (canSetUp) await workspace.checkout.refreshSetup(() => workspace.setUp());
   for (const command of commands) runs.push(await workspace.run(command, limitMs, commit));
   await workspace.checkout.endBusy(commit);
   return runs;
@@ -85,15 +88,14 @@ async function integrate(workspace: Workspace, chore: Extract<Chore, { type: 'in
   if (own.base !== tip) {
     const { conflicts, ...merged } = await mergeIn(workspace, tip);
     combined = merged;
+    // After a conflict, setup has to wait until the subagent has resolved it.
+    if (worktree.setup && outdatesSetup(await changedFiles(git, own.head, combined.head))) checkout.markSetupStale();
     if (conflicts.length > 0) {
       await checkout.endBusy(combined.head);
       return { outcome: 'conflict', files: conflicts };
     }
-    if (worktree.setup && outdatesSetup(await changedFiles(git, own.head, combined.head))) {
-      await workspace.setUp();
-      await checkout.leaveOutUntracked();
-    }
   }
+  await checkout.refreshSetup(() => workspace.setUp());
   const runs: CommandRun[] = [];
   for (const command of new Set([...chore.commands, ...(combined.tree === own.tree ? [] : chore.ownCommands)])) {
     runs.push(await workspace.run(command, chore.commandMs, combined.head));
