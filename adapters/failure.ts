@@ -52,57 +52,16 @@ export function failureOf(error: unknown): Failure {
   return { kind: 'transient', message: error instanceof Error ? error.message : String(error) };
 }
 
-const BILLING =
-  /credit balance|insufficient[_ ](quota|credits?|balance|funds)|exceeded your current quota|billing|payment required|spend limit/i;
-const AUTH =
-  /not logged in|\/login|unauthori[sz]ed|authentication|invalid.{0,12}api.?key|incorrect api key|no api key|missing environment variable/i;
-const RATE_LIMIT = /rate.?limit|usage limit|too many requests|hit your.{0,20}limit|resource.exhausted/i;
-const OFFLINE =
-  /ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|EHOSTUNREACH|waiting for network|(unable to|cannot) connect|connection (refused|error)|fetch failed/i;
-const TOO_LARGE = /prompt is too long|context.(length|window).{0,12}exceeded|maximum context length|input.too.large/i;
-const UNKNOWN_FLAG = /unknown (option|flag|argument)|unexpected argument|unrecognized (option|argument)/i;
-const UNKNOWN_MODEL = /model.{0,60}(not.found|not exist|not supported)/i;
-
-/** The sign of a CLI whose version differs from what its adapter knows. */
-export function isUnknownFlag({ kind, message }: Failure): boolean {
-  return kind === 'invalid' && UNKNOWN_FLAG.test(message);
+export function cutOff(): Failure {
+  return { kind: 'cut_off', message: 'the model reached its limit of tokens before the reply was whole' };
 }
 
-/** The fallback for a CLI that gives no typed error: the HTTP status where known, else its words. */
-export function classify(message: string, status?: number): Failure {
-  const kind = kindOf(message, status ?? statusIn(message));
-  const waitMs = waitIn(message);
-  return waitMs > 0 ? withWait({ kind, message }, waitMs) : { kind, message };
+/** `reason` is what the hook or the limit itself said. */
+export function stopped(cause: string, reason?: string): Failure {
+  return { kind: 'stopped', message: reason?.trim() ? `${cause}: ${reason.trim()}` : cause };
 }
 
-function kindOf(message: string, status: number | undefined): FailureKind {
-  if (status !== undefined && status >= 500) return 'transient';
-  // Providers send an empty account as 400 or 429, so the words decide before those statuses do.
-  if (status === 402) return 'billing';
-  // A rate limit may point to a billing page too, but only it names its end.
-  if (BILLING.test(message)) return waitIn(message) > 0 ? 'rate_limit' : 'billing';
-  if (status === 429 || RATE_LIMIT.test(message)) return 'rate_limit';
-  if (status === 401 || status === 403 || AUTH.test(message)) return 'auth';
-  if (status === 413 || TOO_LARGE.test(message)) return 'input_too_large';
-  if (OFFLINE.test(message)) return 'offline';
-  if (status === 400 || status === 404 || status === 422) return 'invalid';
-  if (UNKNOWN_FLAG.test(message) || UNKNOWN_MODEL.test(message)) return 'invalid';
-  return 'transient';
-}
-
-function statusIn(message: string): number | undefined {
-  const found = /(?:^|status(?: code)?:? |error:? |HTTP )([45]\d\d)\b/i.exec(message);
-  return found ? Number(found[1]) : undefined;
-}
-
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-
-/** In milliseconds, or 0 if the message names none. */
-function waitIn(message: string): number {
-  const span = /(?:try again|retry|resets?) (?:in|after) ((?:\d+(?:\.\d+)? ?[a-z]+[ ,]*)+)/i.exec(message)?.[1] ?? '';
-  let total = 0;
-  for (const [, amount, unit = ''] of span.toLowerCase().matchAll(/([\d.]+) ?(ms|milli|[smhd])/g)) {
-    total += Number(amount) * (UNIT_MS[unit] ?? 1);
-  }
-  return total;
+/** Under a CLI that serves several providers, a usage limit is only that of the provider in use. */
+export function ofProvider(failure: Failure): Failure {
+  return failure.kind === 'rate_limit' ? { ...failure, scope: 'provider' } : failure;
 }

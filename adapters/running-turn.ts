@@ -1,10 +1,18 @@
 import type { TurnResult } from './adapter.ts';
 import type { Failure } from './failure.ts';
+import { Steers } from './steers.ts';
 import { ReplyBuffer } from './text.ts';
+
+/**
+ * When a task in the background ends, a CLI may start a turn to tell its model, and nothing says whether it will. It does
+ * so within milliseconds, so a turn that had such tasks ends only after this long a quiet.
+ */
+export const FOLLOW_UP_MS = 2000;
 
 /** One turn until its result. The first result wins. */
 export class RunningTurn {
   readonly result: Promise<TurnResult>;
+  readonly steers = new Steers();
   isOver = false;
   /** Why the adapter itself interrupted the turn, to cut the CLI's retries short. */
   abandonedFor?: Failure;
@@ -28,6 +36,7 @@ export class RunningTurn {
 
   end(result: TurnResult): void {
     this.isOver = true;
+    this.steers.refuseAll();
     this.resolve(result);
   }
 

@@ -1,6 +1,8 @@
 /** Bounds on text that a CLI produces. */
 
 export const MAX_REPLY_CHARS = 4_000_000;
+/** How much of an overlong reply is kept from its end, where its conclusion and its questions are. */
+const REPLY_END_CHARS = 1_000_000;
 const PREVIEW_CHARS = 2000;
 
 /** The start of a text, never ending in half a character. */
@@ -23,18 +25,27 @@ export function oneLine(text: string, chars: number): string {
   );
 }
 
-/** Gathers streamed text up to the reply limit, and says in the text itself when more was dropped. */
+/** Gathers streamed text. Past the reply limit it keeps the start and the end, and marks what it left out between them. */
 export class ReplyBuffer {
-  private kept = '';
-  private dropped = 0;
+  private start = '';
+  private end = '';
+  private length = 0;
 
   add(piece: string): void {
-    const fits = this.dropped > 0 ? '' : head(piece, MAX_REPLY_CHARS - this.kept.length);
-    this.kept += fits;
-    this.dropped += piece.length - fits.length;
+    const room = MAX_REPLY_CHARS - REPLY_END_CHARS - this.start.length;
+    this.start += piece.slice(0, room);
+    this.end += piece.slice(room);
+    this.length += piece.length;
+    // Cutting copies the text, so it is not done for every piece.
+    if (this.end.length > 2 * REPLY_END_CHARS) this.end = this.end.slice(-REPLY_END_CHARS);
   }
 
   get text(): string {
-    return this.dropped > 0 ? `${this.kept}\n[${this.dropped} more characters were over the reply limit]` : this.kept;
+    if (this.length <= MAX_REPLY_CHARS) return this.start + this.end;
+    // Neither side of the gap keeps half a character.
+    const start = this.start.replace(/[\ud800-\udbff]$/, '');
+    const end = this.end.slice(-REPLY_END_CHARS).replace(/^[\udc00-\udfff]/, '');
+    const dropped = this.length - start.length - end.length;
+    return `${start}\n[${dropped} characters over the reply limit are left out here]\n${end}`;
   }
 }

@@ -1,3 +1,4 @@
+import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { acpProviderVariables } from './provider.ts';
 
@@ -39,6 +40,7 @@ export function acpCli(name: string, command: string[]): Cli {
     },
     ...ACP_PROFILES,
     hostVariables: [],
+    accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'GEMINI_CLI_HOME'],
     providerVariables: acpProviderVariables,
     load: async () => (await import('./adapter.ts')).acpAdapter({ label: name, runsSlashCommands: true }),
   };

@@ -6,6 +6,7 @@ import {
 } from '@agentclientprotocol/sdk';
 import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
 import { failureOf } from '../failure.ts';
+import { within } from '../process/within.ts';
 import { type AgentConnection, FORM_CANCELLED } from './connection.ts';
 import { AgentError } from './errors.ts';
 import { WriteGate } from './files.ts';
@@ -15,9 +16,10 @@ import { answerPermission, PERMISSION_CANCELLED } from './permissions.ts';
 import type { Session } from './session.ts';
 import { Spending, type TokenCounts } from './spending.ts';
 import { Turn } from './turn.ts';
-import type { Witness } from './witness.ts';
+import type { TurnControls, Witness } from './witness.ts';
 
 const CANCEL_REPEAT_MS = 300;
+const CLOSE_SESSION_MS = 10_000;
 const ZERO_WIDTH_SPACE = '\u200b';
 
 export class AcpConversation implements Conversation {
@@ -57,11 +59,7 @@ export class AcpConversation implements Conversation {
     const turn = new Turn(this.listener, this.agent.traits);
     this.running = turn;
     if (this.session.model) this.listener.event({ type: 'model', model: this.session.model });
-    this.witness?.begin((failure) => {
-      if (turn.isInterrupted || this.running !== turn) return;
-      turn.abandonedFor = failure;
-      void this.interrupt();
-    });
+    this.witness?.begin(this.controlsOf(turn));
     const result = await this.send(prompt, turn);
     this.running = undefined;
     this.writes.endTurn();
@@ -112,6 +110,29 @@ export class AcpConversation implements Conversation {
     return this.agent.process.stop();
   }
 
+  private controlsOf(turn: Turn): TurnControls {
+    const { child } = this.agent.process;
+    return {
+      abandon: (failure) => {
+        if (turn.isInterrupted || this.running !== turn) return;
+        turn.abandonedFor = failure;
+        void this.interrupt();
+      },
+      show: (update) => turn.take(update),
+      keepAnswer: () => turn.text.keepAnswer(),
+      isStopped: () => turn.isInterrupted || child.exitCode !== null || child.signalCode !== null,
+      endAgent: async () => {
+        // An agent that only loses its input may leave its commands running.
+        const closed = this.agent.request(methods.agent.session.close, { sessionId: this.nativeId });
+        await within(
+          CLOSE_SESSION_MS,
+          closed.catch(() => {}),
+        );
+        await this.close();
+      },
+    };
+  }
+
   private async send(prompt: Prompt, turn: Turn): Promise<TurnResult> {
     let response: (PromptResponse & { usage?: TokenCounts }) | undefined;
     let thrown: unknown;
@@ -126,7 +147,7 @@ export class AcpConversation implements Conversation {
     const witnessed = await this.witness?.end(response !== undefined || thrown instanceof AgentError);
     const usage = this.witness ? undefined : this.spending.take(response?.usage);
     if (usage) this.listener.event({ type: 'usage', usage });
-    if (!response || (witnessed && response.stopReason !== 'refusal')) {
+    if (!response || (witnessed && (response.stopReason !== 'refusal' || witnessed.kind === 'stopped'))) {
       return { end: 'failed', failure: witnessed ?? failureOf(thrown) };
     }
     return turn.result(response.stopReason, (messageId) => this.witness?.isAside?.(messageId) === true);

@@ -1,5 +1,6 @@
 import type { RequestError } from '@agentclientprotocol/sdk';
-import { CliFailure, classify, type Failure } from '../failure.ts';
+import { classify } from '../classify.ts';
+import { CliFailure, type Failure } from '../failure.ts';
 import { preview } from '../text.ts';
 
 const AUTH_REQUIRED = -32000;

@@ -7,8 +7,10 @@ interface Passage {
 
 /** A turn's streamed text, in passages: a tool call or a new message starts the next. */
 export class TurnText {
-  private readonly passages: Passage[] = [];
+  private passages: Passage[] = [];
   private closingFrom = 0;
+  /** The whole answers that came before the one that is being given. */
+  private readonly answers: string[] = [];
 
   /** Gives the piece as it is to be shown. */
   add(piece: string, messageId?: string | null): string {
@@ -21,7 +23,7 @@ export class TurnText {
     const text = new ReplyBuffer();
     text.add(piece);
     this.passages.push({ messageId, text });
-    return last ? gapAfter(last.text.text) + piece : piece;
+    return gapAfter(last?.text.text ?? this.answers.at(-1) ?? '') + piece;
   }
 
   /** What came before a tool call is commentary. */
@@ -29,15 +31,25 @@ export class TurnText {
     this.closingFrom = this.passages.length;
   }
 
-  /** The text after the last tool call, or all of it if there is none. */
+  /** Sets the answer so far aside, so that a later tool call does not make it commentary. */
+  keepAnswer(): void {
+    this.answers.push(this.answer());
+    this.passages = [];
+    this.closingFrom = 0;
+  }
+
   reply(isAside?: (messageId: string) => boolean): string {
+    return joined([...this.answers, this.answer(isAside)].filter(Boolean));
+  }
+
+  /** The text after the last tool call, or all of it if there is none. */
+  private answer(isAside?: (messageId: string) => boolean): string {
     const join = (passages: Passage[]) =>
-      passages
-        .filter(({ messageId }) => !(messageId && isAside?.(messageId)))
-        .reduce((joined, { text }) => joined + gapAfter(joined) + text.text, '');
+      joined(passages.filter(({ messageId }) => !(messageId && isAside?.(messageId))).map(({ text }) => text.text));
     const closing = join(this.passages.slice(this.closingFrom));
     return closing.trim() ? closing : join(this.passages);
   }
 }
 
+const joined = (texts: string[]) => texts.reduce((all, text) => all + gapAfter(all) + text, '');
 const gapAfter = (text: string) => (text === '' || text.endsWith('\n') ? '' : '\n\n');

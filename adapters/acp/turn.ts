@@ -1,15 +1,10 @@
 import type { SessionUpdate, StopReason, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Listener, TurnResult } from '../adapter.ts';
-import type { Failure } from '../failure.ts';
+import { cutOff, type Failure, stopped } from '../failure.ts';
 import { oneLine, preview } from '../text.ts';
 import { actionOf, contentOf, hasArguments, merged, rawText } from './tool-calls.ts';
 import type { Traits } from './traits.ts';
 import { TurnText } from './turn-text.ts';
-
-const CUT_SHORT: Partial<Record<StopReason, string>> = {
-  max_tokens: 'The reply was cut short by the token limit.',
-  max_turn_requests: 'The turn was cut short by the limit on model requests.',
-};
 
 /** Turns the updates of one prompt into events and a reply. */
 export class Turn {
@@ -20,7 +15,7 @@ export class Turn {
   private readonly startedCalls = new Set<string>();
   private readonly endedCalls = new Set<string>();
   private readonly waiting = new Set<() => void>();
-  private readonly text = new TurnText();
+  readonly text = new TurnText();
 
   constructor(
     private readonly listener: Listener,
@@ -60,18 +55,9 @@ export class Turn {
   }
 
   result(stopReason: StopReason, isAside?: (messageId: string) => boolean): TurnResult {
-    const { label } = this.traits;
     const reply = this.text.reply(isAside);
-    if (stopReason === 'refusal') {
-      const message = `${label} refused the request${reply ? `: ${oneLine(reply, 500)}` : ''}`;
-      return { end: 'failed', failure: { kind: 'invalid', message } };
-    }
-    if (stopReason === 'cancelled') {
-      return { end: 'failed', failure: { kind: 'transient', message: `${label} cancelled the turn by itself` } };
-    }
-    const notice = CUT_SHORT[stopReason];
-    if (notice) this.listener.event({ type: 'notice', text: notice });
-    return { end: 'completed', reply };
+    if (stopReason === 'end_turn') return { end: 'completed', reply };
+    return { end: 'failed', failure: failureFor(stopReason, this.traits.label, reply) };
   }
 
   private takeToolCall(update: ToolCallUpdate & { sessionUpdate: string }): void {
@@ -97,5 +83,20 @@ export class Turn {
     this.endedCalls.add(id);
     const output = preview(contentOf(call) || rawText(call.rawOutput));
     this.listener.event({ type: 'tool_end', id, ok: call.status === 'completed', output });
+  }
+}
+
+function failureFor(stopReason: StopReason, label: string, reply: string): Failure {
+  switch (stopReason) {
+    case 'max_tokens':
+      return cutOff();
+    case 'max_turn_requests':
+      return stopped(`${label} reached its limit of model requests in one turn`);
+    case 'refusal':
+      return { kind: 'invalid', message: `${label} refused the request${reply ? `: ${oneLine(reply, 500)}` : ''}` };
+    case 'cancelled':
+      return { kind: 'transient', message: `${label} cancelled the turn by itself` };
+    default:
+      return stopped(`${label} ended the turn early, with the reason ${stopReason}`);
   }
 }

@@ -1,13 +1,26 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Failure } from '../failure.ts';
 
+/** What a witness may do with the turn that it watches. */
+export interface TurnControls {
+  /** Ends the turn with this failure, to cut the agent's retries short. */
+  abandon(failure: Failure): void;
+  /** Takes an update that the agent did not send itself. */
+  show(update: SessionUpdate): void;
+  /** Keeps the reply so far, as the agent is about to add another. */
+  keepAnswer(): void;
+  /** Whether the turn was interrupted, or the agent has ended. */
+  isStopped(): boolean;
+  /** Ends the agent's process, for work that ACP has no way to cancel. */
+  endAgent(): Promise<void>;
+}
+
 /** A second source on a session, such as the agent's log, for what it leaves out of ACP or gets wrong there. */
 export interface Witness {
-  /** Runs once the session is open, before its settings are applied. May name the model to use. */
-  attach(sessionId: string): Promise<{ model?: string }>;
-  /** `abandon` ends the turn with that failure, to cut the agent's retries short. */
-  begin(abandon: (failure: Failure) => void): void;
-  /** Reports the turn's usage and size, and gives the failure that really ended it, if any. */
+  /** Runs once the session is open, before its settings are applied. May name the model and effort to use. */
+  attach(sessionId: string): Promise<{ model?: string; effort?: string }>;
+  begin(controls: TurnControls): void;
+  /** Waits for what the agent still does, reports the turn's usage and size, and gives the failure that really ended it. */
   end(isAlive: boolean): Promise<Failure | undefined>;
   /** The update as it should have been, or undefined to drop it. */
   correct(update: SessionUpdate): SessionUpdate | undefined;

@@ -1,6 +1,7 @@
 import { acpAdapter } from '../acp/adapter.ts';
 import type { Adapter, Launch, Listener, Model, Place } from '../adapter.ts';
-import { CliFailure, classify } from '../failure.ts';
+import { classify } from '../classify.ts';
+import { CliFailure } from '../failure.ts';
 import { capture, versionOf } from '../process/cli-process.ts';
 import { PrintConversation } from './print.ts';
 import { savedConversation } from './record.ts';

@@ -35,6 +35,13 @@ export const antigravity: Cli = {
   },
   commonProfiles: { auto: 'antigravity_sandbox', prompt: 'antigravity_prompt', readonly: 'antigravity_readonly' },
   hostVariables: [],
+  accountVariables: [
+    'HOME',
+    'GEMINI_API_KEY',
+    'GOOGLE_GEMINI_BASE_URL',
+    'GOOGLE_CLOUD_PROJECT',
+    'GOOGLE_APPLICATION_CREDENTIALS',
+  ],
   attachArguments: (nativeId) => ['--conversation', nativeId],
   load: async () => (await import('./adapter.ts')).antigravityAdapter,
 };

@@ -1,6 +1,7 @@
 /** One turn of print mode with `stream-json` both ways, in a process of its own. */
 import type { CliEvent, Launch, Listener, TurnResult } from '../adapter.ts';
-import { classify, type Failure } from '../failure.ts';
+import { classify } from '../classify.ts';
+import type { Failure } from '../failure.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { parseJsonLine } from '../process/lines.ts';
 import { oneLine, preview } from '../text.ts';

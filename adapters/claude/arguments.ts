@@ -25,6 +25,8 @@ const TOOLS_BY_KIND = new Map([
 ]);
 
 const READING_TOOLS = ['Read', 'Grep', 'Glob'];
+/** These start work that goes on, or wakes the model, after the turn's result. */
+const OUTLASTING_TOOLS = ['Workflow', 'ScheduleWakeup', 'CronCreate', 'Monitor', 'RemoteTrigger'];
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 export const asksPermission = ({ profile }: Launch) => profile === 'claude_prompt' || profile === 'claude_plan';
@@ -39,6 +41,9 @@ export function argumentsFor(launch: Launch, sessionId: string): string[] {
     `--permission-mode=${mode}`,
     '--permission-prompt-tool=stdio',
     '--include-partial-messages',
+    // Only these carry the reason of a hook that stops a turn.
+    '--include-hook-events',
+    `--disallowedTools=${OUTLASTING_TOOLS.join(',')}`,
     ...modelArguments(launch),
     ...toolArguments(launch),
     ...fileArguments(launch),
@@ -59,10 +64,7 @@ export function noticesFor(launch: Launch): string[] {
   return notices;
 }
 
-function modelArguments(launch: Launch): string[] {
-  const isAuto = launch.profile === 'claude_auto';
-  const model = launch.model ?? (isAuto ? 'default' : undefined);
-  const effort = launch.effort ?? (isAuto && model === 'default' ? 'max' : undefined);
+function modelArguments({ model, effort }: Launch): string[] {
   // Claude would only warn, and go on with its default.
   if (effort && !EFFORTS.includes(effort)) {
     throw invalid(`Claude Code has no effort ${effort}. It takes ${EFFORTS.join(', ')}`);

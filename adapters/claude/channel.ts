@@ -18,6 +18,10 @@ export class Channel {
       // Work sent to the background would outlast the turn that is reported as done.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
       ...place.env,
+      // A schedule that an earlier session saved would start turns that belong to no job.
+      CLAUDE_CODE_DISABLE_CRON: '1',
+      // See error-log.ts.
+      CLAUDE_CODE_DEBUG_LOG_LEVEL: 'error',
       // Its own ten retries take three minutes, even for a wrong key.
       CLAUDE_CODE_MAX_RETRIES: '2',
       // A turn reported as done must be on disk, should the process be killed right after.

@@ -16,7 +16,7 @@ export interface ApiUsage {
 export type StreamEvent =
   | { type: 'message_start'; message: { id: string; model: string; usage: ApiUsage } }
   | { type: 'content_block_delta'; delta: { text?: string } }
-  | { type: 'message_delta'; usage?: ApiUsage };
+  | { type: 'message_delta'; delta?: { stop_reason?: string | null }; usage?: ApiUsage };
 
 export interface ModelUsage {
   inputTokens: number;
@@ -34,6 +34,8 @@ export interface Result {
   errors?: string[];
   stop_reason?: string | null;
   terminal_reason?: string;
+  prompt_ending?: { kind: string };
+  num_turns?: number;
   api_error_status?: number | null;
   origin?: { kind: string };
   user_message_uuids?: string[];
@@ -47,6 +49,14 @@ export interface Retry {
   retry_delay_ms: number;
   error_status: number | null;
   error: string;
+  usage_limit?: { rate_limit_type?: string; resets_at: number };
+}
+
+export interface RateLimitInfo {
+  status: string;
+  /** In epoch seconds. */
+  resetsAt?: number;
+  rateLimitType?: string;
 }
 
 export interface ToolRequest {
@@ -58,17 +68,32 @@ export interface ToolRequest {
 
 export type Message = { parent_tool_use_id?: string | null } & (
   | { type: 'stream_event'; event: StreamEvent }
-  | { type: 'assistant'; error?: string; message: { id: string; model: string; content: Block[] } }
+  | {
+      type: 'assistant';
+      error?: string;
+      api_error_params?: { limit_kind?: string };
+      message: { id: string; model: string; content: Block[] };
+    }
   | { type: 'user'; message: { content: string | Block[] } }
   | {
       type: 'system';
       subtype: 'compact_boundary';
       compact_metadata: { trigger: 'auto' | 'manual'; pre_tokens: number; post_tokens?: number };
     }
+  | { type: 'system'; subtype: 'status'; status: string | null; user_message_uuids?: string[] }
+  | {
+      type: 'system';
+      subtype: 'informational';
+      content: string;
+      prevent_continuation?: boolean;
+      prompt_submit_outcome?: { reason?: string };
+    }
+  | { type: 'system'; subtype: 'hook_response'; stdout?: string }
+  | { type: 'system'; subtype: 'background_tasks_changed'; tasks: { task_id: string; ambient?: boolean }[] }
   | Retry
   | Result
   | { type: 'command_lifecycle'; command_uuid: string; state: string }
-  | { type: 'rate_limit_event'; rate_limit_info: { status: string; resetsAt?: number } }
+  | { type: 'rate_limit_event'; rate_limit_info: RateLimitInfo }
   | { type: 'control_request'; request_id: string; request: ToolRequest }
   | { type: 'control_response'; response: { request_id: string; response?: unknown; error?: string } }
 );

@@ -2,6 +2,7 @@ import type { Place } from '../adapter.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { Requests } from '../process/requests.ts';
 import type { Notification, ServerRequest } from './protocol.ts';
+import { Warnings } from './warnings.ts';
 
 interface Message {
   id?: string | number;
@@ -16,6 +17,7 @@ const METHOD_NOT_FOUND = -32601;
 /** JSON-RPC with one `codex app-server` process. */
 export class AppServer {
   readonly process: CliProcess;
+  readonly warnings = new Warnings();
   onNotification: (notification: Notification) => void = () => {};
   /** Resolves with undefined for a request that it does not know. */
   onRequest: (request: ServerRequest) => Promise<object | undefined> = async () => undefined;
@@ -42,8 +44,13 @@ export class AppServer {
 
   private receive({ id, method, params = {}, result, error }: Message): void {
     if (!method) this.requests.settle(String(id), result, error?.message);
-    else if (id === undefined) this.onNotification({ method, params } as Notification);
+    else if (id === undefined) this.notify({ method, params } as Notification);
     else void this.answer(id, { method, params } as ServerRequest);
+  }
+
+  private notify(notification: Notification): void {
+    this.warnings.note(notification);
+    this.onNotification(notification);
   }
 
   private async answer(id: string | number, request: ServerRequest): Promise<void> {

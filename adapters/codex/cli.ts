@@ -1,3 +1,4 @@
+import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { codexProviderVariables } from './provider.ts';
 
@@ -39,6 +40,13 @@ export const codex: Cli = {
     'CODEX_INTERNAL_ORIGINATOR_OVERRIDE',
   ],
   providerVariables: codexProviderVariables,
+  accountVariables: [
+    ...ANY_PROVIDERS_ACCOUNT,
+    'CODEX_HOME',
+    'CODEX_ACCESS_TOKEN',
+    'OPENAI_ORGANIZATION',
+    'OPENAI_PROJECT',
+  ],
   attachArguments: (nativeId) => ['resume', nativeId],
   load: async () => (await import('./adapter.ts')).codexAdapter,
 };

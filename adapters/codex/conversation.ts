@@ -1,4 +1,8 @@
+import { randomUUID } from 'node:crypto';
 import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
+import type { Failure } from '../failure.ts';
+import { oneLine } from '../text.ts';
+import { Agents } from './agents.ts';
 import type { AppServer } from './app-server.ts';
 import { isWebSocketTrouble, requestFailure, turnFailure } from './errors.ts';
 import type { Item, Notification, OpenedThread, RateLimits, TokenUsage, Turn, TurnError } from './protocol.ts';
@@ -21,7 +25,8 @@ export class CodexConversation implements Conversation {
   private lastPromptTaken?: string;
   private hasExited = false;
   private readonly meter = new UsageMeter();
-  private readonly runningItems = new Map<string, Item>();
+  private readonly agents = new Agents();
+  private readonly runningItems = new Map<string, Item & { threadId?: string }>();
 
   constructor(
     private readonly server: AppServer,
@@ -56,6 +61,7 @@ export class CodexConversation implements Conversation {
     const turn = new CodexTurn((event) => this.listener.event(event));
     this.current = turn;
     this.runningItems.clear();
+    this.limits = {};
     this.listener.event({ type: 'model', model: this.opened.model });
     const params = { ...this.turnSettings, threadId: this.nativeId, clientUserMessageId: id, input: inputOf(text) };
     this.server.call('turn/start', params).catch((error) => turn.fail(requestFailure(error)));
@@ -70,13 +76,20 @@ export class CodexConversation implements Conversation {
 
   async steer(text: string): Promise<boolean> {
     const turn = this.running;
-    if (!turn || !(await turn.started)) return false;
-    return this.succeeds('turn/steer', { expectedTurnId: turn.id, input: inputOf(text) });
+    if (!turn || !(await turn.started) || turn.isOver) return false;
+    const id = randomUUID();
+    const isDelivered = turn.steers.add(id);
+    const params = { expectedTurnId: turn.id, clientUserMessageId: id, input: inputOf(text) };
+    void this.succeeds('turn/steer', params).then((isQueued) => isQueued || turn.steers.refuse(id));
+    return isDelivered;
   }
 
   async interrupt(): Promise<void> {
     const turn = this.running;
     if (!turn || !(await turn.started)) return;
+    turn.isStopping = true;
+    this.stopAgents();
+    if (turn.ending) return;
     // The turn may end of itself meanwhile, and then there is nothing to wait for.
     await Promise.race([this.succeeds('turn/interrupt', { turnId: turn.id }), turn.result]);
   }
@@ -97,15 +110,39 @@ export class CodexConversation implements Conversation {
     if (method === 'account/rateLimits/updated') this.limits = params.rateLimits;
     else if (method === 'thread/tokenUsage/updated')
       this.count(params.threadId ?? '', params.turnId, params.tokenUsage);
-    else if (method === 'item/started') this.runningItems.set(params.item.id, params.item);
+    else if (method === 'item/started')
+      this.runningItems.set(params.item.id, { ...params.item, threadId: params.threadId });
     else if (method === 'item/completed') this.runningItems.delete(params.item.id);
 
+    this.agents.follow(notification, this.nativeId);
+
     const turn = this.running;
-    if (!turn || !params.threadId) return;
+    if (!turn) return;
+    for (const text of this.server.warnings.take()) this.listener.event({ type: 'notice', text });
+    if (!params.threadId) return;
+    this.listener.event({ type: 'activity' });
     // Codex's own subagents have threads of their own, and an earlier turn's command may end during this one.
     const isOurs = params.threadId === this.nativeId && (params.turnId ?? turn.id) === turn.id;
     if (isOurs) this.follow(turn, notification);
-    else this.listener.event({ type: 'activity' });
+    else if (params.threadId !== this.nativeId) this.followAgent(turn, notification);
+    if (turn.ending && !turn.isFinishing && this.agents.working.size === 0) void this.finish(turn, turn.ending);
+  }
+
+  /** Until its own turn ends, the model hears of its agents and answers for them. After that, only Squad can. */
+  private followAgent(turn: CodexTurn, { method, params }: Notification): void {
+    if (method === 'turn/started' && turn.isStopping) this.stopAgents();
+    if (method === 'error' && params.willRetry && turn.ending) this.limitRetries(turn, params.error);
+    if (method !== 'turn/completed' || !turn.ending || turn.isStopping) return;
+    if (params.turn.status === 'failed') turn.hiddenFailure ??= this.failureOf(params.turn);
+    const said = params.turn.items?.at(-1)?.text;
+    if (!said) return;
+    this.listener.event({ type: 'notice', text: oneLine(`An agent of Codex's ended after the reply: ${said}`, 500) });
+  }
+
+  private stopAgents(): void {
+    for (const [threadId, turnId] of this.agents.working) {
+      if (turnId) void this.succeeds('turn/interrupt', { threadId, turnId });
+    }
   }
 
   private follow(turn: CodexTurn, { method, params }: Notification): void {
@@ -134,10 +171,14 @@ export class CodexConversation implements Conversation {
         if (params.willRetry) this.limitRetries(turn, params.error);
         break;
       case 'turn/completed':
-        void this.finish(turn, params.turn);
+        turn.ending = params.turn;
+        if (params.turn.status === 'completed' && !turn.hiddenFailure) break;
+        turn.isStopping = true;
+        this.stopAgents();
         break;
-      default:
-        this.listener.event({ type: 'activity' });
+      case 'hook/completed':
+        turn.takeHook(params.run);
+        break;
     }
   }
 
@@ -163,15 +204,29 @@ export class CodexConversation implements Conversation {
     void this.interrupt();
   }
 
-  private async finish(turn: CodexTurn, { status, error }: Turn): Promise<void> {
-    if (status === 'completed') return turn.complete();
-    if (status !== 'interrupted') {
-      return turn.fail(
-        turnFailure(error ?? { message: `the turn ended as ${status}` }, this.limits, this.launch.env.TZ),
-      );
+  private async finish(turn: CodexTurn, ending: Turn): Promise<void> {
+    turn.isFinishing = true;
+    const stoppedCommands = await this.stopCommands();
+    if (ending.status !== 'completed' && ending.status !== 'interrupted') return turn.fail(this.failureOf(ending));
+    if (ending.status === 'completed' && turn.hiddenFailure) return turn.fail(turn.hiddenFailure);
+    if (ending.status === 'interrupted' || turn.isStopping) return turn.endInterrupted();
+    for (const command of stoppedCommands) {
+      this.listener.event({ type: 'notice', text: oneLine(`Stopped at the end of the turn: ${command}`, 300) });
     }
-    // An interrupt leaves the turn's shell command running.
-    if (!turn.abandonedFor) await this.succeeds('thread/backgroundTerminals/clean');
-    turn.endInterrupted();
+    turn.complete();
+  }
+
+  /** Codex leaves a shell command running however its turn ends. Gives the commands that were. */
+  private async stopCommands(): Promise<string[]> {
+    const commands = [...this.runningItems.values()].filter(({ type }) => type === 'commandExecution');
+    const threads = new Set(commands.map(({ threadId }) => threadId));
+    // An interrupt may come before a command is announced.
+    if (this.current?.isStopping) threads.add(this.nativeId);
+    await Promise.all([...threads].map((threadId) => this.succeeds('thread/backgroundTerminals/clean', { threadId })));
+    return commands.map(({ command = '' }) => command);
+  }
+
+  private failureOf({ status, error }: Turn): Failure {
+    return turnFailure(error ?? { message: `the turn ended as ${status}` }, this.limits, this.launch.env.TZ);
   }
 }

@@ -1,4 +1,5 @@
-import { classify, type Failure, type FailureKind, failureOf } from '../failure.ts';
+import { classify } from '../classify.ts';
+import { type Failure, type FailureKind, failureOf } from '../failure.ts';
 import { Refusal } from '../process/requests.ts';
 import type { RateLimits, TurnError } from './protocol.ts';
 
@@ -10,37 +11,62 @@ const KINDS: Record<string, FailureKind> = {
   projectSpendLimitExceeded: 'billing',
   organizationSpendLimitExceeded: 'billing',
   unauthorized: 'auth',
-  serverOverloaded: 'transient',
+  serverOverloaded: 'overloaded',
+  flexUnavailable: 'overloaded',
+  policyCapacityUnavailable: 'overloaded',
   internalServerError: 'transient',
-  sessionBudgetExceeded: 'invalid',
+  sessionBudgetExceeded: 'stopped',
   modelNotFound: 'invalid',
   badRequest: 'invalid',
-  inferenceHookDenied: 'invalid',
+  inferenceHookDenied: 'stopped',
   cyberPolicy: 'invalid',
   bioPolicy: 'invalid',
   misalignmentPolicyViolation: 'invalid',
   tooManyDenials: 'invalid',
 };
 
+/** Errors that Codex gives no type, by its own fixed words. On a ChatGPT login it looks up the workspace's route first. */
+const UNTYPED: [RegExp, FailureKind][] = [
+  [/Incomplete response returned, reason: max_output_tokens/, 'cut_off'],
+  [/Incomplete response returned, reason: content_filter/, 'invalid'],
+  [/workspace routing discovery (failed|timed out)/, 'offline'],
+  [/workspace routing discovery cancelled|changed during workspace routing discovery/, 'transient'],
+  [/workspace routing discovery unauthorized/, 'auth'],
+];
+/** With no HTTP status, these mean that nothing answered. */
+const CONNECTION_ERRORS = ['httpConnectionFailed', 'responseStreamConnectionFailed'];
+
+const untypedKind = (message: string) => UNTYPED.find(([words]) => words.test(message))?.[1];
+
+/** `limits` is what Codex last told of the usage limits in this turn. */
 export function turnFailure(error: TurnError, limits: RateLimits, timeZone?: string): Failure {
   const info = error.codexErrorInfo ?? 'other';
-  const status = typeof info === 'string' ? undefined : Object.values(info)[0]?.httpStatusCode;
+  const [type = '', details] = typeof info === 'string' ? [info] : (Object.entries(info)[0] ?? []);
+  const status = details?.httpStatusCode ?? undefined;
   const words = [error.message.replace(/^Reconnecting\.\.\. (\d+\/\d+)?/, ''), error.additionalDetails]
     .filter(Boolean)
     .join(': ');
-  const guess = classify(words || error.message, status ?? undefined);
-  const kind = kindOf(typeof info === 'string' ? KINDS[info] : undefined, guess);
-  const resetAt =
-    kind === 'rate_limit' && (resetOfFullWindow(limits) ?? guess.resetAt ?? resetOnClock(words, timeZone));
-  return resetAt ? { kind, message: guess.message, resetAt } : { kind, message: guess.message };
+  const guess = classify(words || error.message, status);
+  const { message } = guess;
+  const kind = kindOf(type, status, guess, limits);
+  if (kind !== 'rate_limit') return { kind, message };
+  const resetAt = resetOfFullWindow(limits) ?? guess.resetAt ?? resetOnClock(words, timeZone);
+  const isOfOneModel = type === 'usageLimitExceeded' && (limits.limitId ?? 'codex') !== 'codex';
+  return { kind, message, ...(resetAt && { resetAt }), ...(isOfOneModel && { scope: 'model' }) };
 }
 
-function kindOf(typed: FailureKind | undefined, guess: Failure): FailureKind {
-  // An empty account has the same type as a usage limit. The limit's text may mention credits, but names its end.
-  if (typed === 'rate_limit' && guess.kind === 'billing' && !/try again/i.test(guess.message)) return 'billing';
+function kindOf(type: string, status: number | undefined, guess: Failure, limits: RateLimits): FailureKind {
+  const typed = KINDS[type];
+  // An empty account and a spend cap have the same type as a usage limit.
+  if (type === 'usageLimitExceeded' && limits.rateLimitReachedType) {
+    return limits.rateLimitReachedType === 'rate_limit_reached' ? 'rate_limit' : 'billing';
+  }
+  if (typed === 'rate_limit' && guess.kind === 'billing') return 'billing';
+  const known = typed ?? untypedKind(guess.message);
+  if (known || guess.kind !== 'transient') return known ?? guess.kind;
+  if (CONNECTION_ERRORS.includes(type) && status === undefined) return 'offline';
   // Codex prints the body of a 400 without its status.
-  if (!typed && guess.kind === 'transient' && /^\{\s*"(error|detail)"/.test(guess.message)) return 'invalid';
-  return typed ?? guess.kind;
+  return /^\{\s*"(error|detail)"/.test(guess.message) ? 'invalid' : 'transient';
 }
 
 /** Where WebSockets are blocked, Codex must use up its retries before it turns to HTTP, which may well work. */
@@ -51,6 +77,8 @@ export function isWebSocketTrouble({ kind, message }: Failure): boolean {
 export function requestFailure(error: unknown): Failure {
   if (!(error instanceof Refusal)) return failureOf(error);
   const { message } = error;
+  const kind = untypedKind(message);
+  if (kind) return { kind, message };
   if (/no rollout found|invalid (thread|session) id|thread not found/i.test(message))
     return { kind: 'conversation_lost', message };
   if (/exceeds the maximum length/i.test(message)) return { kind: 'input_too_large', message };

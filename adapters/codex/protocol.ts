@@ -20,6 +20,9 @@ export interface Item {
   query?: string;
   path?: string;
   prompt?: string | null;
+  /** Of a `subAgentActivity`: what happened, and to which of Codex's own agents. */
+  kind?: string;
+  agentThreadId?: string;
 }
 
 export interface TurnError {
@@ -32,6 +35,14 @@ export interface Turn {
   id: string;
   status: string;
   error?: TurnError | null;
+  /** Once it has ended, its last message. */
+  items?: Item[];
+}
+
+export interface HookRun {
+  eventName: string;
+  status: string;
+  entries: { text: string }[];
 }
 
 export interface Tokens {
@@ -47,9 +58,15 @@ export interface TokenUsage {
   modelContextWindow: number | null;
 }
 
-export type RateLimits = Partial<
-  Record<'primary' | 'secondary', { usedPercent: number; resetsAt: number | null } | null>
->;
+type LimitWindow = { usedPercent: number; resetsAt: number | null } | null;
+
+export interface RateLimits {
+  /** `codex` for the account's own limit. Any other is that of one model. */
+  limitId?: string | null;
+  rateLimitReachedType?: string | null;
+  primary?: LimitWindow;
+  secondary?: LimitWindow;
+}
 
 export type Notification = { params: { threadId?: string; turnId?: string } } & (
   | { method: 'turn/started' | 'turn/completed'; params: { turn: Turn } }
@@ -58,6 +75,11 @@ export type Notification = { params: { threadId?: string; turnId?: string } } & 
   | { method: 'thread/tokenUsage/updated'; params: { tokenUsage: TokenUsage } }
   | { method: 'account/rateLimits/updated'; params: { rateLimits: RateLimits } }
   | { method: 'model/rerouted'; params: { toModel: string } }
+  | { method: 'hook/completed'; params: { run: HookRun } }
+  | { method: 'thread/closed' }
+  | { method: 'warning' | 'guardianWarning'; params: { message: string } }
+  | { method: 'configWarning'; params: { summary: string; details?: string | null } }
+  | { method: 'mcpServer/startupStatus/updated'; params: { name: string; status: string; error?: string | null } }
   | { method: 'error'; params: { error: TurnError; willRetry: boolean } }
 );
 

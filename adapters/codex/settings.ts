@@ -15,7 +15,13 @@ export function threadSettings(launch: Launch, user: UserConfig): object {
     approvalsReviewer: 'user',
     developerInstructions:
       launch.instructions && [user.developer_instructions, launch.instructions].filter(Boolean).join('\n\n'),
-    config: { 'features.default_mode_request_user_input': true, ...fewerRetries(user), ...mcpServers(launch) },
+    config: {
+      'features.default_mode_request_user_input': true,
+      // A goal has Codex start one turn after another by itself, when the job has ended.
+      'features.goals': false,
+      ...fewerRetries(user),
+      ...mcpServers(launch),
+    },
   };
 }
 

@@ -1,8 +1,15 @@
 import type { CliEvent, Question } from '../adapter.ts';
 import { modelQuestion } from '../approval.ts';
+import { type Failure, stopped } from '../failure.ts';
 import { RunningTurn } from '../running-turn.ts';
+import { oneLine } from '../text.ts';
 import { toolEnd, toolStart } from './items.ts';
-import type { Item } from './protocol.ts';
+import type { HookRun, Item, Turn } from './protocol.ts';
+
+/** The items that only a response of the model's can start. */
+const RESPONSE_ITEMS = ['agentMessage', 'reasoning', 'plan'];
+/** A hook on one of these holds back one tool or agent, and the model goes on. */
+const PASSING_HOOKS = /ToolUse$|^permissionRequest$|^subagent/;
 
 /** Follows one turn's items, to tell its answer from commentary and side questions. */
 export class CodexTurn extends RunningTurn {
@@ -11,6 +18,12 @@ export class CodexTurn extends RunningTurn {
   readonly started: Promise<boolean>;
   /** Since the model last got anything through. */
   retries = 0;
+  isStopping = false;
+  /** How Codex ended its own turn. Squad's turn lasts until the agents that it started have ended too. */
+  ending?: Turn;
+  isFinishing = false;
+  /** Codex calls a turn completed even if a hook stopped it, or one of its agents failed after the reply. */
+  hiddenFailure?: Failure;
   private announce: (started: boolean) => void = () => {};
   private candidate = '';
   private streamedItem?: string;
@@ -26,6 +39,8 @@ export class CodexTurn extends RunningTurn {
 
   start(id: string): void {
     this.id = id;
+    this.ending = undefined;
+    this.keepCandidate();
     this.announce(true);
   }
 
@@ -39,11 +54,24 @@ export class CodexTurn extends RunningTurn {
     const event = toolStart(item);
     // Some providers mark no phases. There, what comes before a tool call is commentary.
     if (event) this.candidate = '';
+    if (event || RESPONSE_ITEMS.includes(item.type)) {
+      this.steers.confirmTaken();
+      this.hiddenFailure = undefined;
+    }
     this.emit(event ?? { type: 'activity' });
+  }
+
+  takeHook({ eventName, status, entries }: HookRun): void {
+    if (status !== 'blocked' && status !== 'stopped') return;
+    const reason = entries.map(({ text }) => text).join(' ');
+    if (PASSING_HOOKS.test(eventName)) {
+      this.emit({ type: 'notice', text: oneLine(`A ${eventName} hook objected: ${reason}`, 300) });
+    } else this.hiddenFailure = stopped(`a ${eventName} hook stopped the turn`, reason);
   }
 
   completeItem(item: Item): void {
     this.retries = 0;
+    if (item.clientId) this.steers.markTaken(item.clientId);
     if (item.type === 'agentMessage') this.completeMessage(item);
     else if (item.type === 'userMessage') this.keepCandidate();
     else this.emit(toolEnd(item) ?? { type: 'activity' });

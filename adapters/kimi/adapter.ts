@@ -23,6 +23,8 @@ const TRAITS: Traits = {
 };
 
 const FEW_RETRIES = { KIMI_LOOP_MAX_ATTEMPTS_PER_STEP: '3', KIMI_CODE_INFINITE_RETRY: '0' };
+/** Either would have Kimi work on after its job: a schedule by starting turns, and a task by outliving the process. */
+const NOTHING_LEFT_RUNNING = { KIMI_DISABLE_CRON: '1', KIMI_CODE_BACKGROUND_KEEP_ALIVE_ON_EXIT: '0' };
 const PATIENT_TOOLS = { KIMI_MCP_TOOL_TIMEOUT_MS: String(MCP_TOOL_TIMEOUT_MS) };
 
 const generic = acpAdapter(TRAITS);
@@ -30,7 +32,7 @@ const generic = acpAdapter(TRAITS);
 const overAcp = <T extends Place>(place: T, env?: object): T => ({
   ...place,
   command: [...place.command, 'acp'],
-  env: { ...place.env, ...FEW_RETRIES, ...env },
+  env: { ...place.env, ...FEW_RETRIES, ...NOTHING_LEFT_RUNNING, ...env },
 });
 
 export const kimiAdapter: Adapter = {

@@ -1,3 +1,4 @@
+import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { kimiProviderVariables } from './provider.ts';
 
@@ -31,6 +32,7 @@ export const kimi: Cli = {
   commonProfiles: { auto: 'kimi_auto', prompt: 'kimi_prompt', readonly: 'kimi_readonly' },
   hostVariables: [],
   providerVariables: kimiProviderVariables,
+  accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'KIMI_CODE_HOME'],
   attachArguments: (nativeId) => ['--session', nativeId],
   load: async () => (await import('./adapter.ts')).kimiAdapter,
 };

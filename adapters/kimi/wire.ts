@@ -9,19 +9,33 @@ import { scanJsonLines } from '../process/scan-file.ts';
 
 export const MAIN_AGENT = 'main';
 
+export interface TurnEnded {
+  type: 'turn.ended';
+  turnId: number;
+  reason: string;
+  error?: { code?: string; message: string; details?: { statusCode?: number } };
+}
+
+type LoopEvent =
+  | { type: 'content.part'; part: { type: string; text?: string } }
+  | { type: 'tool.call'; toolCallId: string; name: string; args?: object }
+  | { type: 'tool.result'; toolCallId: string; result: { output?: unknown; isError?: boolean } }
+  | { type: 'step.end'; finishReason?: string };
+
 export type WireRecord = { agentId?: string } & (
   | { type: 'turn.prompt'; turnId: number; origin?: { kind: string } }
-  | {
-      type: 'turn.ended';
-      turnId: number;
-      reason: string;
-      error?: { message: string; details?: { statusCode?: number } };
-    }
+  | TurnEnded
+  | { type: 'prompt.completed'; reason: string }
+  | { type: 'context.append_loop_event'; event: LoopEvent }
+  | { type: 'task.started' | 'task.terminated'; info: { taskId: string; detached?: boolean } }
   | { type: 'turn.step.retrying'; delayMs: number; errorMessage: string; statusCode?: number }
   | { type: 'usage.record'; usage: Record<'inputOther' | 'inputCacheRead' | 'inputCacheCreation' | 'output', number> }
   | { type: 'interaction.request'; toolCallId?: string; request: { display?: { command?: string; path?: string } } }
   | { type: 'permission.record_approval_result'; result: { scope?: string } }
-  | { type: 'context.append_message'; message: { role: string; content: { text?: string }[] } }
+  | {
+      type: 'context.append_message';
+      message: { role: string; content: { text?: string }[]; origin?: { blocked?: boolean } };
+    }
 );
 
 export function kimiHome({ env, cwd }: Place): string {

@@ -1,10 +1,15 @@
 import { relative } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import { pollUntil } from '../acp/poll.ts';
-import { LONGEST_RETRY_WAIT_MS, type Witness } from '../acp/witness.ts';
+import { LONGEST_RETRY_WAIT_MS, type TurnControls, type Witness } from '../acp/witness.ts';
 import type { Launch, Listener } from '../adapter.ts';
-import { classify, type Failure, invalid, withWait } from '../failure.ts';
+import { classify } from '../classify.ts';
+import { cutOff, type Failure, invalid, ofProvider, stopped, withWait } from '../failure.ts';
+import { FOLLOW_UP_MS } from '../running-turn.ts';
 import { preview } from '../text.ts';
+import { Background } from './background.ts';
+import { turnFailure } from './errors.ts';
 import { compactionEvent, withArguments } from './updates.ts';
 import { kimiHome, MAIN_AGENT, Wire, type WireRecord } from './wire.ts';
 
@@ -13,11 +18,15 @@ const POLL_MS = 250;
 const RECORD_WAIT_MS = 5000;
 
 interface WatchedTurn {
-  abandon(failure: Failure): void;
+  controls: TurnControls;
+  background: Background;
   timer: NodeJS.Timeout;
   id?: number;
   hasEnded?: boolean;
   hasSize?: boolean;
+  /** Whether the token limit ended the main agent's latest response. */
+  isCutOff?: boolean;
+  hookReason?: string;
   failure?: Failure;
   /** By tool call id, what each permission request was about. */
   requests: Map<string, { command?: string; path?: string }>;
@@ -45,8 +54,9 @@ export class KimiWitness implements Witness {
     return {};
   }
 
-  begin(abandon: (failure: Failure) => void): void {
-    this.turn = { abandon, requests: new Map(), timer: setInterval(() => this.wire.catchUp(), POLL_MS).unref() };
+  begin(controls: TurnControls): void {
+    const timer = setInterval(() => this.wire.catchUp(), POLL_MS).unref();
+    this.turn = { controls, background: new Background(), requests: new Map(), timer };
   }
 
   async end(isAlive: boolean): Promise<Failure | undefined> {
@@ -54,6 +64,7 @@ export class KimiWitness implements Witness {
     if (!turn) return undefined;
     // Both the last record and the size come after the result.
     await this.readUntil(() => Boolean(turn.hasEnded && turn.hasSize), isAlive ? RECORD_WAIT_MS : 0);
+    if (isAlive && turn.background.wasUsed) await this.awaitBackground(turn);
     clearInterval(turn.timer);
     this.turn = undefined;
     if (!isAlive || turn.hasEnded) return turn.failure;
@@ -89,6 +100,18 @@ export class KimiWitness implements Witness {
     return PLAN_FILE.test(relative(kimiHome(this.launch), path));
   }
 
+  /** ACP cannot cancel this work, so a turn that is stopped or has failed ends it with Kimi's process. */
+  private async awaitBackground(turn: WatchedTurn): Promise<void> {
+    const { background, controls } = turn;
+    while (!turn.failure && !controls.isStopped()) {
+      await this.wire.catchUp();
+      if (!turn.failure && !background.isBusy && performance.now() - background.changedAt > FOLLOW_UP_MS) return;
+      await sleep(POLL_MS);
+    }
+    turn.failure ??= { kind: 'transient', message: 'Kimi Code ended before its work in the background did' };
+    await controls.endAgent();
+  }
+
   private readUntil(isDone: () => boolean, ms: number): Promise<boolean> {
     return pollUntil(() => this.wire.catchUp().then(isDone), ms);
   }
@@ -116,19 +139,36 @@ export class KimiWitness implements Witness {
       });
     }
     if (!turn) return;
+    this.listener.event({ type: 'activity' });
     if (record.type === 'interaction.request' && record.toolCallId) {
       turn.requests.set(record.toolCallId, record.request.display ?? {});
     } else if (record.type === 'turn.step.retrying' && record.delayMs > LONGEST_RETRY_WAIT_MS) {
-      turn.abandon(withWait(classify(preview(record.errorMessage), record.statusCode), record.delayMs));
-    } else if (record.agentId !== MAIN_AGENT) {
-      this.listener.event({ type: 'activity' });
-    } else if (record.type === 'turn.prompt' && record.origin?.kind === 'user') {
+      const failure = classify(preview(record.errorMessage), record.statusCode);
+      turn.controls.abandon(ofProvider(withWait(failure, record.delayMs)));
+    } else if (record.agentId === MAIN_AGENT) this.takeMain(record, turn);
+  }
+
+  private takeMain(record: WireRecord, turn: WatchedTurn): void {
+    const { background, controls } = turn;
+    if (record.type === 'turn.prompt' && record.origin?.kind === 'user') {
       turn.id = record.turnId;
       turn.hasEnded = false;
-    } else if (record.type === 'turn.ended' && record.turnId === turn.id) {
+    } else if (record.type === 'turn.prompt' && turn.hasEnded) controls.keepAnswer();
+    else if (record.type === 'turn.ended' && [turn.id, background.turnId].includes(record.turnId)) {
+      turn.hasEnded ||= record.turnId === turn.id;
+      turn.failure ??= turnFailure(record) ?? (turn.isCutOff ? cutOff() : undefined);
+    } else if (record.type === 'context.append_loop_event' && record.event.type === 'step.end') {
+      turn.isCutOff = record.event.finishReason === 'max_tokens';
+    } else if (record.type === 'context.append_message' && record.message.origin?.blocked) {
+      turn.hookReason = record.message.content[0]?.text?.replace(/<\/?hook_result[^>]*>/g, '');
+    } else if (record.type === 'prompt.completed' && record.reason === 'blocked') {
+      // Such a prompt starts no turn, so no other record and no size will follow.
       turn.hasEnded = true;
-      const { message = 'Kimi Code failed without giving a cause', details } = record.error ?? {};
-      if (record.reason === 'failed') turn.failure = classify(preview(message), details?.statusCode);
+      turn.hasSize = true;
+      turn.failure ??= stopped('a hook blocked the prompt', turn.hookReason);
     }
+    background.take(record);
+    const update = background.updateFor(record);
+    if (update) controls.show(update);
   }
 }

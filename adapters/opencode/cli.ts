@@ -1,3 +1,4 @@
+import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { opencodeProviderVariables } from './provider.ts';
 
@@ -37,6 +38,14 @@ export const opencode: Cli = {
     'OPENCODE_SERVER_USERNAME',
   ],
   providerVariables: opencodeProviderVariables,
+  accountVariables: [
+    ...ANY_PROVIDERS_ACCOUNT,
+    'XDG_DATA_HOME',
+    'XDG_CONFIG_HOME',
+    'OPENCODE_CONFIG',
+    'OPENCODE_CONFIG_DIR',
+    'OPENCODE_AUTH_CONTENT',
+  ],
   attachArguments: (nativeId) => ['--session', nativeId],
   load: async () => (await import('./adapter.ts')).opencodeAdapter,
 };

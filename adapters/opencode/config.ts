@@ -11,7 +11,7 @@ interface Config {
   instructions?: string[];
 }
 
-/** The variable with Squad's settings, which opencode lays over the user's files. */
+/** The variables with Squad's settings, which opencode lays over the user's files. */
 export function configFor(launch: Launch): Record<string, string> {
   const own = callersConfig(launch.env.OPENCODE_CONFIG_CONTENT);
   const config = {
@@ -30,7 +30,8 @@ export function configFor(launch: Launch): Record<string, string> {
       ...instructionFiles(launch),
     ],
   };
-  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config) };
+  // An agent in the background would work on after the turn's result.
+  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: 'false' };
 }
 
 function callersConfig(text: string | undefined): Config {

@@ -26,6 +26,9 @@ export interface ModelRef {
 
 export const idOf = ({ providerID, modelID }: ModelRef) => `${providerID}/${modelID}`;
 
+/** The effort that leaves the choice to the model's provider. */
+const NO_EFFORT = 'default';
+
 const isAnonymous = ({ options }: Provider) => options?.apiKey === 'public';
 
 export class ModelCatalog {
@@ -36,6 +39,8 @@ export class ModelCatalog {
     private readonly offered: Providers,
     private readonly configured: string | undefined,
     private readonly recent: string[],
+    /** By model, the effort that was last chosen in opencode's own interface. */
+    private readonly chosenEfforts: Record<string, string>,
   ) {
     for (const provider of offered.providers) {
       for (const [id, model] of Object.entries(provider.models))
@@ -47,15 +52,15 @@ export class ModelCatalog {
     const [offered, config, state] = await Promise.all([
       server.call<Providers>('GET', '/config/providers'),
       server.call<{ model?: string }>('GET', '/config'),
-      readOwnFile<{ recent?: ModelRef[] }>(place, 'state', 'model.json'),
+      readOwnFile<{ recent?: ModelRef[]; variant?: Record<string, string> }>(place, 'state', 'model.json'),
     ]);
-    return new ModelCatalog(place, offered, config.model, (state?.recent ?? []).map(idOf));
+    return new ModelCatalog(place, offered, config.model, (state?.recent ?? []).map(idOf), state?.variant ?? {});
   }
 
-  /** For a launch that names no model. `earlier` is the one that a resumed conversation had. */
-  choose(earlier?: string): string {
+  /** For a launch that names no model. `earlier` is the one that a resumed conversation had, and `agents` the agent's own. */
+  choose(earlier?: string, agents?: string): string {
     if (earlier && this.isLoggedInTo(earlier)) return earlier;
-    const model = this.usual;
+    const model = agents ?? this.usual;
     if (model && this.models.has(model)) return model;
     if (model) {
       throw invalid(
@@ -64,6 +69,14 @@ export class ModelCatalog {
     }
     const message = 'opencode is not logged in, and Squad uses one of its free hosted models only if you name it';
     throw new CliFailure({ kind: 'auth', message });
+  }
+
+  /** For a launch that names no effort. Over ACP opencode would take the model's lowest, which it does nowhere else. */
+  chooseEffort(model: string, ...preferred: (string | undefined)[]): string | undefined {
+    const efforts = Object.keys(this.models.get(model)?.variants ?? {});
+    if (efforts.length === 0) return undefined;
+    const offered = [...efforts, NO_EFFORT];
+    return [...preferred, this.chosenEfforts[model]].find((effort) => offered.includes(effort ?? '')) ?? NO_EFFORT;
   }
 
   windowOf(model: string): number | undefined {

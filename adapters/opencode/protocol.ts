@@ -4,8 +4,23 @@ import type { Rule } from './rules.ts';
 
 export interface SessionInfo {
   agent?: string;
-  model?: { providerID: string; id: string };
+  model?: { providerID: string; id: string; variant?: string };
   permission?: Rule[];
+}
+
+export interface Agent {
+  name: string;
+  permission: Rule[];
+  model?: ModelRef;
+  /** The effort, for the agent's own model. */
+  variant?: string;
+  /** After this many requests in one turn, the model is told to stop and sum up. */
+  steps?: number;
+}
+
+export interface SessionError {
+  name: string;
+  data?: { message?: string; statusCode?: number; responseBody?: string };
 }
 
 export interface Message extends Partial<ModelRef> {
@@ -19,6 +34,8 @@ export interface Step {
   type: 'step-finish';
   id: string;
   messageID: string;
+  /** Why the model stopped, such as `stop`, `tool-calls` or `length`. */
+  reason: string;
   cost: number;
   tokens: { input: number; output: number; reasoning: number; cache: { read: number; write: number } };
 }
@@ -35,7 +52,7 @@ type Event<Type, Properties> = { type: Type; properties: Properties & { sessionI
 
 export type ServerEvent =
   | Event<'session.status', { status: Retry | { type: 'busy' | 'idle' } }>
-  | Event<'session.error', { error?: { name: string; data?: { message?: string; statusCode?: number } } }>
+  | Event<'session.error', { error?: SessionError }>
   | Event<'session.compacted', object>
   | Event<'message.updated', { info: Message }>
   | Event<'message.part.updated', { part: Step | { type: 'other' } }>

@@ -1,11 +1,11 @@
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { pollUntil } from '../acp/poll.ts';
-import { LONGEST_RETRY_WAIT_MS, type Witness } from '../acp/witness.ts';
+import type { TurnControls, Witness } from '../acp/witness.ts';
 import type { Launch, Listener } from '../adapter.ts';
-import { classify, type Failure, invalid, withWait } from '../failure.ts';
-import { preview } from '../text.ts';
+import { type Failure, invalid, stopped } from '../failure.ts';
+import { failureInsteadOfRetry, sessionFailure, stepFailure } from './errors.ts';
 import { idOf, ModelCatalog } from './models.ts';
-import type { Retry, ServerEvent, SessionInfo, Step } from './protocol.ts';
+import type { Agent, ServerEvent, SessionInfo, Step } from './protocol.ts';
 import { type Rule, rulesFor } from './rules.ts';
 import type { Server } from './server.ts';
 
@@ -17,6 +17,8 @@ interface WatchedTurn {
   failure?: Failure;
   summaries: Set<string>;
   steps: Set<string>;
+  /** Why each of the session's own requests ended. */
+  reasons: string[];
 }
 
 /** Over ACP opencode hides its retries, compactions and HTTP statuses, and counts only a turn's last request. */
@@ -24,6 +26,7 @@ export class OpencodeWitness implements Witness {
   private sessionId = '';
   private window?: number;
   private tokens?: number;
+  private maxSteps = Number.POSITIVE_INFINITY;
   private turn?: WatchedTurn;
 
   constructor(
@@ -35,26 +38,35 @@ export class OpencodeWitness implements Witness {
   async attach(sessionId: string) {
     this.sessionId = sessionId;
     const path = `/session/${encodeURIComponent(sessionId)}`;
-    const [session, catalog] = await Promise.all([
+    const [session, agents, catalog] = await Promise.all([
       this.server.call<SessionInfo>('GET', path),
+      this.server.call<Agent[]>('GET', '/agent'),
       ModelCatalog.load(this.server, this.launch),
       this.server.listen<ServerEvent>((event) => this.take(event)),
     ]);
+    const agent = agents.find(({ name }) => name === session.agent) ?? agents[0];
     const earlier = this.launch.nativeId && session.model && idOf({ ...session.model, modelID: session.model.id });
-    const model = this.launch.model ?? catalog.choose(earlier);
+    const agentsModel = agent?.model && idOf(agent.model);
+    const model = this.launch.model ?? catalog.choose(earlier, agentsModel);
+    const earlierEffort = model === earlier ? session.model?.variant : undefined;
+    const agentsEffort = model === (agentsModel ?? model) ? agent?.variant : undefined;
     this.window = catalog.windowOf(model);
-    await this.restrict(path, session);
-    return { model };
+    this.maxSteps = agent?.steps ?? this.maxSteps;
+    await this.restrict(path, session, agent);
+    return { model, effort: this.launch.effort ?? catalog.chooseEffort(model, earlierEffort, agentsEffort) };
   }
 
-  begin(abandon: (failure: Failure) => void): void {
-    this.turn = { abandon, summaries: new Set(), steps: new Set() };
+  begin({ abandon }: TurnControls): void {
+    this.turn = { abandon, summaries: new Set(), steps: new Set(), reasons: [] };
   }
 
   async end(isAlive: boolean): Promise<Failure | undefined> {
     if (!isAlive) return undefined;
     await pollUntil(() => this.turn?.isIdle === true, IDLE_WAIT_MS);
-    return this.turn?.failure;
+    const { failure, reasons = [] } = this.turn ?? {};
+    const atLimit =
+      reasons.length >= this.maxSteps ? stopped(`opencode reached its limit of ${this.maxSteps} steps`) : undefined;
+    return failure ?? stepFailure(reasons.at(-1)) ?? atLimit;
   }
 
   correct(update: SessionUpdate): SessionUpdate | undefined {
@@ -70,9 +82,7 @@ export class OpencodeWitness implements Witness {
   }
 
   /** A session's rules come after those of any config file. New ones are appended, and so replace the earlier. */
-  private async restrict(path: string, session: SessionInfo): Promise<void> {
-    const agents = await this.server.call<{ name: string; permission: Rule[] }[]>('GET', '/agent');
-    const agent = agents.find(({ name }) => name === session.agent) ?? agents[0];
+  private async restrict(path: string, session: SessionInfo, agent: Agent | undefined): Promise<void> {
     const permission = rulesFor(this.launch, agent?.permission ?? []);
     const spell = (rules: Rule[]) => JSON.stringify(rules.map((rule) => [rule.permission, rule.pattern, rule.action]));
     const isInForce = (info: SessionInfo) =>
@@ -85,6 +95,8 @@ export class OpencodeWitness implements Witness {
   private take({ type, properties }: ServerEvent): void {
     const { turn } = this;
     if (!turn) return;
+    // The server's own heartbeat names no session, and is no sign of life.
+    if (properties.sessionID || type.startsWith('message.')) this.listener.event({ type: 'activity' });
     const isOwn = properties.sessionID === this.sessionId;
     if (type === 'message.part.updated' && properties.part.type === 'step-finish') {
       this.takeStep(properties.part, turn, isOwn);
@@ -93,27 +105,27 @@ export class OpencodeWitness implements Witness {
       if (failure) turn.abandon(failure);
     } else if (!isOwn) {
       if (type === 'permission.asked') this.answerForChild(properties.id);
-      if (type.startsWith('message.')) this.listener.event({ type: 'activity' });
     } else if (type === 'session.status') {
       turn.isIdle = properties.status.type === 'idle';
     } else if (type === 'message.updated' && properties.info.summary === true) {
       turn.summaries.add(properties.info.id);
     } else if (type === 'session.compacted') {
       this.listener.event({ type: 'compaction', trigger: 'auto', preTokens: this.tokens });
-    } else if (type === 'session.error' && properties.error?.name === 'APIError') {
-      const { message = 'the request failed', statusCode } = properties.error.data ?? {};
-      turn.failure = classify(preview(message), statusCode);
+    } else if (type === 'session.error' && properties.error) {
+      turn.failure = sessionFailure(properties.error) ?? turn.failure;
     }
   }
 
-  private takeStep({ id, messageID, cost, tokens }: Step, turn: WatchedTurn, isOwn: boolean): void {
+  private takeStep({ id, messageID, reason, cost, tokens }: Step, turn: WatchedTurn, isOwn: boolean): void {
     if (turn.steps.has(id)) return;
     turn.steps.add(id);
     const input = tokens.input + tokens.cache.read + tokens.cache.write;
     const output = tokens.output + tokens.reasoning;
     const usage = { input_tokens: input, cached_input_tokens: tokens.cache.read, output_tokens: output };
     this.listener.event({ type: 'usage', usage: cost > 0 ? { ...usage, cost_usd: cost } : usage });
-    if (!isOwn || turn.summaries.has(messageID) || input === 0) return;
+    if (!isOwn || turn.summaries.has(messageID)) return;
+    turn.reasons.push(reason);
+    if (input === 0) return;
     this.tokens = input + output;
     this.listener.event({ type: 'context', tokens: this.tokens, window: this.window });
   }
@@ -124,12 +136,4 @@ export class OpencodeWitness implements Witness {
     // This fails if the request is already gone.
     this.server.call('POST', `/permission/${encodeURIComponent(id)}/reply`, { reply }).catch(() => {});
   }
-}
-
-/** One quick retry is let through. Its record has no HTTP status, but only a rate limit names a long wait at once. */
-function failureInsteadOfRetry({ attempt, message, next }: Retry): Failure | undefined {
-  const failure = classify(preview(message));
-  const wait = next - Date.now();
-  if (wait <= LONGEST_RETRY_WAIT_MS) return attempt > 1 || failure.kind === 'billing' ? failure : undefined;
-  return withWait(failure.kind === 'transient' ? { ...failure, kind: 'rate_limit' } : failure, wait);
 }

@@ -1,3 +1,4 @@
+import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { piProviderVariables } from './provider.ts';
 
@@ -42,6 +43,7 @@ export const pi: Cli = {
     'PI_REASONING_LEVEL',
   ],
   providerVariables: piProviderVariables,
+  accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'PI_CODING_AGENT_DIR'],
   attachArguments: (nativeId) => ['--session', nativeId],
   load: async () => (await import('./adapter.ts')).piAdapter,
 };

@@ -78,7 +78,10 @@ export class PiConversation implements Conversation {
 
   async steer(text: string): Promise<boolean> {
     const turn = this.running;
-    return turn !== undefined && !turn.isStopping && this.send(turn, text);
+    if (!turn || turn.isStopping) return false;
+    const isDelivered = turn.steers.add(text.trim());
+    void this.send(turn, text).then((isQueued) => isQueued || turn.steers.refuse(text.trim()));
+    return isDelivered;
   }
 
   async interrupt(): Promise<void> {
@@ -122,6 +125,8 @@ export class PiConversation implements Conversation {
       this.hasExtension ||= message.statusKey === LOADED_STATUS;
       if (isDialog(message)) void this.answer(message);
     }
+    // An extension may start a run between turns, whose work would belong to no job.
+    if (message.type === 'agent_start' && this.current?.isOver) void this.channel.command('abort').catch(() => {});
     this.running?.take(message);
   }
 

@@ -44,13 +44,12 @@ export class EventTranslator {
     this.startsParagraph = false;
   }
 
-  private endMessage({ model, usage, stopReason }: AssistantMessage): void {
+  private endMessage({ model, usage }: AssistantMessage): void {
     this.startsParagraph = true;
     if (model !== this.model) this.emit({ type: 'model', model });
     this.model = model;
     const tokens = this.spend(usage);
     if (tokens > 0) this.emit({ type: 'context', tokens, window: this.window });
-    if (stopReason === 'length') this.emit({ type: 'notice', text: 'The reply was cut short by the token limit.' });
   }
 
   /** Reports one call of the model, and gives its size. */

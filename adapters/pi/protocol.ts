@@ -81,9 +81,12 @@ export interface Response {
 export type Message =
   | Response
   | UiRequest
-  | { type: 'agent_settled' }
+  | { type: 'agent_start' | 'agent_settled' }
   | { type: 'message_update'; assistantMessageEvent: { type: string; delta?: string } }
-  | { type: 'message_end'; message: AssistantMessage | { role: 'user' | 'system' | 'toolResult' } }
+  | {
+      type: 'message_end';
+      message: AssistantMessage | { role: 'user'; content: Content | string } | { role: 'system' | 'toolResult' };
+    }
   | { type: 'tool_execution_start'; toolCallId: string; toolName: string; args: ToolInput }
   | { type: 'tool_execution_end'; toolCallId: string; isError: boolean; result?: { content?: Content } }
   | { type: 'auto_retry_start'; attempt: number; errorMessage: string }
@@ -94,4 +97,5 @@ export type Message =
       result?: { tokensBefore: number; estimatedTokensAfter?: number; usage?: PiUsage };
     };
 
-export const textOf = (content: Content = []) => content.map(({ text }) => text ?? '').join('');
+export const textOf = (content: Content | string = []) =>
+  typeof content === 'string' ? content : content.map(({ text }) => text ?? '').join('');

@@ -1,4 +1,5 @@
-import { classify, type Failure } from '../failure.ts';
+import { classify } from '../classify.ts';
+import { cutOff, type Failure, ofProvider, stopped } from '../failure.ts';
 import { RunningTurn } from '../running-turn.ts';
 import type { EventTranslator } from './events.ts';
 import { type AssistantMessage, type Message, type Response, textOf } from './protocol.ts';
@@ -11,7 +12,8 @@ export class PiTurn extends RunningTurn {
   readonly openDialogs = new Set<string>();
   private isActive = false;
   private hasRun = false;
-  /** Why the latest call of the model failed. A later one that works makes up for it. */
+  private hasPrompt = false;
+  /** Why the turn fails if it ends now. A later call of the model that works makes up for it. */
   private failure?: Failure;
 
   constructor(
@@ -25,11 +27,16 @@ export class PiTurn extends RunningTurn {
     this.events.translate(message);
     if (message.type === 'response' && message.command === 'prompt') this.acknowledge(message);
     else if (message.type === 'message_end' && message.message.role === 'assistant') this.takeAnswer(message.message);
-    else if (message.type === 'agent_settled') {
+    else if (message.type === 'message_update') this.steers.confirmTaken();
+    else if (message.type === 'message_end' && message.message.role === 'user') {
+      // pi keeps no id with a message, and a steer may have the same words as the prompt.
+      if (this.hasPrompt) this.steers.markTaken(textOf(message.message.content).trim());
+      this.hasPrompt = true;
+    } else if (message.type === 'agent_settled') {
       this.isActive = false;
       this.endIfSettled();
     } else if (message.type === 'auto_retry_start') {
-      const failure = classify(message.errorMessage);
+      const failure = ofProvider(classify(message.errorMessage));
       // One more try rides out a bad response. Anything longer is Squad's to wait for, without holding a slot.
       if (message.attempt === 1 && failure.kind !== 'rate_limit') return;
       if (!this.isStopping) this.abandonedFor = failure;
@@ -47,7 +54,7 @@ export class PiTurn extends RunningTurn {
     } else if (!this.hasRun && error) {
       this.failure = /^No model selected/i.test(error) ? { kind: 'auth', message: error } : classify(error);
     } else if (!this.hasRun && data?.disposition === 'handled') {
-      this.failure = { kind: 'invalid', message: "one of pi's extensions took the prompt, and the model never saw it" };
+      this.failure = stopped("one of pi's extensions took the prompt, and the model never saw it");
     } else if (data?.disposition === 'queued' && !this.hasRun) {
       this.isActive = true;
       this.hasRun = true;
@@ -55,13 +62,11 @@ export class PiTurn extends RunningTurn {
     this.endIfSettled();
   }
 
-  private takeAnswer({ stopReason, content, errorMessage }: AssistantMessage): void {
-    if (stopReason === 'error') this.failure = classify(errorMessage ?? 'the model failed without a reason');
-    else if (stopReason === 'aborted') this.failure = { kind: 'transient', message: 'pi aborted the turn by itself' };
-    else {
-      this.failure = undefined;
-      if (stopReason !== 'toolUse') this.addAnswer(textOf(content));
-    }
+  private takeAnswer(message: AssistantMessage): void {
+    const { stopReason, content } = message;
+    this.failure = failureIfLast(message);
+    if (stopReason !== 'error' && stopReason !== 'aborted') this.steers.confirmTaken();
+    if (stopReason === 'stop' || stopReason === 'length') this.addAnswer(textOf(content));
   }
 
   private endIfSettled(): void {
@@ -69,5 +74,22 @@ export class PiTurn extends RunningTurn {
     if (this.isStopping) this.endInterrupted();
     else if (this.failure) this.fail(this.failure);
     else this.end({ end: 'completed', reply: this.reply });
+  }
+}
+
+/** What it means if a turn ends with this message of the model's. */
+function failureIfLast({ stopReason, errorMessage }: AssistantMessage): Failure | undefined {
+  switch (stopReason) {
+    case 'stop':
+      return undefined;
+    case 'length':
+      return cutOff();
+    case 'error':
+      return ofProvider(classify(errorMessage ?? 'the model failed without a reason'));
+    case 'aborted':
+    case 'toolUse':
+      return stopped("one of pi's extensions stopped the turn");
+    default:
+      return stopped(`pi ended the turn early, with the reason ${stopReason}`);
   }
 }

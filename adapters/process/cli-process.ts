@@ -2,13 +2,15 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { stripVTControlCharacters } from 'node:util';
 import type { Place } from '../adapter.ts';
-import { CliFailure, classify, type Failure, invalid } from '../failure.ts';
+import { classify } from '../classify.ts';
+import { CliFailure, type Failure, invalid } from '../failure.ts';
 import { MAX_LINE_BYTES, readJsonLines } from './lines.ts';
 import { locate } from './locate.ts';
 import { within } from './within.ts';
 
 const STDERR_TAIL_CHARS = 4000;
 const EXIT_GRACE_MS = 1000;
+const UNCAUGHT_ERROR = /^([\w.]*(Error|Exception)\b.*\n[ \t]+at |Traceback |thread .* panicked)/gm;
 
 export interface Exit {
   code: number | null;
@@ -89,7 +91,9 @@ export function checkPlace({ command: [program = ''], cwd, env }: Place): string
 }
 
 export function exitFailure(program: string, code: number | null, said: string): Failure {
-  const failure = classify(`${program} exited with code ${code}${said ? `: ${said}` : ''}`);
+  // What came before the last uncaught error is older chatter, such as a retry that worked.
+  const cause = said.slice([...said.matchAll(UNCAUGHT_ERROR)].at(-1)?.index);
+  const failure = { ...classify(cause), message: `${program} exited with code ${code}${said ? `: ${said}` : ''}` };
   const isUsageError = code === 2 || code === 126 || code === 127;
   return isUsageError && failure.kind === 'transient' ? { ...failure, kind: 'invalid' } : failure;
 }

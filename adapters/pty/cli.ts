@@ -1,3 +1,4 @@
+import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 
 /** A plain terminal program from the user's config. Squad enforces its profiles by what it types. */
@@ -33,6 +34,7 @@ export function ptyCli(name: string, command: string[], inputLine?: string): Cli
     },
     commonProfiles: { auto: 'auto', prompt: 'prompt', readonly: 'readonly' },
     hostVariables: [],
+    accountVariables: ANY_PROVIDERS_ACCOUNT,
     load: async () => (await import('./adapter.ts')).ptyAdapter(inputLine),
   };
 }

@@ -1,7 +1,8 @@
 /** Each coding CLI as a subagent would meet it: started with the environment that a subagent gets. */
 
 import type { Cli, Inspection, Place } from '../../adapters/adapter.ts';
-import { failureOf, isUnknownFlag } from '../../adapters/failure.ts';
+import { isUnknownFlag } from '../../adapters/classify.ts';
+import { failureOf } from '../../adapters/failure.ts';
 import { locate } from '../../adapters/process/locate.ts';
 import { oneLine } from '../../adapters/text.ts';
 import type { Config } from '../../engine/config/schema.ts';

@@ -4,6 +4,7 @@ import { describe, expect } from 'vitest';
 import { findTree } from '../../workers/processes/tree.ts';
 import { eventually } from '../support/fixtures.js';
 import { promptOf, testWithBench } from './bench.js';
+import { endingCases } from './ending-cases.js';
 import { callEcho, echoServer } from './model-cases.js';
 
 export const take = (bench, conversation, step) => conversation.turn(promptOf(bench.agent.step(step)));
@@ -22,6 +23,8 @@ export function acpCases(subject, { model }) {
       expect(bench.eventsOf('model')).toEqual([{ type: 'model', model }]);
       expect(bench.takeUsage()).toMatchObject({ input_tokens: 200, output_tokens: 20 });
     });
+
+    endingCases(test);
 
     test('retries ride out one bad response, but never a long wait or a lasting failure', async ({ bench }) => {
       const { requests } = bench.agent.model;

@@ -32,13 +32,15 @@ describe('an ACP turn', () => {
   test('reports a cut reply, and counts a cache that is apart from the input', async ({ bench }) => {
     const usage = { inputTokens: 100, cachedReadTokens: 40, outputTokens: 5, totalTokens: 145 };
     const cut = agent({ 'session/prompt': [chunk('agent', 'Half'), stop('max_tokens', { usage })] });
-    expect(await bench.run('go', cut)).toEqual({ end: 'completed', reply: 'Half' });
-    expect(bench.notices).toContain('token limit');
+    expect(await bench.run('go', cut)).toMatchObject({ failure: { kind: 'cut_off' } });
+    expect(bench.streamedText).toBe('Half');
     expect(bench.takeUsage()).toMatchObject({ input_tokens: 140, cached_input_tokens: 40, output_tokens: 5 });
   });
 
   test('classifies refusals, errors and an exit', async ({ bench }) => {
     for (const [step, kind, words] of [
+      [stop('max_turn_requests'), 'stopped', 'limit of model requests'],
+      [stop('bored'), 'stopped', 'bored'],
       [stop('refusal'), 'invalid', 'refused'],
       [{ error: { code: 401, message: 'Nope' } }, 'auth', 'Nope'],
       [{ error: { code: -32603, message: 'Internal error', data: { details: 'usage limit' } } }, 'rate_limit', 'usage'],

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test as base } from 'vitest';
 import { endTree, TREE_VARIABLE } from '../../workers/processes/tree.ts';
 import { makeScratch } from '../support/scratch.js';
@@ -61,6 +61,20 @@ class Bench {
 
   file(name) {
     return join(this.scratch.work, name);
+  }
+
+  /** Writes a file of the CLI's settings, by its path in the home. `content` may be a function of the present text. */
+  configure(path, content) {
+    const file = join(this.scratch.home, path);
+    const value = typeof content === 'function' ? content(readFileSync(file, 'utf8')) : content;
+    mkdirSync(dirname(file), { recursive: true });
+    writeFileSync(file, typeof value === 'string' ? value : JSON.stringify(value));
+  }
+
+  get streamedText() {
+    return this.eventsOf('text')
+      .map(({ text }) => text)
+      .join('');
   }
 
   eventsOf(type) {

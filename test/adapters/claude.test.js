@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { describe, expect } from 'vitest';
 import { claude } from '../../adapters/claude/cli.ts';
-import { gate } from '../support/model/index.js';
 import { promptOf, testWithBench } from './bench.js';
 import { conformance } from './conformance.js';
 import { echoServer, modelCases } from './model-cases.js';
@@ -33,10 +32,16 @@ describe('claude', () => {
     expect(bench.asked).toEqual([]);
   });
 
-  test('effort is max only for the default model, and an unknown one is refused', async ({ bench }) => {
+  test("the user's own model and effort hold unless one is named, and an unknown effort is refused", async ({
+    bench,
+  }) => {
+    bench.configure('.claude/settings.json', { model: 'sonnet', effortLevel: 'low' });
     await bench.run('hi');
-    await bench.run('hi', { model: 'sonnet' });
-    expect(bench.agent.model.requests.map(({ effort }) => effort === 'max')).toEqual([true, false]);
+    await bench.run('hi', { model: 'opus', effort: 'high' });
+    expect(bench.agent.model.requests).toMatchObject([
+      { model: expect.stringContaining('sonnet'), effort: 'low' },
+      { model: expect.stringContaining('opus'), effort: 'high' },
+    ]);
     await expect(bench.open({ effort: '--version' })).rejects.toMatchObject({ failure: { kind: 'invalid' } });
   });
 
@@ -73,34 +78,14 @@ describe('claude', () => {
     expect(bench.asked).toMatchObject([review, review]);
   });
 
-  test('the result of a finished background task is not taken for the reply', async ({ bench }) => {
-    const { model } = bench.agent;
-    const unprompted = gate();
-    const isNotification = ({ body }) => JSON.stringify(body.messages.slice(-2)).includes('<task-notification>');
-    model.script = (request) => {
-      if (request.prompt.includes('second')) return 'second answer';
-      if (isNotification(request)) return { text: 'unprompted', hold: unprompted.opened };
-      const input = { command: 'until [ -e go ]; do sleep 0.1; done', run_in_background: true };
-      return request.prompt ? { tool: { name: 'Bash', input } } : 'started';
-    };
-    bench.answer = () => [{ selected: 'allow' }];
-    const env = { ...bench.place.env, CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '0' };
-    const conversation = await bench.open({ profile: 'claude_prompt', env });
-    expect((await conversation.turn(promptOf('first'))).reply).toBe('started');
-    writeFileSync(bench.file('go'), '');
-    await model.waitFor(isNotification);
-    const second = conversation.turn(promptOf('second'));
-    unprompted.release();
-    expect(await second).toEqual({ end: 'completed', reply: 'second answer' });
-  });
-
   test('an interrupt also drops a steer that still waits', async ({ bench }) => {
     const conversation = await bench.open();
     const held = bench.agent.hold();
     const result = conversation.turn(promptOf(held.text));
     await held.reached();
-    await conversation.steer('never mind');
+    const isDelivered = conversation.steer('never mind');
     await conversation.interrupt();
+    expect(await isDelivered).toBe(false);
     expect(await result).toEqual({ end: 'interrupted' });
     expect((await conversation.turn(promptOf(bench.agent.recall()))).reply).not.toContain('never mind');
   });

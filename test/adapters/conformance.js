@@ -1,6 +1,7 @@
 /**
  * What every adapter must do. A subject is `{ cli, start(scratch) }`. `start` readies the CLI in the scratch and
- * returns an agent: an optional `command` and `close()`, and these, which each give a prompt that makes the CLI
+ * returns an agent: an optional `command` and `close()`, `steersAtOnce` if a steer does not wait for a held turn, and
+ * these, which each give a prompt that makes the CLI
  *
  *   say(text)               reply with exactly this
  *   recall()                reply with all the prompts of the conversation
@@ -10,7 +11,8 @@
  *   ask(question, options)  use its question tool, and reply with the answer
  *   fail(status)            meet this HTTP status
  *   spend({ input, cached, output })   use this many tokens
- *   hold()                  stay in the turn; gives `{ text, reached(bench), release() }`
+ *   hold({ defersSteers })  stay in the turn; gives `{ text, reached(bench), release() }`. With the option, a steer
+ *                           that is another hold gets no response meanwhile
  */
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
@@ -25,8 +27,8 @@ export function conformance(subject) {
   const { name, capabilities: can, commonProfiles: profiles } = subject.cli;
   const test = testWithBench(subject);
 
-  async function startHeld(bench, conversation) {
-    const held = bench.agent.hold();
+  async function startHeld(bench, conversation, options) {
+    const held = bench.agent.hold(options);
     const prompt = promptOf(held.text);
     const result = conversation.turn(prompt);
     await held.reached(bench);
@@ -201,11 +203,24 @@ export function conformance(subject) {
     test.runIf(can.steer)('a steer joins the running turn, and is refused when none runs', async ({ bench }) => {
       const conversation = await bench.open();
       const { result, release } = await startHeld(bench, conversation);
-      expect(await conversation.steer(bench.agent.say('steered'))).toBe(true);
+      const isDelivered = conversation.steer(bench.agent.say('steered'));
+      if (bench.agent.steersAtOnce) await isDelivered;
       release();
+      expect(await isDelivered).toBe(true);
       expect(await result).toEqual(completed(expect.stringContaining('steered')));
       expect(await conversation.steer('too late')).toBe(false);
       expect(await conversation.turn(promptOf(bench.agent.say('next')))).toEqual(completed('next'));
+    });
+
+    test.runIf(can.steer)('a steer is not delivered if the turn ends before the model has it', async ({ bench }) => {
+      for (const stop of [(conversation) => conversation.interrupt(), () => bench.kill()]) {
+        const conversation = await bench.open();
+        const { result } = await startHeld(bench, conversation, { defersSteers: true });
+        const isDelivered = conversation.steer(bench.agent.hold().text);
+        await stop(conversation);
+        expect((await result).end).not.toBe('completed');
+        expect(await isDelivered).toBe(false);
+      }
     });
 
     test.runIf(can.instructions)('instructions reach the system prompt, also after a resume', async ({ bench }) => {

@@ -130,4 +130,20 @@ describe('kimi', () => {
     expect((await bench.adapter.inspect(bench.place)).login).toBe('none');
     await expect(bench.open()).rejects.toMatchObject({ failure: { kind: 'auth' } });
   });
+
+  test("its plan's quota is a limit, and the user's hook and limit of steps stop a turn", async ({ bench }) => {
+    const hook = `event = "UserPromptSubmit"\ncommand = 'if grep -q SECRET; then echo "No way." >&2; exit 2; fi'`;
+    bench.configure(
+      '.kimi-code/config.toml',
+      (config) => `${config}\n[loop_control]\nmax_steps_per_turn = 1\n[[hooks]]\n${hook}\n`,
+    );
+    const conversation = await bench.open();
+    const message = "You've reached your usage limit for this billing cycle.";
+    expect(await take(bench, conversation, { error: { status: 403, message } })).toMatchObject({
+      failure: { kind: 'rate_limit' },
+    });
+    expect(await take(bench, conversation, { shell: 'echo hi' })).toMatchObject({ failure: { kind: 'stopped' } });
+    const { failure } = await conversation.turn(promptOf('SECRET'));
+    expect(failure).toEqual({ kind: 'stopped', message: 'a hook blocked the prompt: No way.' });
+  });
 });

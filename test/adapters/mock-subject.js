@@ -9,6 +9,7 @@ export const mockSubject = {
   start(scratch) {
     let holds = 0;
     return {
+      steersAtOnce: true,
       say: (text) => `[say ${text}]`,
       recall: () => '[history]',
       echo: (text) => text,
@@ -17,11 +18,11 @@ export const mockSubject = {
       ask: (question, options) => `[ask ${[question, ...options].join(' | ')}]`,
       fail: (status) => `[fail ${status === 400 ? 'invalid' : status}]`,
       spend: ({ input, cached, output }) => `[usage ${input} ${cached} ${output}]`,
-      hold() {
+      hold({ defersSteers } = {}) {
         const name = `hold-${++holds}`;
         const file = join(scratch.work, name);
         return {
-          text: `[say ${name}] [wait ${file}]`,
+          text: `${defersSteers ? '[defer] ' : ''}[say ${name}] [wait ${file}]`,
           reached: (bench) =>
             vi.waitUntil(() => bench.eventsOf('text').some(({ text }) => text.includes(name)), 60_000),
           release: () => writeFileSync(file, ''),

@@ -5,6 +5,7 @@ import { describe, expect, vi } from 'vitest';
 import { findTree } from '../../workers/processes/tree.ts';
 import { projectRoot } from '../support/scratch.js';
 import { promptOf, testWithBench } from './bench.js';
+import { endingCases } from './ending-cases.js';
 
 export const echoServer = {
   name: 'helper',
@@ -98,10 +99,22 @@ export function modelCases(subject, { model }) {
 
     test('a steer sent during a command reaches the model in the same turn', async ({ bench }) => {
       const { conversation, result } = await startCommand(bench);
-      expect(await conversation.steer('Also mind the gap.')).toBe(true);
+      const delivered = ['Also mind the gap.', 'And the step.'].map((text) => conversation.steer(text));
       writeFileSync(bench.file('stop'), '');
+      expect(await Promise.all(delivered)).toEqual([true, true]);
       expect((await result).end).toBe('completed');
-      expect(JSON.stringify(bench.agent.model.requests.at(-1).body)).toContain('Also mind the gap.');
+      expect(JSON.stringify(bench.agent.model.requests.at(-1).body)).toMatch(/Also mind the gap.*And the step/);
+    });
+
+    test('a steer is not delivered by a request that fails', async ({ bench }) => {
+      const conversation = await bench.open();
+      const held = bench.agent.hold();
+      const result = conversation.turn(promptOf(held.text));
+      await held.reached();
+      const isDelivered = conversation.steer(bench.agent.fail(400));
+      if (bench.agent.steersAtOnce) await isDelivered;
+      held.release();
+      expect([await isDelivered, (await result).end]).toEqual([false, 'failed']);
     });
 
     test('an interrupt ends the running command', async ({ bench }) => {
@@ -148,6 +161,8 @@ export function modelCases(subject, { model }) {
         expect(requests.length).toBeLessThanOrEqual(4);
       }
     });
+
+    endingCases(test);
 
     test('a refused connection is offline', async ({ bench }) => {
       await bench.agent.model.close();

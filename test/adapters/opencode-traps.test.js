@@ -97,4 +97,15 @@ describe('opencode', () => {
     writeFileSync(join(data, 'auth.json'), JSON.stringify({ scripted }));
     expect((await bench.adapter.inspect(bench.place)).login).toBe('subscription');
   });
+
+  test("the user's own model, effort and limit of steps hold", async ({ bench }) => {
+    const { requests } = bench.agent.model;
+    await bench.run('hi');
+    expect(requests.at(-1)).toMatchObject({ model: 'm1', effort: undefined });
+    configure(bench, ({ agent }) => ({
+      agent: { ...agent, build: { model: 'scripted/m2', variant: 'high', steps: 2 } },
+    }));
+    expect(await bench.run(bench.agent.step({ shell: 'echo hi' }))).toMatchObject(failure('stopped', '2 steps'));
+    expect(requests.at(-1)).toMatchObject({ model: 'm2', effort: 'high' });
+  });
 });

@@ -119,4 +119,20 @@ describe('pi', () => {
     expect(bench.eventsOf('compaction')).toEqual([{ type: 'compaction', trigger: 'auto', preTokens: 990_010 }]);
     expect(bench.eventsOf('context').at(-1).tokens).toBeLessThan(100_000);
   });
+
+  test("the user's own model and effort hold, and an extension that stops the turn is no success", async ({
+    bench,
+  }) => {
+    bench.configure('.pi/agent/settings.json', {
+      defaultProvider: 'scripted',
+      defaultModel: 'm2',
+      defaultThinkingLevel: 'high',
+    });
+    put(
+      inHome(bench, 'extensions/stop.js'),
+      "export default (pi) => pi.on('tool_result', (_event, context) => void context.abort());",
+    );
+    expect(await bench.run(bench.agent.step({ shell: 'echo hi' }))).toMatchObject({ failure: { kind: 'stopped' } });
+    expect(bench.agent.model.requests[0]).toMatchObject({ model: 'm2', effort: 'high' });
+  });
 });

@@ -96,8 +96,8 @@ describe('going on', () => {
 
   test('a reply that a full context cut short is flagged, and the next send is pointed to a fresh start', async () => {
     const job = await work.run('go', { cli: 'full' });
-    expect(job).toMatchObject({ reply: 'Half of it', context: { level: 'block' } });
-    expect(job.notices.join()).toContain('token limit');
+    expect(job).toMatchObject({ state: 'failed', reply: 'Half of it', context: { level: 'block' } });
+    expect(job.error.message).toContain('limit of tokens');
     await expect(work.send(job, 'more')).rejects.toMatchObject({
       code: 'context_guard',
       hint: expect.stringContaining('fresh'),

@@ -73,7 +73,14 @@ test('a huge agent file is skipped', async () => {
 test("a CLI's endless line fails its job, and its flood is cut to the limit of a reply", async () => {
   expect((await work.run('hi', { cli: 'endless' })).error.message).toContain('printed a line over 64 MiB');
   const { reply } = await work.run(`[flood ${MAX_REPLY_CHARS + 1000}]`);
-  expect(reply.slice(MAX_REPLY_CHARS)).toBe('\n[1000 more characters were over the reply limit]');
+  expect(reply.replace('\n[1000 characters over the reply limit are left out here]\n', '')).toHaveLength(
+    MAX_REPLY_CHARS,
+  );
+});
+
+test('a question at the end of a reply that is over the limit still parks its job', async () => {
+  const job = await work.run(`[flood ${MAX_REPLY_CHARS + 1000}] [choice Drop the table? | yes | no]`);
+  expect(job).toMatchObject({ state: 'parked', choices: [{ question: 'Drop the table?' }] });
 });
 
 test('the MCP server refuses a message that is too long, deep or dense, and goes on', async () => {

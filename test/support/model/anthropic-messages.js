@@ -56,7 +56,7 @@ export const anthropicMessages = {
       ]),
       {
         type: 'message_delta',
-        delta: { stop_reason: call ? 'tool_use' : 'end_turn' },
+        delta: { stop_reason: step.isCutOff ? 'max_tokens' : call ? 'tool_use' : 'end_turn' },
         usage: { output_tokens: output },
       },
       { type: 'message_stop' },

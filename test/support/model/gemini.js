@@ -32,7 +32,8 @@ export const gemini = {
       candidatesTokenCount: output,
       totalTokenCount: input + output,
     };
-    return [dataFrame({ candidates: [{ content: { role: 'model', parts }, finishReason: 'STOP' }], usageMetadata })];
+    const finishReason = step.isCutOff ? 'MAX_TOKENS' : 'STOP';
+    return [dataFrame({ candidates: [{ content: { role: 'model', parts }, finishReason }], usageMetadata })];
   },
 };
 

@@ -9,7 +9,8 @@
  *   { tool: { name, input } }               any tool, in the CLI's own spelling
  *   { error: { status, message?, type?, headers?, body? } }
  *
- * Any step may add `usage: { input, cached, output }` (input includes cached), and `hold`: a promise to wait for.
+ * Any step may add `usage: { input, cached, output }` (input includes cached), `hold`: a promise to wait for, and
+ * `isCutOff`, which ends the response at the model's limit of tokens.
  */
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';

@@ -34,9 +34,10 @@ export const openaiChat = {
       total_tokens: input + output,
     };
     const chunk = { id: freshId('chatcmpl'), object: 'chat.completion.chunk', created: 1, model: request.model };
+    const finish_reason = step.isCutOff ? 'length' : call ? 'tool_calls' : 'stop';
     const frames = [
       ...deltas.map((delta) => ({ ...chunk, choices: [{ index: 0, delta, finish_reason: null }] })),
-      { ...chunk, choices: [{ index: 0, delta: {}, finish_reason: call ? 'tool_calls' : 'stop' }], usage },
+      { ...chunk, choices: [{ index: 0, delta: {}, finish_reason }], usage },
     ];
     return [...frames.map(dataFrame), 'data: [DONE]\n\n'];
   },

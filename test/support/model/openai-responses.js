@@ -37,7 +37,10 @@ export const openaiResponses = {
       output_tokens: output,
       total_tokens: input + output,
     };
-    return [...events, { type: 'response.completed', response: { id, usage } }].map(sse);
+    const ending = step.isCutOff
+      ? { type: 'response.incomplete', response: { id, usage, incomplete_details: { reason: 'max_output_tokens' } } }
+      : { type: 'response.completed', response: { id, usage } };
+    return [...events, ending].map(sse);
   },
 };
 
