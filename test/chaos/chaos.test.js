@@ -14,6 +14,9 @@ describe.runIf(process.platform === 'linux')('a short chaos run', { timeout: TIM
     expect(report.faults.length).toBeGreaterThanOrEqual(60);
     // A fault that finds no victim is passed over, so a change in how they are known could silence it.
     for (const victim of ['keeper', 'CLI', 'client']) expect(formatReport(report)).toContain(`kill a ${victim}`);
+    expect(formatReport(report)).toContain('cut the power');
+    for (const figure of ['fallbacks', 'fresh conversations', 'steers that joined a turn', 'turns timeout'])
+      expect(report.figures[figure], figure).toBeGreaterThan(0);
   });
 
   it('merges each task of a plan once', async () => {
@@ -25,5 +28,10 @@ describe.runIf(process.platform === 'linux')('a short chaos run', { timeout: TIM
   it('fails when a keeper sends a prompt that the CLI has saved', async () => {
     const report = await runChaos({ seed: 1, turns: 30, faults: 3, without: 'saved-prompt', keep: false });
     expect(report.violations.map(({ kind }) => kind)).toContain(MUTATIONS['saved-prompt'].finds);
+  });
+
+  it('fails when a fallback is not told the present request', async () => {
+    const report = await runChaos({ seed: 1, turns: 0, faults: 0, without: 'present-request', keep: false });
+    expect(report.violations.map(({ kind }) => kind)).toContain(MUTATIONS['present-request'].finds);
   });
 });

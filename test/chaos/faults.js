@@ -1,6 +1,7 @@
 /** What is done to the stack. Each fault says whether it found a victim; one that did not is not counted. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import { accepted } from './clients.js';
+import { cutPower } from './power-cut.js';
 import { randomFor } from './random.js';
 
 /** BullMQ's lock lasts 5 s, and two checks for stalled jobs take 2 s more. */
@@ -47,6 +48,7 @@ const STACK = {
   },
   'freeze everything': { weight: 1, strike: freeze((processes) => processes.list()) },
   'kill everything': { weight: 2, strike: ({ processes }) => processes.killAll() },
+  'cut the power': { weight: 3, strike: cutPower },
 };
 
 /** With no worker left, every running turn has lost its own, and the time includes starting a new one. */

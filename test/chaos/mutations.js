@@ -7,6 +7,27 @@ export const MUTATIONS = {
     replace: ['if (saved) return', 'if (false) return'],
     finds: 'prompt delivered twice',
   },
+  'present-request': {
+    // A turn that had already been sent to the CLI which met the limit is not told to the one that takes over.
+    file: 'engine/attempts/prompts.ts',
+    replace: ['`The present request:', "job.history.length > 0 ? 'Carry out the assignment.' : `The present request:"],
+    finds: 'request not heard',
+  },
+  'handover-answers': {
+    file: 'engine/attempts/prompts.ts',
+    replace: ['answers.length > 0 &&', 'false &&'],
+    finds: 'handover incomplete',
+  },
+  'steer-taken': {
+    file: 'workers/keeper/run.ts',
+    replace: ['(isHeard ?', '(true ?'],
+    finds: 'steer not heard',
+  },
+  'whole-reply': {
+    file: 'engine/attempts/settle.ts',
+    replace: ['keepReply(recording, text);', 'keepReply(recording, text.slice(0, 8000));'],
+    finds: 'wrong reply',
+  },
   'idempotency-key': {
     file: 'engine/jobs/accept.ts',
     replace: ['if (key === undefined) return accept();', 'return accept();'],

@@ -9,6 +9,7 @@ import { makeScratch } from '../support/scratch.js';
 import { accepted, Clients } from './clients.js';
 import { injectFaults } from './faults.js';
 import { withoutSafeguard } from './mutations.js';
+import { notingSyncs } from './power-cut.js';
 import { Processes } from './processes.js';
 
 const CONFIG = {
@@ -23,9 +24,15 @@ const LAST_EXITS_MS = 2000;
  * `drive(run)`, which works while `run.wantsMore()` and gives what it was told, and `check(told, agentLog)`.
  */
 export async function runChaos({ seed, turns, faults, workload = 'turns', without, keep = true, onProgress }) {
-  const { drive, check, faults: ownFaults, unit = 'turns' } = await import(`./workloads/${workload}.js`);
+  const {
+    drive,
+    check,
+    faults: ownFaults,
+    otherClis = [],
+    unit = 'turns',
+  } = await import(`./workloads/${workload}.js`);
   const stopping = new AbortController();
-  const run = await prepare(seed, without, stopping.signal);
+  const run = await prepare(seed, without, otherClis, stopping.signal);
   const { scratch, clients, processes } = run;
   run.wantsMore = () => run.violations.length === 0 && (run.turns < turns || run.faults.length < faults);
   const began = performance.now();
@@ -76,15 +83,17 @@ export async function runChaos({ seed, turns, faults, workload = 'turns', withou
   }
 }
 
-async function prepare(seed, without, signal) {
+async function prepare(seed, without, otherClis, signal) {
   const scratch = makeScratch();
   provideRedis(scratch);
   scratch.env.SQUAD_MOCK_LOG = join(scratch.root, 'agent.jsonl');
   mkdirSync(join(scratch.home, '.squad'));
-  writeFileSync(join(scratch.home, '.squad/config.yml'), stringify(CONFIG));
   const dist = join(scratch.root, 'dist');
+  const mockAgain = () => ({ protocol: 'acp', command: [process.execPath, join(dist, 'mock.cjs')] });
+  const subagents = Object.fromEntries(otherClis.map((name) => [name, mockAgain()]));
+  writeFileSync(join(scratch.home, '.squad/config.yml'), stringify({ ...CONFIG, subagents }));
   const programs = { ...PROGRAMS, client: 'test/chaos/client-main.js' };
-  await bundlePrograms(programs, dist, without ? [withoutSafeguard(without)] : []);
+  await bundlePrograms(programs, dist, [notingSyncs(scratch.root), ...(without ? [withoutSafeguard(without)] : [])]);
   const violations = [];
   return {
     seed,
