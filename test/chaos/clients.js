@@ -5,6 +5,8 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const RESEND_MS = 150;
+/** A stack that has not come back by then never will. */
+const GIVE_UP_MS = 150_000;
 const WRITES = ['delegate', 'sendMessage', 'resolveChoice', 'cancelJob', 'addTasks', 'decideTask', 'applyPlan'];
 /** A command spends most of its life starting, so it is killed this many times later than a warm client. */
 const COMMAND_SLOWNESS = 40;
@@ -71,12 +73,13 @@ export class Clients {
   }
 
   async #persist(name, attempt) {
-    for (; ; await sleep(RESEND_MS)) {
+    for (const deadline = performance.now() + GIVE_UP_MS; ; await sleep(RESEND_MS)) {
       this.signal.throwIfAborted();
       const reply = await attempt();
       const code = reply.refusal?.code;
       if (code === 'internal_error') this.surprises.push(`${name}: ${reply.refusal.message}`);
       else if (!reply.died && code !== 'store_unavailable') return reply;
+      if (performance.now() > deadline) throw new Error(`${name} never got through: ${reply.refusal?.message}`);
       this.resent++;
     }
   }
