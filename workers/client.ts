@@ -9,6 +9,7 @@ import { Engine } from '../engine/engine.ts';
 import { SquadError } from '../engine/errors.ts';
 import type { Environment, Home } from '../engine/home.ts';
 import { identityOf } from '../engine/hosts/hosts.ts';
+import { isWrongPassword } from '../engine/store/connection.ts';
 import { hasHostEnvironment, saveHostEnvironment } from '../engine/subagents/environment.ts';
 import { providersForAnyCli } from '../engine/subagents/providers.ts';
 import { environmentFor } from '../engine/subagents/setup.ts';
@@ -33,7 +34,7 @@ export async function openClient(home: Home, options: StackOptions): Promise<Cli
   if (!hasHostEnvironment(home)) captureHostEnvironment(home, options.env);
   const { stack, redis } = await reachStore(home, options);
   // A process that lives long, such as the MCP server, then opens a new client and so learns the new password.
-  redis.on('error', ({ message }) => /WRONGPASS|NOAUTH/.test(message) && stack.abandon());
+  redis.on('error', (error) => isWrongPassword(error) && stack.abandon());
   try {
     const engine = await Engine.open(redis, home, ports);
     void stack.stopped.then(() => engine.close());

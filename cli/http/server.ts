@@ -7,7 +7,7 @@ import { secureHeaders } from 'hono/secure-headers';
 import { within } from '../../adapters/process/within.ts';
 import { messageOf, problemOf, SquadError } from '../../engine/errors.ts';
 import { Queues } from '../../engine/queues/queues.ts';
-import { connect, type RedisAddress } from '../../engine/store/connection.ts';
+import { connect, followPassword, type RedisAddress } from '../../engine/store/connection.ts';
 import { version } from '../../package.json';
 import { boardRoutes } from './board.ts';
 import { limitedBody, type Served } from './body.ts';
@@ -27,6 +27,8 @@ const PAGE_POLICY = {
 
 export interface ServerOptions {
   address: RedisAddress;
+  /** Where to learn a new password, should the store's change while this serves. */
+  addressNow?(): RedisAddress | undefined;
   host: string;
   /** 0 takes any free port. */
   port: number;
@@ -42,7 +44,8 @@ export interface RunningServer {
   close(): Promise<void>;
 }
 
-export async function startServer({ address, host, port, token, api }: ServerOptions): Promise<RunningServer> {
+export async function startServer(options: ServerOptions): Promise<RunningServer> {
+  const { address, addressNow, host, port, token, api } = options;
   if (!token && !isLoopback(host)) {
     throw new SquadError(
       'config_invalid',
@@ -51,6 +54,7 @@ export async function startServer({ address, host, port, token, api }: ServerOpt
     );
   }
   const redis = await connect(address);
+  if (addressNow) followPassword(redis, addressNow);
 
   const app = new Hono<Served>();
   app.use(secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }), sameSiteOnly(host));

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { loadHomeConfig } from '../../engine/config/load.ts';
 import { type Foreground, listForeground } from '../../workers/stack/foreground.ts';
 import { composeService } from '../../workers/stack/redis/compose.ts';
+import { addressOf, readStore } from '../../workers/stack/store-record.ts';
 import { wholeFlag } from '../flags.ts';
 import { apiRoutes } from '../http/api.ts';
 import { openInBrowser } from '../http/browser.ts';
@@ -26,7 +27,11 @@ async function serverOptions(invocation: Invocation, flags: ServeFlags) {
   const port = wholeFlag('--port', flags.port, 65_535) ?? server.port;
   const { stack } = await invocation.connect();
   const token = server.auth ? homeToken(home) : undefined;
-  return { address: stack.address, host: flags.host || server.host, port, token };
+  const addressNow = () => {
+    const store = readStore(home);
+    return store && addressOf(home, store);
+  };
+  return { address: stack.address, addressNow, host: flags.host || server.host, port, token };
 }
 
 async function untilStopped(

@@ -44,6 +44,18 @@ export function outageHint(isPrivate: boolean): string {
   );
 }
 
+/** Has a connection that lives long take the password of `addressNow` once its own is refused. */
+export function followPassword(redis: Redis, addressNow: () => RedisAddress | undefined): void {
+  redis.on('error', (error) => {
+    const address = isWrongPassword(error) && addressNow();
+    if (address && URL.canParse(address)) redis.options.password = decodeURIComponent(new URL(address).password);
+  });
+}
+
+export function isWrongPassword({ message }: Error): boolean {
+  return /WRONGPASS|NOAUTH/.test(message);
+}
+
 /**
  * Fails at once if Redis cannot be reached, and reconnects after that.
  * A `patient` connection, for workers, holds its commands through an outage of any length.

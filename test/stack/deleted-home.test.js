@@ -45,3 +45,14 @@ test('a new home does not inherit the stack of a deleted one whose sockets were 
   expect(await call((await stack.up({ workers: 0 })).address, 'GET', 'old')).toBeNull();
   await eventually(() => expect(pidsOf(first).filter(isAlive)).toEqual([]));
 });
+
+test('a Redis that has outlived its supervisor ends with its home', async () => {
+  const stack = scratchStack();
+  const { stopped } = await stack.up({ workers: 0 });
+  const { supervisor, redis } = await stack.status();
+  process.kill(supervisor.pid, 'SIGKILL');
+  await stopped;
+  expect(isAlive(redis.pid)).toBe(true);
+  remove(stack.home);
+  await eventually(() => expect(isAlive(redis.pid)).toBe(false));
+});

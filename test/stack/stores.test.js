@@ -10,7 +10,8 @@ import { connectMcp } from '../support/mcp.js';
 import { freePort, startRedis } from '../support/redis.js';
 import { workOf } from '../support/work.js';
 import { dockerScript } from './docker.js';
-import { call, pidsOf, scratchStack } from './fixture.js';
+import { announced, call, pidsOf, scratchStack } from './fixture.js';
+import { ask } from './http.js';
 
 const PASSWORD = 'sesame-4711';
 
@@ -164,6 +165,7 @@ test('an MCP server alone picks up the password of a compose Redis that was made
   await mcp.call('subagent', { cli: 'mock', task: '[wait never]', background: true });
   await eventually(() => expect(squad.mockLog('prompt')).toHaveLength(1));
   const [{ pid }] = squad.mockLog('started');
+  const server = await announced(squad.start(['serve', '--port', '0', '--json']));
 
   // What `docker compose down --volumes` and `up` come to, for a client.
   writeFileSync(join(squad.scratch.root, 'password'), 'another');
@@ -174,4 +176,6 @@ test('an MCP server alone picks up the password of a compose Redis that was made
   await eventually(() => mcp.call('list_subagent_types').then(() => expect(recordedAddress(squad.home)).toBe(url)));
   expect((await mcp.call('subagent', { cli: 'mock', task: 'again' })).reply).toBe('mock: again');
   expect(isAlive(pid)).toBe(false);
+  const headers = { authorization: `Bearer ${readFileSync(squad.home.path('token'), 'utf8').trim()}` };
+  await eventually(async () => expect((await ask(`${server.url}/v1/health`, { headers })).status).toBe(200));
 });

@@ -7,6 +7,7 @@ import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { connect, type Server } from 'node:net';
 import { within } from '../../../adapters/process/within.ts';
 import type { Home } from '../../../engine/home.ts';
+import { identityFile, identityOf } from '../../../engine/hosts/hosts.ts';
 import { claim, connectToOwner } from '../../processes/claim.ts';
 import { ownEnvironment } from '../../processes/own-environment.ts';
 import { closed } from '../control.ts';
@@ -36,15 +37,34 @@ export async function spawnRedis(home: Home, program: string, notify: (line: str
       const repaired = await repairData(data, home.path('redis', 'repaired'));
       if (repaired) notify(repaired);
       const listen = ['--port', '0', '--unixsocket', privateAddress(home), '--unixsocketperm', '600'];
-      return spawn(program, [...listen, '--pidfile', pidFile(home), ...DURABLE, ...NEVER_CUT], {
+      const server = spawn(program, [...listen, '--pidfile', pidFile(home), ...DURABLE, ...NEVER_CUT], {
         cwd: data,
         env: ownEnvironment(home),
         stdio: ['ignore', 'pipe', 'pipe', descriptorOf(held.server)],
       });
+      watchOver(home, server);
+      return server;
     } finally {
       held.server.close();
     }
   }
+}
+
+/**
+ * A server outlives a supervisor that is killed, and the next command finds it by its files. This shell wakes when the
+ * supervisor dies, and ends the server should those files be deleted first.
+ */
+function watchOver(home: Home, server: ChildProcess): void {
+  const script = `read -r _ && exit
+    while kill -0 "$1" && grep -qx "$1" "$2" && grep -qF "$3" "$4"; do sleep 1; done
+    kill -9 "$1"`;
+  const values = [String(server.pid), pidFile(home), identityOf(home).id, identityFile(home)];
+  const watcher = spawn('/bin/sh', ['-c', script, 'sh', ...values], {
+    env: ownEnvironment(home),
+    stdio: ['pipe', 'ignore', 'ignore'],
+  });
+  for (const source of [watcher, watcher.stdin]) source.on('error', () => {});
+  for (const end of ['exit', 'error']) server.once(end, () => watcher.stdin.end('dismissed\n'));
 }
 
 /** Node has no public way to let a child that is not Node inherit a listening socket. */
