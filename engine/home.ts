@@ -54,13 +54,7 @@ export class Home {
       mkdirSync(this.root, { recursive: true, mode: 0o700 });
       chmodSync(this.root, 0o700);
     } catch (error) {
-      throw new SquadError(
-        'store_unavailable',
-        `Squad cannot use ${this.root} as its home: ${messageOf(error)}`,
-        isForbidden(error)
-          ? `${SANDBOX_HINT} Anywhere else, set SQUAD_HOME to a directory of your own.`
-          : 'Set SQUAD_HOME to a directory of your own.',
-      );
+      throw this.unusable(error);
     }
   }
 
@@ -81,7 +75,11 @@ export class Home {
       Buffer.byteLength(inside) <= MAX_SOCKET_DIRECTORY_BYTES
         ? inside
         : `/tmp/squad-${process.getuid?.()}-${digest(this.root, 12)}`;
-    mkdirSync(directory, { recursive: true, mode: 0o700 });
+    try {
+      mkdirSync(directory, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw this.unusable(error);
+    }
     const found = lstatSync(directory);
     if (!found.isDirectory() || found.uid !== process.getuid?.() || found.mode & 0o077) {
       throw new SquadError(
@@ -91,6 +89,16 @@ export class Home {
       );
     }
     return directory;
+  }
+
+  private unusable(error: unknown): SquadError {
+    // A recursive mkdir reports a read-only file system as ENOENT.
+    const maySandbox = isForbidden(error) || (error as NodeJS.ErrnoException).code === 'ENOENT';
+    return new SquadError(
+      'store_unavailable',
+      `Squad cannot use ${this.root} as its home: ${messageOf(error)}`,
+      `${maySandbox ? `${SANDBOX_HINT} Anywhere else, set` : 'Set'} SQUAD_HOME to a directory of your own.`,
+    );
   }
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';
@@ -20,7 +20,7 @@ test('promise 5: a deleted home leaves nothing running, in mid-turn or beside th
 
   remove(squad.home);
   await eventually(() => expect([...pidsOf(status), ...others, grandchild].filter(isAlive)).toEqual([]));
-  expect(existsSync(squad.home.root)).toBe(false);
+  expect(existsSync(squad.home.root) && readdirSync(squad.home.root, { recursive: true })).toBe(false);
 });
 
 test('the stack of a deleted home ends without harming that of a new home at the same path', async () => {

@@ -1,7 +1,8 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Home } from '../../engine/home.ts';
 import { claim } from '../processes/claim.ts';
 import { guardTree } from '../processes/guard.ts';
-import { onHomeDeleted } from '../processes/home-watch.ts';
+import { HOME_CHECK_MS, onHomeDeleted } from '../processes/home-watch.ts';
 import { endTree } from '../processes/tree.ts';
 import { Keeper } from './keeper.ts';
 import { keeperDirectory, treeMarker } from './protocol.ts';
@@ -29,14 +30,14 @@ async function main(subagentId: string): Promise<void> {
   );
   ready(keeper);
   for (const signal of ['SIGTERM', 'SIGINT', 'SIGHUP']) process.on(signal, () => keeper.leave());
-  // Not by way of `leave`, which would write to a home that is no longer this keeper's.
-  onHomeDeleted(
-    home,
-    () =>
-      void endTree(marker)
-        .then(standDown)
-        .then(() => process.exit(0)),
-  );
+  onHomeDeleted(home, async () => {
+    // The workers go first, or one would start another keeper in this one's place.
+    await sleep(HOME_CHECK_MS);
+    // Not by way of `leave`, which would write to a home that is no longer this keeper's.
+    await endTree(marker);
+    await standDown();
+    process.exit(0);
+  });
   // The worker that waits for this word may have died.
   process.stdout.on('error', () => {}).write('listening\n');
 }

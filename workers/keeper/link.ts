@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { readJsonLines } from '../../adapters/process/lines.ts';
@@ -92,6 +92,7 @@ export function lastCrash(home: Home, subagentId: string): string {
 /** Returns when it listens, or has exited because another one does. */
 async function startKeeper(home: Home, subagentId: string): Promise<void> {
   checkInstalled();
+  if (!existsSync(home.root)) throw new Error(`${home.root} was deleted`);
   const directory = home.subagentDirectory(subagentId);
   mkdirSync(directory, { recursive: true, mode: 0o700 });
   // A keeper writes here only when it crashes.
