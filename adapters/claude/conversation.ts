@@ -3,6 +3,7 @@ import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adap
 import { CliFailure, type Failure, failureOf } from '../failure.ts';
 import { argumentsFor, noticesFor } from './arguments.ts';
 import { Channel } from './channel.ts';
+import { CostMeter } from './cost.ts';
 import { ErrorLog } from './error-log.ts';
 import { resultFailure } from './errors.ts';
 import { EventTranslator } from './events.ts';
@@ -15,6 +16,7 @@ export class ClaudeConversation implements Conversation {
   readonly nativeId: string;
   readonly exited: Promise<unknown>;
   private readonly channel: Channel;
+  private readonly cost: CostMeter;
   private readonly events: EventTranslator;
   private readonly errorLog: ErrorLog;
   private current?: ClaudeTurn;
@@ -31,11 +33,12 @@ export class ClaudeConversation implements Conversation {
     private readonly listener: Listener,
   ) {
     this.nativeId = launch.nativeId ?? randomUUID();
-    this.events = new EventTranslator((event) => {
-      if (this.running || event.type === 'usage') listener.event(event);
-    });
     this.errorLog = new ErrorLog(launch);
     this.channel = new Channel(launch, [...argumentsFor(launch, this.nativeId), `--debug-file=${this.errorLog.file}`]);
+    this.cost = new CostMeter(this.channel);
+    this.events = new EventTranslator(this.cost, (event) => {
+      if (this.running || event.type === 'usage') listener.event(event);
+    });
     this.channel.onMessage = (message) => this.receive(message);
     this.channel.onRequest = (request) => this.answer(request);
     this.exited = this.channel.process.failure().then((failure) => {
@@ -51,7 +54,10 @@ export class ClaudeConversation implements Conversation {
   async initialize(): Promise<void> {
     try {
       await this.channel.control({ subtype: 'initialize' });
-      if (this.launch.nativeId) this.held = await savedMessageIds(this.launch, this.nativeId);
+      if (this.launch.nativeId) {
+        this.held = await savedMessageIds(this.launch, this.nativeId);
+        await this.cost.start();
+      }
     } catch (error) {
       await this.close();
       throw new CliFailure(this.startFailure ?? failureOf(error));

@@ -1,6 +1,7 @@
 import type { CliEvent, Usage } from '../adapter.ts';
 import { oneLine, preview } from '../text.ts';
 import { subjectOf } from '../tool-input.ts';
+import type { CostMeter } from './cost.ts';
 import type { ApiUsage, Block, Message, Result, StreamEvent } from './protocol.ts';
 
 const TOKEN_KEYS = ['input_tokens', 'cached_input_tokens', 'output_tokens'] as const;
@@ -17,7 +18,10 @@ export class EventTranslator {
   private call: ApiUsage = {};
   private reported = noUsage();
 
-  constructor(private readonly emit: (event: CliEvent) => void) {}
+  constructor(
+    private readonly cost: CostMeter,
+    private readonly emit: (event: CliEvent) => void,
+  ) {}
 
   startTurn(): void {
     this.model = undefined;
@@ -25,6 +29,8 @@ export class EventTranslator {
   }
 
   translate(message: Message): void {
+    // Tools' results come between two calls of the model, be it a subagent's.
+    if (message.type === 'user') void this.countCost();
     // What Claude's own subagents say is neither the reply nor part of this context.
     if (message.parent_tool_use_id) this.emit({ type: 'activity' });
     else if (message.type === 'stream_event') this.stream(message.event);
@@ -91,7 +97,12 @@ export class EventTranslator {
       this.emit({ type: 'context', tokens: usage.input_tokens + usage.output_tokens, window: this.window });
   }
 
-  /** The result adds the cost, and the calls of subagents and compactions. Its other totals span the whole session. */
+  private async countCost(): Promise<void> {
+    const cost_usd = await this.cost.read();
+    if (cost_usd > 0) this.emit({ type: 'usage', usage: { ...noUsage(), cost_usd } });
+  }
+
+  /** The result adds the rest of the cost, and the calls of subagents and compactions. Its other totals span the whole session. */
   private settleUsage({ model_usage_since_last_result: byModel = {} }: Result): void {
     const usage = { ...noUsage(), cost_usd: 0 };
     for (const spent of Object.values(byModel)) {
@@ -101,6 +112,7 @@ export class EventTranslator {
       usage.cost_usd += spent.costUSD;
     }
     for (const key of TOKEN_KEYS) usage[key] = Math.max(0, usage[key] - this.reported[key]);
+    usage.cost_usd = this.cost.settle(usage.cost_usd);
     this.reported = noUsage();
     if (Object.values(usage).some((amount) => amount > 0)) this.emit({ type: 'usage', usage });
   }
