@@ -41,7 +41,7 @@ export function pauseKey({ host, setup, env }: Login, scope: LimitScope): Record
     .filter(([name]) => accountVariables.some((pattern) => matchesGlob(name, pattern)))
     .sort();
   const reach = [...account, ...(scope === 'account' ? [] : [limitedPart(setup.model, scope)])];
-  return keys.pause(host, setup.cli, reach.length > 0 ? digest(JSON.stringify(reach), 12) : undefined);
+  return keys.pause(host, setup.cli, digest(JSON.stringify(reach), 12));
 }
 
 /** CLIs with several providers name their models `provider/model`. */
@@ -53,7 +53,7 @@ function limitedPart(model: string | undefined, scope: LimitScope): string | und
 
 /** Of the pauses that cover this login now, the one that ends last. */
 export async function activePause(tx: Transaction, login: Login): Promise<StoredPause | undefined> {
-  const candidates = SCOPES.map((scope) => pauseKey(login, scope));
+  const candidates = [keys.pause(login.host, login.setup.cli), ...SCOPES.map((scope) => pauseKey(login, scope))];
   const stored = await Promise.all(candidates.map(async (key) => ({ key, pause: await tx.read(key) })));
   return stored
     .flatMap(({ key, pause }) => (pause && pause.until > tx.now ? [{ key, pause }] : []))

@@ -100,7 +100,7 @@ export const keys = {
   held: (host: string) => `squad:held:${host}`,
   /** A CLI's models, for a few minutes. */
   models: (host: string, place: string): RecordKey<Discovery> => `squad:models:${host}:${place}`,
-  /** `reach` tells a CLI's accounts, providers and models apart. */
+  /** `reach` tells a CLI's accounts, providers and models apart. A pause that was stored without one covers them all. */
   pause: (host: string, cli: string, reach?: string): RecordKey<Pause> =>
     `squad:pause:${host}:${cli}${reach ? `:${reach}` : ''}`,
 };

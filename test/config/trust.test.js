@@ -5,7 +5,7 @@ import { revokeTrust, trustProject } from '../../engine/config/trust.ts';
 import { makeProject } from './fixture.js';
 
 const NARROW_HOME = 'subagents: {mock: {profile: readonly}}';
-const WIDENING = `limits: {timeout: 2h, attempts: 9}
+const WIDENING = `limits: {timeout: 9h, attempts: 9}
 env: {allow: GH_TOKEN}
 subagents:
   mock: {profile: auto, fallback: claude}
@@ -46,7 +46,7 @@ test('trust applies the file, until it changes or is revoked', () => {
   const file = writeProject(WIDENING);
   expect(trustProject(home, work, { HOME: home.root })).toEqual({
     files: [file],
-    grants: expect.arrayContaining(['limits.timeout: 2h', 'subagents.mine.command: ["./agent","--acp"]']),
+    grants: expect.arrayContaining(['limits.timeout: 9h', 'subagents.mine.command: ["./agent","--acp"]']),
   });
   expect(load()).toMatchObject({
     config: { subagents: { mock: { profile: 'auto' }, mine: { command: [join(work, 'agent'), '--acp'] } } },

@@ -35,14 +35,25 @@ const MEANINGS = {
   internal_error: "A fault in Squad. Its home's logs may say more",
   cli_failed: 'The CLI failed, and its attempts are spent',
   empty_reply: 'The turn ended with no text',
+  reply_cut_off: "The reply was cut off at the model's limit of tokens",
+  turn_stopped: 'A hook of yours blocked the prompt or ended the turn',
   output_invalid: 'The reply does not fit the schema, after one repair',
   adapter_unavailable: 'The CLI is not installed, or does not start',
   auth_required: 'The CLI is not logged in',
   billing: "The CLI's account has no credit",
   store_unavailable: 'Redis cannot be reached, or the disk is full',
-  send_timeout: 'The turn ran out of working time',
+  send_timeout: 'The turn showed no sign of life, or ran out of working time',
 };
-const ONLY_OF_JOBS = ['context_lost', 'rate_limited', 'cli_failed', 'empty_reply', 'output_invalid', 'billing'];
+const ONLY_OF_JOBS = [
+  'context_lost',
+  'rate_limited',
+  'cli_failed',
+  'empty_reply',
+  'reply_cut_off',
+  'turn_stopped',
+  'output_invalid',
+  'billing',
+];
 
 const code = (text) => `\`${text}\``;
 const row = (cells) => `| ${cells.map((cell) => String(cell ?? '').replaceAll('|', '\\|')).join(' | ')} |`;

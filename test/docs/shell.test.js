@@ -98,12 +98,13 @@ const RUN = {
   },
 };
 
-/** These need npm's registry, Docker or a service manager. The tests named here run them with stand-ins, or in part. */
+/** These need npm's registry, Docker, a service manager or a backup. The tests named here run them with stand-ins, or in part. */
 const ELSEWHERE = {
   'npm start': 'stack/demo',
   'npm run chaos -- --seed 1': 'chaos/chaos',
   'docker compose up -d': 'stack/compose',
   'squad up --store private': 'stack/stores',
+  'squad jobs retry JOB': 'stored/transfer',
   'squad install service --dry-run': 'stack/service',
   'agent-squad daemon stop': 'install/agent-squad',
   'squad uninstall all': 'install/hosts',

@@ -7,7 +7,7 @@ import { isDue, type Taken, takeJob } from '../../engine/attempts/start.ts';
 import { countWorkerError, giveUp } from '../../engine/attempts/worker-error.ts';
 import { auditTurn } from '../../engine/context/guard.ts';
 import { checkNotFull } from '../../engine/disk.ts';
-import { messageOf, problemOf } from '../../engine/errors.ts';
+import { isDiskFull, messageOf } from '../../engine/errors.ts';
 import { type Attempt, isFinal, type Job } from '../../engine/jobs/job.ts';
 import { laneOf } from '../../engine/jobs/slots.ts';
 import { explainStoreError } from '../../engine/operation.ts';
@@ -56,7 +56,7 @@ export async function processJob(context: WorkerContext, bull: BullJob, token: s
 async function afterError({ engine }: WorkerContext, jobId: string, error: unknown): Promise<number | Job> {
   // A full disk and a Redis that is down are no fault of the job's, and are waited out.
   checkNotFull(engine.home);
-  if (problemOf(explainStoreError(engine, error)).code === 'store_unavailable') throw error;
+  if (isDiskFull(error) || explainStoreError(engine, error) !== error) throw error;
   const { job, next } = await countWorkerError(engine, jobId, messageOf(error));
   if (isFinal(job.state) && next.action === 'fail') return job;
   if (next.action === 'retry') return next.at ?? Date.now();
