@@ -13,7 +13,7 @@ function withTurnFlags(command: Command): Command {
     .option('--file <path>', 'append a file, or with - the input; may be repeated', repeatable)
     .option('--no-stdin', 'do not append piped input')
     .option('--schema <file>', 'a JSON Schema that the reply must fit; prints the object')
-    .option('--timeout <duration>', 'end the turn after this much working time (default: 20m)')
+    .option('--timeout <duration>', 'end the turn after this much working time (default: 4h)')
     .option(...WAIT_FLAG)
     .option('--cancel-on-exit', 'cancel the job if this command stops watching it')
     .option('--key <key>', 'the same key gives the same job')

@@ -1,5 +1,6 @@
 /** `squad run`, `send` and `wait`. */
 
+import { forgetShown } from '../../engine/choices/shown.ts';
 import { SquadError } from '../../engine/errors.ts';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
 import { delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
@@ -12,6 +13,7 @@ import { EXIT, exitCodeOfJob } from '../exit-codes.ts';
 import { durationFlag, listFlag } from '../flags.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import type { Invocation } from '../invocation.ts';
+import { wasTaken } from '../terminal/streams.ts';
 import { headline } from '../terminal/turn-view.ts';
 import { jobIdOf } from './job-id.ts';
 import { type PromptFlags, readPrompt } from './prompt.ts';
@@ -158,6 +160,9 @@ async function watchAll(
       reportJob(out, job);
     }
   });
+  const questions = jobs.flatMap(({ choices }) => choices.map(({ choice_id }) => choice_id));
+  if (questions.length > 0 && !(await wasTaken(out.json ? process.stdout : process.stderr)))
+    await forgetShown(engine, caller, questions);
   if (signal.aborted) return EXIT.interrupted;
   return backgrounded ? EXIT.done : firstFault(jobs);
 }

@@ -4,6 +4,7 @@ import { EXIT } from '../exit-codes.ts';
 /** A pipe whose reader has left gives the first code. A socket that was closed with text unread may give the second. */
 const READER_LEFT = ['EPIPE', 'ECONNRESET'];
 
+const failed = new Set<NodeJS.WriteStream>();
 const closed = new AbortController();
 
 /** Aborts once a write to stdout has failed. A command that does nothing but print what it follows stops then. */
@@ -14,7 +15,7 @@ export const stdoutClosed = closed.signal;
  * is lost in any other way, as on a full disk, turns a success into a failure.
  */
 export function handleWriteErrors(): void {
-  process.stderr.on('error', () => {});
+  for (const stream of [process.stdout, process.stderr]) stream.on('error', () => failed.add(stream));
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (stdoutClosed.aborted) return;
     closed.abort();
@@ -24,4 +25,10 @@ export function handleWriteErrors(): void {
       if (code === EXIT.done) process.exitCode = EXIT.failed;
     });
   });
+}
+
+/** Whether all that has been written to the stream so far was taken. */
+export async function wasTaken(stream: NodeJS.WriteStream): Promise<boolean> {
+  await new Promise((resolve) => stream.write('', () => setImmediate(resolve)));
+  return !failed.has(stream);
 }

@@ -5,6 +5,7 @@ import { logNotice } from '../jobs/log.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { readCliEnvironment } from '../subagents/environment.ts';
+import { returnFromFallback } from '../subagents/return.ts';
 import { isUsable } from '../subagents/setup.ts';
 import { cliOf, type Setup, type Subagent } from '../subagents/subagent.ts';
 import { activePause, type StoredPause } from './pause.ts';
@@ -48,7 +49,7 @@ export async function chooseCli(
   const own = await pauseOf(subagent.setup);
   if (!own && !isOutageLong(job.setbacks, tx.now)) return undefined;
   const ends = own ? [own.pause.until] : [];
-  for (const setup of subagent.fallback) {
+  for (const setup of subagent.fallback.filter(({ cli }) => !job.unfit?.includes(cli))) {
     const paused = await pauseOf(setup);
     if (paused) ends.push(paused.pause.until);
     else if (await isUsable(engine.ports, cliOf(setup), subagent.cwd, envOf(setup))) {
@@ -77,4 +78,13 @@ function fallBack(tx: Transaction, subagent: Subagent, job: Job, next: Setup, tr
   const notice = `${previous.cli} ${trouble}, so ${next.cli} took over, under the profile ${next.profile}.`;
   addNotice(job, notice);
   logNotice(tx, job, notice);
+}
+
+/** Goes back from a fallback that could not do the job, so that the next start picks another or waits for the own CLI. */
+export function ruleOutFallback(tx: Transaction, subagent: Subagent, job: Job): void {
+  job.unfit = [...(job.unfit ?? []), subagent.setup.cli];
+  returnFromFallback(job, subagent);
+  dropDelivery(tx, job);
+  const { cli, profile, model } = subagent.setup;
+  Object.assign(job, { cli, profile, model: subagent.conversation.model ?? model, repeat: true });
 }

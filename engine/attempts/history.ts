@@ -10,6 +10,8 @@ import { withoutMiddle } from './excerpt.ts';
 const EXCHANGE_CHARS = 60_000;
 const MESSAGE_CHARS = 16_000;
 const PERMISSION_CHARS = 500;
+/** A job can start in the millisecond in which the one before it replied. */
+const AFTER_A_TIE = 0.5;
 
 export interface History {
   /** The request that the subagent was started with. Absent if that is the present job's own. */
@@ -53,11 +55,19 @@ export async function readHistory(store: Store, subagent: Subagent, present: Job
     const label = message.kind === 'sub_to_main' ? 'Reply' : (REQUEST_LABELS[state] ?? 'Request');
     return `${label}: ${withoutMiddle(await store.text(message.id), MESSAGE_CHARS)}`;
   }
-  const others = timeline.filter((message) =>
-    message.kind === 'main_to_sub'
-      ? !isWaiting(message) && !toldApart.has(message.id)
-      : message.kind === 'sub_to_main' || decisions.get(message.id)?.kind === 'permission',
-  );
+  // A request that waited in the mailbox was heard after the replies that came meanwhile.
+  const heardAt = (message: Message) => {
+    const job = jobOf(message);
+    if (job?.message_id !== message.id) return message.created_at;
+    return (job.started_at ?? job.finished_at ?? message.created_at) + AFTER_A_TIE;
+  };
+  const others = timeline
+    .filter((message) =>
+      message.kind === 'main_to_sub'
+        ? !isWaiting(message) && !toldApart.has(message.id) && !wasTakenBack(jobOf(message))
+        : message.kind === 'sub_to_main' || decisions.get(message.id)?.kind === 'permission',
+    )
+    .sort((a, b) => heardAt(a) - heardAt(b));
 
   return {
     task:
@@ -74,7 +84,11 @@ export async function readHistory(store: Store, subagent: Subagent, present: Job
 
 /** A request that was taken back before it began, or that no CLI could take, is not what the subagent is there for. */
 function isTask(job: Job | undefined): boolean {
-  return !(job?.state === 'cancelled' && !job.started_at) && job?.error?.code !== 'input_too_large';
+  return !wasTakenBack(job) && job?.error?.code !== 'input_too_large';
+}
+
+function wasTakenBack(job: Job | undefined): boolean {
+  return job?.state === 'cancelled' && !job.started_at;
 }
 
 /** The answered choices, by the id of the message that gave each its answer. */

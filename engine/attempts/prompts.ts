@@ -74,17 +74,24 @@ async function requestText(engine: Engine, subagent: Subagent, job: Job): Promis
   const body =
     handover && !established
       ? await handoverPrompt(engine, subagent, job, history, message)
-      : sections(
-          established ? message : withTask(history, message),
-          job.repeat && REPEAT_CAVEAT,
-          recap(
-            history.answers.filter(({ isPresent }) => isPresent),
-            history.additions,
-          ),
-        );
+      : sections(established ? message : withTask(history, message), job.repeat && REPEAT_CAVEAT, recapOf(history));
   return cliOf(subagent.setup).capabilities.instructions
     ? body
     : sections(body, `---\n${await instructionsFor(engine, subagent)}`);
+}
+
+/** The job's request as it stood in the end, with its steers and answers. Absent if that is just the assignment. */
+export async function wholeRequest({ store }: Engine, subagent: Subagent, job: Job): Promise<string | undefined> {
+  const added = recapOf(await readHistory(store, subagent, job));
+  if (!added && !job.message_id) return undefined;
+  return sections(await store.text(job.message_id ?? subagent.assignment_id ?? ''), added);
+}
+
+function recapOf({ answers, additions }: History): string {
+  return recap(
+    answers.filter(({ isPresent }) => isPresent),
+    additions,
+  );
 }
 
 /** For a conversation in which no turn got anywhere, so that the task may never have arrived. */

@@ -16,8 +16,9 @@ import { move } from '../jobs/transitions.ts';
 import { postNotice } from '../notices/announce.ts';
 import { keepFindings } from '../plans/evidence.ts';
 import { readCliEnvironment } from '../subagents/environment.ts';
+import { isOnUntriedFallback } from '../subagents/return.ts';
 import { cliOf } from '../subagents/subagent.ts';
-import { dropDelivery } from './handover.ts';
+import { dropDelivery, ruleOutFallback } from './handover.ts';
 import { pauseReason, staggered, startPause } from './pause.ts';
 import { afterSetback } from './policy.ts';
 import { emptyReply, keptDying, outputInvalid, problemFor, stalled, timedOut, worktreeBroken } from './problems.ts';
@@ -30,6 +31,8 @@ const OUTAGES: Partial<Record<FailureKind, string>> = {
   offline: "the model's service cannot be reached",
   overloaded: "the model's service is overloaded",
 };
+/** These are not the fault of a fallback. Another must not be used to get round a hook of the user's. */
+const ENDS_THE_JOB: FailureKind[] = ['rate_limit', 'stopped', 'cut_off'];
 
 export async function settle(recording: Recording, outcome: RunOutcome): Promise<void> {
   const { tx, job, attempt } = recording;
@@ -114,7 +117,15 @@ async function settleFailure(recording: Recording, failure: Failure, partial: st
   const cause = oneLine(failure.message, CAUSE_CHARS);
   const { setbacks, next } = afterSetback(job, failure, tx);
   job.setbacks = setbacks;
-  if (next.action === 'fail') return end(recording, 'fail', partial, problemFor(job, subagent, failure));
+  if (next.action === 'fail') {
+    const problem = problemFor(job, subagent, failure);
+    if (!isOnUntriedFallback(job, subagent) || ENDS_THE_JOB.includes(failure.kind))
+      return end(recording, 'fail', partial, problem);
+    const notice = `The fallback ${job.cli} is passed over. ${problem.message}`;
+    addNotice(job, notice);
+    ruleOutFallback(tx, subagent, job);
+    return tryAgain(recording, notice);
+  }
   if (next.action === 'retry')
     return tryAgain(recording, `${OUTAGES[failure.kind] ?? `attempt ${setbacks.failures} failed`}: ${cause}`, next.at);
 

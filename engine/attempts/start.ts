@@ -52,6 +52,7 @@ async function start(engine: Engine, tx: Transaction, job: Job, config: Config):
   const spent = await spendingProblem(tx, job);
   if (spent) return void (await end({ tx, job }, 'fail', await loggedReply({ tx, job }), spent));
   const beginning: Beginning = { subagent };
+  if (job.restored) repeatIfUnjournalled(engine, tx, subagent, job);
   if (!job.attempt) {
     const wait = job.kind === 'turn' ? await chooseCli(engine, tx, subagent, job) : undefined;
     if (wait) {
@@ -114,6 +115,16 @@ function catchUpWithJournals({ ports, home }: Engine, tx: Transaction, subagent:
   addNotice(job, `Squad's records of "${job.alias}" were behind its conversation, which has turns that they lack.`);
   if (job.kind !== 'turn' || job.created_at > latest.at) return;
   // "Continue the last request" could now mean a later one.
+  dropDelivery(tx, job);
+  job.repeat = true;
+}
+
+/** A backup that is restored in another home has no journals there to say which turns its conversations have had since. */
+function repeatIfUnjournalled({ ports, home }: Engine, tx: Transaction, subagent: Subagent, job: Job): void {
+  job.restored = undefined;
+  if ((ports.latestRun(home, subagent.id)?.run ?? 0) >= subagent.runs) return;
+  job.worked_ms += job.attempt?.worked_ms ?? 0;
+  job.attempt = undefined;
   dropDelivery(tx, job);
   job.repeat = true;
 }

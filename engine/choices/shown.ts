@@ -2,6 +2,7 @@
 import type { Caller } from '../caller.ts';
 import type { Engine } from '../engine.ts';
 import type { Job } from '../jobs/job.ts';
+import { keys } from '../store/keys.ts';
 import { type Choice, pendingChoices } from './choice.ts';
 
 /** Programs that call the engine over HTTP share one token, and so count as one reader. */
@@ -18,6 +19,14 @@ export async function markShown(engine: Engine, caller: Caller, job: Job): Promi
   const reader = readerOf(caller);
   await engine.transact(async (tx) => {
     for (const choice of await pendingChoices(tx, job)) choice.shown_to = { [reader]: tx.now, ...choice.shown_to };
+  });
+}
+
+/** For a front that could not deliver the result which had these questions. */
+export async function forgetShown(engine: Engine, caller: Caller, choiceIds: string[]): Promise<void> {
+  const reader = readerOf(caller);
+  await engine.transact(async (tx) => {
+    for (const id of choiceIds) delete (await tx.require(keys.choice(id))).shown_to?.[reader];
   });
 }
 

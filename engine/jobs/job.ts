@@ -150,6 +150,10 @@ export interface Job {
   setbacks: Setbacks;
   /** The conversation that it left for a fallback, kept until a fallback has done anything. */
   left?: { cli: string; conversation: Conversation };
+  /** The fallbacks that failed before they had done anything. This job does not try them again. */
+  unfit?: string[];
+  /** It was under way when the backup that it came from was taken, and has not run since. */
+  restored?: boolean;
   /** Its next prompt gives the whole request again, to a conversation that may have had it already. */
   repeat?: boolean;
   /** Working time of the attempts that have ended. */

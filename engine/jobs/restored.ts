@@ -12,6 +12,7 @@ import { move } from './transitions.ts';
 
 /** Leaves alone what will not run by itself, or does no work: a question that waits, a cancel and a close. */
 export async function holdJob(tx: Transaction, job: Job): Promise<void> {
+  if (job.kind === 'turn' && job.started_at) job.restored = true;
   const isAsking = job.state === 'parked' && job.choices.some(({ pending }) => pending);
   if (isFinal(job.state) || isAsking || job.cancel_requested || job.kind === 'close') return;
   if (job.state === 'parked') await move(tx, job, 'resume');

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { liftPause } from '../attempts/pause.ts';
+import { wholeRequest } from '../attempts/prompts.ts';
 import { checkRoomForWork } from '../disk.ts';
 import { SquadError } from '../errors.ts';
 import { operation } from '../operation.ts';
@@ -14,7 +15,7 @@ import { releaseJob } from './restored.ts';
 import { describeJob } from './result.ts';
 import { configFor, senderOf } from './turn.ts';
 
-/** Sends a job's message again, as a new job in the same conversation. One that is only delayed is tried now. */
+/** Sends a job's request again, as a new job in the same conversation. One that is only delayed is tried now. */
 export const retryJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
   const old = found(job_id, await engine.store.read(keys.job(job_id)));
   await checkMayDirect(engine, caller, old, 'retry the jobs of');
@@ -39,9 +40,9 @@ export const retryJob = operation(z.object({ job_id: z.string() }), async (engin
       'Spawn the subagent again.',
     );
   checkRoomForWork(engine.home);
-  const message = old.message_id && (await engine.store.text(old.message_id));
-
   const target = await engine.store.require(keys.subagent(old.subagent_id));
+  const message = await wholeRequest(engine, target, old);
+
   // The fix for these is often a key or a PATH that the caller has set since.
   const mayNeedNewEnvironment = ['auth_required', 'billing', 'adapter_unavailable'].includes(old.error?.code ?? '');
   if (mayNeedNewEnvironment && target.host === engine.host && !target.closed_at) {

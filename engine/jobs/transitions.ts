@@ -6,6 +6,7 @@ import { announce } from '../notices/announce.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { score } from '../store/store.ts';
 import type { Transaction } from '../store/transaction.ts';
+import { returnFromFallback } from '../subagents/return.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { isFinal, type Job, type JobState, statusOf } from './job.ts';
 
@@ -77,12 +78,12 @@ async function finish(tx: Transaction, job: Job): Promise<void> {
   job.runnable = false;
   if (job.delivery) tx.command('DEL', keys.text(job.delivery.id));
   job.delivery = undefined;
-  job.left = undefined;
   await withdrawChoices(tx, job);
 
   const subagent = await tx.require(keys.subagent(job.subagent_id));
   subagent.mailbox = subagent.mailbox.filter((id) => id !== job.id);
   subagent.last_seen_at = tx.now;
+  returnFromFallback(job, subagent);
   if (job.state === 'cancelled' && !job.started_at && subagent.latest_job_id === job.id) await stepBack(tx, subagent);
   if (subagent.conversation.worked) subagent.conversation.established = true;
   if (job.kind === 'spawn' && job.state !== 'completed') await abandon(tx, subagent);

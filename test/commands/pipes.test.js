@@ -75,6 +75,16 @@ describe('a reader that has left', () => {
     expect(await intoClosedPipe(command, program)).toBe(code);
   });
 
+  test.for(['', '--json'])(
+    'has not been shown the question, so the next message does not answer it %s',
+    async (flag) => {
+      const alias = `unseen${flag}`;
+      const ask = `squad run --cli mock --alias ${alias} ${flag} '[choice Drop the table? | yes | no]' >&3 2>&3`;
+      const { said, ended } = shell(`exec 3> >(true) </dev/null; wait $!; ${ask}; squad send ${alias} next; exit $?`);
+      expect([await ended, said.stderr]).toEqual([3, expect.stringMatching(/queued behind.*Drop the table/s)]);
+    },
+  );
+
   test('ends `jobs logs -f`, and the job goes on', async () => {
     const gate = work.gate();
     const job = await work.begin(`[say begun] ${gate.wait}`);

@@ -5,6 +5,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { resolveChoice } from '../../engine/choices/resolve.ts';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
+import { retryJob } from '../../engine/jobs/retry.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
@@ -21,7 +22,7 @@ const refusing = (message) => ({
   ],
 });
 // A limit pauses its CLI, so each test that meets one has a CLI of its own. Only `mock` can be steered.
-const limited = ['followed', 'twice', 'planned', 'sooner'];
+const limited = ['followed', 'twice', 'planned', 'sooner', 'passing', 'stranded'];
 const squad = sharedSquad({
   config: {
     limits: { spares: 0, concurrency: 16, attempts: 1 },
@@ -30,6 +31,7 @@ const squad = sharedSquad({
       broken: { protocol: 'acp', command: ['sh', '-c', 'test -e mended && exec "$@"', 'sh', ...mock.command] },
       spent: refusing('429 Rate limit reached. Try again in 600s'),
       drained: refusing('429 Rate limit reached. Try again in 600s'),
+      unpaid: refusing('Credit balance is too low'),
       unreachable: refusing('Unable to connect to the service (ENETUNREACH)'),
     },
   },
@@ -124,6 +126,34 @@ describe.concurrent('promise 6: a fallback', () => {
     await squad.call(cancelJob, { job_id: job.job_id });
   });
 
+  test('that is out of credit is passed over for the next', async () => {
+    const first = await work.run('the task', { cli: 'passing', fallback: ['unpaid', 'relief'], cwd: directory() });
+    const second = await work.send(first, '[limit 600000] the follow-up');
+    expect(second).toMatchObject({ state: 'completed', cli: 'relief' });
+    expect(second.notices).toContainEqual(expect.stringMatching(/unpaid is passed over.*Credit balance/));
+    expect(await opening(second)).toMatch(/The original task:\nthe task.*the follow-up$/s);
+  });
+
+  test('that is out of credit, with no other, leaves the job waiting for its own CLI', async () => {
+    const first = await work.run('the task', { cli: 'stranded', fallback: ['unpaid'], cwd: directory() });
+    const { native_session_id } = await work.subagent(first);
+    const job = await work.queue(first, '[limit 600000] the follow-up');
+    expect(await work.until(job, ({ state }) => state === 'delayed')).toMatchObject({ cli: 'stranded' });
+    expect(await work.subagent(job)).toMatchObject({ cli_type: 'stranded', native_session_id });
+    await squad.call(cancelJob, { job_id: job.job_id });
+  });
+
+  test('that has done nothing when its job is interrupted leaves the subagent its conversation', async () => {
+    const first = await work.run('the task', { fallback: ['unreachable'], cwd: directory() });
+    const { native_session_id } = await work.subagent(first);
+    const job = await work.queue(first, '[fail offline] the follow-up');
+    await prolongOutage(job, 'plain');
+    await work.until(job, ({ state, cli }) => state === 'delayed' && cli === 'unreachable');
+    const next = await work.send(first, 'instead', { mode: 'interrupt' });
+    expect(next).toMatchObject({ state: 'completed', cli: 'plain', reply: 'mock: instead' });
+    expect(await work.subagent(next)).toMatchObject({ native_session_id });
+  });
+
   test("in a plan is told the task's packet, what was wrong, and the files of the round before", async () => {
     const repo = project(squad);
     // The mock obeys the directive that it finds in the check's output.
@@ -164,6 +194,32 @@ describe.concurrent('promise 6: a fresh conversation', () => {
     expect(files.split('\n')).toEqual(expect.arrayContaining(['kept.txt', 'new/loose.txt']));
   });
 
+  test('has the files that changed since it began, whatever the dates of the commits, and no others', async () => {
+    const cwd = directory();
+    const git = makeRepository(squad, { 'README.md': 'hello\n', 'old/gone.txt': '1' }, cwd);
+    git('checkout', '-b', 'feature');
+    squad.write(join(cwd, 'merged.txt'), '1');
+    git('add', '.');
+    git('commit', '-m', 'feature');
+    git('checkout', 'main');
+    squad.write(join(cwd, 'README.md'), 'the user was here');
+    squad.write(join(cwd, 'notes.txt'), 'and here');
+    const job = await work.run('[shell git merge --ff-only feature && rm -r old] [write made.txt 1]', { cwd });
+    const [, files] = /Files changed so far:\n(.*?)\n\n/s.exec(await fresh(job));
+    expect(files.split('\n').sort()).toEqual(['made.txt', 'merged.txt', 'old/gone.txt']);
+  });
+
+  test('has each reply after its own request, and no request that was taken back unheard', async () => {
+    const gate = work.gate();
+    const first = await work.run('the task', { cwd: directory() });
+    const slow = await work.queue(first, `${gate.wait} [say one]`);
+    const [next, withdrawn] = [await work.queue(slow, 'two'), await work.queue(slow, 'never mind')];
+    await squad.call(cancelJob, { job_id: withdrawn.job_id });
+    gate.open();
+    await work.result(next);
+    expect(await fresh(first)).toMatch(/\[say one\]\n\nReply: one\n\nRequest: two\n\nReply: mock: two\n\nThe present/);
+  });
+
   test('hears nothing of the messages that wait behind its own', async () => {
     const gate = work.gate();
     const cwd = directory();
@@ -187,4 +243,16 @@ test('promise 6: a message after a first turn that never arrived brings the task
   expect(await opening(await work.send(failed, 'try again'))).toBe(
     'Assignment:\nport the parser\n\nMessage:\ntry again',
   );
+});
+
+test('promise 6: a retry repeats the steers that had joined the job', async () => {
+  const gate = work.gate();
+  const job = await work.begin(`[say on it] ${gate.wait} the task`, { cli: 'mock', cwd: directory() });
+  await work.said(job, 'on it');
+  await work.until(await work.queue(job, 'keep the old API', { mode: 'steer' }), ({ joined }) => joined);
+  await squad.call(cancelJob, { job_id: job.job_id });
+  await work.result(job);
+  gate.open();
+  await work.result(await squad.call(retryJob, { job_id: job.job_id }));
+  expect((await work.prompts(job)).at(-1)).toMatch(/the task\n\nAdded to the request while it ran:\nkeep the old API$/);
 });

@@ -145,6 +145,32 @@ test('after an older backup is restored, a message gets its own reply and not th
   expect((await squad.json(['send', first.subagent_id, '[say three]'])).reply).toBe('three');
 });
 
+test('a job restored where no journal tells what came after it hears its whole request again', async () => {
+  const squad = ownSquad();
+  const work = workOf(squad);
+  const gate = work.gate();
+  const running = await work.begin(`[say begun] ${gate.wait} [say one]`);
+  await work.said(running, 'begun');
+  const parked = await work.run('[choice Which? | a | b] the request');
+  await squad.run(['export', 'backup.jsonl']);
+  gate.open();
+  await work.send(running, '[say later]');
+  await work.send(parked, 'a');
+  await work.send(parked, '[say later]');
+  await squad.run(['down']);
+  rmSync(squad.home.path('redis', 'data'), { recursive: true });
+  for (const { subagent_id } of [running, parked]) {
+    rmSync(join(squad.home.subagentDirectory(subagent_id), 'journal'), { recursive: true });
+  }
+  await squad.run(['import', 'backup.jsonl']);
+
+  await squad.run(['jobs', 'retry', running.job_id]);
+  expect((await squad.json(['wait', running.job_id])).reply).toMatch(/one$/);
+  await squad.run(['choices', 'resolve', parked.choices[0].choice_id, 'b']);
+  await squad.run(['wait', parked.job_id]);
+  expect(squad.mockLog('prompt').at(-1).text).toMatch(/the request\n\n.*received this request before.*Answer: b/s);
+});
+
 test('an export leaves out what is pruned while it runs', async () => {
   const squad = ownSquad();
   await workOf(squad).run('over');
