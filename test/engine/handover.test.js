@@ -65,6 +65,19 @@ async function prolongOutage({ job_id }, cli) {
   });
 }
 
+// This comes before the test below that leaves `mock` paused.
+test('promise 6: a retry repeats the steers that had joined the job', async () => {
+  const gate = work.gate();
+  const job = await work.begin(`[say on it] ${gate.wait} the task`, { cli: 'mock', cwd: directory() });
+  await work.said(job, 'on it');
+  await work.until(await work.queue(job, 'keep the old API', { mode: 'steer' }), ({ joined }) => joined);
+  await squad.call(cancelJob, { job_id: job.job_id });
+  await work.result(job);
+  gate.open();
+  await work.result(await squad.call(retryJob, { job_id: job.job_id }));
+  expect((await work.prompts(job)).at(-1)).toMatch(/the task\n\nAdded to the request while it ran:\nkeep the old API$/);
+});
+
 describe.concurrent('promise 6: a fallback', () => {
   test('is told the follow-up that met the limit, not only the first task', async () => {
     const first = await work.run('add the cache', { cli: 'followed', fallback: ['relief'], cwd: directory() });
@@ -243,16 +256,4 @@ test('promise 6: a message after a first turn that never arrived brings the task
   expect(await opening(await work.send(failed, 'try again'))).toBe(
     'Assignment:\nport the parser\n\nMessage:\ntry again',
   );
-});
-
-test('promise 6: a retry repeats the steers that had joined the job', async () => {
-  const gate = work.gate();
-  const job = await work.begin(`[say on it] ${gate.wait} the task`, { cli: 'mock', cwd: directory() });
-  await work.said(job, 'on it');
-  await work.until(await work.queue(job, 'keep the old API', { mode: 'steer' }), ({ joined }) => joined);
-  await squad.call(cancelJob, { job_id: job.job_id });
-  await work.result(job);
-  gate.open();
-  await work.result(await squad.call(retryJob, { job_id: job.job_id }));
-  expect((await work.prompts(job)).at(-1)).toMatch(/the task\n\nAdded to the request while it ran:\nkeep the old API$/);
 });
