@@ -61,7 +61,8 @@ function kindOf(type: string, status: number | undefined, guess: Failure, limits
   if (type === 'usageLimitExceeded' && limits.rateLimitReachedType) {
     return limits.rateLimitReachedType === 'rate_limit_reached' ? 'rate_limit' : 'billing';
   }
-  if (typed === 'rate_limit' && guess.kind === 'billing') return 'billing';
+  const isEmptyAccount = guess.kind === 'billing' || guess.message.startsWith('Quota exceeded. Check your plan');
+  if (typed === 'rate_limit' && isEmptyAccount) return 'billing';
   const known = typed ?? untypedKind(guess.message);
   if (known || guess.kind !== 'transient') return known ?? guess.kind;
   if (CONNECTION_ERRORS.includes(type) && status === undefined) return 'offline';

@@ -2,6 +2,7 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { pollUntil } from '../../adapters/acp/poll.ts';
 import { programPath } from '../../adapters/programs.ts';
 import { loadConfig } from '../../engine/config/load.ts';
 import { type Problem, problemOf, SquadError } from '../../engine/errors.ts';
@@ -17,6 +18,7 @@ import { down, startStack } from '../stack/lifecycle.ts';
 import { serveWith } from '../stack/serve.ts';
 import { DaemonFiles } from './daemon-files.ts';
 
+const LISTING_MS = 3000;
 const HEALTH_TIMEOUT_MS = 5000;
 const PREPARED = 'SQUAD_DAEMON_PREPARED';
 
@@ -30,7 +32,8 @@ export async function start(invocation: Invocation, { foreground }: { foreground
   await prepare(invocation);
   const earlier = await runningDaemon(home);
   const problem = earlier ? undefined : await launch(invocation);
-  // Of two that start together, the loser finds the port taken and the daemon running.
+  // Of two that start together, the loser finds the port taken, a moment before the winner is listed.
+  if (problem) await pollUntil(async () => (await runningDaemon(home)) !== undefined, LISTING_MS);
   const daemon = earlier ?? (await runningDaemon(home));
   const files = new DaemonFiles(env);
   if (!daemon) throw notStarted(problem, files);

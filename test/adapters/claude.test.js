@@ -35,7 +35,10 @@ describe('claude', () => {
   test("the user's own model and effort hold unless one is named, and an unknown effort is refused", async ({
     bench,
   }) => {
-    bench.configure('.claude/settings.json', { model: 'sonnet', effortLevel: 'low' });
+    bench.configure('.claude/settings.json', {
+      model: 'sonnet',
+      modelSettings: { 'claude-sonnet-5-6': { effortLevel: 'low' } },
+    });
     await bench.run('hi');
     await bench.run('hi', { model: 'opus', effort: 'high' });
     expect(bench.agent.model.requests).toMatchObject([

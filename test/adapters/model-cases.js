@@ -112,7 +112,6 @@ export function modelCases(subject, { model }) {
       const result = conversation.turn(promptOf(held.text));
       await held.reached();
       const isDelivered = conversation.steer(bench.agent.fail(400));
-      if (bench.agent.steersAtOnce) await isDelivered;
       held.release();
       expect([await isDelivered, (await result).end]).toEqual([false, 'failed']);
     });

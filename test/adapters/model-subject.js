@@ -26,8 +26,6 @@ async function startAgent(cli, scratch) {
     model,
     step,
     close: model.close,
-    // Codex drops the request in flight, where the others wait for its response.
-    steersAtOnce: cli.name === 'codex',
     say: (text) => step(text),
     recall: () => step((request) => request.userTexts.join('\n')),
     echo: (text) => `${text} ${step((request) => request.lastUserText)}`,

@@ -105,7 +105,9 @@ describe('opencode', () => {
     configure(bench, ({ agent }) => ({
       agent: { ...agent, build: { model: 'scripted/m2', variant: 'high', steps: 2 } },
     }));
-    expect(await bench.run(bench.agent.step({ shell: 'echo hi' }))).toMatchObject(failure('stopped', '2 steps'));
+    // At the last step opencode tells the model to sum up.
+    const steps = [{ shell: 'echo hi' }, 'So far, so good.'];
+    expect(await bench.run(bench.agent.step(() => steps.shift()))).toMatchObject(failure('stopped', '2 steps'));
     expect(requests.at(-1)).toMatchObject({ model: 'm2', effort: 'high' });
   });
 });

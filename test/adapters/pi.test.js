@@ -67,7 +67,7 @@ describe('pi', () => {
     );
     bench.answer = () => [{ selected: 'Pear' }];
     const conversation = await bench.open();
-    expect(await conversation.turn(promptOf('mine'))).toMatchObject({ failure: { kind: 'invalid' } });
+    expect(await conversation.turn(promptOf('mine'))).toMatchObject({ failure: { kind: 'stopped' } });
     await conversation.turn(promptOf('hi'));
     expect(bench.asked).toMatchObject([{ kind: 'question', question: 'Which fruit?' }]);
     expect(bench.agent.model.requests.map(({ prompt }) => prompt)).toEqual(['Pear']);

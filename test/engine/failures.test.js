@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
@@ -12,8 +12,6 @@ import { programFile } from '../support/squad.js';
 import { workOf } from '../support/work.js';
 
 const another = { protocol: 'acp', command: [process.execPath, programFile('mock')] };
-const refusal = { 'session/prompt': [{ error: { code: -32000, message: 'Authentication required' } }] };
-const standIn = join(import.meta.dirname, '../adapters/acp-stand-in.js');
 const squad = sharedSquad({
   config: {
     limits: { attempts: 2 },
@@ -21,8 +19,6 @@ const squad = sharedSquad({
       limited: another,
       spent: another,
       spare: another,
-      drained: another,
-      refusing: { protocol: 'acp', command: [process.execPath, standIn, JSON.stringify(refusal)] },
       absent: { protocol: 'acp', command: ['no-such-cli'] },
     },
   },
@@ -103,21 +99,6 @@ describe.concurrent('a usage limit', () => {
     expect(job).toMatchObject({ state: 'completed', attempts: 1, reply: 'after' });
     const [{ at: refusedAt }] = await work.log(job, 'error');
     expect(new Date((await work.log(job, 'prompt'))[1].at) - new Date(refusedAt)).toBeGreaterThanOrEqual(1450);
-  });
-
-  test('has its handover told again if the fallback failed first, with cancelled requests marked', async () => {
-    const cwd = join(squad.scratch.root, 'handed-over');
-    mkdirSync(cwd);
-    const gate = work.gate();
-    const options = { cli: 'drained', fallback: ['refusing'], cwd };
-    const first = await work.begin(`[say half done] ${gate.wait} [limit 600000]`, options);
-    await squad.call(cancelJob, { job_id: (await work.queue(first, 'drop the table')).job_id });
-    gate.open();
-    expect(await work.result(first)).toMatchObject({ state: 'failed', cli: 'refusing' });
-    await work.result(await squad.call(retryJob, { job_id: first.job_id }));
-    const prompts = readFileSync(join(cwd, 'received'), 'utf8').match(/.*session\/prompt.*/g);
-    expect(prompts).toHaveLength(2);
-    expect(prompts[1]).toMatch(/take this work over.*since cancelled: drop the table/);
   });
 
   test('holds that CLI alone, and with a fallback hands the work to the next usable one, no wider', async () => {

@@ -257,3 +257,14 @@ test('promise 6: a message after a first turn that never arrived brings the task
     'Assignment:\nport the parser\n\nMessage:\ntry again',
   );
 });
+
+test('a new conversation is told of a request that was cancelled as it ran, and not of one that was taken back', async () => {
+  const first = await work.run('the task', { cwd: directory() });
+  const begun = await work.queue(first, `[say on it] ${work.gate().wait} rename the table`);
+  await work.said(begun, 'on it');
+  for (const { job_id } of [await work.queue(first, 'drop the table'), begun]) await squad.call(cancelJob, { job_id });
+  await work.result(begun);
+  const prompt = await fresh(first);
+  expect(prompt).toMatch(/since cancelled: .*rename the table/);
+  expect(prompt).not.toContain('drop the table');
+});

@@ -54,7 +54,15 @@ test('its MCP server greets a host with no package beside it', async () => {
 
 test('it holds the programs and the manual, and the licence of each package that is bundled', () => {
   const top = new Set(files.map((path) => path.split('/')[0]));
-  expect([...top].sort()).toEqual(['CONTRIBUTING.md', 'LICENSE', 'README.md', 'dist', 'docs', 'package.json']);
+  expect([...top].sort()).toEqual([
+    'CHANGELOG.md',
+    'CONTRIBUTING.md',
+    'LICENSE',
+    'README.md',
+    'dist',
+    'docs',
+    'package.json',
+  ]);
   expect(files).toContain('dist/THIRD-PARTY-NOTICES.txt');
   const read = (path) => readFileSync(join(projectRoot, path), 'utf8');
   // esbuild names a module by its path, in a key or in a comment.

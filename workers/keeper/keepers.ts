@@ -34,8 +34,9 @@ export async function listKeepers(home: Home): Promise<{ pid: number; subagent_i
 
 /** Suspends every run, and returns once no keeper and no CLI of this home is left. */
 export async function stopKeepers(home: Home): Promise<void> {
-  const gone = await Promise.all((await linkAll(home)).map((link) => link.dismiss()));
-  if (gone.includes(false)) await endTree(keeperMarker(home));
+  await Promise.all((await linkAll(home)).map((link) => link.dismiss()));
+  // One may be frozen, or so new that it does not listen yet.
+  await endTree(keeperMarker(home));
   await endTree(treeMarker(home));
 }
 
