@@ -26,7 +26,7 @@ describe.runIf(process.platform === 'linux')('a short chaos run', { timeout: TIM
   });
 
   it('fails when a keeper sends a prompt that the CLI has saved', async () => {
-    const report = await runChaos({ seed: 1, turns: 30, faults: 3, without: 'saved-prompt', keep: false });
+    const report = await runChaos({ seed: 1, turns: 0, faults: 0, without: 'saved-prompt', keep: false });
     expect(report.violations.map(({ kind }) => kind)).toContain(MUTATIONS['saved-prompt'].finds);
   });
 

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { accepted } from './clients.js';
 import { randomFor } from './random.js';
-import { KINDS, optionsOf, SECOND_MESSAGES } from './turn-kinds.js';
+import { KINDS, optionsOf, SURE_MESSAGES } from './turn-kinds.js';
 
 const CLIENTS = 3;
 const WAIT_MS = 10_000;
@@ -30,7 +30,7 @@ export class Conversation {
   async hold() {
     try {
       await this.sendAndFollow(this.planFirst());
-      await this.sendAndFollow(this.plan(SECOND_MESSAGES[this.number % SECOND_MESSAGES.length]));
+      for (const kind of SURE_MESSAGES[this.number % SURE_MESSAGES.length]) await this.sendAndFollow(this.plan(kind));
       while (this.run.wantsMore()) await this.sendAndFollow(this.planBatch());
     } catch (error) {
       this.run.violation('conversation broke off', `${this.alias}: ${error.message}`);

@@ -94,20 +94,21 @@ export const KINDS = {
 };
 
 /**
- * Each conversation's second message, by the conversation's number, so that even a short run has these. Those with a
- * limit or a steer go to conversations that have fallbacks.
+ * What each conversation sends after its first message, by the conversation's number, so that even a short run has
+ * these. Those with a limit go to conversations that have fallbacks. The crash goes to one that has none, so that it
+ * must be continued on the CLI which saved its prompt.
  */
-export const SECOND_MESSAGES = [
-  'timeout',
-  'limit after an edit and a question',
-  'steered before a limit',
-  'fresh with a question',
-  'limit on two CLIs',
-  'steered before a failure',
-  'steered',
-  'schema with a repair',
-  'limit on two CLIs',
-  'interrupted',
+export const SURE_MESSAGES = [
+  ['timeout'],
+  ['limit after an edit and a question'],
+  ['steered before a limit'],
+  ['fresh with a question'],
+  ['limit on two CLIs'],
+  ['steered before a failure'],
+  ['steered', 'crash'],
+  ['schema with a repair'],
+  ['limit on two CLIs'],
+  ['interrupted'],
 ];
 
 /** What is sent beside the text, for a kind with `fresh`, `schema` or `times`. */
