@@ -6,6 +6,8 @@ const PRESENT_REQUEST = '\nThe present request:\n';
 export const ANSWERS = '[squad] Here is what was decided';
 export const REPEAT_CAVEAT = '[squad] You may have received this request before';
 export const CONTINUATION = '[squad] You were interrupted';
+/** Stands before a prompt that a CLI may have saved. The mock always knows, so here it excuses no repetition. */
+const RESEND_CAVEAT = /^\[squad\] You were interrupted, and may have received.*\n\n/;
 
 /** The part of a prompt that asks for work. Squad's own messages have none, unless they end with a present request. */
 export function requestIn(prompt) {
@@ -20,7 +22,8 @@ export function requestIn(prompt) {
  */
 export function withTags(agentLog) {
   const current = new Map();
-  return agentLog.map((entry) => {
+  return agentLog.map((logged) => {
+    const entry = logged.event === 'prompt' ? { ...logged, text: logged.text.replace(RESEND_CAVEAT, '') } : logged;
     const opened = entry.event === 'prompt' ? TURN_TAG.exec(requestIn(entry.text))?.[0] : undefined;
     if (opened) current.set(entry.conversation, opened);
     return { ...entry, tag: current.get(entry.conversation), opens: opened !== undefined };
