@@ -10,7 +10,9 @@ export function isOnUntriedFallback({ left }: Job, { setup }: Subagent): boolean
 export function returnFromFallback(job: Job, subagent: Subagent): void {
   const { left } = job;
   const own = subagent.fallback.find(({ cli }) => cli === left?.cli);
-  if (left && own && isOnUntriedFallback(job, subagent)) {
+  // After a timeout the caller says "go on", which means nothing to a conversation that never got the request.
+  const mustStay = job.state === 'timeout' && !job.history.some(({ cli }) => cli === left?.cli);
+  if (left && own && !mustStay && isOnUntriedFallback(job, subagent)) {
     subagent.fallback = [...subagent.fallback.filter((setup) => setup !== own), subagent.setup];
     subagent.setup = own;
     subagent.conversation = { ...left.conversation, generation: subagent.conversation.generation + 1 };

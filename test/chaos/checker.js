@@ -78,9 +78,13 @@ function checkSteer({ prompt, result, stored }, { turns }, flag) {
   const steeredProcesses = heard.filter(({ event }) => event === 'steer').map(({ pid }) => pid);
   if (new Set(steeredProcesses).size < steeredProcesses.length)
     flag('prompt delivered twice', 'one process got it twice');
-  for (const { event, text, at, opens } of joined.events) {
-    const mustRepeat = event === 'prompt' && at > deliveredAt && (opens || text.startsWith(CONTINUATION));
-    if (mustRepeat && !text.includes(prompt)) flag('steer not heard', `${joined.tag} went on without it`);
+  // A CLI saves its prompts, but may lose a steer.
+  const savedIn = new Set();
+  for (const { event, text, at, opens, conversation } of joined.events) {
+    if (event !== 'prompt') continue;
+    if (text.includes(prompt)) savedIn.add(conversation);
+    if (at > deliveredAt && (opens || text.startsWith(CONTINUATION)) && !savedIn.has(conversation))
+      flag('steer not heard', `${joined.tag} went on without it`);
   }
 }
 

@@ -15,8 +15,7 @@ export function checkConversations(subagent, log, flag) {
   for (const [place, move] of moves.entries()) {
     const lastVisit = moves.slice(0, place).findLastIndex(({ conversation }) => conversation === move.conversation);
     if (lastVisit < 0) openings.push(move);
-    // Only the turn that left a conversation may return to it, since that conversation knows nothing of later ones.
-    else if (!move.opens || moves[lastVisit + 1].tag !== move.tag)
+    else if (!mayReturn(subagent, move, events.slice(events.indexOf(moves[lastVisit + 1]), events.indexOf(move))))
       flag('overlap or reordering', `${move.tag} went on in a conversation that had been left`);
   }
   for (const opening of openings.slice(1))
@@ -29,6 +28,16 @@ export function checkConversations(subagent, log, flag) {
   }
   checkOrder(subagent.turns, events, flag);
   return openings.slice(1);
+}
+
+/** A conversation knows nothing of what happened while it was left, so no turn may have got anywhere meanwhile. */
+function mayReturn({ turns }, { opens, tag, conversation }, meanwhile) {
+  const others = turns.filter((turn) => turn.tag !== tag && meanwhile.some((event) => event.tag === turn.tag));
+  const cameToNothing = ({ result, events }) =>
+    result?.state === 'timeout'
+      ? events.some((event) => event.conversation === conversation)
+      : result?.state !== 'completed';
+  return opens && others.every(cameToNothing);
 }
 
 /** A steer or an interrupt may pass the messages that wait. No other message passes any. */

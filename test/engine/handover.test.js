@@ -22,7 +22,7 @@ const refusing = (message) => ({
   ],
 });
 // A limit pauses its CLI, so each test that meets one has a CLI of its own. Only `mock` can be steered.
-const limited = ['followed', 'twice', 'planned', 'sooner', 'passing', 'stranded'];
+const limited = ['followed', 'twice', 'planned', 'sooner', 'passing', 'stranded', 'unasked'];
 const squad = sharedSquad({
   config: {
     limits: { spares: 0, concurrency: 16, attempts: 1 },
@@ -165,6 +165,16 @@ describe.concurrent('promise 6: a fallback', () => {
     const next = await work.send(first, 'instead', { mode: 'interrupt' });
     expect(next).toMatchObject({ state: 'completed', cli: 'plain', reply: 'mock: instead' });
     expect(await work.subagent(next)).toMatchObject({ native_session_id });
+  });
+
+  test('that times out in silence keeps the subagent, if the first CLI never got the request', async () => {
+    const first = await work.run('the task', { cli: 'unasked', fallback: ['relief'], cwd: directory() });
+    const pausing = await work.begin('[limit 600000] other work', { cli: 'unasked', cwd: directory() });
+    await work.until(pausing, ({ state }) => state === 'delayed');
+    const job = await work.send(first, '[takeover late] [sleep 600000] late', { hard_timeout_ms: 1500 });
+    expect(job).toMatchObject({ state: 'timeout', cli: 'relief' });
+    expect(await work.subagent(job)).toMatchObject({ cli_type: 'relief' });
+    await squad.call(cancelJob, { job_id: pausing.job_id });
   });
 
   test("in a plan is told the task's packet, what was wrong, and the files of the round before", async () => {
