@@ -94,6 +94,12 @@ describe.concurrent('evidence', () => {
     ]);
   });
 
+  test('a check that is killed fails with the exit code that a shell would show', async () => {
+    const repo = project(squad);
+    await repo.add([{ id: 'a', objective: '[write a.txt 1]', checks: ['kill -9 $$'], rounds: 0 }], AUTO);
+    expect((await repo.settled()).a.blocker).toContain('failed (exit 137)');
+  });
+
   test('a reviewer that only prints a banner gives no verdict, which the coordinator may overrule with a note', async () => {
     const repo = project(squad);
     await repo.add([{ id: 'a', objective: '[write a.txt 1] [say Welcome!]', reviewer: 'mock' }], AUTO);

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { constants } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { within } from '../../adapters/process/within.ts';
 import { hideSecrets } from '../../adapters/secrets.ts';
@@ -53,11 +54,13 @@ export async function runShell(
   };
   const [clock, silence] = [new WorkClock(limitMs, timeOut), new WorkClock(stallMs, timeOut)];
   const closed = once(child, 'close').catch(() => {});
-  const [exit_code] = await once(child, 'exit').catch((error) => {
+  const [code, signal] = await once(child, 'exit').catch((error) => {
     output = error.message;
     return [NOT_RUNNABLE[0]];
   });
   stopClocks();
+  // A command that something else killed gets the number that a shell would show.
+  const exit_code = signal && !timed_out ? 128 + constants.signals[signal as NodeJS.Signals] : code;
   const duration_ms = Math.round(performance.now() - began);
   // A server that a test left running would hold its port against the next check.
   await endTree(marker);

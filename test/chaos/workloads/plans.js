@@ -124,7 +124,8 @@ async function carryOut(run, call, { name: plan, tasks }) {
     plan,
     // It litters, as builds do, and notes the tree that it has seen.
     checks: [`touch litter; git rev-parse --verify HEAD: >> ${root}/checked`],
-    defaults: { cli: 'mock', acceptance: ['It works'], accept: 'checks', rounds: 3 },
+    // A check that a fault kills spends a round, so there are plenty.
+    defaults: { cli: 'mock', acceptance: ['It works'], accept: 'checks', rounds: 10 },
     tasks: tasks.map(({ files, ...task }) => ({ title: `${plan}:${task.id}`, ...task })),
   });
   let [ended, deadline] = [0, performance.now() + STUCK_AFTER_MS];
