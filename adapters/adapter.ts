@@ -5,9 +5,38 @@ import type { Failure } from './failure.ts';
 export const LEVELS = ['readonly', 'prompt', 'workspace', 'full'] as const;
 export type Level = (typeof LEVELS)[number];
 
+/** A named way to run a CLI, which says what it may do without asking. */
 export interface Profile {
   level: Level;
   summary: string;
+  /** The profile that the adapter is given for it, where that is another. */
+  runsAs?: string;
+  /** Set if Squad's sandbox enforces it: the profile that the adapter is given on a machine where none can run. */
+  withoutSandbox?: string;
+}
+
+/** Says whether a sandboxed process may write at a path and below it. */
+export interface PathRule {
+  path: string;
+  isWritable: boolean;
+}
+
+/** A folder or file in which a CLI keeps its conversations, login or settings. It is made if it is missing. */
+export interface StatePath {
+  path: string;
+  /** Makes it a file, which starts with this content. */
+  initially?: string;
+  /** The CLI does without it, so it is not made. */
+  isOptional?: boolean;
+  /** The user's settings, instructions and programs in it. They shape every later session, so they stay read-only. */
+  except?: string[];
+}
+
+/** A file of a repository's that a CLI takes settings or code from. It need not exist. */
+export interface ProjectFile {
+  path: string;
+  /** What in it runs or allows something, and so needs the user's trust. */
+  grants: string[];
 }
 
 /** What an adapter declares it can do. The conformance suite skips a case only for a `false` here. */
@@ -48,8 +77,16 @@ export interface Cli {
   loginHint: string;
   capabilities: Capabilities;
   profiles: Record<string, Profile>;
-  /** The profiles that the names common to all CLIs stand for. One that is absent cannot be enforced here. */
-  commonProfiles: { auto: string; prompt?: string; readonly?: string };
+  /** The profile that each level's name stands for. A level that is absent cannot be enforced here. */
+  commonProfiles: Partial<Record<Level, string>> & { full: string };
+  /** For a CLI that, started headless, obeys a repository without asking: the files that it reads in one directory. */
+  projectFiles?(directory: string): ProjectFile[];
+  /** Whether the user has trusted one of these directories in the CLI itself. */
+  trustsProject?(place: Place, directories: string[]): boolean;
+  /** Its list of tools cannot tell changing a file from making one. */
+  editCreatesFiles?: boolean;
+  /** What it must be able to write inside Squad's sandbox, given its environment. */
+  statePaths?(env: Record<string, string> & { HOME: string }): StatePath[];
   /** Variables by which this CLI, as a host, marks its own session. A trailing `*` matches any ending. */
   hostVariables: string[];
   /** Variables that choose which account this CLI uses: its keys, its service's address and its config's folder. */
@@ -71,6 +108,8 @@ export interface CliDefinition {
   command?: string[];
   /** How a terminal program's input line ends. */
   input_line?: string;
+  /** Where a CLI of the user's own keeps its state. Only with this can Squad run it in a sandbox. */
+  writable?: string[];
 }
 
 export interface Place {
@@ -78,6 +117,8 @@ export interface Place {
   cwd: string;
   /** The CLI's whole environment. Adapters add to it and never read `process.env`. */
   env: Record<string, string>;
+  /** The words that start a program inside Squad's sandbox. Absent outside one. */
+  wrapper?: string[];
 }
 
 /** Where a CLI would run, and the model that it would be asked for, if any. */
@@ -99,8 +140,14 @@ export interface McpServer {
 export const TOOL_KINDS = ['read', 'grep', 'find', 'ls', 'bash', 'edit', 'write', 'web_fetch', 'web_search'] as const;
 
 export interface Launch extends Place {
-  /** A key of `Cli.profiles`. */
+  /** A key of `Cli.profiles`, or what that profile runs as. */
   profile: string;
+  /** At the `workspace` level: where it may write, for a CLI that has a sandbox of its own. The last match decides. */
+  rules?: PathRule[];
+  /** Given where the profile asks only because no sandbox can run. An edit of these paths needs no question. */
+  mayEdit?(path: string): boolean;
+  /** The directories of a project that is not trusted. Of their `projectFiles`, only what grants nothing may count. */
+  untrusted?: string[];
   model?: string;
   effort?: string;
   /** The conversation to reopen. If the CLI does not have it, `open` fails with `conversation_lost`. */
@@ -123,6 +170,7 @@ export interface Usage {
   cost_usd?: number;
 }
 
+/** Its texts are whole. Whoever keeps one hides its secrets first, which a cut would make impossible. */
 export type CliEvent =
   /** The next piece of the model's visible text. */
   | { type: 'text'; text: string }

@@ -1,6 +1,5 @@
 /** The wording and option ids of requests that a CLI puts to its user. */
-import type { Answer, Listener, Option, Question } from './adapter.ts';
-import { oneLine } from './text.ts';
+import type { Answer, Launch, Listener, Option, Question } from './adapter.ts';
 
 export type Verdict = 'allow' | 'allow_always' | 'deny';
 
@@ -10,6 +9,8 @@ export interface PermissionRequest {
   /** What else helps to decide, such as the reason or a diff. */
   detail?: string;
   canAlwaysAllow: boolean;
+  /** The files that it changes, if it is an edit and nothing else. */
+  edits?: string[];
 }
 
 const ALLOW: Option = { id: 'allow', label: 'Allow once' };
@@ -19,11 +20,12 @@ const DENY: Option = { id: 'deny', label: 'Deny' };
 /** Asks under a profile that asks. Any other profile denies, and says so. */
 export async function decide(
   listener: Listener,
-  profile: { name: string; asks: boolean },
-  { action, detail, canAlwaysAllow }: PermissionRequest,
+  profile: { name: string; asks: boolean; mayEdit?: Launch['mayEdit'] },
+  { action, detail, canAlwaysAllow, edits = [] }: PermissionRequest,
 ): Promise<Verdict> {
+  if (edits.length > 0 && edits.every((path) => profile.mayEdit?.(path))) return 'allow';
   if (!profile.asks) {
-    listener.event({ type: 'notice', text: `Denied under ${profile.name}: ${oneLine(action, 200)}` });
+    listener.event({ type: 'notice', text: `Denied under ${profile.name}: ${action}` });
     return 'deny';
   }
   const options = canAlwaysAllow ? [ALLOW, ALLOW_ALWAYS, DENY] : [ALLOW, DENY];

@@ -21,18 +21,40 @@ export function properName(name: string): string {
   return BUILT_IN_CLIS.find((cli) => cli.aliases?.includes(name))?.name ?? name;
 }
 
-export function findCli(name: string, { protocol, command, input_line }: CliDefinition = {}): Cli | undefined {
-  if (protocol === 'pty' && command) return ptyCli(name, command, input_line);
-  if (protocol && command) return acpCli(name, command);
+export function findCli(
+  name: string,
+  { protocol, command, input_line, writable }: CliDefinition = {},
+): Cli | undefined {
+  if (protocol && command) {
+    const own = protocol === 'pty' ? ptyCli(name, command, input_line) : acpCli(name, command);
+    return writable ? own : withoutWorkspace(own);
+  }
   const builtIn = BUILT_IN_CLIS.find((cli) => cli.name === name);
   return builtIn && command ? { ...builtIn, command } : builtIn;
 }
 
-/** Takes the CLI's own profile names and the ones common to all CLIs. */
+/** A sandbox would break a program whose entry does not say where it keeps its state. */
+function withoutWorkspace(cli: Cli): Cli {
+  const { workspace: _profile, ...profiles } = cli.profiles;
+  const { workspace: _name, ...commonProfiles } = cli.commonProfiles;
+  return { ...cli, profiles, commonProfiles };
+}
+
+/** Takes the CLI's own profile names, the levels' names, and `auto` for what the CLI gets where nothing is configured. */
 export function findProfile(cli: Cli, wanted: string): NamedProfile | undefined {
-  const bare = (name: string) => name.toLowerCase().replace(/[-_\s]/g, '');
-  const name = Object.entries(cli.commonProfiles).find(([common]) => common === bare(wanted))?.[1] ?? wanted;
+  const { workspace, full } = cli.commonProfiles;
+  const common = Object.entries({ ...cli.commonProfiles, auto: workspace ?? full });
+  const name = common.find(([name]) => name === bare(wanted))?.[1] ?? wanted;
   return profilesOf(cli).find((profile) => bare(profile.name) === bare(name));
+}
+
+const bare = (name: string) => name.toLowerCase().replace(/[-_\s]/g, '');
+
+export const isAuto = (profile: string) => bare(profile) === 'auto';
+
+/** Every name that a CLI takes for a profile. */
+export function profileNames(cli: Cli): string[] {
+  return [...new Set(['auto', ...Object.keys(cli.commonProfiles), ...Object.keys(cli.profiles)])];
 }
 
 export function isWider(level: Level, than: Level): boolean {

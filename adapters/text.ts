@@ -49,3 +49,8 @@ export class ReplyBuffer {
     return `${start}\n[${dropped} characters over the reply limit are left out here]\n${end}`;
   }
 }
+
+/** Names for a message. Of very many, the first stand for the rest. */
+export function listed(names: string[], most = 25): string {
+  return names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+}

@@ -1,5 +1,5 @@
 /** The arguments of a tool call, for a person to read. */
-import { preview } from './text.ts';
+import { previewWithoutSecrets } from './secrets/hide.ts';
 
 export type ToolInput = Record<string, unknown>;
 
@@ -14,8 +14,8 @@ export function subjectOf(input: ToolInput = {}): string {
 }
 
 /** The arguments that the subject leaves out, one on a line. */
-export function detailOf(input: ToolInput = {}): string {
+export function detailOf(input: ToolInput = {}, env: Record<string, string> = {}): string {
   const field = mainField(input);
   const others = Object.entries(input).filter(([name]) => field && name !== field);
-  return others.map(([name, value]) => `${name}: ${preview(JSON.stringify(value))}`).join('\n');
+  return others.map(([name, value]) => `${name}: ${previewWithoutSecrets(JSON.stringify(value), env)}`).join('\n');
 }

@@ -1,7 +1,7 @@
 import { methods } from '@agentclientprotocol/sdk';
 import type { Adapter, Cli, Conversation, Launch, Listener, Model, Place } from '../adapter.ts';
 import { CliFailure, failureOf, invalid } from '../failure.ts';
-import { ACP_PROFILES } from './cli.ts';
+import { ANSWERING } from './cli.ts';
 import { AgentConnection } from './connection.ts';
 import { AcpConversation } from './conversation.ts';
 import { AgentError } from './errors.ts';
@@ -34,8 +34,7 @@ export async function openConversation(
   traits: Traits,
   witness?: Witness,
 ): Promise<Conversation> {
-  if (!Object.hasOwn(ACP_PROFILES.profiles, launch.profile))
-    throw invalid(`${traits.label} has no profile ${launch.profile}`);
+  if (!ANSWERING.includes(launch.profile)) throw invalid(`${traits.label} has no profile ${launch.profile}`);
   const agent = new AgentConnection(launch, traits, traits.writesUnasked && launch.profile !== 'auto');
   try {
     const { agentCapabilities } = await agent.initialize();
@@ -49,10 +48,10 @@ export async function openConversation(
   }
 }
 
-/** The launch with its profile under the name that is common to all CLIs. */
-export function withCommonProfile(launch: Launch, { commonProfiles }: Cli): Launch {
-  const common = Object.entries(commonProfiles).find(([, own]) => own === launch.profile);
-  return { ...launch, profile: common?.[0] ?? launch.profile };
+/** The launch with one of a CLI's own profiles replaced by the way in which its requests are to be answered. */
+export function withCommonProfile(launch: Launch, { profiles }: Cli): Launch {
+  const level = profiles[launch.profile]?.level;
+  return { ...launch, profile: level === 'full' ? 'auto' : (level ?? launch.profile) };
 }
 
 /** ACP tells of logins and models only when a session is made, so this makes one and deletes it if it can. */

@@ -2,17 +2,30 @@ import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { acpProviderVariables } from './provider.ts';
 
-/** Squad enforces these itself, by how it answers the agent's permission requests. */
+/** How the adapter answers an agent's permission requests: it allows all, relays them, or denies all but reading. */
+export const ANSWERING = ['auto', 'prompt', 'readonly'];
+
+/** Squad enforces these itself, by its sandbox and by how it answers the agent's permission requests. */
 export const ACP_PROFILES: Pick<Cli, 'profiles' | 'commonProfiles'> = {
   profiles: {
-    auto: { level: 'full', summary: 'Allows every tool. Questions and plan reviews are still relayed.' },
+    workspace: {
+      level: 'workspace',
+      summary: "Runs every tool unasked, inside Squad's sandbox.",
+      runsAs: 'auto',
+      withoutSandbox: 'prompt',
+    },
+    full: {
+      level: 'full',
+      summary: 'Allows every tool. Questions and plan reviews are still relayed.',
+      runsAs: 'auto',
+    },
     prompt: { level: 'prompt', summary: 'Relays each permission request that the agent makes.' },
     readonly: {
       level: 'readonly',
       summary: 'Denies all but reading, searching and fetching. Binds only what the agent asks about.',
     },
   },
-  commonProfiles: { auto: 'auto', prompt: 'prompt', readonly: 'readonly' },
+  commonProfiles: { readonly: 'readonly', prompt: 'prompt', workspace: 'workspace', full: 'full' },
 };
 
 /** An agent from the user's config. What it turns out to lack is refused when a conversation opens. */
@@ -41,7 +54,7 @@ export function acpCli(name: string, command: string[]): Cli {
     ...ACP_PROFILES,
     hostVariables: [],
     accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'GEMINI_CLI_HOME'],
-    providerVariables: acpProviderVariables,
+    providerVariables: (place) => acpProviderVariables(name, place),
     load: async () => (await import('./adapter.ts')).acpAdapter({ label: name, runsSlashCommands: true }),
   };
 }

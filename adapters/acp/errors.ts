@@ -1,7 +1,6 @@
 import type { RequestError } from '@agentclientprotocol/sdk';
 import { classify } from '../classify.ts';
 import { CliFailure, type Failure } from '../failure.ts';
-import { preview } from '../text.ts';
 
 const AUTH_REQUIRED = -32000;
 export const METHOD_NOT_FOUND = -32601;
@@ -21,7 +20,7 @@ function failureFrom({ code, message, data }: RequestError): Failure {
   const fields: Record<string, unknown> = typeof data === 'string' ? { details: data } : { ...(data as object) };
   // SDKs answer a bare "Internal error" and put the cause in `data`.
   const causes = [fields.details, fields.message].filter((cause) => typeof cause === 'string');
-  const words = preview([message, ...causes.filter((cause) => !message.includes(cause))].join(': '));
+  const words = [message, ...causes.filter((cause) => !message.includes(cause))].join(': ');
   const failure = classify(words, [code, fields.status, fields.statusCode].find(isHttpError));
   if (failure.kind !== 'transient') return failure;
   if (code === INVALID_PARAMS || code === METHOD_NOT_FOUND) return { ...failure, kind: 'invalid' };

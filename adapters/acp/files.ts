@@ -1,11 +1,12 @@
 /** Reading and writing on an agent's behalf, which lets a profile bind the writes that it would not ask about. */
+
 import { existsSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { RequestError, type ToolCallUpdate, type WriteTextFileRequest } from '@agentclientprotocol/sdk';
 import type { Launch, Listener } from '../adapter.ts';
 import { decide } from '../approval.ts';
-import { preview } from '../text.ts';
+import { previewWithoutSecrets } from '../secrets/hide.ts';
 import { DETAIL_CHARS } from './permissions.ts';
 import { pathsOf } from './tool-calls.ts';
 
@@ -29,9 +30,14 @@ export class WriteGate {
 
   async allows({ path, content }: WriteTextFileRequest): Promise<boolean> {
     if (this.allowedOnce.delete(path) || this.allowedAlways.has(path)) return true;
-    const { profile: name } = this.launch;
-    const request = { action: `Write: ${path}`, detail: preview(content, DETAIL_CHARS), canAlwaysAllow: true };
-    const verdict = await decide(this.listener, { name, asks: name === 'prompt' }, request);
+    const { profile: name, mayEdit } = this.launch;
+    const request = {
+      action: `Write: ${path}`,
+      detail: previewWithoutSecrets(content, this.launch.env, DETAIL_CHARS),
+      canAlwaysAllow: true,
+      edits: [path],
+    };
+    const verdict = await decide(this.listener, { name, asks: name === 'prompt', mayEdit }, request);
     if (verdict === 'allow_always') this.allowedAlways.add(path);
     return verdict !== 'deny';
   }

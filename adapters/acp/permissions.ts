@@ -6,8 +6,8 @@ import type {
 } from '@agentclientprotocol/sdk';
 import type { Launch, Listener, Question } from '../adapter.ts';
 import { decide } from '../approval.ts';
-import { preview } from '../text.ts';
-import { actionOf, contentOf, merged, rawText } from './tool-calls.ts';
+import { previewWithoutSecrets } from '../secrets/hide.ts';
+import { actionOf, contentOf, merged, pathsOf, rawText } from './tool-calls.ts';
 import type { Traits } from './traits.ts';
 
 export const PERMISSION_CANCELLED: RequestPermissionResponse = { outcome: { outcome: 'cancelled' } };
@@ -41,12 +41,14 @@ export async function answerPermission(
 
   const action = actionOf(call);
   const details = new Set([rawText(call.rawInput), contentOf(earlier), contentOf(call)].filter(Boolean));
-  const detail = preview([...details].join('\n'), DETAIL_CHARS);
+  const detail = previewWithoutSecrets([...details].join('\n'), launch.env, DETAIL_CHARS);
   const asks = launch.profile === 'prompt';
   // "Allow once" must not stand for a lasting grant.
   if (asks && !once) return relay('permission', `Allow ${action}\n\n${detail}`.trim());
   const canAlwaysAllow = always !== undefined;
-  const verdict = await decide(listener, { name: launch.profile, asks }, { action, detail, canAlwaysAllow });
+  const edits = call.kind === 'edit' ? pathsOf(call) : [];
+  const profile = { name: launch.profile, asks, mayEdit: launch.mayEdit };
+  const verdict = await decide(listener, profile, { action, detail, canAlwaysAllow, edits });
   return responseWith(
     { allow: once, allow_always: always, deny: ofKind('reject_once') ?? ofKind('reject_always') }[verdict],
   );

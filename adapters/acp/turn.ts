@@ -1,7 +1,6 @@
 import type { SessionUpdate, StopReason, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Listener, TurnResult } from '../adapter.ts';
 import { cutOff, type Failure, stopped } from '../failure.ts';
-import { oneLine, preview } from '../text.ts';
 import { actionOf, contentOf, hasArguments, merged, rawText } from './tool-calls.ts';
 import type { Traits } from './traits.ts';
 import { TurnText } from './turn-text.ts';
@@ -30,7 +29,7 @@ export class Turn {
     } else if (update.sessionUpdate === 'compaction_update' && update.status === 'completed') {
       this.listener.event({ type: 'compaction', trigger: 'unknown' });
     } else if (update.sessionUpdate === 'notice' && update.severity !== 'info') {
-      const text = oneLine([update.title, update.description].filter(Boolean).join(': '), 300);
+      const text = [update.title, update.description].filter(Boolean).join(': ');
       this.listener.event({ type: 'notice', text });
     } else {
       this.listener.event({ type: 'activity' });
@@ -73,7 +72,7 @@ export class Turn {
     if (isKnown && !this.startedCalls.has(id)) {
       this.startedCalls.add(id);
       const name = call.name ?? call.kind ?? 'tool';
-      this.listener.event({ type: 'tool_start', id, name, summary: oneLine(actionOf(call), 200) });
+      this.listener.event({ type: 'tool_start', id, name, summary: actionOf(call) });
     } else {
       this.listener.event({ type: 'activity' });
     }
@@ -81,7 +80,7 @@ export class Turn {
     this.startedCalls.delete(id);
     this.openCalls.delete(id);
     this.endedCalls.add(id);
-    const output = preview(contentOf(call) || rawText(call.rawOutput));
+    const output = contentOf(call) || rawText(call.rawOutput);
     this.listener.event({ type: 'tool_end', id, ok: call.status === 'completed', output });
   }
 }
@@ -93,7 +92,7 @@ function failureFor(stopReason: StopReason, label: string, reply: string): Failu
     case 'max_turn_requests':
       return stopped(`${label} reached its limit of model requests in one turn`);
     case 'refusal':
-      return { kind: 'invalid', message: `${label} refused the request${reply ? `: ${oneLine(reply, 500)}` : ''}` };
+      return { kind: 'invalid', message: `${label} refused the request${reply ? `: ${reply}` : ''}` };
     case 'cancelled':
       return { kind: 'transient', message: `${label} cancelled the turn by itself` };
     default:

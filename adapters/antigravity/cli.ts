@@ -1,4 +1,6 @@
+import { join } from 'node:path';
 import type { Cli } from '../adapter.ts';
+import { keychainIn } from '../keychain.ts';
 
 /** It has no `testedVersion`: the real program needs a Google login, so the tests drive a stand-in. */
 export const antigravity: Cli = {
@@ -25,6 +27,12 @@ export const antigravity: Cli = {
     effort: true,
   },
   profiles: {
+    antigravity_workspace: {
+      level: 'workspace',
+      summary: "Runs every tool unasked, inside Squad's sandbox.",
+      runsAs: 'antigravity_auto',
+      withoutSandbox: 'antigravity_prompt',
+    },
     antigravity_sandbox: {
       level: 'workspace',
       summary: "Edits files in its directory and runs commands in agy's sandbox. Whatever would ask is denied.",
@@ -33,8 +41,18 @@ export const antigravity: Cli = {
     antigravity_prompt: { level: 'prompt', summary: 'Relays each permission request that agy makes.' },
     antigravity_readonly: { level: 'readonly', summary: "Stays in agy's plan mode, and is denied every change." },
   },
-  commonProfiles: { auto: 'antigravity_sandbox', prompt: 'antigravity_prompt', readonly: 'antigravity_readonly' },
+  commonProfiles: {
+    readonly: 'antigravity_readonly',
+    prompt: 'antigravity_prompt',
+    workspace: 'antigravity_workspace',
+    full: 'antigravity_auto',
+  },
+  statePaths: ({ HOME }) => [
+    { path: join(HOME, '.gemini'), except: ['settings.json', 'GEMINI.md', 'antigravity-cli/settings.json'] },
+    keychainIn(HOME),
+  ],
   hostVariables: [],
+  providerVariables: () => ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'ANTIGRAVITY_*'],
   accountVariables: [
     'HOME',
     'GEMINI_API_KEY',

@@ -4,7 +4,6 @@ import { classify } from '../classify.ts';
 import type { Failure } from '../failure.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { parseJsonLine } from '../process/lines.ts';
-import { oneLine, preview } from '../text.ts';
 import { type ConversationRecord, lost } from './record.ts';
 import { printFlags } from './ways.ts';
 
@@ -95,19 +94,16 @@ function eventsOf(step: Step, openTools: Set<number>): CliEvent[] {
   const id = String(index);
   const events: CliEvent[] = openTools.has(index)
     ? [{ type: 'activity' }]
-    : [{ type: 'tool_start', id, name, summary: oneLine(asText(info?.parameters), 200) }];
+    : [{ type: 'tool_start', id, name, summary: asText(info?.parameters) }];
   openTools.add(index);
   if (state === 'ACTIVE') return events;
-  return [
-    ...events,
-    { type: 'tool_end', id, ok: state === 'DONE', output: preview(asText(info?.error ?? info?.output)) },
-  ];
+  return [...events, { type: 'tool_end', id, ok: state === 'DONE', output: asText(info?.error ?? info?.output) }];
 }
 
 function report({ denied_actions, usage }: Result, launch: Launch, listener: Listener, record: ConversationRecord) {
   // A denied tool leaves the turn a success, often without a word.
   for (const { action, display_name = action } of denied_actions ?? []) {
-    listener.event({ type: 'notice', text: `Denied under ${launch.profile}: ${oneLine(display_name, 200)}` });
+    listener.event({ type: 'notice', text: `Denied under ${launch.profile}: ${display_name}` });
   }
   if (!usage) return;
   const { input_tokens = 0, output_tokens = 0, cache_read_tokens: cached_input_tokens = 0 } = usage;

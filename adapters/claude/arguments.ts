@@ -3,6 +3,7 @@
 import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../adapter.ts';
 import { invalid } from '../failure.ts';
 import { saveStateFile } from '../state-file.ts';
+import { harmlessSettings, untrustedArguments } from './project.ts';
 
 const MODES: Record<string, string> = {
   claude_auto: 'bypassPermissions',
@@ -31,7 +32,8 @@ const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max'];
 
 export const asksPermission = ({ profile }: Launch) => profile === 'claude_prompt' || profile === 'claude_plan';
 
-const cannotBypass = ({ profile }: Launch) => profile === 'claude_auto' && process.getuid?.() === 0;
+const cannotBypass = ({ profile, wrapper }: Launch) =>
+  profile === 'claude_auto' && !wrapper && process.getuid?.() === 0;
 
 export function argumentsFor(launch: Launch, sessionId: string): string[] {
   const mode = cannotBypass(launch) ? 'acceptEdits' : MODES[launch.profile];
@@ -46,6 +48,7 @@ export function argumentsFor(launch: Launch, sessionId: string): string[] {
     `--disallowedTools=${OUTLASTING_TOOLS.join(',')}`,
     ...modelArguments(launch),
     ...toolArguments(launch),
+    ...settingsArguments(launch),
     ...fileArguments(launch),
   ];
 }
@@ -78,16 +81,27 @@ function toolArguments({ profile, tools, mcpServers = [] }: Launch): string[] {
   const args: string[] = [];
   if (profile === 'claude_plan') offered?.push('ExitPlanMode');
   if (profile === 'claude_readonly') {
-    // Plan mode still runs commands, and a hook is a command too.
+    // Plan mode still runs commands.
     offered = [...READING_TOOLS, 'AskUserQuestion'].filter((tool) => offered?.includes(tool) ?? true);
     approved.push(...offered.filter((tool) => READING_TOOLS.includes(tool)));
-    args.push('--settings={"disableAllHooks":true}');
   }
   if (offered) args.push(`--tools=${[...new Set(offered)].join(',')}`);
   // `--tools` leaves MCP tools in place.
   if (offered || tools === 'builtins') args.push('--strict-mcp-config');
   if (approved.length > 0) args.push(`--allowedTools=${approved.join(',')}`);
   return args;
+}
+
+function settingsArguments(launch: Launch): string[] {
+  const { profile, untrusted } = launch;
+  const settings = {
+    ...(untrusted && harmlessSettings(untrusted)),
+    // A hook is a command too.
+    ...(profile === 'claude_readonly' && { disableAllHooks: true }),
+  };
+  if (Object.keys(settings).length === 0) return [];
+  const file = saveStateFile(launch, 'claude-settings.json', JSON.stringify(settings));
+  return [`--settings=${file}`, ...(untrusted ? untrustedArguments(untrusted) : [])];
 }
 
 function fileArguments(launch: Launch): string[] {

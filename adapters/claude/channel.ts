@@ -1,4 +1,4 @@
-import type { Place } from '../adapter.ts';
+import type { Launch, Place } from '../adapter.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { Requests } from '../process/requests.ts';
 import type { Message, ToolRequest } from './protocol.ts';
@@ -13,19 +13,24 @@ export class Channel {
   onRequest: (request: ToolRequest) => Promise<object | undefined> = async () => undefined;
   private readonly requests: Requests;
 
-  constructor(place: Place, args: string[]) {
+  constructor(place: Place & Pick<Launch, 'untrusted'>, args: string[]) {
     const env = {
       // Work sent to the background would outlast the turn that is reported as done.
       CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: '1',
       ...place.env,
       // A schedule that an earlier session saved would start turns that belong to no job.
       CLAUDE_CODE_DISABLE_CRON: '1',
+      // A prompt holds attached and piped text, in which `@path` must not send that file to the model.
+      CLAUDE_CODE_DISABLE_FILE_MENTIONS: '1',
+      ...(place.untrusted && { CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD: '1' }),
       // See error-log.ts.
       CLAUDE_CODE_DEBUG_LOG_LEVEL: 'error',
       // Its own ten retries take three minutes, even for a wrong key.
       CLAUDE_CODE_MAX_RETRIES: '2',
       // A turn reported as done must be on disk, should the process be killed right after.
       CLAUDE_CODE_EAGER_FLUSH: '1',
+      // As root it bypasses its permissions only when it is told that something else confines it.
+      ...(place.wrapper && { IS_SANDBOX: '1' }),
     };
     this.process = new CliProcess({ ...place, env }, [...STREAM_ARGUMENTS, ...args]);
     this.requests = new Requests(this.process);

@@ -1,4 +1,7 @@
+import { join } from 'node:path';
 import type { Cli } from '../adapter.ts';
+import { keychainIn } from '../keychain.ts';
+import { claudeProjectFiles, isTrustedInClaude } from './project.ts';
 import { claudeProviderVariables } from './provider.ts';
 
 export const claude: Cli = {
@@ -24,8 +27,18 @@ export const claude: Cli = {
     effort: true,
   },
   profiles: {
+    claude_sandbox: {
+      level: 'workspace',
+      summary: "Runs every tool unasked, inside Squad's sandbox.",
+      runsAs: 'claude_auto',
+      withoutSandbox: 'claude_prompt',
+    },
     claude_auto: { level: 'full', summary: 'Bypasses permissions. As root it only accepts edits.' },
-    claude_workspace: { level: 'workspace', summary: 'Edits files in its directory. Whatever would ask is denied.' },
+    claude_workspace: {
+      level: 'workspace',
+      summary: 'Edits files in its directory. Whatever would ask is denied.',
+      withoutSandbox: 'claude_workspace',
+    },
     claude_prompt: { level: 'prompt', summary: 'Asks before it edits a file or runs a command.' },
     claude_plan: {
       level: 'prompt',
@@ -36,7 +49,22 @@ export const claude: Cli = {
       summary: 'Has only the tools that read and search files, and runs no hooks.',
     },
   },
-  commonProfiles: { auto: 'claude_auto', prompt: 'claude_prompt', readonly: 'claude_readonly' },
+  commonProfiles: {
+    readonly: 'claude_readonly',
+    prompt: 'claude_prompt',
+    workspace: 'claude_sandbox',
+    full: 'claude_auto',
+  },
+  // It does without writing `~/.claude.json`, which lists the user's MCP servers and trusted repositories.
+  statePaths: ({ HOME, CLAUDE_CONFIG_DIR }) => [
+    {
+      path: CLAUDE_CONFIG_DIR || join(HOME, '.claude'),
+      except: ['settings.json', 'CLAUDE.md', 'agents', 'commands', 'hooks', 'rules', 'skills', 'local'],
+    },
+    keychainIn(HOME),
+  ],
+  projectFiles: claudeProjectFiles,
+  trustsProject: isTrustedInClaude,
   hostVariables: [
     'CLAUDECODE',
     'CLAUDE_PID',

@@ -1,5 +1,4 @@
 import type { CliEvent, Usage } from '../adapter.ts';
-import { oneLine, preview } from '../text.ts';
 import { subjectOf } from '../tool-input.ts';
 import type { CostMeter } from './cost.ts';
 import type { ApiUsage, Block, Message, Result, StreamEvent } from './protocol.ts';
@@ -73,11 +72,11 @@ export class EventTranslator {
       this.startsParagraph = true;
       this.text(block.text);
     } else if (block.type === 'tool_use') {
-      this.emit({ type: 'tool_start', id: block.id, name: block.name, summary: oneLine(subjectOf(block.input), 200) });
+      this.emit({ type: 'tool_start', id: block.id, name: block.name, summary: subjectOf(block.input) });
     } else if (block.type === 'tool_result') {
       const { tool_use_id: id, is_error, content = '' } = block;
       const output = typeof content === 'string' ? content : content.map(({ text }) => text).join('\n');
-      this.emit({ type: 'tool_end', id, ok: !is_error, output: preview(output) });
+      this.emit({ type: 'tool_end', id, ok: !is_error, output: output });
     }
   }
 

@@ -35,7 +35,7 @@ export function claudeProviderVariables(place: Place): string[] {
     return /^(1|true|yes|on)$/i.test(String(value).trim());
   };
   return [
-    ...['ANTHROPIC_*', 'CLAUDE_CODE_OAUTH_TOKEN'],
+    ...['ANTHROPIC_*', 'CLAUDE_CODE_*'],
     ...Object.entries(SWITCHES).flatMap(([name, variables]) => (isOn(name) ? variables : [])),
     ...HELPERS.flatMap((helper) => shellVariablesIn(textIn(layers, helper))),
   ];

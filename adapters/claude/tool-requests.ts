@@ -5,6 +5,8 @@ import { detailOf, subjectOf, type ToolInput } from '../tool-input.ts';
 import { asksPermission } from './arguments.ts';
 import type { ToolRequest } from './protocol.ts';
 
+const EDITING_TOOLS = ['Edit', 'Write', 'NotebookEdit'];
+
 export const deny = (message: string) => ({ behavior: 'deny', message });
 const allow = (updatedInput: ToolInput) => ({ behavior: 'allow', updatedInput });
 
@@ -33,11 +35,12 @@ async function reviewPlan(input: ToolInput, listener: Listener): Promise<object>
 
 async function permit(request: ToolRequest, launch: Launch, listener: Listener): Promise<object> {
   const { tool_name: tool, input, permission_suggestions: suggestions = [] } = request;
-  const profile = { name: launch.profile, asks: asksPermission(launch) };
+  const profile = { name: launch.profile, asks: asksPermission(launch), mayEdit: launch.mayEdit };
   const verdict = await decide(listener, profile, {
     action: `${tool}: ${subjectOf(input)}`,
-    detail: detailOf(input),
+    detail: detailOf(input, launch.env),
     canAlwaysAllow: suggestions.length > 0,
+    edits: EDITING_TOOLS.includes(tool) ? [subjectOf(input)] : [],
   });
   if (verdict === 'deny') return deny(denialUnder(profile));
   if (verdict === 'allow') return allow(input);

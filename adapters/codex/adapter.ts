@@ -6,8 +6,9 @@ import { AppServer } from './app-server.ts';
 import { codex } from './cli.ts';
 import { CodexConversation } from './conversation.ts';
 import { requestFailure } from './errors.ts';
-import type { Account, ListedModel, UserConfig } from './protocol.ts';
-import { threadSettings, turnSettings } from './settings.ts';
+import { isSetUpByUser, isUngrantable } from './own-sandbox.ts';
+import type { Account, ConfigReply, ListedModel } from './protocol.ts';
+import { threadSettings, turnSettings, usesOwnSandbox } from './settings.ts';
 
 export const codexAdapter: Adapter = {
   async open(launch, listener) {
@@ -17,12 +18,22 @@ export const codexAdapter: Adapter = {
     const server = new AppServer(launch);
     try {
       await server.initialize();
-      const [login, { config }] = await Promise.all([
+      const [login, config] = await Promise.all([
         loginOf(server),
-        server.call<{ config: UserConfig }>('config/read', { cwd: launch.cwd }),
+        server.call<ConfigReply>('config/read', { cwd: launch.cwd }),
       ]);
       if (login === 'none') throw new CliFailure({ kind: 'auth', message: 'Codex is not logged in' });
-      const conversation = new CodexConversation(server, launch, listener, turnSettings(launch, config));
+      if (launch.wrapper && isSetUpByUser(config)) {
+        // On macOS one sandbox cannot start inside another.
+        await server.process.stop();
+        return await codexAdapter.open({ ...launch, wrapper: undefined }, listener);
+      }
+      for (const { path } of usesOwnSandbox(launch) ? (launch.rules?.filter(isUngrantable) ?? []) : [])
+        listener.event({
+          type: 'notice',
+          text: `Codex's own sandbox grants only folders, so ${path} stays read-only.`,
+        });
+      const conversation = new CodexConversation(server, launch, listener, turnSettings(launch));
       await conversation.openThread(threadSettings(launch, config));
       return conversation;
     } catch (error) {

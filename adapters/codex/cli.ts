@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
+import { keychainIn } from '../keychain.ts';
 import { codexProviderVariables } from './provider.ts';
 
 export const codex: Cli = {
@@ -25,12 +27,38 @@ export const codex: Cli = {
     effort: true,
   },
   profiles: {
-    codex_workspace_auto: { level: 'workspace', summary: 'Writes in its directory, inside the sandbox. Never asks.' },
+    codex_sandbox: {
+      level: 'workspace',
+      summary: "Runs every tool unasked, inside Squad's sandbox, or Codex's own if your config sets that up.",
+      withoutSandbox: 'codex_prompt',
+    },
+    codex_workspace_auto: { level: 'workspace', summary: "Runs every tool unasked, inside Codex's own sandbox." },
     codex_readonly_auto: { level: 'readonly', summary: 'Reads and runs commands in a sandbox that refuses writes.' },
     codex_prompt: { level: 'prompt', summary: 'Reads freely. Asks before it writes or leaves the sandbox.' },
     codex_full_auto: { level: 'full', summary: 'No sandbox. Never asks.' },
   },
-  commonProfiles: { auto: 'codex_workspace_auto', prompt: 'codex_prompt', readonly: 'codex_readonly_auto' },
+  commonProfiles: {
+    readonly: 'codex_readonly_auto',
+    prompt: 'codex_prompt',
+    workspace: 'codex_sandbox',
+    full: 'codex_full_auto',
+  },
+  statePaths: ({ HOME, CODEX_HOME }) => [
+    {
+      path: CODEX_HOME || join(HOME, '.codex'),
+      except: [
+        'config.toml',
+        'hooks.json',
+        'AGENTS.md',
+        'AGENTS.override.md',
+        'agents',
+        'prompts',
+        'rules',
+        'packages',
+      ],
+    },
+    keychainIn(HOME),
+  ],
   hostVariables: [
     'CODEX_THREAD_ID',
     'CODEX_SESSION_ID',

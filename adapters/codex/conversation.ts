@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
 import type { Failure } from '../failure.ts';
-import { oneLine } from '../text.ts';
 import { Agents } from './agents.ts';
 import type { AppServer } from './app-server.ts';
 import { isWebSocketTrouble, requestFailure, turnFailure } from './errors.ts';
@@ -136,7 +135,7 @@ export class CodexConversation implements Conversation {
     if (params.turn.status === 'failed') turn.hiddenFailure ??= this.failureOf(params.turn);
     const said = params.turn.items?.at(-1)?.text;
     if (!said) return;
-    this.listener.event({ type: 'notice', text: oneLine(`An agent of Codex's ended after the reply: ${said}`, 500) });
+    this.listener.event({ type: 'notice', text: `An agent of Codex's ended after the reply: ${said}` });
   }
 
   private stopAgents(): void {
@@ -211,7 +210,7 @@ export class CodexConversation implements Conversation {
     if (ending.status === 'completed' && turn.hiddenFailure) return turn.fail(turn.hiddenFailure);
     if (ending.status === 'interrupted' || turn.isStopping) return turn.endInterrupted();
     for (const command of stoppedCommands) {
-      this.listener.event({ type: 'notice', text: oneLine(`Stopped at the end of the turn: ${command}`, 300) });
+      this.listener.event({ type: 'notice', text: `Stopped at the end of the turn: ${command}` });
     }
     turn.complete();
   }

@@ -1,6 +1,5 @@
 /** Codex's tool items as Squad's events. */
 import type { CliEvent } from '../adapter.ts';
-import { oneLine, preview } from '../text.ts';
 import type { Item } from './protocol.ts';
 
 function describe(item: Item): [name: string, summary?: string | null] | undefined {
@@ -24,12 +23,12 @@ function describe(item: Item): [name: string, summary?: string | null] | undefin
 
 export function toolStart(item: Item): CliEvent | undefined {
   const tool = describe(item);
-  return tool && { type: 'tool_start', id: item.id, name: tool[0], summary: oneLine(tool[1] ?? '', 200) };
+  return tool && { type: 'tool_start', id: item.id, name: tool[0], summary: tool[1] ?? '' };
 }
 
 export function toolEnd(item: Item): CliEvent | undefined {
   const output =
     item.aggregatedOutput ?? item.error?.message ?? item.result?.content?.map(({ text }) => text).join('\n');
   const ok = (item.status ?? 'completed') === 'completed';
-  return describe(item) && { type: 'tool_end', id: item.id, ok, output: preview(output ?? '') };
+  return describe(item) && { type: 'tool_end', id: item.id, ok, output: output ?? '' };
 }

@@ -11,7 +11,7 @@ export interface Item {
   questions?: { title: string; options: string[] | null }[] | null;
   command?: string;
   aggregatedOutput?: string | null;
-  changes?: { path: string; diff: string }[];
+  changes?: { path: string; diff: string; kind?: { move_path?: string | null } }[];
   server?: string;
   tool?: string;
   arguments?: unknown;
@@ -116,7 +116,14 @@ export interface Account {
   requiresOpenaiAuth: boolean;
 }
 
+export interface ConfigReply {
+  config: UserConfig;
+  /** Has a key, such as `a.b`, for each setting that some file or flag gives. */
+  origins: Record<string, unknown>;
+}
+
 export interface UserConfig {
+  default_permissions?: string | null;
   developer_instructions?: string | null;
   model_provider?: string | null;
   model_providers?: Record<string, { request_max_retries?: number | null }>;

@@ -20,7 +20,7 @@ export function codexProviderVariables(place: Place): string[] {
   const key = textIn(entries, 'env_key');
   const headers = entries.flatMap((entry) => textsOf(valueAt(entry, 'env_http_headers')));
   if (key) return [key, ...headers];
-  if (id === 'openai') return ['OPENAI_API_KEY', 'CODEX_API_KEY', ...headers];
+  if (id === 'openai') return ['OPENAI_API_KEY', 'OPENAI_BASE_URL', 'CODEX_*', ...headers];
   // With no key, it signs in through its cloud's own library or through a command of the user's.
   const commands = entries.map((entry) => valueAt(entry, 'auth'));
   return [...cloudVariables(`${id} ${textIn(entries, 'base_url')}`), ...shellVariablesIn(commands), ...headers];

@@ -1,7 +1,8 @@
 /** Answers what Codex asks of its client: approvals and the model's questions. */
+
 import type { Launch, Listener } from '../adapter.ts';
 import { decide, modelQuestion, wordsOf } from '../approval.ts';
-import { oneLine, preview } from '../text.ts';
+import { previewWithoutSecrets } from '../secrets/hide.ts';
 import type { Item, ServerRequest } from './protocol.ts';
 import { asksPermission } from './settings.ts';
 
@@ -13,11 +14,11 @@ export async function answerRequest(
   listener: Listener,
   runningItems: ReadonlyMap<string, Item>,
 ): Promise<object | undefined> {
-  const permit = (action: string, details: unknown[], canAlwaysAllow = true) =>
+  const permit = (action: string, details: unknown[], canAlwaysAllow = true, edits: string[] = []) =>
     decide(
       listener,
-      { name: launch.profile, asks: asksPermission(launch) },
-      { action, detail: [params.reason, ...details].filter(Boolean).join('\n'), canAlwaysAllow },
+      { name: launch.profile, asks: asksPermission(launch), mayEdit: launch.mayEdit },
+      { action, detail: [params.reason, ...details].filter(Boolean).join('\n'), canAlwaysAllow, edits },
     );
 
   switch (method) {
@@ -32,7 +33,9 @@ export async function answerRequest(
       // The request names no file; the item announced just before it does.
       const changes = runningItems.get(params.itemId)?.changes ?? [];
       const action = `edit: ${changes.map(({ path }) => path).join(', ')}`;
-      return { decision: DECISIONS[await permit(action, [preview(changes.map(({ diff }) => diff).join('\n'))])] };
+      const diffs = previewWithoutSecrets(changes.map(({ diff }) => diff).join('\n'), launch.env);
+      const edits = changes.flatMap(({ path, kind }) => (kind?.move_path ? [path, kind.move_path] : path));
+      return { decision: DECISIONS[await permit(action, [diffs], true, edits)] };
     }
     case 'item/permissions/requestApproval': {
       const verdict = await permit(`wider access: ${JSON.stringify(params.permissions)}`, []);
@@ -45,7 +48,7 @@ export async function answerRequest(
       if (params._meta?.codex_approval_kind !== 'mcp_tool_call') {
         listener.event({
           type: 'notice',
-          text: `Declined a form from ${params.serverName}: ${oneLine(params.message, 200)}`,
+          text: `Declined a form from ${params.serverName}: ${params.message}`,
         });
         return { action: 'decline' };
       }

@@ -1,17 +1,25 @@
 /** A launch, in the terms of `thread/start` and `turn/start`. */
 import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../adapter.ts';
-import type { UserConfig } from './protocol.ts';
+import { PERMISSIONS, permissionProfile } from './own-sandbox.ts';
+import type { ConfigReply, UserConfig } from './protocol.ts';
 
 export const asksPermission = (launch: Launch) => launch.profile === 'codex_prompt';
 
-export function threadSettings(launch: Launch, user: UserConfig): object {
+export const usesOwnSandbox = ({ profile, wrapper }: Launch) =>
+  profile === 'codex_workspace_auto' || (profile === 'codex_sandbox' && !wrapper);
+
+/** Where Squad's sandbox cannot run, neither can Codex's, so a command would fail in it instead of asking. */
+const hasNoSandbox = (launch: Launch) => asksPermission(launch) && launch.mayEdit !== undefined;
+
+export function threadSettings(launch: Launch, reply: ConfigReply): object {
+  const user = reply.config;
   return {
     cwd: launch.cwd,
     model: launch.model,
     // A writable thread makes Codex save the repository as trusted and run the servers in its config.
     // So the thread is read-only, and each turn brings its own sandbox.
     sandbox: 'read-only',
-    approvalPolicy: asksPermission(launch) ? 'on-request' : 'never',
+    approvalPolicy: approvalPolicy(launch),
     approvalsReviewer: 'user',
     developerInstructions:
       launch.instructions && [user.developer_instructions, launch.instructions].filter(Boolean).join('\n\n'),
@@ -19,26 +27,26 @@ export function threadSettings(launch: Launch, user: UserConfig): object {
       'features.default_mode_request_user_input': true,
       // A goal has Codex start one turn after another by itself, when the job has ended.
       'features.goals': false,
+      ...(usesOwnSandbox(launch) && { [`permissions.${PERMISSIONS}`]: permissionProfile(launch, reply) }),
       ...fewerRetries(user),
       ...mcpServers(launch),
     },
   };
 }
 
-export function turnSettings(launch: Launch, user: UserConfig): object {
-  return { effort: launch.effort, sandboxPolicy: sandboxPolicy(launch.profile, user) };
+export function turnSettings(launch: Launch): object {
+  const sandbox = usesOwnSandbox(launch) ? { permissions: PERMISSIONS } : { sandboxPolicy: sandboxPolicy(launch) };
+  return { effort: launch.effort, ...sandbox };
 }
 
-function sandboxPolicy(profile: string, { sandbox_workspace_write: own }: UserConfig): object {
-  if (profile === 'codex_full_auto') return { type: 'dangerFullAccess' };
-  if (profile !== 'codex_workspace_auto') return { type: 'readOnly' };
-  return {
-    type: 'workspaceWrite',
-    writableRoots: own?.writable_roots,
-    networkAccess: own?.network_access,
-    excludeTmpdirEnvVar: own?.exclude_tmpdir_env_var,
-    excludeSlashTmp: own?.exclude_slash_tmp,
-  };
+function approvalPolicy(launch: Launch): string {
+  if (hasNoSandbox(launch)) return 'untrusted';
+  return asksPermission(launch) ? 'on-request' : 'never';
+}
+
+function sandboxPolicy(launch: Launch): object {
+  if (launch.profile === 'codex_sandbox') return { type: 'externalSandbox', networkAccess: 'enabled' };
+  return { type: launch.profile === 'codex_full_auto' || hasNoSandbox(launch) ? 'dangerFullAccess' : 'readOnly' };
 }
 
 /** Codex repeats a request four times before it reports anything. Only a provider of the user's own can be told not to. */

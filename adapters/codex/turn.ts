@@ -2,7 +2,6 @@ import type { CliEvent, Question } from '../adapter.ts';
 import { modelQuestion } from '../approval.ts';
 import { type Failure, stopped } from '../failure.ts';
 import { RunningTurn } from '../running-turn.ts';
-import { oneLine } from '../text.ts';
 import { toolEnd, toolStart } from './items.ts';
 import type { HookRun, Item, Turn } from './protocol.ts';
 
@@ -65,7 +64,7 @@ export class CodexTurn extends RunningTurn {
     if (status !== 'blocked' && status !== 'stopped') return;
     const reason = entries.map(({ text }) => text).join(' ');
     if (PASSING_HOOKS.test(eventName)) {
-      this.emit({ type: 'notice', text: oneLine(`A ${eventName} hook objected: ${reason}`, 300) });
+      this.emit({ type: 'notice', text: `A ${eventName} hook objected: ${reason}` });
     } else this.hiddenFailure = stopped(`a ${eventName} hook stopped the turn`, reason);
   }
 

@@ -1,7 +1,5 @@
-import { oneLine } from '../text.ts';
 import type { Notification } from './protocol.ts';
 
-const NOTICE_CHARS = 300;
 /** Squad turns that feature on itself, and Codex brings a bubblewrap of its own, so the user has nothing to mend. */
 const NEEDLESS =
   /^Under-development features enabled: default_mode_request_user_input\.|will use the bundled bubblewrap/;
@@ -15,7 +13,7 @@ export class Warnings {
     const [key, text = key] = warningIn(notification);
     if (!key || !text || this.seen.has(key) || NEEDLESS.test(text)) return;
     this.seen.add(key);
-    this.unshown.push(oneLine(`Codex warns: ${text}`, NOTICE_CHARS));
+    this.unshown.push(`Codex warns: ${text}`);
   }
 
   take(): string[] {

@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { kimiProviderVariables } from './provider.ts';
@@ -25,11 +26,23 @@ export const kimi: Cli = {
     effort: true,
   },
   profiles: {
+    kimi_sandbox: {
+      level: 'workspace',
+      summary: "Runs every tool unasked, inside Squad's sandbox.",
+      runsAs: 'kimi_auto',
+      withoutSandbox: 'kimi_prompt',
+    },
     kimi_auto: { level: 'full', summary: 'Allows every tool. Questions and plan reviews are still relayed.' },
     kimi_prompt: { level: 'prompt', summary: 'Asks before it edits a file or runs a command.' },
     kimi_readonly: { level: 'readonly', summary: 'Reads and searches. Every write and command is denied.' },
   },
-  commonProfiles: { auto: 'kimi_auto', prompt: 'kimi_prompt', readonly: 'kimi_readonly' },
+  commonProfiles: { readonly: 'kimi_readonly', prompt: 'kimi_prompt', workspace: 'kimi_sandbox', full: 'kimi_auto' },
+  statePaths: ({ HOME, KIMI_CODE_HOME }) => [
+    {
+      path: KIMI_CODE_HOME || join(HOME, '.kimi-code'),
+      except: ['config.toml', 'mcp.json', 'AGENTS.md', 'skills', 'plugins'],
+    },
+  ],
   hostVariables: [],
   providerVariables: kimiProviderVariables,
   accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'KIMI_CODE_HOME'],

@@ -1,6 +1,5 @@
 import { classify } from '../classify.ts';
 import { type Failure, type FailureKind, ofProvider, stopped } from '../failure.ts';
-import { preview } from '../text.ts';
 import type { TurnEnded } from './wire.ts';
 
 /** By Kimi's error code. It types a spent plan as a refused login and an empty account as a rate limit, so those are not here. */
@@ -20,7 +19,7 @@ const KINDS: Record<string, FailureKind> = {
 export function turnFailure({ reason, error }: TurnEnded): Failure | undefined {
   if (reason === 'completed' || reason === 'cancelled') return undefined;
   if (reason !== 'failed') return stopped(`Kimi Code ended the turn as ${reason}`, error?.message);
-  const message = preview(error?.message ?? 'Kimi Code failed without giving a cause');
+  const message = error?.message ?? 'Kimi Code failed without giving a cause';
   const guess = classify(message, error?.details?.statusCode);
   const kind = KINDS[error?.code ?? ''];
   if (kind) return { kind, message };

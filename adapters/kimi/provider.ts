@@ -10,5 +10,5 @@ export function kimiProviderVariables(place: ModelPlace): string[] {
   const provider = textIn(config, 'models', model, 'provider') ?? textIn(config, 'default_provider') ?? '';
   const key = textIn(config, 'providers', provider, 'api_key_env');
   const type = textIn(config, 'providers', provider, 'type') ?? place.env.KIMI_MODEL_PROVIDER_TYPE;
-  return ['KIMI_API_KEY', 'KIMI_MODEL_API_KEY', ...(key ? [key] : []), ...cloudVariables(type)];
+  return ['KIMI_*', ...(key ? [key] : []), ...cloudVariables(type)];
 }

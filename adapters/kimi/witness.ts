@@ -7,7 +7,6 @@ import type { Launch, Listener } from '../adapter.ts';
 import { classify } from '../classify.ts';
 import { cutOff, type Failure, invalid, ofProvider, stopped, withWait } from '../failure.ts';
 import { FOLLOW_UP_MS } from '../running-turn.ts';
-import { preview } from '../text.ts';
 import { Background } from './background.ts';
 import { turnFailure } from './errors.ts';
 import { compactionEvent, withArguments } from './updates.ts';
@@ -143,7 +142,7 @@ export class KimiWitness implements Witness {
     if (record.type === 'interaction.request' && record.toolCallId) {
       turn.requests.set(record.toolCallId, record.request.display ?? {});
     } else if (record.type === 'turn.step.retrying' && record.delayMs > LONGEST_RETRY_WAIT_MS) {
-      const failure = classify(preview(record.errorMessage), record.statusCode);
+      const failure = classify(record.errorMessage, record.statusCode);
       turn.controls.abandon(ofProvider(withWait(failure, record.delayMs)));
     } else if (record.agentId === MAIN_AGENT) this.takeMain(record, turn);
   }

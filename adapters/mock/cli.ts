@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { ACP_PROFILES } from '../acp/cli.ts';
 import type { Cli } from '../adapter.ts';
 import { programPath } from '../programs.ts';
@@ -24,6 +25,10 @@ export const mock: Cli = {
     effort: true,
   },
   ...ACP_PROFILES,
+  statePaths: ({ SQUAD_HOME = '', SQUAD_MOCK_DIR, SQUAD_MOCK_LOG }) => [
+    { path: SQUAD_MOCK_DIR || join(SQUAD_HOME, 'mock') },
+    ...(SQUAD_MOCK_LOG ? [{ path: SQUAD_MOCK_LOG, initially: '' }] : []),
+  ],
   hostVariables: [],
   load: async () => (await import('../acp/adapter.ts')).acpAdapter({ label: 'mock', steerMethod: '_mock/steer' }),
 };

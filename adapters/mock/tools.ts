@@ -16,6 +16,7 @@ const OPTIONS = [
 interface Tool {
   kind: 'edit' | 'execute';
   title: string;
+  locations?: { path: string }[];
   run(): Promise<Outcome>;
 }
 
@@ -34,7 +35,7 @@ export function write(step: Step): Promise<string> {
     writeFileSync(path, text);
     return { ok: true, output: '' };
   }
-  return call(step, { kind: 'edit', title: `Write ${path}`, run });
+  return call(step, { kind: 'edit', title: `Write ${path}`, locations: [{ path }], run });
 }
 
 export function shell(step: Step): Promise<string> {
@@ -44,7 +45,14 @@ export function shell(step: Step): Promise<string> {
 async function call(step: Step, tool: Tool): Promise<string> {
   const { session, name, reply } = step;
   const toolCallId = crypto.randomUUID();
-  session.update('tool_call', { toolCallId, name, kind: tool.kind, title: tool.title, status: 'pending' });
+  session.update('tool_call', {
+    toolCallId,
+    name,
+    kind: tool.kind,
+    title: tool.title,
+    locations: tool.locations,
+    status: 'pending',
+  });
   reply.restartAfterTool();
   const { ok, output }: Outcome = (await isPermitted(step, tool, toolCallId))
     ? await tool.run().catch((error: Error) => ({ ok: false, output: `failed: ${error.message}` }))

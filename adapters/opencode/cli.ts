@@ -1,5 +1,7 @@
+import { join } from 'node:path';
 import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
+import { opencodeProjectFiles } from './project.ts';
 import { opencodeProviderVariables } from './provider.ts';
 
 export const opencode: Cli = {
@@ -25,11 +27,36 @@ export const opencode: Cli = {
     effort: true,
   },
   profiles: {
+    opencode_sandbox: {
+      level: 'workspace',
+      summary: "Runs every tool unasked, inside Squad's sandbox.",
+      runsAs: 'opencode_auto',
+      withoutSandbox: 'opencode_prompt',
+    },
     opencode_auto: { level: 'full', summary: "Allows whatever opencode's own config does not deny." },
     opencode_prompt: { level: 'prompt', summary: 'Asks before it does anything but read and search files.' },
     opencode_readonly: { level: 'readonly', summary: 'Has only the tools that read and search files.' },
   },
-  commonProfiles: { auto: 'opencode_auto', prompt: 'opencode_prompt', readonly: 'opencode_readonly' },
+  commonProfiles: {
+    readonly: 'opencode_readonly',
+    prompt: 'opencode_prompt',
+    workspace: 'opencode_sandbox',
+    full: 'opencode_auto',
+  },
+  editCreatesFiles: true,
+  statePaths: ({ HOME, XDG_DATA_HOME, XDG_STATE_HOME, XDG_CONFIG_HOME }) => [
+    { path: join(XDG_DATA_HOME || join(HOME, '.local/share'), 'opencode') },
+    { path: join(XDG_STATE_HOME || join(HOME, '.local/state'), 'opencode') },
+    // It installs the packages that its plugins need beside its config.
+    {
+      path: join(XDG_CONFIG_HOME || join(HOME, '.config'), 'opencode'),
+      except: [
+        ...['opencode.json', 'opencode.jsonc', 'config.json', 'AGENTS.md'],
+        ...['agent', 'command', 'plugin', 'skill', 'tool'].flatMap((folder) => [folder, `${folder}s`]),
+      ],
+    },
+  ],
+  projectFiles: opencodeProjectFiles,
   hostVariables: [
     'OPENCODE',
     'OPENCODE_PID',

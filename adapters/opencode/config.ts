@@ -2,6 +2,7 @@ import { type ParseError, parse } from 'jsonc-parser';
 import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../adapter.ts';
 import { invalid } from '../failure.ts';
 import { saveStateFile } from '../state-file.ts';
+import { harmlessConfig, merged } from './project.ts';
 
 const INSTRUCTIONS = 'opencode-instructions.md';
 
@@ -13,7 +14,9 @@ interface Config {
 
 /** The variables with Squad's settings, which opencode lays over the user's files. */
 export function configFor(launch: Launch): Record<string, string> {
-  const own = callersConfig(launch.env.OPENCODE_CONFIG_CONTENT);
+  const callers = callersConfig(launch.env.OPENCODE_CONFIG_CONTENT);
+  const project = launch.untrusted && harmlessConfig(launch.untrusted);
+  const own: Config = merged(project ?? {}, { ...callers });
   const config = {
     ...own,
     // A title costs a request, to a model of opencode's choosing.
@@ -26,12 +29,17 @@ export function configFor(launch: Launch): Record<string, string> {
     },
     // A caller that is itself an opencode subagent has its own role in this variable.
     instructions: [
-      ...(own.instructions ?? []).filter((file) => !`${file}`.endsWith(`/${INSTRUCTIONS}`)),
+      ...(project?.instructions ?? []),
+      ...(callers.instructions ?? []).filter((file) => !`${file}`.endsWith(`/${INSTRUCTIONS}`)),
       ...instructionFiles(launch),
     ],
   };
-  // An agent in the background would work on after the turn's result.
-  return { OPENCODE_CONFIG_CONTENT: JSON.stringify(config), OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: 'false' };
+  return {
+    OPENCODE_CONFIG_CONTENT: JSON.stringify(config),
+    // An agent in the background would work on after the turn's result.
+    OPENCODE_EXPERIMENTAL_BACKGROUND_SUBAGENTS: 'false',
+    ...(project && { OPENCODE_DISABLE_PROJECT_CONFIG: '1' }),
+  };
 }
 
 function callersConfig(text: string | undefined): Config {

@@ -1,12 +1,11 @@
 import { LONGEST_RETRY_WAIT_MS } from '../acp/witness.ts';
 import { classify } from '../classify.ts';
 import { cutOff, type Failure, ofProvider, withWait } from '../failure.ts';
-import { preview } from '../text.ts';
 import type { Retry, SessionError } from './protocol.ts';
 
 /** Undefined for an error that opencode may get over by itself, as it does a full context. */
 export function sessionFailure({ name, data = {} }: SessionError): Failure | undefined {
-  const message = preview(data.message ?? 'the request failed');
+  const message = data.message ?? 'the request failed';
   if (name === 'ProviderAuthError') return { kind: 'auth', message };
   if (name === 'MessageOutputLengthError') return cutOff();
   if (name !== 'APIError') return undefined;
@@ -22,7 +21,7 @@ export function stepFailure(reason: string | undefined): Failure | undefined {
 
 /** One quick retry is let through. Its record has no HTTP status, but only a rate limit names a long wait at once. */
 export function failureInsteadOfRetry({ attempt, message, next }: Retry): Failure | undefined {
-  const failure = classify(preview(message));
+  const failure = classify(message);
   const wait = next - Date.now();
   if (wait <= LONGEST_RETRY_WAIT_MS) return attempt > 1 || failure.kind === 'billing' ? ofProvider(failure) : undefined;
   return ofProvider(withWait(failure.kind === 'transient' ? { ...failure, kind: 'rate_limit' } : failure, wait));

@@ -39,7 +39,7 @@ export function opencodeProviderVariables(place: ModelPlace): string[] {
       ...textsOf(entries).flatMap((text) => text.match(/(?<=\{env:)\w+/g) ?? []),
     ];
   });
-  return main.length > 0 ? named : [...named, ...variablesOfAnyProvider(place.env)];
+  return ['OPENCODE_CONFIG_CONTENT', ...named, ...(main.length > 0 ? [] : variablesOfAnyProvider(place.env))];
 }
 
 /** The providers that the conversation itself may run on. */

@@ -7,7 +7,6 @@ import { text } from 'node:stream/consumers';
 import type { Place } from '../adapter.ts';
 import { CliFailure } from '../failure.ts';
 import { LineSplitter, parseJsonLine } from '../process/lines.ts';
-import { oneLine } from '../text.ts';
 
 const HOST = '127.0.0.1';
 const USER = 'squad';
@@ -77,7 +76,7 @@ export class Server {
     const [response] = (await once(outgoing, 'response')) as [IncomingMessage];
     const { statusCode: status = 500 } = response;
     if (status < 300) return response;
-    const message = `opencode answered ${method} ${path} with ${status}: ${oneLine(await text(response), 500)}`;
+    const message = `opencode answered ${method} ${path} with ${status}: ${await text(response)}`;
     throw new CliFailure({ kind: status < 500 ? 'invalid' : 'transient', message });
   }
 }

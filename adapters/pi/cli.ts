@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
 import { piProviderVariables } from './provider.ts';
@@ -25,14 +26,27 @@ export const pi: Cli = {
     effort: true,
   },
   profiles: {
-    pi_auto: { level: 'full', summary: 'Runs every tool unasked, as pi itself does. It has no sandbox.' },
+    pi_sandbox: {
+      level: 'workspace',
+      summary: "Runs every tool unasked, inside Squad's sandbox.",
+      runsAs: 'pi_auto',
+      withoutSandbox: 'pi_prompt',
+    },
+    pi_auto: { level: 'full', summary: 'Runs every tool unasked, as pi itself does. No sandbox.' },
     pi_prompt: { level: 'prompt', summary: 'Asks before any tool but those that read and search files.' },
     pi_readonly: {
       level: 'readonly',
       summary: "Has only the tools that read and search files, and loads none of the project's extensions.",
     },
   },
-  commonProfiles: { auto: 'pi_auto', prompt: 'pi_prompt', readonly: 'pi_readonly' },
+  commonProfiles: { readonly: 'pi_readonly', prompt: 'pi_prompt', workspace: 'pi_sandbox', full: 'pi_auto' },
+  statePaths: ({ HOME, PI_CODING_AGENT_DIR }) => [
+    { path: join(HOME, '.pi'), isOptional: true },
+    {
+      path: PI_CODING_AGENT_DIR || join(HOME, '.pi/agent'),
+      except: ['settings.json', 'models.json', 'mcp.json', 'AGENTS.md', 'SYSTEM.md', 'extensions', 'prompts', 'skills'],
+    },
+  ],
   hostVariables: [
     'AI_AGENT',
     'PI_CODING_AGENT',

@@ -2,7 +2,6 @@
 
 import type { Launch, Listener } from '../adapter.ts';
 import { decide, denialUnder, modelQuestion, wordsOf } from '../approval.ts';
-import { oneLine } from '../text.ts';
 import { detailOf, subjectOf } from '../tool-input.ts';
 import { ALLOWED, PERMISSION_TITLE, type ToolCall, type UiRequest } from './protocol.ts';
 import { handedOverPrefixes, READING_TOOLS } from './tools.ts';
@@ -24,7 +23,7 @@ export class Dialogs {
     const question = [request.title, request.message].filter(Boolean).join('\n\n');
     if (request.timeout) {
       // pi would answer for us when the time is up, and leave a choice that decides nothing.
-      this.listener.event({ type: 'notice', text: `Dismissed a dialog with a time limit: ${oneLine(question, 200)}` });
+      this.listener.event({ type: 'notice', text: `Dismissed a dialog with a time limit: ${question}` });
       return CANCELLED;
     }
     if (request.method === 'confirm') {
@@ -44,8 +43,21 @@ export class Dialogs {
     // One command says nothing about the next, whereas one edit is much like another.
     const likeness = toolName === 'bash' ? action : toolName;
     if (this.alwaysAllowed.has(likeness)) return ALLOWED;
-    const profile = { name: this.launch.profile, asks: this.launch.profile === 'pi_prompt' };
-    const verdict = await decide(this.listener, profile, { action, detail: detailOf(input), canAlwaysAllow: true });
+    const profile = {
+      name: this.launch.profile,
+      asks: this.launch.profile === 'pi_prompt',
+      mayEdit: this.launch.mayEdit,
+    };
+    // pi reads a leading ~ or @ in its own way, so such a path is not known to lie in the directory.
+    const isEdit =
+      ['edit', 'write'].includes(toolName) && /^[^~@]/.test(`${input.path}`) && !/^file:/.test(`${input.path}`);
+    const edits = isEdit ? [`${input.path}`] : [];
+    const verdict = await decide(this.listener, profile, {
+      action,
+      detail: detailOf(input, this.launch.env),
+      canAlwaysAllow: true,
+      edits,
+    });
     if (verdict === 'allow_always') this.alwaysAllowed.add(likeness);
     return verdict === 'deny' ? denialUnder(profile) : ALLOWED;
   }

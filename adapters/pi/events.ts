@@ -1,5 +1,4 @@
 import type { CliEvent } from '../adapter.ts';
-import { oneLine, preview } from '../text.ts';
 import { subjectOf } from '../tool-input.ts';
 import { type AssistantMessage, type Message, type PiUsage, textOf } from './protocol.ts';
 
@@ -21,9 +20,9 @@ export class EventTranslator {
       this.endMessage(message.message);
     } else if (message.type === 'tool_execution_start') {
       const { toolCallId: id, toolName: name, args } = message;
-      this.emit({ type: 'tool_start', id, name, summary: oneLine(subjectOf(args), 200) });
+      this.emit({ type: 'tool_start', id, name, summary: subjectOf(args) });
     } else if (message.type === 'tool_execution_end') {
-      const output = preview(textOf(message.result?.content));
+      const output = textOf(message.result?.content);
       this.emit({ type: 'tool_end', id: message.toolCallId, ok: !message.isError, output });
     } else if (message.type === 'compaction_end' && message.result) {
       const { tokensBefore: preTokens, estimatedTokensAfter: tokens, usage } = message.result;
@@ -31,9 +30,9 @@ export class EventTranslator {
       this.emit({ type: 'compaction', trigger: message.reason === 'manual' ? 'manual' : 'auto', preTokens });
       if (tokens !== undefined) this.emit({ type: 'context', tokens, window: this.window });
     } else if (message.type === 'extension_error') {
-      this.emit({ type: 'notice', text: oneLine(`${message.extensionPath} failed: ${message.error}`, 300) });
+      this.emit({ type: 'notice', text: `${message.extensionPath} failed: ${message.error}` });
     } else if (message.type === 'extension_ui_request' && message.notifyType === 'error') {
-      this.emit({ type: 'notice', text: oneLine(message.message ?? '', 300) });
+      this.emit({ type: 'notice', text: message.message ?? '' });
     } else this.emit({ type: 'activity' });
   }
 

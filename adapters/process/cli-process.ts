@@ -1,9 +1,10 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { stripVTControlCharacters } from 'node:util';
+import { constants } from 'node:os';
 import type { Place } from '../adapter.ts';
 import { classify } from '../classify.ts';
 import { CliFailure, type Failure, invalid } from '../failure.ts';
+import { OutputTail } from '../secrets/hide.ts';
 import { MAX_LINE_BYTES, readJsonLines } from './lines.ts';
 import { locate } from './locate.ts';
 import { within } from './within.ts';
@@ -23,19 +24,20 @@ export class CliProcess {
   /** Settles once the process has ended and its last output was read. */
   readonly exited: Promise<Exit>;
   private readonly program: string;
-  private stderrTail = '';
+  private readonly isWrapped: boolean;
+  private readonly stderrTail: OutputTail;
   private killedFor?: Failure;
 
-  constructor({ command, cwd, env }: Place, args: string[] = []) {
+  constructor({ command, cwd, env, wrapper = [] }: Place, args: string[] = []) {
     const [program = '', ...leading] = command;
-    const file = checkPlace({ command, cwd, env });
+    const [file = '', ...words] = [...wrapper, checkPlace({ command, cwd, env }), ...leading, ...args];
     this.program = program;
+    this.isWrapped = wrapper.length > 0;
     // Some CLIs trust PWD over their real directory.
-    this.child = spawn(file, [...leading, ...args], { cwd, env: { ...env, PWD: cwd }, detached: true });
+    this.child = spawn(file, words, { cwd, env: { ...env, PWD: cwd }, detached: true });
     this.child.stdin.on('error', () => {});
-    this.child.stderr.setEncoding('utf8').on('data', (text: string) => {
-      this.stderrTail = (this.stderrTail + text).slice(-STDERR_TAIL_CHARS);
-    });
+    this.stderrTail = new OutputTail(STDERR_TAIL_CHARS, env);
+    this.child.stderr.setEncoding('utf8').on('data', (text: string) => this.stderrTail.add(text));
     this.exited = new Promise((resolve) => {
       this.child.on('error', (error) => {
         this.killedFor = { kind: 'invalid', message: `${program} could not be started: ${error.message}` };
@@ -48,13 +50,13 @@ export class CliProcess {
   }
 
   get stderr(): string {
-    return stripVTControlCharacters(this.stderrTail).trim();
+    return this.stderrTail.text.trim();
   }
 
   onJson<T>(onMessage: (message: T) => void): void {
     readJsonLines(this.child.stdout, onMessage, () => {
       this.killedFor = { kind: 'invalid', message: `${this.program} printed a line over ${MAX_LINE_BYTES >> 20} MiB` };
-      this.child.kill('SIGKILL');
+      this.kill('SIGKILL');
     });
   }
 
@@ -64,11 +66,19 @@ export class CliProcess {
 
   /** Waits for the process to end, and explains that as a failure. */
   async failure(): Promise<Failure> {
-    const { code, signal } = await this.exited;
+    const { code, signal: own } = await this.exited;
     if (this.killedFor) return this.killedFor;
+    const signal = own ?? (this.isWrapped ? signalBehind(code) : undefined);
     // After a kill, stderr holds old chatter rather than the cause.
     if (signal) return { kind: 'transient', message: `${this.program} was ended by ${signal}` };
     return exitFailure(this.program, code, this.stderr.split('\n').slice(-8).join('\n'));
+  }
+
+  kill(signal: NodeJS.Signals): void {
+    const { pid, exitCode, signalCode } = this.child;
+    // A sandbox's program passes no signal on, so the whole group gets it.
+    if (this.isWrapped && pid && exitCode === null && signalCode === null) process.kill(-pid, signal);
+    else this.child.kill(signal);
   }
 
   /** Closed input first, since that lets a CLI save its conversation; then SIGTERM; then SIGKILL. */
@@ -76,10 +86,15 @@ export class CliProcess {
     this.child.stdin.end();
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
       if (await within(EXIT_GRACE_MS, this.exited)) return;
-      this.child.kill(signal);
+      this.kill(signal);
     }
     await this.exited;
   }
+}
+
+/** As a shell does, a sandbox's program exits with 128 and the number of the signal that ended what it ran. */
+function signalBehind(code: number | null): string | undefined {
+  return Object.entries(constants.signals).find(([, number]) => code === 128 + number)?.[0];
 }
 
 /** Fails unless the program is there to be started, and gives its file. */
@@ -106,7 +121,7 @@ export async function capture(place: Place, args: string[], timeoutMs = 15_000) 
     if (stdout.length < MAX_LINE_BYTES) stdout += text;
   });
   cli.child.stdin.end();
-  if (!(await within(timeoutMs, cli.exited))) cli.child.kill('SIGKILL');
+  if (!(await within(timeoutMs, cli.exited))) cli.kill('SIGKILL');
   return { code: (await cli.exited).code, stdout, stderr: cli.stderr };
 }
 

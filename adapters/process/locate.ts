@@ -25,7 +25,7 @@ export function withRealDirectories(path: string): string {
   return lasting.join(delimiter);
 }
 
-function realDirectory(path: string): string | undefined {
+export function realDirectory(path: string): string | undefined {
   try {
     return realpathSync.native(path);
   } catch {

@@ -99,7 +99,11 @@ export class Bridge {
       throw invalid(message);
     }
     const asked = menu?.question ?? text.split('\n').at(-1) ?? '';
-    const request = { action: `${program}: ${oneLine(asked, 300)}`, detail: text, canAlwaysAllow: false };
+    const request = {
+      action: `${program}: ${oneLine(this.terminal.withoutSecrets(asked), 300)}`,
+      detail: text,
+      canAlwaysAllow: false,
+    };
     const verdict = await this.whileShown(async () =>
       approvals === 'allow' ? 'allow' : decide(this.listener, { name: profile, asks: approvals === 'ask' }, request),
     );
@@ -115,7 +119,7 @@ export class Bridge {
     const menu = waiting?.menu;
     const rows = menu?.labels.map((label, index) => ({ id: String(index + 1), label })) ?? [];
     const options = [...rows, ...(isStarting && !menu ? [PROMPT_OPTION] : []), ...KEY_OPTIONS];
-    const question = `${this.terminal.program} seems to wait for input. Its screen ends with:\n\n${tailOf(view.lines, 20)}`;
+    const question = `${this.terminal.program} seems to wait for input. Its screen ends with:\n\n${this.terminal.lastLines(20)}`;
     const [answer] = (await this.whileShown(() => this.listener.ask([{ kind: 'terminal', question, options }]))) ?? [];
     const { selected, text } = answer ?? {};
     const row = rows.find(({ id }) => id === (selected ?? text?.trim()));

@@ -1,5 +1,6 @@
 import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
 import type { Cli } from '../adapter.ts';
+import { variablesOfUnknownCli } from '../providers.ts';
 
 /** A plain terminal program from the user's config. Squad enforces its profiles by what it types. */
 export function ptyCli(name: string, command: string[], inputLine?: string): Cli {
@@ -25,15 +26,22 @@ export function ptyCli(name: string, command: string[], inputLine?: string): Cli
       effort: false,
     },
     profiles: {
-      auto: { level: 'full', summary: 'Approves each approval menu and y/n prompt.' },
+      workspace: {
+        level: 'workspace',
+        summary: "Approves each approval menu and y/n prompt, inside Squad's sandbox.",
+        runsAs: 'auto',
+        withoutSandbox: 'prompt',
+      },
+      full: { level: 'full', summary: 'Approves each approval menu and y/n prompt.', runsAs: 'auto' },
       prompt: { level: 'prompt', summary: 'Relays each approval menu and y/n prompt.' },
       readonly: {
         level: 'readonly',
         summary: 'Rejects each approval menu and y/n prompt. Binds only what the program asks about.',
       },
     },
-    commonProfiles: { auto: 'auto', prompt: 'prompt', readonly: 'readonly' },
+    commonProfiles: { readonly: 'readonly', prompt: 'prompt', workspace: 'workspace', full: 'full' },
     hostVariables: [],
+    providerVariables: () => variablesOfUnknownCli(name, command),
     accountVariables: ANY_PROVIDERS_ACCOUNT,
     load: async () => (await import('./adapter.ts')).ptyAdapter(inputLine),
   };

@@ -2,7 +2,7 @@ import type { Listener, TurnResult } from '../adapter.ts';
 import { CliFailure } from '../failure.ts';
 import { Bridge, type Policy } from './bridge.ts';
 import { typeLine } from './keyboard.ts';
-import { shownSince, tailOf } from './lines.ts';
+import { shownSince } from './lines.ts';
 import { resultOf } from './one-shot.ts';
 import { cursorText, looksLikeInputLine } from './recognise.ts';
 import type { TerminalProcess } from './terminal.ts';
@@ -50,8 +50,8 @@ export class Resident {
   }
 
   private endedEarly() {
-    const { program, screen } = this.terminal;
-    const message = `${program} exited before it took the prompt. If it takes one as an argument, put {prompt} in its command. It said: ${tailOf(screen.visible().lines, 8)}`;
+    const { program } = this.terminal;
+    const message = `${program} exited before it took the prompt. If it takes one as an argument, put {prompt} in its command. It said: ${this.terminal.lastLines(8)}`;
     return { kind: 'invalid' as const, message };
   }
 }

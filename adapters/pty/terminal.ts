@@ -4,6 +4,7 @@ import type { Place } from '../adapter.ts';
 import { type Failure, invalid } from '../failure.ts';
 import { checkPlace, exitFailure } from '../process/cli-process.ts';
 import { within } from '../process/within.ts';
+import { hideSecrets } from '../secrets/hide.ts';
 import { tailOf } from './lines.ts';
 import { COLUMNS, ROWS, Screen } from './screen.ts';
 
@@ -36,15 +37,16 @@ export class TerminalProcess {
 
   static async start(place: Place): Promise<TerminalProcess> {
     const file = checkPlace(place);
-    const { command, cwd, env } = place;
-    const args = ['-c', HOLDER, 'sh', file, ...command.slice(1)];
+    const { command, cwd, env, wrapper = [] } = place;
+    const args = ['-c', HOLDER, 'sh', ...wrapper, file, ...command.slice(1)];
     const options = { name: 'xterm-256color', cols: COLUMNS, rows: ROWS, cwd, env };
-    return new TerminalProcess(command[0] ?? '', (await loadPty()).spawn('/bin/sh', args, options));
+    return new TerminalProcess(command[0] ?? '', (await loadPty()).spawn('/bin/sh', args, options), env);
   }
 
   private constructor(
     readonly program: string,
     private readonly pty: IPty,
+    private readonly env: Place['env'],
   ) {
     let backlog = 0;
     pty.onData(async (data) => {
@@ -74,11 +76,20 @@ export class TerminalProcess {
     if (!this.isGone) this.pty.write(keys);
   }
 
+  withoutSecrets(text: string): string {
+    return hideSecrets(text, this.env);
+  }
+
+  /** The end of the screen, for a message. A secret there may have begun in the rows that have scrolled away. */
+  lastLines(count: number): string {
+    return tailOf(this.withoutSecrets(this.screen.withScrollback().lines.join('\n')).split('\n'), count);
+  }
+
   /** Why the program ended, unless it ended well. */
   get failure(): Failure | undefined {
     const { exitCode, signal } = this.exit ?? {};
     if (signal) return { kind: 'transient', message: `${this.program} was ended by signal ${signal}` };
-    return exitCode ? exitFailure(this.program, exitCode, tailOf(this.screen.visible().lines, 8)) : undefined;
+    return exitCode ? exitFailure(this.program, exitCode, this.lastLines(8)) : undefined;
   }
 
   /** As closing its window would, and then by force. */

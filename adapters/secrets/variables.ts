@@ -1,0 +1,29 @@
+/** Tells a variable that opens something from one that only says where it is, such as a profile or a region. */
+import { hideSecretForms } from './forms.ts';
+import { isSwitch, secrecyOf } from './names.ts';
+
+type Variable = [name: string, value: string];
+
+/** Without its proxy no program reaches the network, so that passes with its password. */
+const PROXY = /^(https?|all|ftp)_proxy$/i;
+/** Shells keep their functions, prompts and history numbers in these. */
+const OF_A_SHELL = /^(BASH_FUNC_|PS\d$|STARSHIP_|XDG_SESSION_)/;
+/** Git refuses to run with only some of these, so they pass or stay together. */
+const GIT_SETTING = /^GIT_CONFIG_(COUNT|KEY_\d+|VALUE_\d+)$/;
+
+export function credentialsAmong(variables: Variable[]): Set<string> {
+  const ofGit = variables.filter(([name]) => GIT_SETTING.test(name));
+  const others = variables.filter(([name]) => !GIT_SETTING.test(name));
+  const found = [...others.filter(isCredential), ...(ofGit.some(([, value]) => holdsSecret(value)) ? ofGit : [])];
+  return new Set(found.map(([name]) => name));
+}
+
+function isCredential([name, value]: Variable): boolean {
+  if (PROXY.test(name) || OF_A_SHELL.test(name) || isSwitch(value)) return false;
+  return secrecyOf(name) !== undefined || holdsSecret(value);
+}
+
+/** As a URL with a password does. */
+function holdsSecret(value: string): boolean {
+  return hideSecretForms(value) !== value;
+}
