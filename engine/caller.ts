@@ -20,6 +20,12 @@ export interface Caller {
   agent?: MainAgent;
   /** Set when the call comes from inside one of Squad's subagents. */
   subagentId?: string;
+  /** It is a command that the user, or a script of theirs, has run. Its flags may grant more than the config does. */
+  isPerson?: boolean;
+  /** It is a main agent that the user runs in a mode that may change nothing. */
+  isReadOnly?: boolean;
+  /** It came over HTTP, so `env` is the host's stored environment and not its own. */
+  hasNoShell?: boolean;
   /** Names the shell that a command runs in. It is worked out only when a question is shown or answered. */
   shell?(): string;
   /** When the call arrived, where it may have waited behind others of its connection since. */
@@ -68,5 +74,14 @@ export function refuseSubagent(caller: Caller, action: string): void {
     'validation_error',
     `A subagent may not ${action}.`,
     'Say in your reply what you need, and whoever gave you the work will decide.',
+  );
+}
+
+export function refuseReadOnly(caller: Caller, action: string): void {
+  if (!caller.isReadOnly) return;
+  throw new SquadError(
+    'validation_error',
+    `You run in a read-only mode, so you may not ${action}.`,
+    'Ask the user to let you write, as `--sandbox workspace-write` does for Codex.',
   );
 }

@@ -26,7 +26,12 @@ export interface Ports {
   /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
   latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
   /** A titled diff. Undefined where there is no repository or no change. */
-  changesToReview(cwd: string, env: Record<string, string>, maxBytes: number): Promise<string | undefined>;
+  changesToReview(
+    cwd: string,
+    env: Record<string, string>,
+    maxBytes: number,
+    copy: string[],
+  ): Promise<string | undefined>;
   git: GitPorts;
   /** Ends and deletes all that a pruned subagent has on this host, but for a branch that holds work. */
   clearAway(home: Home, subagent: Subagent): Promise<void>;

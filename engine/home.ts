@@ -9,6 +9,7 @@ import {
   readFileSync,
   renameSync,
   rmSync,
+  statSync,
   writeFileSync,
 } from 'node:fs';
 import { homedir } from 'node:os';
@@ -52,7 +53,8 @@ export class Home {
   create(): void {
     try {
       mkdirSync(this.root, { recursive: true, mode: 0o700 });
-      chmodSync(this.root, 0o700);
+      // Only where it is needed, since a subagent's sandbox has the home read-only.
+      if ((statSync(this.root).mode & 0o777) !== 0o700) chmodSync(this.root, 0o700);
     } catch (error) {
       throw this.unusable(error);
     }

@@ -20,7 +20,8 @@ export function operation<Schema extends z.ZodObject, Result>(
     try {
       // A Redis on a socket is the private one, which exits at each write to a full disk and would keep this waiting.
       if (engine.store.redis.options.path) checkNotFull(engine.home);
-      return await run(engine, caller, parseArguments(schema, args) as z.output<Schema>);
+      // A person who types an empty list, as in `--fallback ''`, means it.
+      return await run(engine, caller, parseArguments(schema, args, !caller.isPerson) as z.output<Schema>);
     } catch (error) {
       throw explainStoreError(engine, error);
     }

@@ -1,5 +1,5 @@
-import { statSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve } from 'node:path';
 
 /** The root of the git repository that holds a directory, or the directory itself. */
 export function repositoryOf(directory: string): string {
@@ -17,5 +17,18 @@ export function isRepositoryRoot(directory: string): boolean {
     return git?.isDirectory() ? stats('HEAD') !== undefined : Boolean(git?.size);
   } catch {
     return false;
+  }
+}
+
+/** For the root of a linked worktree, the checkout that it was made from. Any other root is its own. */
+export function mainCheckoutOf(root: string): string {
+  try {
+    const own = resolve(root, readFileSync(join(root, '.git'), 'utf8').replace(/^gitdir: |\n$/g, ''));
+    const pointedAt = (name: string) => resolve(own, readFileSync(join(own, name), 'utf8').trimEnd());
+    // Anyone can write a `.git` file, so the repository has to point back at it.
+    const isLinked = pointedAt('gitdir') === join(root, '.git') && basename(pointedAt('commondir')) === '.git';
+    return isLinked ? dirname(pointedAt('commondir')) : root;
+  } catch {
+    return root;
   }
 }

@@ -13,7 +13,7 @@ import { problemOf, SquadError } from '../engine/errors.ts';
 import { Home } from '../engine/home.ts';
 import { explainStoreError } from '../engine/operation.ts';
 import { type Client, openClient, processCaller } from '../workers/client.ts';
-import { mainAgent, maxWaitMs } from './hosts.ts';
+import { isReadOnlyHost, mainAgent, maxWaitMs } from './hosts.ts';
 import { Progress } from './progress.ts';
 import { bounded } from './results/bound.ts';
 import { toolResult } from './results/envelope.ts';
@@ -94,6 +94,8 @@ export class Calls {
     const caller: Caller = {
       ...this.self,
       agent: mainAgent(this.hostName, process.env, _meta),
+      // A subagent is bound by its own level, which its CLI need not know.
+      isReadOnly: !this.self.subagentId && isReadOnlyHost(this.hostName, _meta),
       signal,
       sentAt,
       onAccepted,

@@ -11,6 +11,8 @@ interface Host {
   name: RegExp;
   maxWaitMs(env: Environment): number;
   conversation?(env: Environment, meta: Meta): unknown;
+  /** For a host that calls approved tools also in a mode that may change nothing, and says so with each call. */
+  isReadOnly?(meta: Meta): boolean;
 }
 
 /** opencode, Kimi Code and pi cut a call at 60 s, as does any host that keeps the MCP SDK's default. */
@@ -24,7 +26,12 @@ const HOSTS: Host[] = [
     maxWaitMs: (env) => Math.min(600_000, 0.8 * Number(env.MCP_TOOL_TIMEOUT) || Number.POSITIVE_INFINITY),
     conversation: (env) => env.CLAUDE_CODE_SESSION_ID,
   },
-  { name: /^codex/, maxWaitMs: () => CODEX_MAX_WAIT_MS, conversation: (_env, meta) => meta?.threadId },
+  {
+    name: /^codex/,
+    maxWaitMs: () => CODEX_MAX_WAIT_MS,
+    conversation: (_env, meta) => meta?.threadId,
+    isReadOnly: (meta) => (meta?.['x-codex-turn-metadata'] as Meta)?.sandbox_mode === 'read-only',
+  },
 ];
 
 const connectionId = randomUUID();
@@ -36,6 +43,10 @@ export function mainAgent(hostName: string, env: Environment, meta: Meta) {
   const conversation = hostNamed(hostName)?.conversation?.(env, meta);
   if (typeof conversation === 'string' && conversation) return { id: `${hostName} ${conversation}`, cli: hostName };
   return { id: `${hostName} ${connectionId}`, cli: hostName, pid: process.pid };
+}
+
+export function isReadOnlyHost(hostName: string, meta: Meta): boolean {
+  return hostNamed(hostName)?.isReadOnly?.(meta) ?? false;
 }
 
 export function maxWaitMs(hostName: string, env: Environment): number {

@@ -3,7 +3,8 @@ import { basename } from 'node:path';
 import { asFlag, shown } from '../input/lenient.ts';
 import { fold, suggestion } from '../input/suggest.ts';
 import { KEYS, type Parts, splitFrontMatter } from './front-matter.ts';
-import { readTools, type Tools } from './tools.ts';
+import { type Limit, readLimits } from './limits.ts';
+import type { Tools } from './tools.ts';
 
 export interface Agent {
   name: string;
@@ -13,6 +14,9 @@ export interface Agent {
   effort?: string;
   profile?: string;
   tools: Tools;
+  limits: Limit[];
+  /** It must not work in the user's checkout. */
+  worktree?: boolean;
   /** How many generations of subagents it may start. */
   max_depth: number;
   /** Squad hands it the repository's changes, since it may be unable to run git. */
@@ -24,10 +28,22 @@ export interface Agent {
   notices: string[];
 }
 
+/** Notepad adds `.txt` to the name that was typed. */
+export const MARKDOWN = /\.(md|markdown|md\.txt)$/i;
+
 const MAX_DEPTH = 10;
 const DEPTH_KEYS = ['maxdepth', 'depth', 'subagentdepth'];
 /** To pass over a misspelling of one of these would let the agent do more than its author meant. */
-const RESTRICTING_KEYS = ['tools', 'allowedTools', 'disallowedTools', 'profile', 'permissionMode'];
+const RESTRICTING_KEYS = [
+  'tools',
+  'allowedTools',
+  'disallowedTools',
+  'profile',
+  'permissionMode',
+  'permission',
+  'readonly',
+  'isolation',
+];
 const OTHER_KEYS = ['name', 'description', 'model', 'effort', 'maxDepth'];
 /** Other programs' keys, which only look like misspellings. */
 const FOREIGN_KEYS = ['mode', 'models'];
@@ -46,18 +62,15 @@ export function parseAgent(text: string, path: string): Omit<Agent, 'source' | '
       throw new Error(`${onLine(key ?? '')} takes one value, not ${shown(value)}`);
     return value?.trim() || undefined;
   };
-  const name = word('name') ?? basename(path).replace(/\.md$/i, '');
+  const name = word('name') ?? basename(path).replace(MARKDOWN, '');
   if (!/^[^\s\p{C}-][^\p{C}]{0,63}$/u.test(name))
     throw new Error(`its name ${shown(name)} is not one line of up to 64 characters`);
   const description = [fields.get('description') ?? ''].flat().join(', ');
   if (!description.trim() && !body) throw new Error('it has neither a description nor a prompt');
-  const { tools, patterns } = readTools(
-    fields.get('tools') ?? fields.get('allowedtools'),
-    fields.get('disallowedtools'),
-  );
+  const { tools, limits } = readLimits(fields, (key) => places.get(key)?.written ?? key);
   const notices = misspellings(parts).map((cause) => `${path}, ${cause}`);
-  if (patterns.length > 0)
-    notices.push(`Squad cannot enforce the patterns in ${patterns.join(', ')}, so the whole tool is allowed.`);
+  if (word('maxturns'))
+    notices.push(`${path}, ${onLine('maxturns')} is not counted. A timeout or a budget ends a turn.`);
   const passOver = (key: string, kind: string) =>
     notices.push(`${path}, ${onLine(key)} takes ${kind}, not ${shown(word(key))}, so it was ignored.`);
   const depthKey = DEPTH_KEYS.find((key) => word(key));
@@ -72,10 +85,10 @@ export function parseAgent(text: string, path: string): Omit<Agent, 'source' | '
     cli: word('cli')?.toLowerCase(),
     model: inherited(word('model')),
     effort: inherited(word('effort', 'reasoningeffort')?.toLowerCase()),
-    profile:
-      word('profile', 'permissionprofile')?.toLowerCase() ??
-      (word('permissionmode')?.toLowerCase() === 'plan' ? 'readonly' : undefined),
+    profile: word('profile', 'permissionprofile')?.toLowerCase(),
     tools,
+    limits,
+    worktree: word('isolation')?.toLowerCase() === 'worktree' || undefined,
     max_depth: Math.min(MAX_DEPTH, Math.max(0, depth || 0)),
     diff: typeof diff === 'boolean' ? diff : name.toLowerCase() === 'reviewer',
     prompt: body,

@@ -4,6 +4,7 @@ const COMMON = {
   source: 'bundled',
   path: null,
   tools: 'all',
+  limits: [],
   max_depth: 0,
   diff: false,
   notices: [],

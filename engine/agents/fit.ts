@@ -1,5 +1,5 @@
 /** What an agent's wishes come to on one CLI, which may not be the one that its file was written for. */
-import type { Cli, Level } from '../../adapters/adapter.ts';
+import { type Cli, LEVELS, type Level } from '../../adapters/adapter.ts';
 import { BUILT_IN_CLIS, findProfile, narrowest } from '../../adapters/catalog.ts';
 import type { Agent } from './agent.ts';
 import type { FoundAgent } from './catalog.ts';
@@ -10,10 +10,13 @@ const CLAUDE_MODEL = /^(anthropic\/|claude-|(sonnet|opus|haiku|fable)\b)/i;
 const OWN_PROVIDER: Record<string, RegExp> = { claude: /^anthropic\//i, codex: /^openai(-codex)?\//i };
 
 /** The CLIs that suit a file that names none, best first. */
-export function likelyClis({ path, model = '' }: Agent): string[] {
+export function likelyClis({ path, model = '', tools }: Agent): string[] {
   const byFolder = path?.includes('/.pi/') ? ['pi'] : path?.includes('/.claude/') ? ['claude'] : [];
   const byModel = CLAUDE_MODEL.test(model) ? ['claude'] : /^(openai|gpt-)/i.test(model) ? ['codex'] : [];
-  return [...new Set([...byFolder, ...byModel, ...(model.includes('/') ? ['pi', 'opencode'] : [])])];
+  const byTools = BUILT_IN_CLIS.flatMap(({ name, capabilities }) =>
+    tools !== 'all' && capabilities.toolList ? name : [],
+  );
+  return [...new Set([...byFolder, ...byModel, ...(model.includes('/') ? ['pi', 'opencode'] : []), ...byTools])];
 }
 
 /** Undefined where the CLI would not know the model, and should use its own default. */
@@ -30,7 +33,8 @@ export function modelOn(cli: Cli, { model, cli: own }: Agent): string | undefine
 
 /** The level of a profile, also one of another CLI. */
 export function levelOf(cli: Cli, profile: string | undefined): Level | undefined {
-  if (profile === 'readonly' || profile === 'prompt') return profile;
+  const level = LEVELS.find((name) => name === profile);
+  if (level) return level;
   return profile === undefined
     ? undefined
     : [cli, ...BUILT_IN_CLIS].map((some) => findProfile(some, profile)?.level).find(Boolean);

@@ -2,15 +2,18 @@
 import { isMap } from '../input/lenient.ts';
 import { fold } from '../input/suggest.ts';
 import { readDocument } from '../input/yaml-document.ts';
+import { LIMIT_KEYS, MAP_KEYS } from './limits.ts';
 
 export const MAX_FRONT_MATTER_CHARS = 64_000;
 
 /** In a description that runs over unindented lines, only these start a new key. "Context:" and "user:" do not. */
-export const KEYS = new Set(
-  `name description cli model effort reasoningeffort thinking profile permissionprofile permissionmode tools allowedtools
-  disallowedtools maxdepth depth subagentdepth diff color colour category tags version author license skills hooks
-  mcpservers memory background isolation maxturns`.split(/\s+/),
-);
+export const KEYS = new Set([
+  ...`name description cli model effort reasoningeffort thinking profile permissionprofile maxdepth depth subagentdepth
+  diff color colour category tags version author license skills mcpservers memory background isolation maxturns`.split(
+    /\s+/,
+  ),
+  ...LIMIT_KEYS,
+]);
 
 interface Place {
   written: string;
@@ -40,7 +43,7 @@ export function splitFrontMatter(text: string): Parts | undefined {
   const fields = new Map<string, unknown>(
     isMap(whole)
       ? Object.entries(whole).map(([key, value]) => [fold(key), value])
-      : [...entries].filter(([key]) => KEYS.has(key)).map(([key, entry]) => [key, entryValue(entry)]),
+      : [...entries].filter(([key]) => KEYS.has(key)).map(([key, entry]) => [key, entryValue(key, entry)]),
   );
   // YAML would take the rest of "Fixes bug #12" for a comment.
   const description = entries.get('description');
@@ -92,9 +95,9 @@ function entriesOf(head: string[], firstLine: number, isLoose: boolean) {
   return { entries, places };
 }
 
-function entryValue(entry: string[]): unknown {
+function entryValue(key: string, entry: string[]): unknown {
   const parsed = yamlOf(`key: ${entry.join('\n')}`);
-  const isWhole = isMap(parsed) && Object.keys(parsed).length === 1 && !isMap(parsed.key);
+  const isWhole = isMap(parsed) && Object.keys(parsed).length === 1 && (!isMap(parsed.key) || MAP_KEYS.includes(key));
   return isWhole ? parsed.key : asWritten(entry);
 }
 

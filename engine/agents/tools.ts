@@ -1,5 +1,6 @@
 /** An agent's tools, from Claude Code's or pi's spelling into Squad's. */
 import { TOOL_KINDS } from '../../adapters/adapter.ts';
+import { matchesGlob } from '../input/glob.ts';
 import { fold } from '../input/suggest.ts';
 
 export type Tools = 'all' | 'builtins' | 'none' | string[];
@@ -7,6 +8,7 @@ export type Tools = 'all' | 'builtins' | 'none' | string[];
 const KINDS = new Map<string, string>([
   ...TOOL_KINDS.map((kind): [string, string] => [fold(kind), kind]),
   ['glob', 'find'],
+  ['list', 'ls'],
   ['shell', 'bash'],
   ['multiedit', 'edit'],
   ['notebookedit', 'edit'],
@@ -23,20 +25,21 @@ const KEYWORDS = new Map<string, Tools>([
   ['none', 'none'],
 ]);
 
-/** `patterns` are names such as `Bash(git:*)`, whose part in brackets no CLI lets Squad enforce. */
-export function readTools(allowed: unknown, denied: unknown): { tools: Tools; patterns: string[] } {
-  const [names, withheld] = [namesIn(allowed, 'tools'), namesIn(denied, 'disallowedTools')];
-  const patterns = names.filter((name) => name.includes('('));
+/** No names at all stand for every tool. */
+export function toolsNamed(names: string[]): Tools {
   const keyword = names.length === 1 ? KEYWORDS.get(names[0]?.toLowerCase() ?? '') : undefined;
-  const isEmptyList = Array.isArray(allowed) && allowed.length === 0;
-  const given: Tools = keyword ?? (isEmptyList ? 'none' : names.length === 0 ? 'all' : [...new Set(names.map(kindOf))]);
-  if (withheld.length === 0 || given === 'none') return { tools: given, patterns };
-  const without = new Set(withheld.map(kindOf));
-  const left = (Array.isArray(given) ? given : [...TOOL_KINDS]).filter((tool) => !without.has(tool));
-  return { tools: left.length > 0 ? left : 'none', patterns };
+  return keyword ?? (names.length === 0 ? 'all' : [...new Set(names.map(kindOf))]);
 }
 
-function namesIn(value: unknown, key: string): string[] {
+export function toolsWithout(tools: Tools, names: string[]): Tools {
+  if (names.length === 0 || tools === 'none') return tools;
+  const withheld = names.map(kindOf);
+  const isWithheld = (tool: string) => withheld.some((name) => matchesGlob(tool, name) || tool.startsWith(`${name}__`));
+  const left = (Array.isArray(tools) ? tools : [...TOOL_KINDS]).filter((tool) => !isWithheld(tool));
+  return left.length > 0 ? left : 'none';
+}
+
+export function namesIn(value: unknown, key: string): string[] {
   const items = [value ?? []].flat();
   if (items.some((item) => typeof item !== 'string'))
     throw new Error(`${key} must be a list of names, or names with commas`);
@@ -44,7 +47,7 @@ function namesIn(value: unknown, key: string): string[] {
   return names.filter((name) => name !== '-');
 }
 
-function kindOf(name: string): string {
+export function kindOf(name: string): string {
   const bare = name.replace(/\(.*/s, '');
   return KINDS.get(fold(bare)) ?? bare;
 }

@@ -4,6 +4,7 @@ import { programPath } from '../../adapters/programs.ts';
 import type { Engine } from '../engine.ts';
 import type { Attempt, Job } from '../jobs/job.ts';
 import { keys } from '../store/keys.ts';
+import { permissionsOf } from '../subagents/permissions.ts';
 import { cliOf, type Subagent } from '../subagents/subagent.ts';
 import { CONTINUATION, instructionsFor, RESEND_CAVEAT, recap } from './prompts.ts';
 import type { RunOrder } from './run.ts';
@@ -50,7 +51,14 @@ export async function launchOrder(engine: Engine, subagent: Subagent) {
   const { generation, established, native_id: nativeId } = subagent.conversation;
   const [instructions, mcpServers] = [await instructionsFor(engine, subagent), ownServer(engine, subagent)];
   const launch = { cwd: subagent.cwd, profile, model, effort, nativeId, tools, instructions, mcpServers };
-  return { cli, definition, generation, replaceable: !established, launch };
+  return {
+    cli,
+    definition,
+    generation,
+    replaceable: !established,
+    launch,
+    permissions: permissionsOf(engine.home, subagent),
+  };
 }
 
 /** A subagent that may delegate gets Squad's tools, whether or not the user has registered them in its CLI. */

@@ -2,6 +2,7 @@
 
 import { CHOICE_INSTRUCTIONS } from '../choices/blocks.ts';
 import { answerText, type Choice } from '../choices/choice.ts';
+import { loadConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
 import { messageOf } from '../errors.ts';
 import { digest } from '../home.ts';
@@ -52,10 +53,20 @@ export async function turnPrompt(engine: Engine, subagent: Subagent, job: Job): 
 }
 
 /** For an agent that reviews: the changes as they are now, unless it has had just these. */
-async function newDiff(engine: Engine, { id, agent, cwd, conversation }: Subagent, room: number): Promise<string> {
+async function newDiff(engine: Engine, subagent: Subagent, room: number): Promise<string> {
+  const { id, agent, cwd, conversation, worktree } = subagent;
   if (!agent?.diff) return '';
   const maxBytes = Math.max(1000, Math.min(DIFF_BYTES, room - DIFF_FRAME_CHARS));
-  const diff = await engine.ports.changesToReview(cwd, readEnvironment(engine.home, id) ?? {}, maxBytes).then(
+  const env = readEnvironment(engine.home, id) ?? {};
+  // A config that cannot be read may name private files, so it gives no diff.
+  const read = async () =>
+    engine.ports.changesToReview(
+      cwd,
+      env,
+      maxBytes,
+      (worktree ?? loadConfig(engine.home, cwd, env).config.worktree).copy,
+    );
+  const diff = await read().then(
     (changes) => changes ?? 'There are no changes under git to show you.',
     (error) => `The changes could not be read: ${messageOf(error)}`,
   );

@@ -3,6 +3,7 @@
 import type { CliDefinition, CliEvent, Launch, Prompt, Question } from '../../adapters/adapter.ts';
 import type { Failure } from '../../adapters/failure.ts';
 import type { Delivery } from '../jobs/job.ts';
+import type { Permissions } from '../subagents/permissions.ts';
 import type { Chore, Findings, Integration, SavedWork, Worktree } from '../worktrees/worktree.ts';
 
 export interface RunOrder {
@@ -13,7 +14,8 @@ export interface RunOrder {
   generation: number;
   /** If the CLI does not have the conversation, a new one may be opened: nothing was in it. */
   replaceable: boolean;
-  launch: Omit<Launch, 'command' | 'env' | 'stateDir'>;
+  launch: Omit<Launch, 'command' | 'env' | 'stateDir' | 'wrapper' | 'rules' | 'mayEdit' | 'untrusted'>;
+  permissions: Permissions;
   /** Added to the captured environment. */
   variables: Record<string, string>;
   /** Absent for a run that only opens the conversation. */

@@ -6,8 +6,10 @@ import { addNotice, type Job } from '../jobs/job.ts';
 import { logNotice } from '../jobs/log.ts';
 import { slotsOf } from '../jobs/slots.ts';
 import { move } from '../jobs/transitions.ts';
+import { nameOtherWriters } from '../jobs/writers.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
+import { adoptEnvironment } from '../subagents/follow-up.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { beginHandover, chooseCli, dropDelivery } from './handover.ts';
 import { pauseReason, staggered } from './pause.ts';
@@ -30,8 +32,8 @@ export interface Taken {
  * Makes `owner` the job's processor: of its open attempt if it has one, else of a new one. A job that may not run now
  * comes back in another state than `running`. Throws `NoRoom` if it must wait for a slot.
  */
-export function takeJob(engine: Engine, seen: Job, owner: string, config: Config): Promise<Taken | undefined> {
-  return engine.transact(
+export async function takeJob(engine: Engine, seen: Job, owner: string, config: Config): Promise<Taken | undefined> {
+  const taken = await engine.transact(
     async (tx) => {
       const job = await tx.read(keys.job(seen.id));
       if (!job) return undefined;
@@ -41,6 +43,9 @@ export function takeJob(engine: Engine, seen: Job, owner: string, config: Config
     },
     [[keys.job(seen.id), seen]],
   );
+  // After the commit, so that of two which start at the same moment at least one sees the other.
+  if (taken?.beginning) taken.job = await nameOtherWriters(engine, taken.job, taken.beginning.subagent);
+  return taken;
 }
 
 export function isDue({ state, runnable, retry_at = Number.POSITIVE_INFINITY }: Job, now: number): boolean {
@@ -54,6 +59,7 @@ async function start(engine: Engine, tx: Transaction, job: Job, config: Config):
   const beginning: Beginning = { subagent };
   if (job.restored) repeatIfUnjournalled(engine, tx, subagent, job);
   if (!job.attempt) {
+    adoptEnvironment(engine.home, subagent, job);
     const wait = job.kind === 'turn' ? await chooseCli(engine, tx, subagent, job) : undefined;
     if (wait) {
       await move(tx, job, 'delay');

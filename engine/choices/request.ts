@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Caller, patienceOf, scopeOf } from '../caller.ts';
+import { type Caller, patienceOf, refuseSubagent, scopeOf } from '../caller.ts';
 import type { Engine } from '../engine.ts';
 import { aboutJob } from '../events/events.ts';
 import { iso } from '../ids.ts';
@@ -34,6 +34,7 @@ export const requestChoice = operation(
     timeout_ms: waitMs,
   }),
   async (engine, caller, { session_id, subagent_id = caller.subagentId, blocking, timeout_ms, ...question }) => {
+    if (subagent_id !== caller.subagentId) refuseSubagent(caller, "ask in another's name");
     const asked = { kind: 'question' as const, ...question };
     const asker = subagent_id ? await findSubagent(engine, caller, { session_id, subagent_id }) : undefined;
     const session = await findOrStartSession(engine, caller, asker?.session_id ?? session_id);

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import type { Answer } from '../../adapters/adapter.ts';
 import { oneLine } from '../../adapters/text.ts';
-import { type Caller, refuseSubagent } from '../caller.ts';
+import { type Caller, refuseReadOnly, refuseSubagent } from '../caller.ts';
 import { SquadError } from '../errors.ts';
+import { keepsZero } from '../input/placeholders.ts';
 import type { Job } from '../jobs/job.ts';
 import { logNotice } from '../jobs/log.ts';
 import { move } from '../jobs/transitions.ts';
@@ -12,6 +13,7 @@ import { sessionId } from '../sessions/sessions.ts';
 import { appendMessage } from '../sessions/timeline.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
+import { checkDescendant } from '../subagents/family.ts';
 import { answerText, type Choice, foundChoice, pendingChoices } from './choice.ts';
 import { settleChoice } from './raise.ts';
 import { mayAnswer, readerOf } from './shown.ts';
@@ -20,15 +22,15 @@ export const resolveChoice = operation(
   z.object({
     session_id: sessionId,
     choice_id: z.string(),
-    selected: z.string().optional().describe("An option's id"),
-    text: z.string().optional().describe('A free answer, for a question'),
+    selected: keepsZero(z.string()).optional().describe("An option's id"),
+    text: keepsZero(z.string()).optional().describe('A free answer, for a question'),
     rationale: z.string().max(10_000).optional(),
     resume: z.boolean().default(true).describe('false: the job goes on only at the next send or wait'),
   }),
   (engine, caller, { choice_id, selected, text, rationale, resume }) =>
     engine.transact(async (tx) => {
       const choice = foundChoice(choice_id, await tx.read(keys.choice(choice_id)));
-      checkAnswerer(caller, choice);
+      await checkAnswerer(tx, caller, choice);
       checkPending(choice);
       const answer = checkAnswer(choice, { selected, text });
       const job = await recordAnswer(tx, choice, { ...answer, rationale });
@@ -52,9 +54,13 @@ export const storeAnswer = operation(
 );
 
 /** A subagent may answer those it delegated to, but never itself, and it grants nothing. */
-function checkAnswerer(caller: Caller, choice: Choice): void {
-  if (choice.asker?.subagent_id === caller.subagentId) refuseSubagent(caller, 'resolve its own choices');
-  if (choice.kind !== 'question') refuseSubagent(caller, 'grant a permission or approve a plan');
+async function checkAnswerer(tx: Transaction, caller: Caller, { asker, kind }: Choice): Promise<void> {
+  if (kind !== 'question') refuseReadOnly(caller, 'grant a permission or approve a plan');
+  if (!caller.subagentId) return;
+  if (!asker) return refuseSubagent(caller, "answer the main agent's question");
+  if (asker.subagent_id === caller.subagentId) refuseSubagent(caller, 'resolve its own choices');
+  checkDescendant(caller, await tx.require(keys.subagent(asker.subagent_id)), 'answer');
+  if (kind !== 'question') refuseSubagent(caller, 'grant a permission or approve a plan');
 }
 
 function checkPending(choice: Choice): void {

@@ -1,5 +1,5 @@
 /** What the configuration needs to know of the CLIs and their permission profiles. */
-import { BUILT_IN_CLIS, findCli, findProfile, isWider } from '../../adapters/catalog.ts';
+import { BUILT_IN_CLIS, findCli, findProfile, isWider, profileNames } from '../../adapters/catalog.ts';
 import { shown } from '../input/lenient.ts';
 import { suggestion } from '../input/suggest.ts';
 import type { OwningCli } from './setting.ts';
@@ -23,7 +23,7 @@ export function nameFault({ name, definition }: OwningCli): string | undefined {
 export function profileFault(profile: string, { name, definition }: OwningCli): string | undefined {
   const cli = findCli(name, definition);
   if (!cli || findProfile(cli, profile)) return undefined;
-  const names = [...new Set([...Object.keys(cli.commonProfiles), ...Object.keys(cli.profiles)])];
+  const names = profileNames(cli);
   const meant = suggestion(profile, names);
   return `takes one of ${names.join(', ')}, not ${shown(profile)}${meant ? `. Did you mean ${shown(meant)}?` : ''}`;
 }

@@ -1,22 +1,12 @@
+/** Which of a caller's variables a subagent gets. */
 import type { Cli, ModelPlace } from '../../adapters/adapter.ts';
 import { withRealDirectories } from '../../adapters/process/locate.ts';
+import { credentialsAmong } from '../../adapters/secrets/variables.ts';
 import type { Environment } from '../home.ts';
 import { matchesGlob } from '../input/glob.ts';
 import type { Config } from './schema.ts';
 
-/** Credentials that a CLI gets only if its own provider needs them, or `env.allow` names them. */
-const DENIED_BY_DEFAULT = [
-  'GH_TOKEN',
-  'GITHUB_TOKEN',
-  'GITLAB_TOKEN',
-  'NPM_TOKEN',
-  'DATABASE_URL',
-  'REDIS_URL',
-  'GOOGLE_APPLICATION_CREDENTIALS',
-  'AWS_*',
-  'AZURE_*',
-  'CLOUDSDK_*',
-];
+type Variables = Record<string, string>;
 
 /** These say who the caller is, or open the store. */
 const SQUAD_OWN = ['TREE', 'REDIS_URL', 'SESSION_ID', 'SUBAGENT_ID', 'ALIAS'].flatMap((name) => [
@@ -27,32 +17,59 @@ const SQUAD_OWN = ['TREE', 'REDIS_URL', 'SESSION_ID', 'SUBAGENT_ID', 'ALIAS'].fl
 /** Left in place, they would point a subagent's own npm at Squad's checkout. */
 const ADDED_BY_NPM = ['npm_*', 'INIT_CWD'];
 
-/** The part of the caller's environment that every CLI gets, and the commands that Squad runs for a subagent. */
-export function captureEnvironment(env: Environment, config: Config, hostVariables: string[]): Record<string, string> {
-  const never = [...SQUAD_OWN, ...hostVariables];
-  const unlessAllowed = [...DENIED_BY_DEFAULT, ...ADDED_BY_NPM];
-  const captured = Object.fromEntries(
-    notDenied(env, config).filter(
-      ([name]) => !matchesAny(name, never) && (!matchesAny(name, unlessAllowed) || matchesAny(name, config.env.allow)),
-    ),
-  );
-  if (captured.PATH) captured.PATH = withRealDirectories(captured.PATH);
-  return captured;
+/** What programs need to run at all: where things are, the language, the way to the network, and the CLIs' settings. */
+const ESSENTIAL = [
+  ...['PATH', 'HOME', 'USER', 'LOGNAME', 'SHELL', 'TMPDIR', 'TZ', 'LANG', 'LANGUAGE', 'LC_*', 'LOCALE_ARCHIVE'],
+  ...['XDG_*_DIR', 'XDG_*_DIRS', 'DBUS_SESSION_BUS_ADDRESS', 'LD_LIBRARY_PATH', 'NIX_*'],
+  ...['*_PROXY', '*_proxy', 'SSL_CERT_*', '*_CA_BUNDLE', 'NODE_EXTRA_CA_CERTS'],
+  ...['*_HOME', 'GOPATH', 'GOROOT', 'DOTNET_ROOT', 'NVM_DIR', '*ENV_ROOT', 'ASDF_*', 'MISE_*'],
+  ...['GIT_AUTHOR_*', 'GIT_COMMITTER_*', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM'],
+  ...['SQUAD_*', 'AGENT_SQUAD_*', 'SUBAGENT_CONTEXT_*', 'DISABLE_*', 'DO_NOT_TRACK'],
+  ...['ANTHROPIC_*', 'CLAUDE_*', 'OPENAI_*', 'CODEX_*', 'OPENCODE_*', 'KIMI_*', 'PI_*', 'GEMINI_*', 'GOOGLE_GE*'],
+];
+
+export interface SortedEnvironment {
+  /** What every CLI gets, and the commands that Squad runs for a subagent. */
+  shared: Variables;
+  /** A CLI gets those of them that its own provider needs. */
+  withheld: Variables;
 }
 
-/** The credentials that `place.env` lacks because they were withheld, and that this CLI's provider needs. */
-export function providerEnvironment(
-  env: Environment,
-  config: Config,
-  cli: Cli,
-  place: Omit<ModelPlace, 'command'>,
-): Record<string, string> {
-  const withheld = notDenied(env, config).filter(
-    ([name]) => matchesAny(name, DENIED_BY_DEFAULT) && !(name in place.env),
+/** `hostVariables` are those by which the CLIs mark a session of their own. */
+export function sortEnvironment(env: Environment, config: Config, hostVariables: string[]): SortedEnvironment {
+  const isAllowed = (name: string) => matchesAny(name, config.env.allow);
+  const usable = notDenied(env, config).filter(
+    ([name]) =>
+      !matchesAny(name, [...SQUAD_OWN, ...hostVariables]) && (!matchesAny(name, ADDED_BY_NPM) || isAllowed(name)),
   );
-  if (withheld.length === 0) return {};
-  const needed = cli.providerVariables?.({ ...place, command: cli.command }) ?? [];
-  return Object.fromEntries(withheld.filter(([name]) => matchesAny(name, needed)));
+  const credentials = credentialsAmong(usable);
+  const sorted = split(usable, (name) => !credentials.has(name) || isAllowed(name));
+  if (sorted.shared.PATH) sorted.shared.PATH = withRealDirectories(sorted.shared.PATH);
+  return sorted;
+}
+
+/** For jobs that come without a shell. They should not inherit the targets of whichever shell ran `squad up`. */
+export function onlyEssential({ shared, withheld }: SortedEnvironment, config: Config): SortedEnvironment {
+  const sorted = split(Object.entries(shared), (name) => matchesAny(name, [...ESSENTIAL, ...config.env.allow]));
+  return { shared: sorted.shared, withheld: { ...withheld, ...sorted.withheld } };
+}
+
+/** The withheld variables that this CLI's provider needs. */
+export function providerEnvironment(
+  { shared, withheld }: SortedEnvironment,
+  cli: Cli,
+  place: Pick<ModelPlace, 'cwd' | 'model'>,
+): Variables {
+  if (Object.keys(withheld).length === 0) return {};
+  const needed = cli.providerVariables?.({ ...place, command: cli.command, env: { ...shared, ...withheld } }) ?? [];
+  return Object.fromEntries(Object.entries(withheld).filter(([name]) => matchesAny(name, needed)));
+}
+
+function split(variables: [string, string][], isShared: (name: string) => boolean): SortedEnvironment {
+  return {
+    shared: Object.fromEntries(variables.filter(([name]) => isShared(name))),
+    withheld: Object.fromEntries(variables.filter(([name]) => !isShared(name))),
+  };
 }
 
 function notDenied(env: Environment, config: Config): [string, string][] {
@@ -63,6 +80,6 @@ function notDenied(env: Environment, config: Config): [string, string][] {
   );
 }
 
-function matchesAny(name: string, patterns: string[]): boolean {
+export function matchesAny(name: string, patterns: string[]): boolean {
   return patterns.some((pattern) => matchesGlob(name, pattern));
 }

@@ -131,7 +131,7 @@ function applyVariables(config: Config, env: Environment): void {
   for (const { path, schema, rule } of VARIABLES) {
     const text = rule.variable && env[rule.variable]?.trim();
     if (!text) continue;
-    const result = validate(schema, text, { refuse: 'unknown keys' });
+    const result = validate(schema, text);
     if (result.faults) {
       const message = listFaults(result.faults, () => `${rule.variable}: `);
       throw new SquadError('config_invalid', message, `Correct or unset ${rule.variable}.`);

@@ -1,5 +1,6 @@
 /** Every key of the configuration: its type, its default, and what a project's file may do with it. */
 
+import { resolve } from 'node:path';
 import { z } from 'zod';
 import { properName } from '../../adapters/catalog.ts';
 import { BLOCK_STYLES, COMPACTION_ACTIONS } from '../context/knobs.ts';
@@ -8,7 +9,7 @@ import { count, dollars, duration, flag, formatDuration, list, parseDuration } f
 import { overlay, routingProfiles } from '../models/routing.ts';
 import { isNoWider } from './clis.ts';
 import { anchorCommand, command } from './command.ts';
-import { setting } from './setting.ts';
+import { type Origin, setting } from './setting.ts';
 
 /** Node's timers overflow at 24.8 days. */
 const LONGEST_TIMER = parseDuration('24d');
@@ -63,9 +64,30 @@ const unused = z.unknown().optional();
 const noHigher = (next: number, current = Number.POSITIVE_INFINITY) => next <= current;
 const noneAdded = (next: string[], current: string[] = []) => next.every((name) => current.includes(name));
 
+/** Paths that the `workspace` level may write. Each file adds to those before it. */
+const writable = {
+  project: (next: string[]) => next.length === 0,
+  merge: (next: string[], current: string[] = [], { directory, userHome }: Origin) => [
+    ...current,
+    ...next.map((path) =>
+      resolve(
+        directory,
+        path.replace(/^~(?=\/|$)/, () => userHome),
+      ),
+    ),
+  ],
+};
+const paths = list(
+  z
+    .string()
+    .trim()
+    .regex(/^[^\p{Cc}*$]+$/u, 'takes plain paths, which may start with "~/". A folder covers all that is below it'),
+);
+
 const subagent = z.object({
   concurrency: setting(positive.optional(), { project: 'never' }),
   profile: setting(profile.optional(), { project: isNoWider }),
+  writable: setting(paths.optional(), writable),
   model: setting(word.optional(), { project: 'always' }),
   effort: setting(keyword.optional(), { project: 'always' }),
   fallback: setting(list(cliName).optional(), { project: noneAdded }),
@@ -162,6 +184,7 @@ export const configSchema = z.object({
       }),
     })
     .prefault({}),
+  sandbox: z.object({ writable: setting(paths.default([]), writable) }).prefault({}),
   subagents: z.record(cliName, subagent).prefault({}),
   retention: setting(duration.default(parseDuration('30d')), { project: 'never', show: formatDuration }),
   context: context.prefault({}),

@@ -1,7 +1,10 @@
-/** `squad trust`: a project's config file and its agents. */
+/** `squad trust`: a project's config file, its agents, and the settings that it has for the CLIs. */
+import { relative } from 'node:path';
+import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
 import { projectAgentFiles } from '../agents/files.ts';
 import type { Environment, Home } from '../home.ts';
 import { pathName } from '../input/validate.ts';
+import { cliSettingsFiles } from './cli-settings.ts';
 import { findProjectFile, readConfigFile } from './files.ts';
 import { forgetTrust, recordTrust } from './trust-records.ts';
 
@@ -12,7 +15,8 @@ export function trustProject(home: Home, cwd: string, env: Environment): { files
   const agents = projectAgentFiles(cwd, env).flatMap(({ path, digest, agent }) =>
     agent && digest ? [{ path, digest, agent }] : [],
   );
-  const files = [...config, ...agents];
+  const ofClis = cliSettingsFiles(BUILT_IN_CLIS, cwd, env);
+  const files = [...config, ...agents, ...ofClis];
   for (const file of files) recordTrust(home, file);
   const settings = config
     .flatMap((file) => file.settings)
@@ -22,11 +26,13 @@ export function trustProject(home: Home, cwd: string, env: Environment): { files
     ...(profile ? [`agent ${name}: profile ${profile}`] : []),
     ...(max_depth > 0 ? [`agent ${name}: maxDepth ${max_depth}`] : []),
   ]);
-  return { files: files.map((file) => file.path), grants: [...settings, ...roles] };
+  const commands = ofClis.map(({ path, grants }) => `${relative(cwd, path)}: ${grants.join(', ')}`);
+  return { files: files.map((file) => file.path), grants: [...settings, ...roles, ...commands] };
 }
 
 /** `files` are those that had been trusted. It works on a file that no longer parses. */
 export function revokeTrust(home: Home, cwd: string, env: Environment): { files: string[] } {
-  const paths = [findProjectFile(cwd) ?? [], projectAgentFiles(cwd, env).map(({ path }) => path)].flat();
+  const others = [...projectAgentFiles(cwd, env), ...cliSettingsFiles(BUILT_IN_CLIS, cwd, env)];
+  const paths = [findProjectFile(cwd) ?? [], others.map(({ path }) => path)].flat();
   return { files: paths.filter((path) => forgetTrust(home, path)) };
 }

@@ -18,8 +18,12 @@ export class ArgumentError extends SquadError {
 }
 
 /** Reads the arguments of a tool call or HTTP request as models send them. The schema needs no leniency of its own. */
-export function parseArguments<Schema extends z.ZodObject>(schema: Schema, raw: unknown): z.output<Schema> {
-  const result = validate(schema, raw === '' ? {} : (raw ?? {}), { refuse: 'near misses' });
+export function parseArguments<Schema extends z.ZodObject>(
+  schema: Schema,
+  raw: unknown,
+  hasPlaceholders = true,
+): z.output<Schema> {
+  const result = validate(schema, raw === '' ? {} : (raw ?? {}), { hasPlaceholders });
   if (!result.faults) return result.value;
   throw new ArgumentError(result.faults, Object.keys(schema.shape));
 }

@@ -1,8 +1,10 @@
 /** Brings a value as it was written into the shape that a zod schema expects, going by the schema's own types. */
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { asFlag, asList, asNumber, fromJson, isMap, shown } from './lenient.ts';
-import { fold, suggestion } from './suggest.ts';
+import { asFlag, asList, asNumber, fromJson, isMap } from './lenient.ts';
+import { isPlaceholder } from './placeholders.ts';
+import { fold } from './suggest.ts';
+import { adviceFor } from './unknown-key.ts';
 import { millisecondsOf } from './values.ts';
 
 export type Path = PropertyKey[];
@@ -13,8 +15,8 @@ export interface Fault {
 }
 
 export interface Reading {
-  /** Which keys that the schema lacks are faults. The others are dropped. */
-  refuse: 'unknown keys' | 'near misses';
+  /** A model or a program sent it, so `0`, `[]` and `null` may stand for an argument that it means to leave out. */
+  hasPlaceholders?: boolean;
   /** The text behind a number or flag, so that `model: 4.10` keeps its zero. */
   written?(path: Path): string | undefined;
   faults: Fault[];
@@ -90,14 +92,15 @@ function conformObject(def: z.core.$ZodObjectDef, value: unknown, path: Path, re
     const field = name && def.shape[name];
     if (!field) {
       if (keepsOthers) entries.set(written, given);
-      else noteUnknownKey(written, given, names, path, reading);
+      else if (given !== undefined && !(given === null && reading.hasPlaceholders))
+        reading.faults.push({ path: [...path, written], message: `unknown key. ${adviceFor(written, names)}` });
       continue;
     }
     if (isBlank(given) && (given === null || z.safeParse(field, undefined).success)) {
       if (given === null && !entries.has(name) && needsNull(field)) entries.set(name, null);
       continue;
     }
-    if (spellsNull(given, field)) continue;
+    if (spellsNull(given, field) || (reading.hasPlaceholders && isPlaceholder(given, field))) continue;
     const meant = name.endsWith('_ms') && typeof given === 'string' ? (millisecondsOf(given) ?? given) : given;
     keep(entries, name, conform(field, meant, [...path, name], reading), [...path, written], reading);
   }
@@ -121,13 +124,6 @@ function keep(entries: Map<string, unknown>, name: string, value: unknown, path:
 
 function needsNull(field: z.core.$ZodType): boolean {
   return !z.safeParse(field, undefined).success && z.safeParse(field, null).success;
-}
-
-function noteUnknownKey(written: string, given: unknown, names: string[], path: Path, reading: Reading): void {
-  const meant = suggestion(written, names);
-  if (reading.refuse === 'near misses' && (!meant || isBlank(given))) return;
-  const advice = meant ? `Did you mean ${shown(meant)}?` : `The keys here are ${names.join(', ')}`;
-  reading.faults.push({ path: [...path, written], message: `unknown key. ${advice}` });
 }
 
 function conformRecord(def: z.core.$ZodRecordDef, value: unknown, path: Path, reading: Reading): unknown {

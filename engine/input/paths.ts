@@ -17,3 +17,8 @@ export const repositoryPath = z
     'leaves the repository; give a path from its root',
   )
   .refine((path) => !/(^|\/)\.git(\/|$)/i.test(path), "is inside git's own directory");
+
+/** For two absolute paths. A folder is within itself. */
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith('/') ? folder : `${folder}/`);
+}

@@ -21,7 +21,7 @@ export type Validated<Value> = { value: Value; faults?: undefined } | { faults: 
 export function validate<Schema extends z.ZodType>(
   schema: Schema,
   raw: unknown,
-  options: Omit<Reading, 'faults'>,
+  options: Omit<Reading, 'faults'> = {},
 ): Validated<z.output<Schema>> {
   const faults: Fault[] = [];
   const result = schema.safeParse(conform(schema, raw, [], { ...options, faults }), { error: explain });

@@ -50,7 +50,6 @@ export function parseYaml<Schema extends z.ZodType>(
       `Correct ${source.name} and try again.`,
     );
   const result = validate(schema, expand(document, source) ?? {}, {
-    refuse: 'unknown keys',
     written(path) {
       const { node } = locate(document, path);
       const scalar = resolved(node);

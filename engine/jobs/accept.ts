@@ -18,10 +18,11 @@ import type { Subagent } from '../subagents/subagent.ts';
 import { addNotice, type Job } from './job.ts';
 import { recordState } from './transitions.ts';
 import { NO_USAGE } from './usage.ts';
+import { isWriter } from './writers.ts';
 
 const SUMMARY_CHARS = 300;
 
-export interface JobRequest extends Pick<Job, 'batch' | 'sender' | 'fresh' | 'chore' | 'task'> {
+export interface JobRequest extends Pick<Job, 'batch' | 'sender' | 'fresh' | 'chore' | 'task' | 'environment'> {
   kind: Job['kind'];
   /** What listings show. */
   about: string;
@@ -52,7 +53,7 @@ export function settingsOf({ limits, context_policy }: Config, timeoutMs?: numbe
 export async function acceptJob(
   tx: Transaction,
   subagent: Subagent,
-  { kind, about, message, settings, notices = [], urgent, schema, batch, sender, fresh, chore, task }: JobRequest,
+  { kind, about, message, settings, notices = [], urgent, schema, ...request }: JobRequest,
 ): Promise<Job> {
   const { mailbox, setup, host, session_id } = subagent;
   if (kind !== 'close') checkRoom(subagent);
@@ -74,11 +75,8 @@ export async function acceptJob(
     summary: preview(about, SUMMARY_CHARS),
     settings,
     depth: subagent.ancestors.length,
-    batch,
-    sender,
-    fresh,
-    chore,
-    task,
+    ...request,
+    writes_in: kind === 'turn' && isWriter(setup) ? subagent.cwd : undefined,
     schema: schema === undefined ? undefined : {},
     runnable: mailbox.length === 0 && !subagent.held,
     urgent,

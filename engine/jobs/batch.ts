@@ -25,9 +25,9 @@ export function expandBatch<Args extends BatchTask>(tasks: (Args & { count: numb
   const repeated = tasks.flatMap(({ count, ...args }, index) =>
     Array.from({ length: count }, () => ({ number: index + 1, args })),
   );
-  if (repeated.length > MAX_BATCH_TASKS || repeated.length === 0) {
+  if (repeated.length > MAX_BATCH_TASKS) {
     throw new SquadError(
-      repeated.length > 0 ? 'input_too_large' : 'validation_error',
+      'input_too_large',
       `The batch has ${repeated.length} tasks; it takes 1 to ${MAX_BATCH_TASKS}.`,
       'Change the counts, or split it.',
     );

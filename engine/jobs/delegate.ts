@@ -2,6 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
+import { agentScope } from '../agents/catalog.ts';
 import { type Caller, patienceOf } from '../caller.ts';
 import { checkRoomForWork } from '../disk.ts';
 import type { Engine } from '../engine.ts';
@@ -18,11 +19,13 @@ import type { Job } from './job.ts';
 import { describeJob } from './result.ts';
 import { turnOptions, turnRequest } from './turn.ts';
 import { awaitResult, resultsOf } from './wait.ts';
+import { isWriter, placeAmong } from './writers.ts';
 
 const delegation = z.object({
   task: z.string().describe('What to do. The subagent sees nothing of your conversation'),
   ...subagentOptions,
   ...turnOptions,
+  agentScope: agentScope.unwrap().optional(),
 });
 
 const waiting = {
@@ -38,6 +41,15 @@ interface CheckedTask {
   subagent: CheckedRequest;
   turn: JobRequest;
 }
+
+interface Batch {
+  id: string;
+  limit: number;
+  /** Writers in one directory run one after the other. */
+  takesTurns: boolean;
+}
+
+const BATCH_CONCURRENCY = 4;
 
 /** Rewords the refusal of the task at this index, and throws it. */
 type Refuse = (error: unknown, index: number) => never;
@@ -72,7 +84,7 @@ async function acceptTasks(
   engine: Engine,
   caller: Caller,
   tasks: Delegation[],
-  batch?: Job['batch'],
+  batch?: Batch,
   refuse: Refuse = (error) => {
     throw error;
   },
@@ -82,8 +94,15 @@ async function acceptTasks(
   for (const [index, task] of tasks.entries())
     checked.push(await checkTask(engine, caller, task, snapshots).catch((error) => refuse(error, index)));
   const requests = checked.map(({ subagent }) => subagent);
+  const directoryOf = ({ casting, place, snapshot }: CheckedRequest) =>
+    batch?.takesTurns && isWriter(casting.setup) && !snapshot ? [`${place.host}:${place.cwd}`] : [];
+  const directories = requests.flatMap(directoryOf);
+  const inBatch = requests.map((request) => {
+    const [place] = directoryOf(request).map((directory) => placeAmong(directory, directories));
+    return batch && { id: batch.id, limit: batch.limit, place };
+  });
   const jobs = await createSubagents(engine, caller, requests, (tx, draft, index) =>
-    storeTask(tx, caller, checked[index] as CheckedTask, draft, batch).catch((error) => refuse(error, index)),
+    storeTask(tx, caller, checked[index] as CheckedTask, draft, inBatch[index]).catch((error) => refuse(error, index)),
   );
   for (const job of jobs) await announceJob(engine, job);
   return jobs;
@@ -101,10 +120,10 @@ export const delegate = operation(
 
 export const batchOptions = {
   tasks: z
-    .array(delegation.extend({ count: z.int().nonnegative().max(MAX_BATCH_TASKS).default(1) }))
+    .array(delegation.extend({ count: z.int().positive().max(MAX_BATCH_TASKS).default(1) }))
     .min(1)
     .max(MAX_BATCH_TASKS),
-  concurrency: z.int().positive().default(4).describe('How many of tasks run at once'),
+  concurrency: z.int().positive().optional().describe('How many of tasks run at once, writers too. Default: 4'),
 };
 
 /**
@@ -118,11 +137,13 @@ export const delegateBatch = operation(
     // These refuse the caller, and so are not put down to its first task.
     checkRoomForWork(engine.home);
     await delegatingParent(engine, caller);
+    // A person names a few CLIs, and means all of them.
+    const limit = concurrency ?? (caller.isPerson ? entries.length : BATCH_CONCURRENCY);
     const jobs = await acceptTasks(
       engine,
       caller,
       entries.map(({ args }) => args),
-      { id: randomUUID(), limit: concurrency },
+      { id: randomUUID(), limit, takesTurns: concurrency === undefined },
       (error, index) => {
         throw batchRefusal(entries[index] as BatchEntry, error);
       },

@@ -108,8 +108,10 @@ export interface Job {
   settings: JobSettings;
   /** How many subagents are above its own. */
   depth: number;
-  /** At most `limit` jobs of one batch run at once. */
-  batch?: { id: string; limit: number };
+  /** At most `limit` jobs of one batch run at once, and only one of those with the same `place`. */
+  batch?: { id: string; limit: number; place?: string };
+  /** The directory in which this turn may change files. */
+  writes_in?: string;
   sender?: Recipient;
   /** The task whose plan goes on when this job rests. */
   task?: TaskRef;
@@ -119,6 +121,8 @@ export interface Job {
   schema?: { faults?: string };
   /** It begins a new conversation, from a summary of the old. */
   fresh?: boolean;
+  /** The name under which its sender's environment is kept on its host. */
+  environment?: string;
   retry_of?: string;
   /** The record of its idempotency key, which is pruned with it. */
   key_record?: string;
@@ -179,7 +183,7 @@ export interface Job {
 }
 
 const MAX_NOTICES = 10;
-const NOTICE_CHARS = 400;
+const NOTICE_CHARS = 1000;
 
 export function isFinal(state: JobState): boolean {
   return (FINAL_STATES as readonly JobState[]).includes(state);

@@ -5,10 +5,8 @@ import { checkRoomForWork } from '../disk.ts';
 import { SquadError } from '../errors.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
-import { saveEnvironment } from '../subagents/environment.ts';
 import { checkMayDirect, checkParentAtWork } from '../subagents/family.ts';
-import { providersFor } from '../subagents/providers.ts';
-import { environmentFor } from '../subagents/setup.ts';
+import { bringEnvironment } from '../subagents/follow-up.ts';
 import { acceptJob, announceJob, settingsOf } from './accept.ts';
 import { found, isFinal, waitsForRetry } from './job.ts';
 import { releaseJob } from './restored.ts';
@@ -43,18 +41,25 @@ export const retryJob = operation(z.object({ job_id: z.string() }), async (engin
   const target = await engine.store.require(keys.subagent(old.subagent_id));
   const message = await wholeRequest(engine, target, old);
 
-  // The fix for these is often a key or a PATH that the caller has set since.
+  const config = configFor(engine, caller, target);
+  // The fix for these is often a key or a PATH that the caller has set since. Over HTTP that is the host's.
   const mayNeedNewEnvironment = ['auth_required', 'billing', 'adapter_unavailable'].includes(old.error?.code ?? '');
-  if (mayNeedNewEnvironment && target.host === engine.host && !target.closed_at) {
-    const config = configFor(engine, caller, target);
-    const providers = providersFor(caller.env, config, target.worktree?.source ?? target.cwd, [target]);
-    saveEnvironment(engine.home, target.id, environmentFor(caller.env, config), providers);
-  }
+  const environment = mayNeedNewEnvironment
+    ? bringEnvironment(engine, { ...caller, hasNoShell: false }, config, target)
+    : old.environment;
 
   const schema = old.schema && (await engine.store.text(old.id));
   // The budget is today's: raising it is how a job that it stopped gets to run.
-  const settings = { ...old.settings, budget: settingsOf(configFor(engine, caller, target)).budget };
-  const request = { kind: 'turn' as const, about: old.summary, message, settings, schema, fresh: old.fresh };
+  const settings = { ...old.settings, budget: settingsOf(config).budget };
+  const request = {
+    kind: 'turn' as const,
+    about: old.summary,
+    message,
+    settings,
+    schema,
+    fresh: old.fresh,
+    environment,
+  };
   const job = await engine.transact(async (tx) => {
     await checkParentAtWork(tx, caller);
     const subagent = await tx.require(keys.subagent(old.subagent_id));

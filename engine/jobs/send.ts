@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { patienceOf } from '../caller.ts';
+import { patienceOf, refuseReadOnly } from '../caller.ts';
 import { answerWithMessage } from '../choices/resolve.ts';
 import { guardOf, guardSend } from '../context/guard.ts';
 import { checkRoomForWork } from '../disk.ts';
@@ -10,6 +10,7 @@ import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { checkDescendant, checkParentAtWork } from '../subagents/family.ts';
 import { checkOpen, findSubagent, subagentRef } from '../subagents/find.ts';
+import { bringEnvironment } from '../subagents/follow-up.ts';
 import { cliOf, type Subagent } from '../subagents/subagent.ts';
 import { acceptJob, announceJob, type JobRequest, onceForKey } from './accept.ts';
 import { requestCancel } from './cancel.ts';
@@ -17,6 +18,7 @@ import { addNotice, type Job } from './job.ts';
 import { describeJob } from './result.ts';
 import { configFor, turnOptions, turnRequest } from './turn.ts';
 import { awaitResult } from './wait.ts';
+import { isWriter } from './writers.ts';
 
 const MODES = ['queue', 'steer', 'interrupt'] as const;
 
@@ -39,6 +41,7 @@ export const sendMessage = operation(
     checkRoomForWork(engine.home);
     const target = await findSubagent(engine, caller, args);
     checkDescendant(caller, target, 'send to');
+    if (isWriter(target.setup)) refuseReadOnly(caller, `give work to "${target.alias}", which can write`);
     if (mode === 'steer' && (fresh || output_schema)) {
       throw new SquadError(
         'validation_error',
@@ -49,6 +52,7 @@ export const sendMessage = operation(
     const config = configFor(engine, caller, target);
     const { guard, problems } = guardOf(engine.home, caller.env, config, target.host === engine.host);
     const turn = await turnRequest(engine, caller, { config, cli: target.setup.cli }, message, args);
+    const environment = bringEnvironment(engine, caller, config, target);
     const job = await engine.transact(
       (tx) =>
         onceForKey(tx, caller, idempotency_key, [message, target.id, mode, fresh, output_schema], async () => {
@@ -61,7 +65,7 @@ export const sendMessage = operation(
           checkOpen(subagent);
           // A steer is a correction to work that is under way, not more work.
           const warnings = fresh ? [] : guardSend(subagent, confirm || (mode === 'steer' && current !== undefined));
-          const request = { ...turn, fresh: fresh || undefined, notices: [...warnings, ...problems] };
+          const request = { ...turn, environment, fresh: fresh || undefined, notices: [...warnings, ...problems] };
           if (!current || mode === 'queue') return acceptJob(tx, subagent, request);
           return (mode === 'steer' ? steer : interrupt)(tx, subagent, current, request);
         }),

@@ -6,25 +6,31 @@ import type { Job } from './job.ts';
 export interface SlotSet {
   key: string;
   limit: number;
-  /** What the user would raise to get more. */
-  setting: string;
+  /** Why a job waits when it is full. */
+  reason: string;
 }
 
 /** The sets in each of which a job needs a place. */
 export function slotsOf({ kind, host, depth, cli, chore, batch }: Job, { limits, subagents }: Config): SlotSet[] {
   // A plan merges one task at a time, and its dependents must not wait for some long turn to free a slot.
   if (kind === 'close' || kind === 'integrate') return [];
-  const overall = { key: keys.slots(host, depth), limit: limits.concurrency, setting: 'limits.concurrency' };
-  const perCli = {
-    key: keys.slots(host, depth, cli),
-    limit: subagents[cli]?.concurrency ?? limits.concurrency,
-    setting: `subagents.${cli}.concurrency`,
-  };
-  const inBatch = batch && { key: keys.batchSlots(batch.id), limit: batch.limit, setting: "its batch's concurrency" };
-  return [overall, ...(chore ? [] : [perCli]), ...(inBatch ? [inBatch] : [])];
+  const limited = (key: string, setting: string, limit: number): SlotSet => ({
+    key,
+    limit,
+    reason: `it waits for a free slot: ${setting} is ${limit}`,
+  });
+  const ofCli = subagents[cli]?.concurrency ?? limits.concurrency;
+  const sets = [limited(keys.slots(host, depth), 'limits.concurrency', limits.concurrency)];
+  if (!chore) sets.push(limited(keys.slots(host, depth, cli), `subagents.${cli}.concurrency`, ofCli));
+  if (batch) sets.push(limited(keys.batchSlots(batch.id), "its batch's concurrency", batch.limit));
+  if (batch?.place) {
+    const reason = 'it waits its turn, since another task of its call writes in the same directory';
+    sets.push({ key: keys.batchSlots(`${batch.id}:${batch.place}`), limit: 1, reason });
+  }
+  return sets;
 }
 
 /** Jobs with the same lane need the same slots, so only the first of them need try for one. */
 export function laneOf({ depth, cli, batch, chore }: Job): string {
-  return `${depth} ${chore?.type ?? cli} ${batch?.id}`;
+  return `${depth} ${chore?.type ?? cli} ${batch?.id} ${batch?.place}`;
 }

@@ -10,7 +10,7 @@ import { asNames } from '../input/lenient.ts';
 import { MAX_BATCH_TASKS } from '../limits.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
-import { checkDescendant, checkMayWait } from '../subagents/family.ts';
+import { checkDescendant, checkMayDirect, checkMayWait } from '../subagents/family.ts';
 import { findSubagent, type SubagentRef, subagentRef } from '../subagents/find.ts';
 import { acceptJob, announceJob, settingsOf } from './accept.ts';
 import { awaitJob, awaitJobs } from './await.ts';
@@ -124,9 +124,10 @@ async function awaitTurn(engine: Engine, ref: Job, patience: Patience): Promise<
 }
 
 /** Ends every wait for a job, which goes on in the background. */
-export const detachJob = operation(z.object({ job_id: z.string() }), async (engine, _caller, { job_id }) => {
+export const detachJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
   const job = await engine.transact(async (tx) => {
     const job = found(job_id, await tx.read(keys.job(job_id)));
+    await checkMayDirect(engine, caller, job, 'detach the jobs of');
     tx.emit({ type: 'detach', ...aboutJob(job) });
     return job;
   });

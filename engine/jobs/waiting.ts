@@ -43,8 +43,8 @@ async function ownReason(engine: Engine, job: Job, { held, mailbox: [first] }: S
 async function slotReason(engine: Engine, job: Job): Promise<string> {
   // Another host's limits are in its own config.
   if (job.host !== engine.host) return SOME_SLOT;
-  for (const { key, limit, setting } of slotsOf(job, loadHomeConfig(engine.home, {})))
-    if ((await engine.store.redis.scard(key)) >= limit) return `${SOME_SLOT}: ${setting} is ${limit}`;
+  for (const { key, limit, reason } of slotsOf(job, loadHomeConfig(engine.home, {})))
+    if ((await engine.store.redis.scard(key)) >= limit) return reason;
   return 'it is about to start';
 }
 

@@ -3,7 +3,7 @@
 import type { Cli, Model, Place } from '../../adapters/adapter.ts';
 import { failureOf } from '../../adapters/failure.ts';
 import { within } from '../../adapters/process/within.ts';
-import { hideSecrets } from '../../adapters/secrets.ts';
+import { hideSecrets } from '../../adapters/secrets/hide.ts';
 import { oneLine } from '../../adapters/text.ts';
 import type { Engine } from '../engine.ts';
 import { digest } from '../home.ts';

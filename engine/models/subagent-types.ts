@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import type { Cli, Model } from '../../adapters/adapter.ts';
+import { profileNames } from '../../adapters/catalog.ts';
 import { existingDirectory, patienceOf } from '../caller.ts';
 import { loadConfig } from '../config/load.ts';
 import { operation } from '../operation.ts';
-import { environmentForCli, isInstalled, knownClis, namedCli } from '../subagents/setup.ts';
+import { environmentForListing, isInstalled, knownClis, namedCli } from '../subagents/setup.ts';
 import { type Discovery, discoverModels } from './discovery.ts';
 import { cliHints, HINTS_VERSION, MODEL_HINTS } from './hints.ts';
 import { type RoutingProfiles, routingOf } from './routing.ts';
@@ -26,7 +27,7 @@ export const listSubagentTypes = operation(
     const types = clis
       .filter((cli) => isInstalled(cli, caller.env))
       .map(async (cli) => {
-        const env = environmentForCli(caller.env, config, cli, cwd);
+        const env = environmentForListing(caller.env, config, cli, cwd);
         const found = await discoverModels(engine, cli, { command: cli.command, cwd, env }, timeoutMs);
         return describeType(cli, found, search.toLowerCase(), config.subagents[cli.name]?.model_profiles);
       });
@@ -51,7 +52,7 @@ function describeType(cli: Cli, { models, ...discovery }: Discovery, search: str
     type: cli.name,
     ...cliHints(cli.name),
     status: 'available',
-    permission_profiles: [...new Set([...Object.keys(cli.commonProfiles), ...Object.keys(cli.profiles)])],
+    permission_profiles: profileNames(cli),
     model_selection: {
       model: cli.capabilities.model ? { parameter: 'model', source: 'model_discovery' } : undefined,
       reasoningEffort: cli.capabilities.effort

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { type Caller, refuseSubagent } from '../caller.ts';
+import { type Caller, refuseReadOnly, refuseSubagent } from '../caller.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { guardOf } from '../context/guard.ts';
@@ -20,7 +20,7 @@ import { storeSession } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { environmentFor } from '../subagents/setup.ts';
-import { takeSnapshot } from '../worktrees/snapshot.ts';
+import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
 import { defineTasks } from './define.ts';
 import { savePlanEnvironment } from './environment.ts';
 import { actorOf } from './find.ts';
@@ -32,7 +32,7 @@ import { describePlan, summarizeTasks } from './view.ts';
 
 const PROSE = ['title', 'objective', 'acceptance'];
 
-/** A misspelt key is refused here, unlike in other calls: a task would otherwise run without its scope or checks. */
+/** The plan is checked here, so that its faults are worded as those of a plan's file are. */
 export const addTasks = operation(z.looseObject({}), (engine, caller, args) => {
   const refusal = (faults: Fault[]) =>
     new SquadError(
@@ -40,20 +40,21 @@ export const addTasks = operation(z.looseObject({}), (engine, caller, args) => {
       listFaults(faults, () => ''),
       'Correct the plan and add it again. Nothing was stored.',
     );
-  const result = validate(planSchema, args, { refuse: 'unknown keys' });
+  const result = validate(planSchema, args, { hasPlaceholders: true });
   if (result.faults) throw refusal(result.faults);
   return add(engine, caller, { value: result.value, refusal });
 });
 
 /** `source` names the text in messages. */
 export const addPlanText = operation(
-  z.object({ text: z.string(), source: z.string() }),
-  (engine, caller, { text, source }) =>
-    add(engine, caller, parseYaml(text, planSchema, { name: source, code: 'validation_error', prose: PROSE })),
+  z.object({ text: z.string(), source: z.string(), profile: z.string().optional() }),
+  (engine, caller, { text, source, profile }) =>
+    add(engine, caller, parseYaml(text, planSchema, { name: source, code: 'validation_error', prose: PROSE }), profile),
 );
 
-async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yaml<PlanSpec>) {
+async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yaml<PlanSpec>, profile?: string) {
   refuseSubagent(caller, 'add a plan');
+  refuseReadOnly(caller, 'add a plan');
   checkRoomForWork(engine.home);
   const repository = repositoryOf(caller.cwd);
   const id = planId(engine.host, repository, spec.plan);
@@ -67,12 +68,15 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
 
   const { config, notices } = loadConfig(engine.home, caller.cwd, caller.env);
   const env = environmentFor(caller.env, config);
-  const snapshot = known ?? (await takeSnapshot(engine, repository, env));
+  const snapshot = known ?? (await takeSnapshot(engine, repository, env, config));
+  if (!known) notices.push(...snapshotNotices(snapshot));
   const texts = new Map<string, string>();
-  const stage = { config, repository, rubric: spec.rubric ?? known?.rubric, texts, notices };
+  const granted = caller.isPerson ? profile : undefined;
+  const stage = { config, repository, rubric: spec.rubric ?? known?.rubric, texts, notices, granted };
   const definitions = await defineTasks(engine, caller, stage, tasks, refusal);
   if (!known) await engine.ports.git.freeBranch(repository, env, resultBranch({ name: spec.plan }), snapshot.base);
-  await savePlanEnvironment(engine, caller, config, { id, repository, nodes: known?.nodes ?? [] }, definitions);
+  const place = { id, repository, nodes: known?.nodes ?? [] };
+  notices.push(...(await savePlanEnvironment(engine, caller, config, place, definitions)));
 
   const { plan, added, changed } = await engine.transact(async (tx) => {
     const stored = await tx.read(keys.plan(id));
@@ -95,6 +99,7 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
     if (added.length + changed.length > 0 || isRetermed) {
       for (const [textId, text] of texts) tx.command('SET', keys.text(textId), text);
       Object.assign(plan, terms, { settings: settingsOf(config), worktree: config.worktree });
+      if (!caller.isPerson) plan.has_unread_commands = true;
       const news = [
         added.length > 0 && `added ${added.join(', ')}`,
         changed.length > 0 && `changed ${changed.join(', ')}`,
@@ -130,10 +135,10 @@ function newPlan(
   tx: Transaction,
   engine: Engine,
   caller: Caller,
-  place: Pick<Plan, 'id' | 'name' | 'repository' | 'origin' | 'base'>,
+  place: Pick<Plan, 'id' | 'name' | 'repository' | 'origin' | 'base' | 'secrets'>,
   config: Config,
 ): Plan {
-  const { id, name, repository, origin, base } = place;
+  const { id, name, repository, origin, base, secrets } = place;
   const session = storeSession(tx, caller, { cwd: repository, task: `Plan ${name}` });
   const plan: Plan = {
     id,
@@ -142,6 +147,7 @@ function newPlan(
     prefix: '',
     origin,
     base,
+    secrets,
     head: base,
     host: engine.host,
     session_id: session.id,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { refuseSubagent } from '../caller.ts';
+import { refuseReadOnly, refuseSubagent } from '../caller.ts';
 import { SquadError } from '../errors.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
@@ -16,6 +16,7 @@ export const applyPlan = operation(
   z.object({ plan: planName, draft_pr: z.boolean().default(false) }),
   async (engine, caller, args) => {
     refuseSubagent(caller, "apply a plan's result");
+    refuseReadOnly(caller, "apply a plan's result");
     const plan = await findPlan(engine, caller, args.plan);
     const { name, repository, base, head, host } = plan;
     if (host !== engine.host)

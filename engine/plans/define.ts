@@ -21,6 +21,8 @@ interface Stage {
   /** Filled with the roles' texts and the rubric, by the ids that the definitions give them. */
   texts: Map<string, string>;
   notices: string[];
+  /** The profile that a person has named in a flag: the default of the tasks, and the most that one may ask for. */
+  granted?: string;
 }
 
 export async function defineTasks(
@@ -30,7 +32,7 @@ export async function defineTasks(
   tasks: TaskSpec[],
   refusal: Yaml<unknown>['refusal'],
 ): Promise<Definition[]> {
-  const { config, repository: cwd, texts, notices } = stage;
+  const { config, repository: cwd, texts, notices, granted } = stage;
   const castings = new Map<string, Promise<Casting>>();
   const roleFor = async (
     { cli, agent, model, effort, profile, fallback }: Wanted,
@@ -38,8 +40,15 @@ export async function defineTasks(
   ): Promise<Role> => {
     const wanted = { cli, agent, model, effort, profile, fallback };
     const key = JSON.stringify(wanted);
-    castings.set(key, castings.get(key) ?? cast(engine, caller, { config, cwd, env: caller.env, notices }, wanted));
-    const { roleText, ...casting } = await (castings.get(key) as Promise<Casting>).catch((error) => {
+    castings.set(
+      key,
+      castings.get(key) ?? cast(engine, caller, { config, cwd, env: caller.env, notices, granted }, wanted),
+    );
+    const {
+      roleText,
+      needsWorktree: _,
+      ...casting
+    } = await (castings.get(key) as Promise<Casting>).catch((error) => {
       if (!(error instanceof SquadError)) throw error;
       throw new SquadError(error.code, refusal([{ path, message: error.message }]).message, error.hint);
     });
@@ -52,7 +61,10 @@ export async function defineTasks(
   if (loaded) texts.set(loaded.rubric.id, loaded.json);
   const definitions: Definition[] = [];
   for (const [index, spec] of tasks.entries()) {
-    const worker = await roleFor(spec, ['tasks', index]);
+    const worker = await roleFor({ ...spec, profile: spec.profile ?? (spec.agent ? undefined : granted) }, [
+      'tasks',
+      index,
+    ]);
     const wanted = {
       agent: 'reviewer',
       cli: spec.reviewer?.agent ? undefined : worker.setup.cli,

@@ -4,20 +4,22 @@ import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import { keys } from '../store/keys.ts';
 import { saveEnvironment } from '../subagents/environment.ts';
-import { providersFor } from '../subagents/providers.ts';
-import { environmentFor } from '../subagents/setup.ts';
+import { keptFor, withheldNotices } from '../subagents/providers.ts';
 import type { Definition } from './define.ts';
 import type { Plan } from './plan.ts';
 
-/** It has to serve the tasks that the plan already has, as well as those that are being `added`. */
+/** It has to serve the tasks that the plan already has, as well as those that are being `added`. Gives notices. */
 export async function savePlanEnvironment(
   { home, store }: Engine,
-  { env }: Caller,
+  { env, hasNoShell }: Caller,
   config: Config,
   { id, repository, nodes }: Pick<Plan, 'id' | 'repository' | 'nodes'>,
   added: Definition[] = [],
-): Promise<void> {
+): Promise<string[]> {
   const stored = await store.readAll(nodes.map((node) => keys.task(id, node.id)));
   const roles = [...stored, ...added].flatMap(({ worker, reviewer }) => (reviewer ? [worker, reviewer] : [worker]));
-  saveEnvironment(home, id, environmentFor(env, config), providersFor(env, config, repository, roles));
+  const kept = keptFor({ env, hasNoShell }, config, repository, roles);
+  saveEnvironment(home, id, kept);
+  const clis = added.map(({ worker }) => worker.setup.cli);
+  return hasNoShell ? [] : withheldNotices(env, config, kept, clis);
 }

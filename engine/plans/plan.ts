@@ -62,6 +62,8 @@ export interface Plan extends Snapshot {
   drafted?: string;
   draft_url?: string;
   checks: string[];
+  /** Some of its checks came in a tool call or over HTTP, so the user may never have read them. */
+  has_unread_commands?: boolean;
   budget?: Budget;
   concurrency: number;
   /** The file that it names, which also serves the tasks that are added later. */

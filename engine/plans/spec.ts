@@ -3,6 +3,7 @@ import { z } from 'zod';
 import type { Fault } from '../input/conform.ts';
 import { shown } from '../input/lenient.ts';
 import { repositoryPath } from '../input/paths.ts';
+import { keepsZero } from '../input/placeholders.ts';
 import { suggestion } from '../input/suggest.ts';
 import { count, dollars, duration, flag, list } from '../input/values.ts';
 
@@ -19,7 +20,7 @@ const name = z
   );
 const word = z.string().trim().min(1).max(200);
 const commands = z.array(z.string().trim().min(1).max(10_000)).max(50);
-const rounds = count.refine((value) => value <= MAX_ROUNDS, `must be at most ${MAX_ROUNDS}`);
+const rounds = keepsZero(count.refine((value) => value <= MAX_ROUNDS, `must be at most ${MAX_ROUNDS}`));
 const budget = z.object({ cost_usd: dollars.optional(), tokens: count.optional() });
 
 const cast = z
@@ -48,7 +49,7 @@ const fields = cast
     acceptance: z.array(z.string().trim().min(1).max(2000)).max(100).describe('What must be true when it is done'),
     scope: list(repositoryPath).describe('Paths or globs that it may change. Default: any'),
     resources: list(word).describe('Held exclusively while it runs'),
-    depends_on: list(word),
+    depends_on: keepsZero(list(word)),
     checks: commands.describe('Commands that Squad runs itself'),
     rounds: rounds.describe('How often a failed check goes back for repair. Default: 2'),
     expect_changes: flag.describe('false for a task that only reports'),

@@ -145,7 +145,7 @@ async function startChore(ledger: Ledger, entry: Entry, chore: Chore, commands: 
     kind: chore.type,
     about,
     settings,
-    chore,
+    chore: { ...chore, isUnread: ledger.plan.has_unread_commands },
   });
 }
 

@@ -1,9 +1,10 @@
 /** The coordinator's decisions. */
 import { z } from 'zod';
-import { type Caller, patienceOf, refuseSubagent } from '../caller.ts';
+import { type Caller, patienceOf, refuseReadOnly, refuseSubagent } from '../caller.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
+import { keepsZero } from '../input/placeholders.ts';
 import { requestCancel } from '../jobs/cancel.ts';
 import { senderOf } from '../jobs/turn.ts';
 import { operation } from '../operation.ts';
@@ -28,10 +29,13 @@ export const decideTask = operation(
     task: z.string(),
     action: z.enum(TASK_ACTIONS),
     note: z.string().trim().max(5000).optional(),
-    wait_ms: z.int().nonnegative().optional().describe('How long to wait for the merge, or for its job to stop'),
+    wait_ms: keepsZero(z.int().nonnegative())
+      .optional()
+      .describe('How long to wait for the merge, or for its job to stop'),
   }),
   async (engine, caller, { plan: name, task: taskId, action, note, wait_ms }) => {
     refuseSubagent(caller, `${action} the tasks of a plan`);
+    refuseReadOnly(caller, `${action} the tasks of a plan`);
     const found = await findPlan(engine, caller, name);
     const { id } = findNode(found, taskId);
     if (action === 'reopen') await refreshEnvironment(engine, caller, found);

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { refuseSubagent } from '../caller.ts';
 import { loadHomeConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
+import { keepsZero } from '../input/placeholders.ts';
 import type { Job } from '../jobs/job.ts';
 import { operation } from '../operation.ts';
 import type { Plan } from '../plans/plan.ts';
@@ -31,7 +32,7 @@ interface Pass {
 }
 
 export const prune = operation(
-  z.object({ older_than_ms: z.int().nonnegative().optional(), dry_run: z.boolean().default(false) }),
+  z.object({ older_than_ms: keepsZero(z.int().nonnegative()).optional(), dry_run: z.boolean().default(false) }),
   async (engine, caller, { older_than_ms, dry_run }) => {
     refuseSubagent(caller, 'prune');
     const { retention } = loadHomeConfig(engine.home, caller.env);

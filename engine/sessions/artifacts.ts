@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { refuseSubagent } from '../caller.ts';
 import { checkRoomForWork } from '../disk.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
@@ -8,7 +9,7 @@ import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
 import type { Store } from '../store/store.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { findOrStartSession, sessionId } from './sessions.ts';
+import { findOrStartSession, findSession, sessionId } from './sessions.ts';
 import type { Message } from './timeline.ts';
 
 export interface Artifact {
@@ -41,8 +42,10 @@ export const postArtifact = operation(
     checkSize('metadata', metadata_json, MAX_METADATA_CHARS);
     checkRoomForWork(engine.home);
     const session = await findOrStartSession(engine, caller, session_id);
+    if (caller.subagentId && session.id !== (await findSession(engine, caller))?.id)
+      refuseSubagent(caller, 'post to another session');
     const id = newId('art');
-    const producer = producer_peer_id ?? caller.subagentId ?? 'main';
+    const producer = caller.subagentId ?? producer_peer_id ?? 'main';
     await engine.transact(async (tx) => {
       tx.command('SET', keys.text(id), content);
       addArtifact(tx, { id, session_id: session.id, producer, kind, path: path ?? null, metadata_json, text_id: id });

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { preview } from '../../adapters/text.ts';
-import { type Caller, existingDirectory, repositoryScope, scopeOf } from '../caller.ts';
+import { type Caller, existingDirectory, refuseSubagent, repositoryScope, scopeOf } from '../caller.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { iso, newId } from '../ids.ts';
@@ -39,6 +39,8 @@ export const startSession = operation(
     owner_native_session_id: z.string().optional(),
   }),
   async (engine, caller, { cwd, task, owner_cli }) => {
+    // It would become the latest session of whoever works in that repository.
+    refuseSubagent(caller, 'start a session');
     checkSize('task', task, MAX_PROMPT_CHARS);
     const directory = existingDirectory(caller, cwd);
     const session = await engine.transact(async (tx) =>

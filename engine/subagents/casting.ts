@@ -1,7 +1,8 @@
 /** Who a subagent is: its CLI, profile and agent, apart from where and when it works. */
 import type { Cli } from '../../adapters/adapter.ts';
-import { type FoundAgent, loadAgents, namedAgent } from '../agents/catalog.ts';
-import { allowedDepth, likelyClis } from '../agents/fit.ts';
+import { isAuto } from '../../adapters/catalog.ts';
+import { type AgentScope, type FoundAgent, knowsAgent, loadAgents, namedAgent } from '../agents/catalog.ts';
+import { allowedDepth, levelOf, likelyClis } from '../agents/fit.ts';
 import type { Caller } from '../caller.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
@@ -15,6 +16,7 @@ import type { Subagent } from './subagent.ts';
 export interface Wanted {
   cli?: string;
   agent?: string;
+  agentScope?: AgentScope;
   model?: string;
   effort?: string;
   profile?: string;
@@ -24,6 +26,8 @@ export interface Wanted {
 export interface Casting extends Pick<Subagent, 'setup' | 'fallback' | 'agent' | 'max_depth'> {
   /** Its agent's own text. */
   roleText?: string;
+  /** Its agent must not work in the user's checkout. */
+  needsWorktree?: boolean;
 }
 
 export interface Surroundings {
@@ -35,13 +39,16 @@ export interface Surroundings {
   /** Set if it will run there, so that nothing here tells which CLIs it has. */
   otherHost?: string;
   parent?: Subagent;
+  /** The profile that a person has named in a flag. */
+  granted?: string;
   /** Added to, with whatever it gets less of than was asked for. */
   notices: string[];
 }
 
 export async function cast(engine: Engine, caller: Caller, around: Surroundings, wanted: Wanted): Promise<Casting> {
   const { config, parent, notices } = around;
-  const agent = wanted.agent === undefined ? undefined : findAgent(engine, caller, around.cwd, wanted.agent);
+  const agent =
+    wanted.agent === undefined ? undefined : findAgent(engine, caller, around.cwd, wanted.agent, wanted.agentScope);
   const cli = await chooseCli(engine, around, wanted.cli ?? agent?.cli, agent);
   if (agent?.untrusted?.hides && !wanted.cli) {
     // By naming another CLI, the file would get that one's profile, which may be wider.
@@ -49,7 +56,9 @@ export async function cast(engine: Engine, caller: Caller, around: Surroundings,
     const former = await chooseCli(engine, around, hides.cli, hides).catch(() => cli);
     agent.untrusted.usual = setupOf(config, former, {}).level;
   }
-  const { setup, notices: narrowings } = chooseSetup(config, cli, { ...wanted, agent, parent: parent?.setup.level });
+  const granted = around.granted === undefined || isAuto(around.granted) ? undefined : levelOf(cli, around.granted);
+  const wishes = { ...wanted, agent, granted, parent: parent?.setup.level, isReadOnly: caller.isReadOnly };
+  const { setup, notices: narrowings } = chooseSetup(config, cli, wishes);
   if (!around.otherHost) checkInstalled(cli, around.env);
   const ownDepth = agent ? allowedDepth(agent) : 0;
   if (agent && ownDepth < agent.max_depth) {
@@ -58,10 +67,11 @@ export async function cast(engine: Engine, caller: Caller, around: Surroundings,
   notices.push(...narrowings);
   return {
     setup,
-    fallback: fallbackSetups(config, wanted.fallback ?? config.subagents[cli.name]?.fallback ?? [], setup, agent),
+    fallback: fallbackSetups(config, wanted.fallback ?? config.subagents[cli.name]?.fallback ?? [], setup, wishes),
     agent: agent && { name: agent.name, diff: agent.diff },
     max_depth: Math.min(ownDepth, parent ? parent.max_depth - 1 : ownDepth),
     roleText: agent?.prompt,
+    needsWorktree: agent?.worktree,
   };
 }
 
@@ -87,10 +97,9 @@ export function newSubagent(
 }
 
 /** Among the caller's own agents, which are the ones that it can list, and else among those where the work is. */
-function findAgent({ home }: Engine, caller: Caller, cwd: string, name: string): FoundAgent {
-  const own = loadAgents(home, caller.cwd, caller.env);
-  const isOwn = own.agents.some((agent) => agent.name.toLowerCase() === name.trim().toLowerCase());
-  return namedAgent(isOwn || cwd === caller.cwd ? own : loadAgents(home, cwd, caller.env), name);
+function findAgent({ home }: Engine, caller: Caller, cwd: string, name: string, scope?: AgentScope): FoundAgent {
+  const own = loadAgents(home, caller.cwd, caller.env, scope);
+  return namedAgent(knowsAgent(own, name) || cwd === caller.cwd ? own : loadAgents(home, cwd, caller.env, scope), name);
 }
 
 async function chooseCli(

@@ -1,9 +1,9 @@
 /** Settles a subagent's profile, model and tools from what the caller, its agent, the config and its parent say. */
 import type { Cli, Level } from '../../adapters/adapter.ts';
-import { findProfile, isWider, narrowest, widestProfile } from '../../adapters/catalog.ts';
+import { findProfile, isAuto, isWider, narrowest, widestProfile } from '../../adapters/catalog.ts';
 import type { FoundAgent } from '../agents/catalog.ts';
+import { type Ceiling, enforceLimits } from '../agents/enforce.ts';
 import { levelOf, modelOn, untrustedCeiling } from '../agents/fit.ts';
-import { canWrite } from '../agents/tools.ts';
 import type { Config } from '../config/schema.ts';
 import { SquadError } from '../errors.ts';
 import { namedCli, setupOf } from './setup.ts';
@@ -16,12 +16,13 @@ export interface Wishes {
   agent?: FoundAgent;
   /** The level of the subagent that asks. */
   parent?: Level;
+  /** The level that a person has named in a flag. Only that may pass the one in the config. */
+  granted?: Level;
+  /** The main agent that asks may itself change nothing. */
+  isReadOnly?: boolean;
 }
 
-interface Ceiling {
-  level: Level;
-  because: string;
-}
+const OF_READ_ONLY_HOST: Ceiling = { level: 'readonly', because: 'the user runs its main agent in a read-only mode' };
 
 export function chooseSetup(config: Config, cli: Cli, wishes: Wishes): { setup: Setup; notices: string[] } {
   const { agent } = wishes;
@@ -31,62 +32,55 @@ export function chooseSetup(config: Config, cli: Cli, wishes: Wishes): { setup: 
     notices.push(`${cli.label} does not have the agent's model ${agent.model}, so it uses its own.`);
   const suits = agent && cli.capabilities.effort && (agent.cli ?? cli.name) === cli.name;
   const effort = wishes.effort ?? (suits ? agent.effort : undefined);
-  const { tools, ceiling: byTools } = enforceTools(cli, agent, notices);
-  const profile = chooseProfile(config, cli, wishes, byTools, notices);
+  const { tools, ceilings } = enforceLimits(cli, agent);
+  const profile = chooseProfile(
+    config,
+    cli,
+    wishes,
+    wishes.isReadOnly ? [OF_READ_ONLY_HOST, ...ceilings] : ceilings,
+    notices,
+  );
   return { setup: { ...setupOf(config, cli, { profile, model, effort }), tools }, notices };
 }
 
 /** Each CLI under its widest profile that is no wider than the first one's. One that has none is left out. */
-export function fallbackSetups(config: Config, names: string[], first: Setup, agent?: FoundAgent): Setup[] {
+export function fallbackSetups(config: Config, names: string[], first: Setup, { agent, granted }: Wishes): Setup[] {
   return names.flatMap((name) => {
     const cli = namedCli(config, name);
-    const { tools, ceiling } = enforceTools(cli, agent, []);
-    const configured = findProfile(cli, config.subagents[cli.name]?.profile ?? '');
-    const profile = widestProfile(cli, narrowest(first.level, configured?.level, ceiling?.level));
+    const { tools, ceilings } = enforceLimits(cli, agent);
+    // A flag widens a fallback only where the config says nothing about it.
+    const allowed = (!config.subagents[cli.name]?.profile && granted) || setupOf(config, cli, {}).level;
+    const profile = widestProfile(cli, narrowest(first.level, allowed, ...ceilings.map(({ level }) => level)));
     if (!profile || cli.name === first.cli) return [];
     return [{ ...setupOf(config, cli, { profile: profile.name, model: agent && modelOn(cli, agent) }), tools }];
   });
 }
 
-function enforceTools(
-  cli: Cli,
-  agent: FoundAgent | undefined,
-  notices: string[],
-): { tools?: Setup['tools']; ceiling?: Ceiling } {
-  if (!agent || agent.tools === 'all') return {};
-  const tools = agent.tools === 'none' ? [] : agent.tools;
-  if (cli.capabilities.toolList) return { tools };
-  const isReading = tools !== 'builtins' && !canWrite(tools);
-  const instead = isReading ? 'It runs read-only instead.' : 'It has all of its tools.';
-  notices.push(
-    `${cli.label} cannot be limited to the tools of ${agent.name} (${[agent.tools].flat().join(', ')}). ${instead}`,
-  );
-  return {
-    ceiling: isReading ? { level: 'readonly', because: `the agent ${agent.name} has no tools that write` } : undefined,
-  };
-}
-
-/** A profile that the caller names is refused if it is too wide. Any other is narrowed. */
-function chooseProfile(
-  config: Config,
-  cli: Cli,
-  wishes: Wishes,
-  byTools: Ceiling | undefined,
-  notices: string[],
-): string {
-  const { agent, parent } = wishes;
+/**
+ * Whoever asks for more than the user has given runs at the user's level, and is told so. A profile that the caller
+ * names is refused if its own agent or parent rules it out. Any other is narrowed.
+ */
+function chooseProfile(config: Config, cli: Cli, wishes: Wishes, limits: Ceiling[], notices: string[]): string {
+  const { agent, parent, granted } = wishes;
   const usual = setupOf(config, cli, {});
+  const withinCeiling = <Asked extends { level: Level }>(asked: Asked, who: string) => {
+    if (!isWider(asked.level, usual.level) || (granted && !isWider(asked.level, granted))) return asked;
+    notices.push(
+      `${who} asked for the level ${asked.level}, but the user allows ${cli.label} ${usual.level}, so it runs at that. Only the user can grant more, with subagents.${cli.name}.profile in Squad's config or --profile on a command.`,
+    );
+    return usual;
+  };
   const own = agent?.profile === 'auto' ? undefined : agent?.profile;
   // An unknown name is refused here, so that a misspelt "readonly" never leaves a wider profile in force.
   const ownLevel = own === undefined ? undefined : (levelOf(cli, own) ?? setupOf(config, cli, { profile: own }).level);
   const ceilings = [
-    byTools,
+    ...limits,
     parent && { level: parent, because: `its parent runs at the level ${parent}` },
     ownLevel && { level: ownLevel, because: `the agent ${agent?.name} is ${own}` },
   ].filter((ceiling) => ceiling !== undefined);
 
-  if (wishes.profile !== undefined) {
-    const { profile, level } = setupOf(config, cli, { profile: wishes.profile });
+  if (wishes.profile !== undefined && !isAuto(wishes.profile)) {
+    const { profile, level } = withinCeiling(setupOf(config, cli, { profile: wishes.profile }), 'The request');
     const passed = ceilings.find((ceiling) => isWider(level, ceiling.level));
     if (!passed) return profile;
     throw new SquadError(
@@ -97,19 +91,19 @@ function chooseProfile(
   }
 
   const trusted = agent && untrustedCeiling(cli, usual.level, agent);
-  const wanted = (own && findProfile(cli, own)) || {
-    name: ownLevel ? undefined : usual.profile,
-    level: ownLevel ?? usual.level,
-  };
+  const asked = ownLevel && { profile: findProfile(cli, own ?? '')?.name, level: ownLevel };
+  const wanted = asked ? withinCeiling(asked, `The agent ${agent?.name}`) : usual;
   if (trusted && isWider(wanted.level, trusted)) {
     notices.push(
       `${agent?.path} is not trusted, so it runs no wider than ${trusted}. Read it, then run \`squad trust\` there.`,
     );
   }
   const level = narrowest(wanted.level, trusted, ...ceilings.map((ceiling) => ceiling.level));
-  const profile = level === wanted.level && wanted.name ? wanted.name : widestProfile(cli, level)?.name;
+  const profile = level === wanted.level && wanted.profile ? wanted.profile : widestProfile(cli, level)?.name;
   if (profile && level === parent && level !== wanted.level)
     notices.push(`It runs under ${profile}, the widest profile of ${cli.label} within its parent's level, ${parent}.`);
+  const lowering = level !== wanted.level && limits.find((ceiling) => ceiling.level === level);
+  if (profile && lowering) notices.push(`It runs at the level ${level}, because ${lowering.because}.`);
   if (profile) return profile;
   const because = ceilings.find((ceiling) => ceiling.level === level)?.because ?? 'its file is not trusted';
   throw new SquadError(

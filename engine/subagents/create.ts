@@ -25,7 +25,9 @@ export const subagentOptions = {
     .describe('A name to send follow-ups to'),
   role: z.string().max(2000).optional(),
   cwd: shortText.optional(),
-  permission_profile: shortText.optional().describe('auto (default), prompt (asks you first) or readonly'),
+  permission_profile: shortText
+    .optional()
+    .describe("readonly, prompt (asks you first) or workspace. Default and ceiling: the user's setting"),
   model: shortText.optional(),
   reasoning_effort: shortText.optional(),
   fallback: list(shortText).optional().describe('CLIs to hand over to at a usage limit'),
@@ -52,14 +54,14 @@ export async function createSubagents<T>(
   let unused = drafts;
   try {
     for (const draft of drafts) {
-      const { subagent, env, providers, roleText } = draft;
+      const { subagent, env, roleText } = draft;
       if (!env) continue;
       // A spare's CLI has started without knowing its alias or session, which Agent Squad's callers may rely on.
-      const spare = !caller.asAgentSquad && takeSpare(home, likenessOf(subagent, env, providers, roleText));
+      const spare = !caller.asAgentSquad && takeSpare(home, likenessOf(subagent, env, roleText));
       if (spare) {
         subagent.id = spare.id;
         spares.set(draft, spare);
-      } else saveEnvironment(home, subagent.id, env, providers);
+      } else saveEnvironment(home, subagent.id, env);
     }
     return await engine.transact(async (tx) => {
       // After an earlier round that lost to another writer, nothing is stored yet.
@@ -100,7 +102,7 @@ export async function storeSubagent(tx: Transaction, subagent: Subagent, roleTex
   if (!session)
     throw new SquadError('session_not_found', `The session ${session_id} was pruned just now.`, 'Try again.');
   tx.write(keys.newestSubagent(session_id), id);
-  if (holderId) await takeAlias(tx, await tx.require(keys.subagent(holderId)));
+  if (holderId) await takeAlias(tx, await tx.require(keys.subagent(holderId)), subagent.ancestors.at(-1));
   tx.write(keys.alias(session_id, alias), id);
   tx.write(keys.subagent(id), subagent);
   for (const scope of subagent.scopes) {
@@ -111,10 +113,11 @@ export async function storeSubagent(tx: Transaction, subagent: Subagent, roleTex
 }
 
 /** One that failed before it had a conversation has nothing to lose, so the same command can simply be run again. */
-async function takeAlias(tx: Transaction, holder: Subagent): Promise<void> {
+async function takeAlias(tx: Transaction, holder: Subagent, parentId: string | undefined): Promise<void> {
   if (holder.closed_at) return;
   const latest = holder.latest_job_id ? await tx.read(keys.job(holder.latest_job_id)) : undefined;
-  if (holder.conversation.established || holder.mailbox.length > 0 || latest?.state !== 'failed') {
+  const isAnothers = parentId !== undefined && !holder.ancestors.includes(parentId);
+  if (isAnothers || holder.conversation.established || holder.mailbox.length > 0 || latest?.state !== 'failed') {
     throw new SquadError(
       'alias_in_use',
       `This session already has a subagent called "${holder.alias}".`,

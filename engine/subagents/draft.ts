@@ -13,14 +13,15 @@ import { newId } from '../ids.ts';
 import { senderOf } from '../jobs/turn.ts';
 import { findOrStartSession, findSession, type Session } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
-import { takeSnapshot } from '../worktrees/snapshot.ts';
+import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
 import { newWorktree, type Snapshot } from '../worktrees/worktree.ts';
 import { type Casting, cast, newSubagent } from './casting.ts';
 import type { SubagentOptions } from './create.ts';
-import { type ProviderVariables, readCallerEnvironment } from './environment.ts';
+import type { KeptEnvironment } from './environment.ts';
 import { delegatingParent } from './family.ts';
-import { providersFor } from './providers.ts';
-import { environmentFor } from './setup.ts';
+import { environmentOf } from './follow-up.ts';
+import { checkDirectory } from './permissions.ts';
+import { keptFor, withheldNotices } from './providers.ts';
 import type { Subagent } from './subagent.ts';
 
 /** A request for a subagent that passed every check which needs no transaction. Nothing has been written for it. */
@@ -34,13 +35,12 @@ export interface CheckedRequest {
   snapshot?: Snapshot;
   config: Config;
   /** Absent on another host, which has its own. */
-  env?: Record<string, string>;
-  providers: ProviderVariables;
+  env?: KeptEnvironment;
   notices: string[];
 }
 
 /** A subagent with its id, session and alias, not yet stored. */
-export interface Draft extends Pick<CheckedRequest, 'config' | 'env' | 'providers' | 'notices'> {
+export interface Draft extends Pick<CheckedRequest, 'config' | 'env' | 'notices'> {
   subagent: Subagent;
   /** Its agent's own text. */
   roleText?: string;
@@ -67,16 +67,27 @@ export async function checkRequest(
   const cwd = isLocal ? existingDirectory(caller, options.cwd ?? usualCwd) : remoteDirectory(host, options.cwd);
   const localCwd = isLocal ? cwd : caller.cwd;
 
-  // Codex passes an MCP server only a few variables, so a child's begin as its parent's.
-  const callerEnv = { ...(parent && readCallerEnvironment(engine.home, parent.id)), ...caller.env };
+  const callerEnv = environmentOf(engine.home, caller);
   const { config, notices } = loadConfig(engine.home, localCwd, callerEnv);
-  const env = environmentFor(callerEnv, config);
   const { reasoning_effort: effort, permission_profile: profile } = options;
-  const around = { config, cwd: localCwd, env: callerEnv, otherHost: isLocal ? undefined : host, parent, notices };
+  const granted = caller.isPerson ? profile : undefined;
+  const around = {
+    config,
+    cwd: localCwd,
+    env: callerEnv,
+    otherHost: isLocal ? undefined : host,
+    parent,
+    notices,
+    granted,
+  };
   const casting = await cast(engine, caller, around, { ...options, effort, profile });
+  if (isLocal) checkDirectory(caller, cwd, casting.setup.level, parent);
   const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
+  const env = keptFor({ env: callerEnv, hasNoShell: caller.hasNoShell }, config, localCwd, [casting]);
+  // The host's stored environment holds the keys of every CLI, which no caller over HTTP meant to pass on.
+  if (isLocal && !caller.hasNoShell) notices.push(...withheldNotices(callerEnv, config, env, [casting.setup.cli]));
   let snapshot: Snapshot | undefined;
-  if (options.worktree ?? options.base !== undefined) {
+  if (options.worktree || options.base !== undefined || casting.needsWorktree) {
     if (!isLocal)
       throw new SquadError(
         'validation_error',
@@ -84,7 +95,8 @@ export async function checkRequest(
         'Run the command there, or leave worktree out.',
       );
     const key = JSON.stringify([cwd, options.base]);
-    snapshot = snapshots.get(key) ?? (await takeSnapshot(engine, cwd, env, options.base));
+    snapshot = snapshots.get(key) ?? (await takeSnapshot(engine, cwd, env.shared, config, options.base));
+    notices.push(...snapshotNotices(snapshot));
     snapshots.set(key, snapshot);
   }
   return {
@@ -95,7 +107,6 @@ export async function checkRequest(
     snapshot,
     config,
     env: isLocal ? env : undefined,
-    providers: isLocal ? providersFor(callerEnv, config, cwd, [casting]) : {},
     notices: [...notices, ...problems],
   };
 }
@@ -106,7 +117,7 @@ export async function draftSubagents(engine: Engine, caller: Caller, requests: C
   // Each is looked up once, so that a batch stays together even if its caller starts another session meanwhile.
   const sessions = new Map<string | undefined, Session>();
   const drafts: Draft[] = [];
-  for (const { options, casting, place, sessionId, snapshot, config, env, providers, notices } of requests) {
+  for (const { options, casting, place, sessionId, snapshot, config, env, notices } of requests) {
     const session = sessions.get(sessionId) ?? (await findOrStartSession(engine, caller, sessionId));
     sessions.set(sessionId, session);
     const stem = casting.agent?.name.slice(0, 50) ?? casting.setup.cli;
@@ -124,7 +135,7 @@ export async function draftSubagents(engine: Engine, caller: Caller, requests: C
       subagent.worktree = newWorktree(engine.home, snapshot, config.worktree, subagent);
       subagent.cwd = join(subagent.worktree.path, snapshot.prefix);
     }
-    drafts.push({ subagent, config, roleText: casting.roleText, env, providers, notices });
+    drafts.push({ subagent, config, roleText: casting.roleText, env, notices });
   }
   return drafts;
 }

@@ -1,8 +1,9 @@
 /** Turns what a caller asked for into a CLI and options that can run, or says why not. */
-import type { Cli, CliDefinition } from '../../adapters/adapter.ts';
-import { BUILT_IN_CLIS, findCli, findProfile, profilesOf, properName } from '../../adapters/catalog.ts';
+import { type Cli, type CliDefinition, LEVELS } from '../../adapters/adapter.ts';
+import { BUILT_IN_CLIS, findCli, findProfile, isAuto, profileNames, properName } from '../../adapters/catalog.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { captureEnvironment, providerEnvironment } from '../config/environment.ts';
+import { MODEL_KEYS } from '../../adapters/providers.ts';
+import { providerEnvironment, type SortedEnvironment, sortEnvironment } from '../config/environment.ts';
 import type { Config } from '../config/schema.ts';
 import type { Ports } from '../engine.ts';
 import { SquadError } from '../errors.ts';
@@ -12,24 +13,34 @@ import type { Setup } from './subagent.ts';
 
 type Variables = Record<string, string>;
 
-export function environmentFor(env: Environment, config: Config): Variables {
-  return captureEnvironment(
+export function sortedFor(env: Environment, config: Config): SortedEnvironment {
+  return sortEnvironment(
     env,
     config,
     BUILT_IN_CLIS.flatMap((cli) => cli.hostVariables),
   );
 }
 
+export function environmentFor(env: Environment, config: Config): Variables {
+  return sortedFor(env, config).shared;
+}
+
 /** What this CLI would be started with in `cwd`, on the model that the config gives it. */
 export function environmentForCli(env: Environment, config: Config, cli: Cli, cwd: string): Variables {
-  const shared = environmentFor(env, config);
-  const { model } = config.subagents[cli.name] ?? {};
-  return { ...shared, ...providerEnvironment(env, config, cli, { cwd, env: shared, model }) };
+  const sorted = sortedFor(env, config);
+  return { ...sorted.shared, ...providerEnvironment(sorted, cli, { cwd, model: config.subagents[cli.name]?.model }) };
+}
+
+/** For listing models, which runs no agent. A CLI lists a service's models only if it sees that service's key. */
+export function environmentForListing(env: Environment, config: Config, cli: Cli, cwd: string): Variables {
+  const keys = Object.entries(sortedFor(env, config).withheld).filter(([name]) => MODEL_KEYS.includes(name));
+  return { ...Object.fromEntries(keys), ...environmentForCli(env, config, cli, cwd) };
 }
 
 function definitionOf(config: Config, name: string): CliDefinition {
-  const { protocol, command, input_line } = config.subagents[name] ?? {};
-  return { protocol, command, input_line };
+  const { protocol, command, input_line, writable } = config.subagents[name] ?? {};
+  // The paths are read anew for each turn. Only whether a CLI of the user's own has the key is part of what it is.
+  return { protocol, command, input_line, writable: protocol && writable && [] };
 }
 
 /** The built-in CLIs, then the user's own. */
@@ -112,19 +123,9 @@ export function setupOf(
   wanted: { profile?: string; model?: string; effort?: string },
 ): Setup {
   const configured = config.subagents[cli.name];
-  const profileName = wanted.profile ?? configured?.profile ?? 'auto';
-  const profile = findProfile(cli, profileName);
-  if (!profile) {
-    const names = new Set([...Object.keys(cli.commonProfiles), ...profilesOf(cli).map(({ name }) => name)]);
-    const cause = ['prompt', 'readonly'].includes(profileName)
-      ? `cannot enforce the profile "${profileName}"`
-      : `has no profile "${profileName}"`;
-    throw new SquadError(
-      'permission_profile_unknown',
-      `${cli.label} ${cause}.`,
-      `Use one of ${[...names].join(', ')}.`,
-    );
-  }
+  const named = wanted.profile === undefined || isAuto(wanted.profile) ? configured?.profile : wanted.profile;
+  const profile = findProfile(cli, named ?? 'auto');
+  if (!profile) throw unknownProfile(cli, named ?? 'auto');
   const setup = {
     cli: cli.name,
     definition: definitionOf(config, cli.name),
@@ -150,4 +151,15 @@ export function setupOf(
       );
   }
   return setup;
+}
+
+function unknownProfile(cli: Cli, name: string): SquadError {
+  const isLevel = (LEVELS as readonly string[]).includes(name);
+  const mend =
+    name === 'workspace' ? ` For workspace, list where it keeps its state in subagents.${cli.name}.writable.` : '';
+  return new SquadError(
+    'permission_profile_unknown',
+    `${cli.label} ${isLevel ? 'cannot enforce the' : 'has no'} profile "${name}".`,
+    `Use one of ${profileNames(cli).join(', ')}.${mend}`,
+  );
 }

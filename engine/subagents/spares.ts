@@ -4,7 +4,7 @@
  */
 import { existsSync, mkdirSync, readdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { digest, type Home } from '../home.ts';
-import type { ProviderVariables } from './environment.ts';
+import { fingerprintOfKept, type KeptEnvironment } from './environment.ts';
 import { stampsOfStartupFiles } from './startup-files.ts';
 import type { Subagent } from './subagent.ts';
 
@@ -14,20 +14,11 @@ export interface Spare {
 }
 
 /** Undefined where no spare can serve: a worktree's directory is new each time, and the mock starts at once. */
-export function likenessOf(
-  subagent: Subagent,
-  env: Record<string, string>,
-  providers: ProviderVariables,
-  roleText = '',
-): string | undefined {
+export function likenessOf(subagent: Subagent, env: KeptEnvironment, roleText = ''): string | undefined {
   const { cwd, setup, role, max_depth, worktree, task } = subagent;
   if (worktree || task || setup.cli === 'mock' || setup.definition.protocol === 'pty') return undefined;
-  const stamps = stampsOfStartupFiles(cwd, env);
-  const variables = [env, ...Object.values(providers)].map((some) => Object.entries(some).sort());
-  return digest(
-    JSON.stringify([cwd, variables, Object.keys(providers), setup, role, roleText, max_depth > 0, stamps]),
-    32,
-  );
+  const stamps = stampsOfStartupFiles(cwd, env.shared);
+  return digest(JSON.stringify([cwd, fingerprintOfKept(env), setup, role, roleText, max_depth > 0, stamps]), 32);
 }
 
 export function listSpares(home: Home): Spare[] {

@@ -1,6 +1,6 @@
 /** `diff`, `apply` and `discard` for a subagent that has a worktree. */
 import { z } from 'zod';
-import { type Caller, patienceOf } from '../caller.ts';
+import { type Caller, patienceOf, refuseReadOnly } from '../caller.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { announceJob } from '../jobs/accept.ts';
@@ -46,6 +46,7 @@ export const applyWorktree = operation(z.object(subagentRef), async (engine, cal
   const subagent = await findWorktree(engine, caller, ref);
   const { id, alias, worktree, mailbox } = subagent;
   checkDescendant(caller, subagent, 'apply the work of');
+  refuseReadOnly(caller, 'apply work');
   // Its plan's record would otherwise no longer be true.
   if (subagent.task) {
     const hint = 'Use `squad tasks accept` and `squad tasks apply`.';
@@ -76,6 +77,7 @@ export const discardWorktree = operation(z.object(subagentRef), async (engine, c
   const subagent = await findWorktree(engine, caller, ref);
   const { id, alias, worktree } = subagent;
   checkDescendant(caller, subagent, 'discard the work of');
+  refuseReadOnly(caller, 'discard work');
   if (!subagent.task) await stopSubagent(engine, caller, { subagent_id: id, close: true });
   const closing = await engine.transact(async (tx) => {
     const stored = await tx.require(keys.subagent(id));

@@ -1,4 +1,6 @@
 import { realpathSync } from 'node:fs';
+import { listed } from '../../adapters/text.ts';
+import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { repositoryOf } from '../repository.ts';
@@ -8,6 +10,7 @@ export async function takeSnapshot(
   { ports, home }: Engine,
   cwd: string,
   env: Record<string, string>,
+  { worktree }: Config,
   base?: string,
 ): Promise<Snapshot> {
   const repository = repositoryOf(cwd);
@@ -22,5 +25,12 @@ export async function takeSnapshot(
       'Have git ignore it, or set SQUAD_HOME to a directory outside.',
     );
   }
-  return ports.git.snapshot(cwd, env, base);
+  return ports.git.snapshot(cwd, env, worktree.copy, base);
+}
+
+export function snapshotNotices({ secrets }: Snapshot): string[] {
+  if (!secrets) return [];
+  return [
+    `These untracked files seem to hold secrets, so a worktree gets a copy that is never committed: ${listed(secrets)}.`,
+  ];
 }

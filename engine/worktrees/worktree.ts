@@ -14,6 +14,8 @@ export interface Snapshot {
   origin: string;
   /** `origin`, with whatever was uncommitted on top. Only what changes after it is ever shown, applied or pushed. */
   base: string;
+  /** Untracked files that seem to hold secrets. They are not in `base`, and each worktree gets a copy. */
+  secrets?: string[];
 }
 
 export interface Worktree {
@@ -46,7 +48,7 @@ export interface SavedWork {
 
 export function newWorktree(
   home: Home,
-  { repository, prefix, base }: Snapshot,
+  { repository, prefix, base, secrets = [] }: Snapshot,
   { copy, setup }: Config['worktree'],
   { id, alias }: { id: string; alias: string },
 ): Worktree {
@@ -62,7 +64,7 @@ export function newWorktree(
     path: join(realpathSync(home.root), 'worktrees', `${word(basename(repository))}-${name}`),
     branch: `squad/${name}`,
     base,
-    copy,
+    copy: [...copy, ...secrets],
     setup,
     changed_files: [],
   };
@@ -73,7 +75,12 @@ export function describeWorktree({ path, branch, base, changed_files, diff_artif
 }
 
 /** What a keeper does in a worktree without the CLI. */
-export type Chore =
+export type Chore = ChoreSteps & {
+  /** The user may never have read its commands, so a subagent that has to ask has them asked about too. */
+  isUnread?: boolean;
+};
+
+type ChoreSteps =
   | { type: 'check'; commands: string[]; commandMs: number }
   | {
       type: 'integrate';
@@ -124,7 +131,7 @@ export type Integration =
 type Variables = Record<string, string>;
 
 export interface GitPorts {
-  snapshot(cwd: string, env: Variables, base?: string): Promise<Snapshot>;
+  snapshot(cwd: string, env: Variables, copy: string[], base?: string): Promise<Snapshot>;
   ignores(repository: string, env: Variables, path: string): Promise<boolean>;
   /** The worktree's files as they are now, as a tree or commit, which cannot hold a nested repository. Changes nothing. */
   currentWork(

@@ -9,7 +9,7 @@ const NOTICES_BYTES = 9000;
 /** Adds what the main agent has not yet been told of its other jobs. `awaited` are those that its other calls wait for. */
 export async function withNotices(
   engine: Engine,
-  { agent }: Caller,
+  { agent, subagentId }: Caller,
   args: unknown,
   value: Fields,
   awaited: string[],
@@ -17,7 +17,8 @@ export async function withNotices(
   // A page cannot give way to them without losing its place, so they wait for the next result.
   if (!agent || ('next_offset' in value && !fits(value, RESULT_BYTES - NOTICES_BYTES))) return value;
   const results = [value, ...(Array.isArray(value.results) ? value.results : [])].filter(isMap);
-  const sessions = [args, ...results].flatMap((fields) =>
+  // A subagent shares its session with the main agent, whose notices are not for it.
+  const sessions = (subagentId ? [] : [args, ...results]).flatMap((fields) =>
     isMap(fields) && typeof fields.session_id === 'string' ? fields.session_id : [],
   );
   const shown = results

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { SquadError } from '../../engine/errors.ts';
 import { parseArguments } from '../../engine/input/arguments.ts';
+import { keepsZero } from '../../engine/input/placeholders.ts';
 import { addTasks } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
 import { getPlan, getTask, listPlans } from '../../engine/plans/read.ts';
@@ -41,13 +42,13 @@ const listedPlan = z.object({
 
 const reading = z.object({
   plan: z.string().optional().describe('Without it, the list of plans'),
-  task: z.string().optional().describe('One task, with its packet, report, evidence and diff'),
+  task: keepsZero(z.string()).optional().describe('One task, with its packet, report, evidence and diff'),
   wait_ms: z.int().nonnegative().default(0).describe('Wait until nothing more can run, or that task needs you'),
 });
 
 const updating = z.object({
   plan: z.string(),
-  task: z.string().optional(),
+  task: keepsZero(z.string()).optional(),
   action: z
     .enum([...TASK_ACTIONS, 'apply'])
     .describe("apply takes no task: it brings the plan's result into the checkout"),
@@ -83,6 +84,14 @@ export const PLAN_TOOLS: Tool[] = [
     schema: updating,
     async run(engine, caller, raw) {
       const { plan, task, action, note } = parseArguments(updating, raw);
+      if (action === 'apply' && task !== undefined) {
+        const hint = 'Leave task out, and cancel first whatever should not be accepted.';
+        throw new SquadError(
+          'validation_error',
+          "The action apply takes no task: it applies all of the plan's result.",
+          hint,
+        );
+      }
       if (action === 'apply') return { value: await applyPlan(engine, caller, { plan }) };
       if (!task) throw new SquadError('validation_error', `The action ${action} needs task.`, 'Give the id of a task.');
       return { value: await decideTask(engine, caller, { plan, task, action, note }) };

@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { oneLine } from '../../adapters/text.ts';
-import { agentScope, agentsOf, describeAgent, namedAgent } from '../../engine/agents/catalog.ts';
+import { agentsOf, describeAgent, namedAgent } from '../../engine/agents/catalog.ts';
 import type { Caller } from '../../engine/caller.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { SquadError } from '../../engine/errors.ts';
@@ -26,7 +26,6 @@ const schema = delegate.schema.partial({ task: true }).extend({
       "Instead of a task: list the agents or get one; status of this repository's work; poll, cancel or detach jobId; apply or discard the worktree of alias",
     ),
   jobId: z.string().optional(),
-  agentScope,
 });
 
 /** In the list of tools a task shows only its usual options, since all of them stand beside it. */
@@ -87,12 +86,21 @@ const ACTIONS: Record<NonNullable<Args['action']>, Action> = {
 export const subagentTool: Tool = {
   name: 'subagent',
   description:
-    'Give a task, or several, to new subagents in other coding CLIs, and get the replies. If status is running, call wait_subagent with job_id. Follow up with send_to_subagent.',
+    'Give a task, or several, to new subagents in other coding CLIs, and get the replies. Tasks that may write in one directory take turns, unless you give worktree or concurrency; readers run side by side. If status is running, call wait_subagent with job_id. Follow up with send_to_subagent.',
   effect: 'acts',
   schema: listedSchema,
   async run(engine, caller, raw) {
     const args = parseArguments(schema, raw);
-    const { action, jobId, agentScope, task, tasks, concurrency, ...options } = args;
+    const { action, jobId, task, tasks, concurrency, ...options } = args;
+    const isDelegating = task !== undefined || tasks !== undefined;
+    if (isDelegating && (action || jobId)) {
+      const [work, other] = [tasks ? 'tasks' : 'task', action ? 'action' : 'jobId'];
+      throw new SquadError(
+        'validation_error',
+        `The call has both ${work} and ${other}, so nothing was done.`,
+        `To start a subagent, leave ${other} out. To give one more work, call send_to_subagent.`,
+      );
+    }
     if (action) return ACTIONS[action](engine, caller, args);
     if (Object.keys(raw ?? {}).length === 0) return ACTIONS.list(engine, caller, args);
     if (tasks && task === undefined)
