@@ -24,7 +24,9 @@ const CAPABILITIES = {
 
 /** The page, with each table between its markers made anew. */
 export function withTables(page, { BUILT_IN_CLIS, findCli, profilesOf }) {
-  const own = ['acp', 'pty'].map((protocol) => findCli(`any ${protocol}`, { protocol, command: ['program'] }));
+  const own = ['acp', 'pty'].map((protocol) =>
+    findCli(`any ${protocol}`, { protocol, command: ['program'], writable: [] }),
+  );
   const clis = [...BUILT_IN_CLIS, ...own];
   const nameOf = (cli) => (own.includes(cli) ? cli.name : code(cli.name));
   const commonNames = (cli, profile) =>

@@ -1,8 +1,10 @@
 // `npm test [-- VITEST-ARGS]`: installs what the tests need, builds, and runs them with no network but loopback.
 
 import { spawnSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { redisProgram } from '../test/support/redis.js';
+import { CACHED_BUBBLEWRAP } from '../test/support/scratch.js';
 import { CACHED_COMPOSE, CACHED_SHELLS, findChromium, findCompose, findShell, onPath } from '../test/support/tools.js';
 import { loopbackOnly } from './loopback.js';
 import { attempt, buildIfStale, installClis, installPackages, requireNode, root } from './setup.js';
@@ -17,6 +19,7 @@ requireNode();
 installPackages('packages');
 buildIfStale();
 redisProgram();
+if (process.platform === 'linux' && !onPath('bwrap') && !existsSync(CACHED_BUBBLEWRAP)) installBubblewrap();
 if (!quick) {
   installClis();
   if (!(await findChromium())) installChromium();
@@ -33,6 +36,11 @@ const vitest = [
 ];
 const [program, ...rest] = [...loopbackOnly(), ...vitest];
 process.exit(spawnSync(program, rest, { cwd: root, stdio: 'inherit' }).status ?? 1);
+
+function installBubblewrap() {
+  if (installWithApt('bubblewrap', 'bubblewrap')) return;
+  attempt('Fetching bubblewrap', [process.execPath, 'scripts/fetch-tool.js', 'bubblewrap']);
+}
 
 function installChromium() {
   if (installWithApt('Chromium', 'chromium')) return;

@@ -11,8 +11,7 @@ import type { Environment, Home } from '../engine/home.ts';
 import { identityOf } from '../engine/hosts/hosts.ts';
 import { isWrongPassword } from '../engine/store/connection.ts';
 import { hasHostEnvironment, saveHostEnvironment } from '../engine/subagents/environment.ts';
-import { providersForAnyCli } from '../engine/subagents/providers.ts';
-import { environmentFor } from '../engine/subagents/setup.ts';
+import { keptForHost } from '../engine/subagents/providers.ts';
 import { subagentOfMarker } from './keeper/protocol.ts';
 import { ports } from './ports.ts';
 import { shellOf } from './processes/shell.ts';
@@ -66,7 +65,7 @@ async function reachStore(home: Home, options: StackOptions): Promise<{ stack: S
 
 export function captureHostEnvironment(home: Home, env: Environment): void {
   const config = loadHomeConfig(home, env);
-  saveHostEnvironment(home, environmentFor(env, config), providersForAnyCli(env, config, home.root));
+  saveHostEnvironment(home, keptForHost(env, config, home.root));
 }
 
 /** This process as a caller. A subagent is known by its process tree, since hosts filter what MCP servers inherit. */

@@ -22,7 +22,7 @@ export const ports: Ports = {
 
   changedFiles: (cwd, env, since) => filesChangedSince(new Git(cwd, env), since),
   latestRun: (home, subagentId) => new Journals(home, subagentId).latest(),
-  changesToReview: (cwd, env, maxBytes) => changesToReview(new Git(cwd, env), maxBytes),
+  changesToReview: (cwd, env, maxBytes, copy) => changesToReview(new Git(cwd, env), maxBytes, copy),
   git: gitPorts,
 
   async clearAway(home, { id, worktree }) {

@@ -1,4 +1,6 @@
+import { listed } from '../../adapters/text.ts';
 import type { Git } from './git.ts';
+import { privateFiles } from './private-files.ts';
 import { workingTree } from './snapshot.ts';
 
 const PLAIN_DIFF = [
@@ -48,11 +50,14 @@ export async function binaryPatch(git: Git, from: string, to: string, paths: str
 }
 
 /** What someone who says "review my changes" means: what is uncommitted, else the branch, else the last commit. */
-export async function changesToReview(inside: Git, maxBytes: number): Promise<string | undefined> {
+export async function changesToReview(inside: Git, maxBytes: number, copy: string[]): Promise<string | undefined> {
   const root = await inside.maybe(['rev-parse', '--show-toplevel']);
   if (!root) return undefined;
   const git = inside.at(root);
-  const [head, { tree }] = await Promise.all([git.commitOf('HEAD'), workingTree(git)]);
+  const leftOut = Object.values(await privateFiles(git, copy)).flat();
+  const [head, { tree }] = await Promise.all([git.commitOf('HEAD'), workingTree(git, leftOut)]);
+  const note =
+    leftOut.length > 0 ? `\nNew files that are left out, since they may hold secrets: ${listed(leftOut)}` : '';
   const nothing = await git.text(['hash-object', '-t', 'tree', '--stdin'], { input: '' });
   const candidates = async function* (): AsyncGenerator<[string, string | undefined]> {
     yield ['The uncommitted changes', head ?? nothing];
@@ -63,7 +68,7 @@ export async function changesToReview(inside: Git, maxBytes: number): Promise<st
   };
   for await (const [title, from] of candidates()) {
     const diff = from && (await readableDiff(git, from, tree, maxBytes));
-    if (diff) return `${title}:\n${diff}`;
+    if (diff) return `${title}:\n${diff}${note}`;
   }
   return undefined;
 }

@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { locate } from '../../adapters/process/locate.ts';
+import { OutputTail } from '../../adapters/secrets/hide.ts';
 import { SquadError } from '../../engine/errors.ts';
 
 type Variables = Record<string, string>;
@@ -17,6 +18,7 @@ const QUIET = [
 /** A caller inside a git hook has these, and they would point every command at its repository. */
 const REDIRECTING = /^GIT_(DIR|WORK_TREE|INDEX_FILE|COMMON_DIR|OBJECT_DIRECTORY|PREFIX|NAMESPACE)$/;
 const USUAL_PATH = '/usr/bin:/bin';
+const STDERR_CHARS = 4000;
 const MAX_OUTPUT_BYTES = 256 << 20;
 
 export interface GitOptions {
@@ -62,24 +64,21 @@ export class Git {
     });
     const limit = maxBytes ?? MAX_OUTPUT_BYTES;
     const chunks: Buffer[] = [];
-    let [bytes, stderr] = [0, ''];
+    const stderr = new OutputTail(STDERR_CHARS, this.env);
+    let bytes = 0;
     child.stdout.on('data', (chunk: Buffer) => {
       if (bytes <= limit) chunks.push(chunk);
       bytes += chunk.length;
       if (bytes > limit) child.kill();
     });
-    child.stderr.on('data', (chunk) => {
-      stderr = (stderr + chunk).slice(-4000);
-    });
+    child.stderr.setEncoding('utf8').on('data', (text: string) => stderr.add(text));
     child.stdin.on('error', () => {}).end(input);
     return new Promise((resolve) => {
-      child.on('error', () => {
-        stderr = gone;
-      });
+      child.on('error', () => stderr.add(gone));
       child.on('close', (code) => {
         const cut = bytes > limit;
         const ok = cut ? maxBytes !== undefined : code === 0;
-        resolve({ ok, code, stdout: Buffer.concat(chunks).subarray(0, limit), stderr: stderr.trim(), cut });
+        resolve({ ok, code, stdout: Buffer.concat(chunks).subarray(0, limit), stderr: stderr.text.trim(), cut });
       });
     });
   }

@@ -5,7 +5,7 @@ import type { Home } from '../../engine/home.ts';
 import { newId } from '../../engine/ids.ts';
 import type { Job } from '../../engine/jobs/job.ts';
 import { keys } from '../../engine/store/keys.ts';
-import { readEnvironment, readProviders, saveEnvironment } from '../../engine/subagents/environment.ts';
+import { readKept, saveEnvironment } from '../../engine/subagents/environment.ts';
 import { claimSpare, likenessOf, listSpares, offerSpare } from '../../engine/subagents/spares.ts';
 import { listAsWarm, unlistAsWarm } from '../../engine/subagents/warm.ts';
 import { removeKeeperFiles, stopKeeper } from '../keeper/keepers.ts';
@@ -23,9 +23,8 @@ export async function keepSpare({ engine, config, stopping }: WorkerContext, job
   const room = Math.min(most, warm - 1);
   if (room < 1) return;
   const subagent = await store.require(keys.subagent(job.subagent_id));
-  const env = readEnvironment(home, subagent.id);
-  const providers = readProviders(home, subagent.id);
-  const likeness = env && likenessOf(subagent, env, providers, await store.text(subagent.id));
+  const env = readKept(home, subagent.id);
+  const likeness = env && likenessOf(subagent, env, await store.text(subagent.id));
   const others = listSpares(home);
   if (
     !likeness ||
@@ -47,7 +46,7 @@ export async function keepSpare({ engine, config, stopping }: WorkerContext, job
     const order = { ...(await launchOrder(engine, fresh)), variables: { SQUAD_SUBAGENT_ID: id }, run: 0, timeoutMs: 0 };
     // One started now could come up after `squad down` has looked for keepers.
     if (stopping.aborted) return;
-    saveEnvironment(home, id, env, providers);
+    saveEnvironment(home, id, env);
     const link = await KeeperLink.open(home, id);
     link?.send({ type: 'open', order, idleMs: idle });
     link?.close();

@@ -1,15 +1,18 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Conversation, Listener, Place } from '../../adapters/adapter.ts';
+import type { Cli, Conversation, Launch, Listener, Place } from '../../adapters/adapter.ts';
 import { findCli } from '../../adapters/catalog.ts';
 import { isUnknownFlag } from '../../adapters/classify.ts';
 import { CliFailure, failureOf } from '../../adapters/failure.ts';
 import { versionOf } from '../../adapters/process/cli-process.ts';
 import { within } from '../../adapters/process/within.ts';
 import type { RunOrder } from '../../engine/attempts/run.ts';
+import { distrustOf } from '../../engine/config/cli-settings.ts';
 import type { Home } from '../../engine/home.ts';
-import { readCliEnvironment } from '../../engine/subagents/environment.ts';
+import { fingerprintOf } from '../../engine/subagents/differences.ts';
+import { readCliEnvironment, readKept, variablesFor } from '../../engine/subagents/environment.ts';
 import { endTree, findTree, TREE_VARIABLE } from '../processes/tree.ts';
+import { Sandbox, withoutSandboxNotice } from '../sandbox/sandbox.ts';
 
 /** A CLI that takes longer than this to obey an interrupt is killed. */
 const INTERRUPT_GRACE_MS = 1500;
@@ -29,6 +32,12 @@ export class KeptCli {
   env: Record<string, string> = {};
   /** False once it has let a wait for its context size pass, until it next tells one. */
   tellsSize = true;
+  /** The limits of the `workspace` level that it was last started under. */
+  sandbox?: Sandbox;
+  /** That it has to ask, because no sandbox can run. Each of its turns says so. */
+  private sandboxNotice?: string;
+  /** What it was started without. Its first turn says so. */
+  private trustNotice?: string;
 
   constructor(
     private readonly home: Home,
@@ -42,11 +51,18 @@ export class KeptCli {
     return this.live?.conversation;
   }
 
+  /** What the turn that has just opened it must tell the caller. */
+  takeNotices(): string[] {
+    const notices = [this.sandboxNotice, this.trustNotice].filter((notice) => notice !== undefined);
+    this.trustNotice = undefined;
+    return notices;
+  }
+
   /** The warm conversation, or a new process on the stored one. */
   async open(order: RunOrder, signal: AbortSignal): Promise<Opened> {
     // A spare may be taken while its CLI is still starting.
     if (this.opening) await this.opening;
-    if (this.live && this.live.identity !== identityOf(order)) void this.end();
+    if (this.live && (this.live.identity !== this.identityOf(order) || this.sandbox?.isStale)) void this.end();
     await this.ending;
     signal.throwIfAborted();
     if (this.live) return { conversation: this.live.conversation, replaced: false };
@@ -63,14 +79,24 @@ export class KeptCli {
     return this.ending;
   }
 
+  /** A live CLI serves only an order that would have started it the same way, whoever it was started for. */
+  private identityOf({ generation, cli: name, definition, launch, permissions }: RunOrder): string {
+    const [cli, kept] = [findCli(name, definition), readKept(this.home, this.subagentId)];
+    const env = kept ? variablesFor(kept, name) : {};
+    const distrust = cli && distrustOf(this.home, cli, { command: cli.command, cwd: launch.cwd, env });
+    const surroundings = [permissions, fingerprintOf(env), distrust];
+    return JSON.stringify([generation, name, definition, surroundings, { ...launch, nativeId: undefined }]);
+  }
+
   private async start(order: RunOrder, signal: AbortSignal): Promise<Opened> {
+    const identity = this.identityOf(order);
     let replaced = false;
     const conversation = await this.launch(order, order.launch.nativeId).catch((error) => {
       if (signal.aborted || !order.replaceable || failureOf(error).kind !== 'conversation_lost') throw error;
       replaced = true;
       return this.launch(order, undefined);
     });
-    this.live = { conversation, identity: identityOf(order) };
+    this.live = { conversation, identity };
     void conversation.exited.then(async () => {
       if (this.live?.conversation !== conversation) return;
       await this.end();
@@ -79,10 +105,8 @@ export class KeptCli {
     return { conversation, replaced };
   }
 
-  private async launch(
-    { cli: name, definition, launch, variables }: RunOrder,
-    nativeId: string | undefined,
-  ): Promise<Conversation> {
+  private async launch(order: RunOrder, nativeId: string | undefined): Promise<Conversation> {
+    const { cli: name, definition, launch, variables } = order;
     const cli = findCli(name, definition);
     if (!cli) throw new CliFailure({ kind: 'missing', message: `this host's Squad has no adapter for ${name}` });
     const captured = readCliEnvironment(this.home, this.subagentId, cli);
@@ -95,8 +119,35 @@ export class KeptCli {
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
     const env = { ...captured, ...variables, SQUAD_HOME: this.home.root, [TREE_VARIABLE]: this.marker };
     this.env = env;
-    const place = { ...launch, nativeId, command: cli.command, env, stateDir };
+    const distrust = distrustOf(this.home, cli, { command: cli.command, cwd: launch.cwd, env });
+    this.trustNotice = distrust?.notice;
+    const place = {
+      ...launch,
+      untrusted: distrust?.directories,
+      nativeId,
+      command: cli.command,
+      env,
+      stateDir,
+      ...(await this.confine(order, cli, stateDir)),
+    };
     return (await cli.load()).open(place, this.listener).catch((error) => failWithVersion(error, place));
+  }
+
+  /** What the order's profile comes to on this machine. */
+  private async confine(order: RunOrder, cli: Cli, stateDir: string): Promise<Partial<Launch>> {
+    const { profile: name } = order.launch;
+    const { runsAs = name, withoutSandbox } = cli.profiles[name] ?? {};
+    this.sandboxNotice = undefined;
+    this.sandbox = undefined;
+    if (order.permissions.level !== 'workspace') return { profile: runsAs };
+    const sandbox = await Sandbox.forCli(this.home, order, cli, this.env, stateDir);
+    this.sandbox = sandbox;
+    const confined = { profile: runsAs, rules: sandbox.rules, env: sandbox.variables };
+    if (!withoutSandbox) return confined;
+    const confinement = await sandbox.confine();
+    if ('wrapper' in confinement) return { ...confined, wrapper: confinement.wrapper };
+    if (withoutSandbox !== name) this.sandboxNotice = withoutSandboxNotice(this.home, cli.name, confinement.lack);
+    return { profile: withoutSandbox, mayEdit: sandbox.mayEdit };
   }
 
   private async stop(interrupt: boolean): Promise<void> {
@@ -115,11 +166,6 @@ export class KeptCli {
     await conversation?.close().catch(() => {});
     await endTree(this.marker, tree);
   }
-}
-
-/** A live CLI serves only an order that would have started it the same way, whoever it was started for. */
-function identityOf({ generation, cli, definition, launch }: RunOrder): string {
-  return JSON.stringify([generation, cli, definition, { ...launch, nativeId: undefined }]);
 }
 
 /** A flag that is refused means another release than the adapter knows, so the error says which. */

@@ -10,7 +10,7 @@ import { doChore } from '../worktrees/chores.ts';
 import { type Owner, Workspace } from '../worktrees/workspace.ts';
 import type { JournalWriter } from './journal.ts';
 import type { KeptCli, Opened } from './kept-cli.ts';
-import { withoutSecrets } from './secrets.ts';
+import { fitToKeep } from './secrets.ts';
 import { WorkClock } from './work-clock.ts';
 
 export type StopReason = 'timeout' | 'stalled' | 'cancelled' | 'suspended';
@@ -61,7 +61,8 @@ export class Run implements Listener {
       this.beginTurn = resolve;
     });
     const emit = (event: RunEvent) => (event.type === 'activity' ? this.event(event) : this.write(event));
-    this.workspace = order.worktree && new Workspace(owner, order, order.worktree, emit, this.stopping.signal);
+    const reporter = { emit, ask: (questions: Question[]) => this.ask(questions) };
+    this.workspace = order.worktree && new Workspace(owner, order, order.worktree, reporter, this.stopping.signal);
     journal.onCaughtUp = observer.wrote;
     this.ended = this.execute();
   }
@@ -82,6 +83,8 @@ export class Run implements Listener {
       this.lastActivity = performance.now();
     }
     this.write(event);
+    const refusal = event.type === 'tool_end' && this.cli.sandbox?.explainRefusal(event.output);
+    if (refusal) this.write({ type: 'notice', text: refusal });
   }
 
   ask(questions: Question[]): Promise<Answer[]> {
@@ -185,6 +188,7 @@ export class Run implements Listener {
   private async open(signal: AbortSignal): Promise<Opened> {
     const opened = await this.cli.open(this.order, signal);
     this.write({ type: 'opened', nativeId: opened.conversation.nativeId, replaced: opened.replaced });
+    for (const text of this.cli.takeNotices()) this.write({ type: 'notice', text });
     return opened;
   }
 
@@ -230,7 +234,7 @@ export class Run implements Listener {
 
   private write(event: RunEvent): void {
     if (this.over) return;
-    this.journal.append({ ...withoutSecrets(event, this.cli.env), worked: this.clock.read() });
+    this.journal.append({ ...fitToKeep(event, this.cli.env), worked: this.clock.read() });
     this.observer.wrote();
   }
 }

@@ -1,13 +1,42 @@
-import { hideSecrets } from '../../adapters/secrets.ts';
-import type { RunEvent } from '../../engine/attempts/run.ts';
+/** Adapters report what a CLI printed in full. Here its secrets are hidden, and only then is it cut to size. */
+import type { Question } from '../../adapters/adapter.ts';
+import { hideSecrets, previewWithoutSecrets } from '../../adapters/secrets/hide.ts';
+import { oneLine } from '../../adapters/text.ts';
+import type { RunEvent, RunOutcome } from '../../engine/attempts/run.ts';
 
-/** For what programs print. What the model says stays as it is: that is the result, and it comes in pieces. */
-export function withoutSecrets(event: RunEvent, env: Record<string, string>): RunEvent {
-  if (event.type === 'notice') return { ...event, text: hideSecrets(event.text, env) };
-  if (event.type === 'tool_start') return { ...event, summary: hideSecrets(event.summary, env) };
-  if (event.type === 'tool_end') return { ...event, output: hideSecrets(event.output, env) };
-  if (event.type !== 'ended' || event.outcome.end !== 'failed') return event;
-  const { failure } = event.outcome;
-  const message = hideSecrets(failure.message, env);
-  return { ...event, outcome: { ...event.outcome, failure: { ...failure, message } } };
+type Variables = Record<string, string>;
+
+const SUMMARY_CHARS = 200;
+const NOTICE_CHARS = 1000;
+const FAILURE_CHARS = 5000;
+
+/** What the model says stays as it is: that is the result, and it comes in pieces. */
+export function fitToKeep(event: RunEvent, env: Variables): RunEvent {
+  switch (event.type) {
+    case 'notice':
+      return { ...event, text: oneLine(hideSecrets(event.text, env), NOTICE_CHARS) };
+    case 'tool_start':
+      return { ...event, summary: oneLine(hideSecrets(event.summary, env), SUMMARY_CHARS) };
+    case 'tool_end':
+      return { ...event, output: previewWithoutSecrets(event.output, env) };
+    case 'ask':
+      return { ...event, questions: event.questions.map((question) => questionToKeep(question, env)) };
+    case 'ended':
+      return { ...event, outcome: outcomeToKeep(event.outcome, env) };
+    default:
+      return event;
+  }
+}
+
+/** A request for permission quotes a command or a file, and a terminal's question quotes its screen. */
+function questionToKeep(asked: Question, env: Variables): Question {
+  const isQuoting = asked.kind === 'permission' || asked.kind === 'terminal';
+  return isQuoting ? { ...asked, question: hideSecrets(asked.question, env) } : asked;
+}
+
+function outcomeToKeep(outcome: RunOutcome, env: Variables): RunOutcome {
+  const kept = (message: string) => previewWithoutSecrets(message, env, FAILURE_CHARS);
+  if (outcome.end === 'broken') return { ...outcome, message: kept(outcome.message) };
+  if (outcome.end !== 'failed') return outcome;
+  return { ...outcome, failure: { ...outcome.failure, message: kept(outcome.failure.message) } };
 }

@@ -7,7 +7,7 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, linkSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { SquadError } from '../../engine/errors.ts';
+import { SANDBOX_HINT, SquadError } from '../../engine/errors.ts';
 
 export interface Claim {
   server: Server;
@@ -62,8 +62,8 @@ function dial(directory: string, epoch: number): Promise<Socket | undefined> {
 function sandboxed(directory: string): SquadError {
   return new SquadError(
     'store_unavailable',
-    `This process may not connect to Squad's socket in ${directory}. A sandbox, such as Codex's, forbids that.`,
-    "Use Squad's MCP tools, which run outside the sandbox, or run the command outside it.",
+    `This process may not connect to Squad's socket in ${directory}.`,
+    SANDBOX_HINT,
   );
 }
 

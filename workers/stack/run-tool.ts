@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { basename } from 'node:path';
+import { hideSecrets } from '../../adapters/secrets/hide.ts';
 import type { Environment } from '../../engine/home.ts';
 
 /** Runs a program to its end and gives its output. A failure carries the last thing that it said. */
@@ -17,7 +18,7 @@ export function runTool(
         if (!error) return resolve(out.trim());
         const said = error.killed
           ? 'it took too long'
-          : lastLine(err) || lastLine(out) || `it ended with ${error.code}`;
+          : lastLine(hideSecrets(err.trim() || out, options.env)) || `it ended with ${error.code}`;
         reject(new Error(`${basename(program)}: ${said}`));
       },
     );

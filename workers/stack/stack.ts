@@ -8,6 +8,7 @@ import { type RedisAddress, withoutPassword } from '../../engine/store/connectio
 import { stopKeepers } from '../keeper/keepers.ts';
 import { subagentOfMarker } from '../keeper/protocol.ts';
 import { inheritedMarker } from '../processes/tree.ts';
+import { obtainSandbox } from '../sandbox/obtain.ts';
 import { currentStore, namedStore, refuseSilentSwitch, type Settings } from './choose-store.ts';
 import type { Request, StackStatus } from './control.ts';
 import { listForeground, stopForeground } from './foreground.ts';
@@ -68,6 +69,7 @@ export async function ensureStack(home: Home, options: StackOptions): Promise<St
     // Before anything is stopped, so that a stack is not given up for one that cannot start.
     checkInstalled();
     const store = checked ?? (await currentStore(home, options, settings));
+    await obtainSandbox(home, options.env, notify);
     const inherited = isOutdated ? await retire(home, running, store) : undefined;
     await recordStore(home, store);
     return launch(home, workers ?? inherited ?? limits.workers);
@@ -82,7 +84,8 @@ export async function ensureStack(home: Home, options: StackOptions): Promise<St
   const answer = found ?? (await exclusively(home, start));
   const { address, mode } = answer.status.redis;
   const stack = { address, mode, settings, install: answer.status.install, ...follow(home, answer) };
-  const unused = mode !== 'compose' && (await unusedComposeNotice(home, options.env, !found));
+  // A subagent could not switch the store, and its sandbox keeps it from noting what Docker said.
+  const unused = mode !== 'compose' && !isSubagent(home) && (await unusedComposeNotice(home, options.env, !found));
   for (const notice of [...answer.notices, unused]) if (notice) notify(notice);
   return stack;
 }
@@ -90,8 +93,10 @@ export async function ensureStack(home: Home, options: StackOptions): Promise<St
 /** A subagent may be building Squad itself, and what it built must not take a working stack from the user's install. */
 function shouldReplace(home: Home, { install }: StackStatus): boolean {
   const reason = reasonToReplace(install);
-  return reason === 'gone' || (reason === 'older' && !subagentOfMarker(home, inheritedMarker()));
+  return reason === 'gone' || (reason === 'older' && !isSubagent(home));
 }
+
+const isSubagent = (home: Home) => subagentOfMarker(home, inheritedMarker()) !== undefined;
 
 /**
  * Stops a stack that another is about to replace, and gives the number of workers that the next should have. Keepers

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Home, readOwnJson, writePrivateFile } from '../../engine/home.ts';
 import type { Worktree } from '../../engine/worktrees/worktree.ts';
 import { Git } from '../git/git.ts';
+import { isGlob } from '../git/private-files.ts';
 import { commitTree, type WorkingTree, workingTree } from '../git/snapshot.ts';
 
 const ADD_TRIES = 30;
@@ -85,9 +86,10 @@ export class Checkout {
     const known = await git.maybe(['rev-parse', ref, 'HEAD', `${ref}^{tree}`, '--symbolic-full-name', 'HEAD']);
     const [tip = worktree.head ?? worktree.base, checkedOut = await git.commitOf('HEAD'), tipTree, branch] =
       known?.split('\n') ?? [];
-    if (tipTree === tree && branch === ref && !alsoParent) return { head: tip, tree, nested };
+    const own = await this.withoutLeftOut([tip, checkedOut]);
+    if (tipTree === tree && branch === ref && !alsoParent && own.includes(tip)) return { head: tip, tree, nested };
 
-    const lineage = [...new Set([tip, checkedOut, alsoParent, worktree.head].filter((commit) => commit !== undefined))];
+    const lineage = [...new Set([...own, alsoParent, worktree.head].filter((commit) => commit !== undefined))];
     const parents =
       lineage.length > 1 ? (await git.text(['merge-base', '--independent', ...lineage])).split('\n') : lineage;
     const [only] = parents.length === 1 ? parents : [];
@@ -154,6 +156,26 @@ export class Checkout {
     for (const lock of [...own, join(common, `${ref}.lock`)]) rmSync(lock, { force: true });
   }
 
+  /** A subagent may have committed a file that must stay out of the branch. Its commits then give way to one of Squad's. */
+  private async withoutLeftOut(commits: (string | undefined)[]): Promise<string[]> {
+    const { head, base, trunk } = this.worktree;
+    const { leftOut } = this.readyState();
+    const [saved, found] = [head ?? base, commits.filter((commit) => commit !== undefined)];
+    if (leftOut.length === 0 || found.every((commit) => commit === saved)) return found;
+    const range = [...found, '--not', saved, ...(trunk ? [`refs/heads/${trunk}`] : [])];
+    const search = [
+      '--literal-pathspecs',
+      'rev-list',
+      '-1',
+      '--full-history',
+      '--no-merges',
+      ...range,
+      '--',
+      ...leftOut,
+    ];
+    return (await this.git.text(search)) ? [saved] : found;
+  }
+
   private async add(): Promise<string> {
     const { repository, path, branch, head, base } = this.worktree;
     const origin = this.git.at(repository);
@@ -175,7 +197,7 @@ export class Checkout {
   private async copyIn(): Promise<string[]> {
     const made: string[] = [];
     const { repository, path, copy } = this.worktree;
-    const patterns = copy.filter((entry) => /[*?[]/.test(entry)).map((pattern) => `:(glob)${pattern}`);
+    const patterns = copy.filter(isGlob).map((pattern) => `:(glob)${pattern}`);
     const matched =
       patterns.length > 0 ? await this.git.at(repository).list(['ls-files', '-z', '--others', '--', ...patterns]) : [];
     for (const entry of [...copy, ...matched]) {

@@ -5,12 +5,13 @@ import { SquadError } from '../../engine/errors.ts';
 import type { GitPorts, Snapshot } from '../../engine/worktrees/worktree.ts';
 import { binaryPatch, changedFiles, changesBetween } from '../git/diff.ts';
 import { Git } from '../git/git.ts';
+import { privateFiles } from '../git/private-files.ts';
 import { commitTree, workingTree } from '../git/snapshot.ts';
 import { Checkout } from './checkout.ts';
 import { openDraft } from './draft.ts';
 
 export const gitPorts: GitPorts = {
-  snapshot: (cwd, env, base) => snapshot(new Git(cwd, env), base),
+  snapshot: (cwd, env, copy, base) => snapshot(new Git(cwd, env), copy, base),
   diff: (repository, env, from, to, maxBytes) => changesBetween(new Git(repository, env), from, to, maxBytes),
   ignores: async (repository, env, path) =>
     (await new Git(repository, env).run(['check-ignore', '--quiet', '--', path])).ok,
@@ -87,7 +88,7 @@ async function checkNameIsFree(git: Git, branch: string): Promise<void> {
 
 const SNAPSHOT_SUBJECT = 'Uncommitted work, as Squad found it';
 
-async function snapshot(inside: Git, wanted?: string): Promise<Snapshot> {
+async function snapshot(inside: Git, copy: string[], wanted?: string): Promise<Snapshot> {
   const found = await inside.run(['rev-parse', '--show-toplevel']);
   if (!found.ok) {
     const isPlain = /not a git repository/.test(found.stderr);
@@ -116,6 +117,11 @@ async function snapshot(inside: Git, wanted?: string): Promise<Snapshot> {
   }
   const place = { repository, prefix: relative(repository, inside.cwd), origin };
   if (wanted !== undefined) return { ...place, base: origin };
-  const [{ tree }, committed] = await Promise.all([workingTree(git), git.text(['rev-parse', `${origin}^{tree}`])]);
-  return { ...place, base: tree === committed ? origin : await commitTree(git, tree, [origin], SNAPSHOT_SUBJECT) };
+  const { copied, secrets } = await privateFiles(git, copy);
+  const [{ tree }, committed] = await Promise.all([
+    workingTree(git, [...copied, ...secrets]),
+    git.text(['rev-parse', `${origin}^{tree}`]),
+  ]);
+  const base = tree === committed ? origin : await commitTree(git, tree, [origin], SNAPSHOT_SUBJECT);
+  return { ...place, base, ...(secrets.length > 0 && { secrets }) };
 }

@@ -1,9 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { stripVTControlCharacters } from 'node:util';
 import { within } from '../../adapters/process/within.ts';
-import { hideSecrets } from '../../adapters/secrets.ts';
+import { OutputTail } from '../../adapters/secrets/hide.ts';
 import type { CommandRun } from '../../engine/worktrees/worktree.ts';
 import { WorkClock } from '../keeper/work-clock.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
@@ -18,26 +17,29 @@ export interface ShellPlace {
   env: Record<string, string>;
   /** Marks all that the command starts, which is ended with it. */
   marker: string;
+  /** The words that start it inside a sandbox. */
+  wrapper: string[];
   onOutput(): void;
 }
 
 /** Runs a command that the user wrote, with no input. It is ended at `limitMs`, or after `stallMs` without output. */
 export async function runShell(
   command: string,
-  { cwd, env, marker, onOutput }: ShellPlace,
+  { cwd, env, marker, wrapper, onOutput }: ShellPlace,
   { limitMs, stallMs = limitMs }: { limitMs: number; stallMs?: number },
 ): Promise<Omit<CommandRun, 'commit'>> {
   const [started_at, began] = [new Date().toISOString(), performance.now()];
-  const child = spawn('/bin/sh', ['-c', '--', command], {
+  const [program = '', ...args] = [...wrapper, '/bin/sh', '-c', '--', command];
+  const child = spawn(program, args, {
     cwd,
     env: { CI: '1', ...env, PWD: cwd, [TREE_VARIABLE]: marker },
     detached: true,
     stdio: ['ignore', 'pipe', 'pipe'],
   });
-  let output = '';
+  const output = new OutputTail(OUTPUT_CHARS, env);
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
-      output = (output + text).slice(-2 * OUTPUT_CHARS);
+      output.add(text);
       silence.reset();
       onOutput();
     });
@@ -55,7 +57,7 @@ export async function runShell(
   const [clock, silence] = [new WorkClock(limitMs, timeOut), new WorkClock(stallMs, timeOut)];
   const closed = once(child, 'close').catch(() => {});
   const [code, signal] = await once(child, 'exit').catch((error) => {
-    output = error.message;
+    output.add(error.message);
     return [NOT_RUNNABLE[0]];
   });
   stopClocks();
@@ -73,6 +75,6 @@ export async function runShell(
     timed_out,
     started_at,
     duration_ms,
-    output: hideSecrets(stripVTControlCharacters(output), env).slice(-OUTPUT_CHARS),
+    output: output.text,
   };
 }

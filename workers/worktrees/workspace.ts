@@ -1,12 +1,13 @@
 /** One run's work in a worktree: making it, saving what the CLI did, and the commands that Squad runs there. */
 import { mkdirSync } from 'node:fs';
-import type { RunEvent, RunOrder } from '../../engine/attempts/run.ts';
+import type { RunOrder } from '../../engine/attempts/run.ts';
 import type { Home } from '../../engine/home.ts';
 import { readEnvironment } from '../../engine/subagents/environment.ts';
 import type { CommandRun, SavedWork, Worktree } from '../../engine/worktrees/worktree.ts';
 import { changesBetween } from '../git/diff.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
 import { Checkout } from './checkout.ts';
+import { CommandGate, type Reporter } from './command-gate.ts';
 import { runShell } from './shell.ts';
 
 const STORED_DIFF_BYTES = 1_000_000;
@@ -21,6 +22,8 @@ export interface Owner {
 export class Workspace {
   readonly checkout: Checkout;
   private readonly env: Record<string, string>;
+  private readonly emit: Reporter['emit'];
+  private readonly gate: CommandGate;
   private commands = 0;
   private reported?: string;
 
@@ -28,13 +31,15 @@ export class Workspace {
     private readonly owner: Owner,
     private readonly order: RunOrder,
     readonly worktree: Worktree,
-    private readonly emit: (event: RunEvent) => void,
+    reporter: Reporter,
     readonly signal: AbortSignal,
   ) {
     const { home, subagentId, marker } = owner;
     this.env = { ...readEnvironment(home, subagentId), SQUAD_HOME: home.root, [TREE_VARIABLE]: marker };
     this.checkout = new Checkout(worktree, home, subagentId, this.env);
     this.reported = worktree.head;
+    this.emit = reporter.emit;
+    this.gate = new CommandGate(home, order, this.env, reporter, signal);
   }
 
   async prepare(): Promise<void> {
@@ -57,10 +62,12 @@ export class Workspace {
   async run(command: string, limitMs: number, commit: string): Promise<CommandRun> {
     this.signal.throwIfAborted();
     const id = `squad-${this.order.run}-${++this.commands}`;
+    const { wrapper, sandbox } = await this.gate.admit(command, commit ? 'check' : 'setup');
     this.emit({ type: 'tool_start', id, name: commit ? 'check' : 'setup', summary: command });
     const place = {
       cwd: this.worktree.path,
-      env: this.env,
+      env: sandbox?.variables ?? this.env,
+      wrapper,
       marker: `${this.owner.marker}shell.`,
       onOutput: () => this.emit({ type: 'activity' }),
     };
@@ -68,7 +75,11 @@ export class Workspace {
     // One that was killed by a cancel says nothing about the work.
     this.signal.throwIfAborted();
     this.emit({ type: 'tool_end', id, ok: run.result === 'pass', output: run.output.slice(-500) });
-    return { ...run, commit };
+    const refusal = sandbox?.explainRefusal(run.output);
+    if (!refusal) return { ...run, commit };
+    this.emit({ type: 'notice', text: refusal });
+    // A task's evidence and a setup's error show this output, and not the job's notices.
+    return { ...run, output: `${run.output}\n[squad] ${refusal}`, commit };
   }
 
   /** Commits what is there to the branch, and reports it if it is new. */

@@ -3,7 +3,7 @@ import { delimiter, join } from 'node:path';
 import { locate } from '../../../adapters/process/locate.ts';
 import { SquadError } from '../../../engine/errors.ts';
 import type { Environment, Home } from '../../../engine/home.ts';
-import { fetchedRedis, fetchRedis } from './fetch.ts';
+import { fetchProgram, REDIS } from '../fetch.ts';
 
 export interface Caller {
   env: Environment;
@@ -25,7 +25,7 @@ const fetchedInto = (home: Home) => home.path('redis', 'program');
 
 /** The one used `before` comes first: another may not read the data that it wrote. */
 export function presentRedis(home: Home, env: Environment, before?: string): string | undefined {
-  return [before, 'redis-server', 'valkey-server', fetchedRedis(fetchedInto(home))]
+  return [before, 'redis-server', 'valkey-server', join(fetchedInto(home), REDIS.program)]
     .map((name) => name && locate(name, [env.PATH, ...homebrewDirectories(env)].join(delimiter)))
     .find(Boolean);
 }
@@ -43,7 +43,7 @@ export async function obtainRedis(home: Home, caller: Caller, before?: string): 
   const present = find();
   if (present) return present;
 
-  const { program, failures } = await fetchRedis(fetchedInto(home), env, notify);
+  const { program, failures } = await fetchProgram(REDIS, fetchedInto(home), env, notify);
   if (program) return program;
 
   const command = installCommand(env);

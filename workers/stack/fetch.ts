@@ -1,19 +1,30 @@
-/** Fetches a Redis without root, through whichever package manager is at hand. Nothing is installed system-wide. */
+/** Fetches a program without root, through whichever package manager is at hand. Nothing is installed system-wide. */
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { locate } from '../../../adapters/process/locate.ts';
-import { messageOf } from '../../../engine/errors.ts';
-import { type Environment, writePrivateFile } from '../../../engine/home.ts';
-import { runTool } from '../run-tool.ts';
+import { locate } from '../../adapters/process/locate.ts';
+import { messageOf } from '../../engine/errors.ts';
+import { type Environment, writePrivateFile } from '../../engine/home.ts';
+import { runTool } from './run-tool.ts';
 
 const STEP_TIMEOUT_MS = 180_000;
 
-/** Where the server and its libraries ended up, relative to the directory that was filled. */
+/** A program that Squad needs, as Debian and conda-forge package it. */
+export interface Package {
+  label: string;
+  program: string;
+  /** The package's name in both, then any more that Debian splits it into. */
+  names: [string, ...string[]];
+}
+
+export const REDIS: Package = { label: 'Redis', program: 'redis-server', names: ['redis-server', 'redis-tools'] };
+export const BUBBLEWRAP: Package = { label: 'bubblewrap', program: 'bwrap', names: ['bubblewrap'] };
+
+/** Where the program and its libraries ended up, relative to the directory that was filled. */
 interface Unpacked {
-  server: string;
+  file: string;
   libraries: string[];
 }
-type Fetcher = (manager: string, directory: string, env: Environment) => Promise<Unpacked>;
+type Fetcher = (wanted: Package, manager: string, directory: string, env: Environment) => Promise<Unpacked>;
 
 const FETCHERS: Record<string, Fetcher> = {
   'apt-get': fetchWithApt,
@@ -22,12 +33,9 @@ const FETCHERS: Record<string, Fetcher> = {
   conda: fetchWithConda,
 };
 
-export function fetchedRedis(directory: string): string {
-  return join(directory, 'redis-server');
-}
-
 /** Gives a program that runs, or else what went wrong with each package manager that was tried. */
-export async function fetchRedis(
+export async function fetchProgram(
+  wanted: Package,
   directory: string,
   env: Environment,
   notify: (line: string) => void,
@@ -36,11 +44,11 @@ export async function fetchRedis(
   for (const [name, fetcher] of Object.entries(FETCHERS)) {
     const manager = locate(name, env.PATH);
     if (!manager) continue;
-    notify(`No Redis is installed, so Squad is fetching one with ${name} into ${directory}.`);
+    notify(`No ${wanted.label} is installed, so Squad is fetching one with ${name} into ${directory}.`);
     try {
       rmSync(directory, { recursive: true, force: true });
       mkdirSync(directory, { recursive: true, mode: 0o700 });
-      const program = writeLauncher(directory, await fetcher(manager, directory, env));
+      const program = writeLauncher(join(directory, wanted.program), await fetcher(wanted, manager, directory, env));
       await runTool(program, ['--version'], { env: {}, timeout: STEP_TIMEOUT_MS });
       return { program, failures };
     } catch (error) {
@@ -52,26 +60,26 @@ export async function fetchRedis(
 }
 
 /** Written last, so that a fetch which was cut short is not taken for a finished one. */
-function writeLauncher(directory: string, { server, libraries }: Unpacked): string {
+function writeLauncher(program: string, { file, libraries }: Unpacked): string {
   const path = libraries.map((library) => `$here/${library}`).join(':');
-  const program = fetchedRedis(directory);
-  writePrivateFile(program, `#!/bin/sh\nhere=\${0%/*}\nLD_LIBRARY_PATH="${path}" exec "$here/${server}" "$@"\n`);
+  writePrivateFile(program, `#!/bin/sh\nhere=\${0%/*}\nLD_LIBRARY_PATH="${path}" exec "$here/${file}" "$@"\n`);
   chmodSync(program, 0o755);
   return program;
 }
 
-async function fetchWithApt(aptGet: string, directory: string, env: Environment): Promise<Unpacked> {
+async function fetchWithApt(
+  { program, names }: Package,
+  aptGet: string,
+  directory: string,
+  env: Environment,
+): Promise<Unpacked> {
   const downloads = join(directory, 'downloads');
   mkdirSync(join(downloads, 'lists', 'partial'), { recursive: true });
   const options = { env: { ...env, LC_ALL: 'C' }, cwd: downloads, timeout: STEP_TIMEOUT_MS };
   const download = async (settings: string[]) => {
-    const plan = await runTool(
-      aptGet,
-      [...settings, '-s', '--no-install-recommends', 'install', 'redis-server'],
-      options,
-    );
+    const plan = await runTool(aptGet, [...settings, '-s', '--no-install-recommends', 'install', names[0]], options);
     const missingLibraries = plan.match(/(?<=^Inst )lib\S+/gm) ?? [];
-    await runTool(aptGet, [...settings, 'download', 'redis-server', 'redis-tools', ...missingLibraries], options);
+    await runTool(aptGet, [...settings, 'download', ...names, ...missingLibraries], options);
   };
   try {
     await download([]);
@@ -96,12 +104,17 @@ async function fetchWithApt(aptGet: string, directory: string, env: Environment)
   rmSync(downloads, { recursive: true });
   const unpacked = readdirSync(join(directory, 'root'), { recursive: true, encoding: 'utf8' });
   const libraries = unpacked.filter((path) => /^(usr\/)?lib(\/[\w-]+-linux-\w+)?$/.test(path));
-  // `redis-server` is a link to a program that decides what to be by the name that it is called by.
-  return { server: 'root/usr/bin/redis-server', libraries: libraries.map((path) => `root/${path}`) };
+  // By its own name: `redis-server` is a link to a program that decides what to be by the name that it is called by.
+  return { file: `root/usr/bin/${program}`, libraries: libraries.map((path) => `root/${path}`) };
 }
 
-async function fetchWithConda(conda: string, directory: string, env: Environment): Promise<Unpacked> {
+async function fetchWithConda(
+  { program, names }: Package,
+  conda: string,
+  directory: string,
+  env: Environment,
+): Promise<Unpacked> {
   const args = ['create', '-y', '-q', '-p', join(directory, 'env'), '--override-channels', '-c', 'conda-forge'];
-  await runTool(conda, [...args, 'redis-server'], { env, cwd: directory, timeout: STEP_TIMEOUT_MS });
-  return { server: 'env/bin/redis-server', libraries: [] };
+  await runTool(conda, [...args, names[0]], { env, cwd: directory, timeout: STEP_TIMEOUT_MS });
+  return { file: `env/bin/${program}`, libraries: [] };
 }

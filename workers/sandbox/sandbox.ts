@@ -1,0 +1,112 @@
+/** The sandbox of one run: for its CLI at the `workspace` level, and for the commands that Squad runs in its worktree. */
+import { existsSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import type { Cli, PathRule, StatePath } from '../../adapters/adapter.ts';
+import type { RunOrder } from '../../engine/attempts/run.ts';
+import { type Home, userHome } from '../../engine/home.ts';
+import { isWithin } from '../../engine/input/paths.ts';
+import { makeIfPossible, writableExcept } from './caches.ts';
+import { pnpmVariables } from './pnpm.ts';
+import { allowsWrite, resolvedPath, rulesOf } from './rules.ts';
+import { type Confinement, confine } from './system.ts';
+
+/** How the tools of Linux and of macOS word a write that the sandbox refused. */
+const REFUSED = /read-only file system|operation not permitted|(device or )?resource busy/i;
+/** A path in quotes, or a word with a slash in it. */
+const PATH_IN_ERROR = /['"‘`]([^'"’`]+)['"’`]|([^\s'":]*\/[^\s'":]+)/g;
+const LONGEST_ERROR_LINE = 1000;
+
+/** In Squad's home, these are what a subagent writes when it starts one of its own. */
+const DELEGATION_FOLDERS = ['subagents', 'unconfirmed', 'spares'];
+
+type Variables = Record<string, string>;
+
+export class Sandbox {
+  /** Differs once a guarded file has been replaced from outside, which takes its guard away. */
+  private readonly stamp: string;
+
+  private constructor(
+    private readonly home: Home,
+    private readonly env: Variables,
+    private readonly directory: string,
+    readonly rules: PathRule[],
+  ) {
+    this.stamp = this.currentStamp();
+  }
+
+  static async forCli(home: Home, order: RunOrder, cli: Cli, env: Variables, stateDir: string): Promise<Sandbox> {
+    const own: StatePath[] = [
+      { path: stateDir },
+      ...(cli.statePaths?.({ ...env, HOME: userHome(env) }) ?? []),
+      ...(order.permissions.mayDelegate ? DELEGATION_FOLDERS.map((name) => ({ path: home.path(name) })) : []),
+    ];
+    return Sandbox.make(home, order, env, true, own.flatMap(prepared));
+  }
+
+  static forCommands(home: Home, order: RunOrder, env: Variables, mayChangeDirectory: boolean): Promise<Sandbox> {
+    return Sandbox.make(home, order, env, mayChangeDirectory, []);
+  }
+
+  private static async make(home: Home, order: RunOrder, env: Variables, mayChange: boolean, state: PathRule[]) {
+    const { worktree, launch, permissions } = order;
+    const directory = worktree?.path ?? launch.cwd;
+    // One that does not exist could not be made from inside.
+    for (const path of permissions.writable) if (!existsSync(path)) makeIfPossible(path);
+    const grant = { home, env, directory, mayChangeDirectory: mayChange, state, added: permissions.writable };
+    return new Sandbox(home, env, launch.cwd, await rulesOf({ ...grant, source: worktree?.source }));
+  }
+
+  /** The environment for what runs inside. */
+  get variables(): Variables {
+    return { ...this.env, ...pnpmVariables(this.env, this.directory) };
+  }
+
+  confine(): Promise<Confinement> {
+    return confine(this.home, this.env, this.rules);
+  }
+
+  /** For a CLI that has to ask because no sandbox can run: an edit in its own directory needs no question. */
+  readonly mayEdit = (path: string): boolean => {
+    const full = resolvedPath(resolve(this.directory, path));
+    return isWithin(full, resolvedPath(this.directory)) && !full.includes('/.git/') && allowsWrite(this.rules, full);
+  };
+
+  get isStale(): boolean {
+    return this.stamp !== this.currentStamp();
+  }
+
+  /** Explains the first write in a tool's output that these rules refused, with the setting that would allow it. */
+  explainRefusal(output: string): string | undefined {
+    const lines = output.split('\n').filter((line) => line.length <= LONGEST_ERROR_LINE && REFUSED.test(line));
+    const named = lines.flatMap((line) => {
+      const [, quoted, bare] = [...line.matchAll(PATH_IN_ERROR)].at(-1) ?? [];
+      return quoted ?? bare ?? [];
+    });
+    const refused = named.map((path) => resolve(this.directory, path)).find((path) => !allowsWrite(this.rules, path));
+    if (!refused) return undefined;
+    // The folder of a new file, unless that would open the whole home.
+    const folder = existsSync(refused) || dirname(refused) === userHome(this.env) ? refused : dirname(refused);
+    const setting = `sandbox: { writable: [${JSON.stringify(folder)}] }`;
+    return `The sandbox refused a write to ${refused}. To allow it, the user adds \`${setting}\` to ${this.home.path('config.yml')}.`;
+  }
+
+  private currentStamp(): string {
+    // A file that is replaced twice may get its first number back.
+    const stats = this.rules.map(({ path }) => statSync(path, { throwIfNoEntry: false }));
+    return stats.map((each) => `${each?.ino} ${each?.isFile() && each.birthtimeMs}`).join();
+  }
+}
+
+/** A CLI cannot make its own folders in a read-only home, so they are made for it. */
+function prepared({ path, initially, isOptional, except = [] }: StatePath): PathRule[] {
+  if (!existsSync(path) && !isOptional) {
+    makeIfPossible(initially === undefined ? path : dirname(path));
+    if (initially !== undefined) writeFileSync(path, initially, { mode: 0o600, flag: 'a' });
+  }
+  return writableExcept(path, except);
+}
+
+/** Why a subagent has to ask, and the one line that lets it work unasked. */
+export function withoutSandboxNotice(home: Home, cli: string, lack: string): string {
+  return `No sandbox can run here (${lack}), so commands wait for your answer. To run them unasked and unconfined, the user adds \`subagents: { ${cli}: { profile: full } }\` to ${join(home.root, 'config.yml')}.`;
+}
