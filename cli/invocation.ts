@@ -26,7 +26,8 @@ export class Invocation {
   /** Starts the stack if need be. The options count only the first time. */
   connect(options: Partial<StackOptions> = {}): Promise<Connection> {
     this.connection ??= import('../workers/client.ts').then(async ({ openClient, processCaller }) => {
-      const caller = processCaller(this.home);
+      const self = processCaller(this.home);
+      const caller = { ...self, isPerson: !self.subagentId };
       return { ...(await openClient(this.home, { ...this.stackCaller(), ...options })), caller };
     });
     return this.connection;

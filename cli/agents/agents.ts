@@ -25,6 +25,7 @@ export async function show({ home, out }: Invocation, name: string) {
       effort: agent.effort,
       profile: agent.profile,
       tools: [agent.tools].flat().join(', '),
+      limits: agent.limits.join(', '),
       maxDepth: agent.max_depth > 0 && String(agent.max_depth),
     });
     for (const text of [agent.description, agent.prompt]) if (text) out.line(`\n${text}`);

@@ -1,5 +1,7 @@
 /** What may come next on a command line, read from the commander program. It never starts the stack. */
+
 import type { Argument, Command, Option } from 'commander';
+import { LEVELS } from '../../adapters/adapter.ts';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
 import { Home } from '../../engine/home.ts';
@@ -17,7 +19,7 @@ const PATH = /<(path|file|directory)>/;
 const VALUES: Record<string, () => readonly string[]> = {
   '--cli': cliNames,
   '--fallback': cliNames,
-  '--profile': () => [...new Set(BUILT_IN_CLIS.flatMap(({ commonProfiles }) => Object.keys(commonProfiles)))],
+  '--profile': () => ['auto', ...LEVELS],
   '--state': () => JOB_STATES,
   '--store': () => ['private', 'compose', 'url'],
   '<target>': () => [...hostsOf(process.env).map(({ name }) => name), 'all', 'service'],

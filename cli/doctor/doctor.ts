@@ -7,6 +7,7 @@ import type { Tone } from '../terminal/paint.ts';
 import { type CliReport, examineClis, noneInstalled } from './clis.ts';
 import { examineConfig } from './config.ts';
 import type { Finding } from './finding.ts';
+import { examineSandbox } from './sandbox.ts';
 import { examineStack } from './stack.ts';
 
 const TONES: Record<Finding['level'], Tone | undefined> = {
@@ -36,7 +37,7 @@ export async function doctor(invocation: Invocation, flags: Flags) {
   const { home, env, out } = invocation;
   const { config, findings: ofConfig } = examineConfig(invocation);
   const [clis, ofStack] = await Promise.all([examineClis(invocation, config), examineStack(home, env, config)]);
-  const findings = [...findingsOf(clis), ...ofStack, ...ofConfig];
+  const findings = [...findingsOf(clis), ...ofStack, ...(await examineSandbox(home, env, config)), ...ofConfig];
   const code = exitCode(findings, flags);
   out.result({ ok: code === EXIT.done, clis, findings }, () => {
     show(out, clis, findings);

@@ -7,7 +7,7 @@ import type { Engine } from '../../engine/engine.ts';
 import { messageOf, SquadError } from '../../engine/errors.ts';
 import { parseArguments } from '../../engine/input/arguments.ts';
 import { checkJsonShape } from '../../engine/input/json.ts';
-import { isMap } from '../../engine/input/lenient.ts';
+import { isMap, shown } from '../../engine/input/lenient.ts';
 import { explainStoreError } from '../../engine/operation.ts';
 import type { Served } from './body.ts';
 import { callerOf, type Whereabouts } from './caller.ts';
@@ -35,7 +35,7 @@ export function apiRoutes(currentEngine: () => Promise<Engine>, pace = PACE): Ho
   api.get(OPENAPI_PATH, (c) => c.json(openApiDocument()));
   api.get(
     EVENTS_PATH,
-    handler((c, engine, closed) => streamEvents(c, engine, parseArguments(eventsQuery, c.req.query()), closed, pace)),
+    handler((c, engine, closed) => streamEvents(c, engine, parseArguments(eventsQuery, queryOf(c)), closed, pace)),
   );
   for (const route of ROUTES) {
     api.on(route.method, route.path, (c) => {
@@ -88,7 +88,28 @@ function argumentsOf(c: Context<Served>): object {
     throw refusal(`is not JSON: ${messageOf(error)}`);
   }
   if (!isMap(body)) throw refusal('is not an object');
-  return { ...c.req.query(), ...body, ...c.req.param() };
+  return merged([queryOf(c), body, c.req.param()]);
+}
+
+/** A key that is repeated gives a list. */
+function queryOf(c: Context<Served>): Record<string, unknown> {
+  const entries = Object.entries(c.req.queries());
+  return Object.fromEntries(entries.map(([key, values]) => [key, values.length > 1 ? values : values[0]]));
+}
+
+/** An argument may be given in several places, as long as they agree. Either of two values could be the narrower. */
+function merged(places: Record<string, unknown>[]): object {
+  const values = new Map<string, unknown>();
+  const text = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
+  for (const [key, value] of places.flatMap(Object.entries)) {
+    const earlier = values.get(key);
+    if (earlier === undefined || earlier === null || earlier === '') values.set(key, value);
+    else if (value !== null && value !== '' && text(earlier) !== text(value)) {
+      const message = `The request gives ${shown(key)} two values, ${shown(earlier)} and ${shown(value)}.`;
+      throw new SquadError('validation_error', message, 'Give it once: in the path, the query or the body.');
+    }
+  }
+  return Object.fromEntries(values);
 }
 
 function untilClosed({ env: { outgoing } }: Context<Served>): AbortSignal {

@@ -21,7 +21,7 @@ export async function callerOf(
 ): Promise<Caller> {
   const env = readCallerEnvironment(engine.home);
   if (!env) throw new SquadError('config_invalid', "This host's environment is not stored.", 'Run `squad up`.');
-  const caller = { cwd: engine.home.root, env, signal };
+  const caller = { cwd: engine.home.root, env, signal, hasNoShell: true };
   const session = session_id && (await findSession(engine, caller, session_id));
   if (session) return { ...caller, cwd: session.cwd };
   if (host !== undefined && host !== engine.host) {

@@ -20,7 +20,7 @@ export function replaceContent(path: string, content: string): void {
 }
 
 /** Unlike `realpath`, it also follows a link to a file that is yet to be made. */
-function linkTarget(path: string): string {
+export function linkTarget(path: string): string {
   if (!lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink()) return path;
   return linkTarget(resolve(realpathSync(dirname(path)), readlinkSync(path)));
 }

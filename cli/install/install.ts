@@ -11,6 +11,7 @@ import { EXIT, exitCodeOfRefusal } from '../exit-codes.ts';
 import { durationFlag } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import type { Output } from '../terminal/output.ts';
+import { forgetFound, rememberFound } from './found.ts';
 import { hostsOf } from './hosts/hosts.ts';
 import { hostTarget } from './hosts/register.ts';
 import { service } from './service/service.ts';
@@ -48,9 +49,14 @@ function commandFor(action: Action) {
     if (!dry_run) refuseSubagent(processCaller(home), `${action} Squad`);
 
     async function carryOut(target: Target): Promise<Done> {
-      const plan = target[action](invocation, options);
-      if (!dry_run && action === 'install') await target.prepare?.(invocation);
-      return { target: target.name, dry_run, ...plan, backups: dry_run ? [] : await applySteps(plan.steps, env) };
+      const { firstFound, ...plan } = target[action](invocation, options);
+      if (dry_run) return { target: target.name, dry_run, ...plan, backups: [] };
+      if (action === 'install') await target.prepare?.(invocation);
+      const leavesSome = action === 'install' || options.hooks;
+      if (leavesSome) rememberFound(home, { ...plan, firstFound });
+      const backups = await applySteps(plan.steps, env);
+      if (!leavesSome) forgetFound(home, plan.steps);
+      return { target: target.name, dry_run, ...plan, backups };
     }
 
     if (name !== 'all') {

@@ -14,6 +14,8 @@ export interface Plan {
   steps: Step[];
   /** Said once the steps are done. */
   outcome: string[];
+  /** Set where Squad was not installed before: the files that `uninstall` may change although no step does. */
+  firstFound?: string[];
 }
 
 export interface InstallOptions {

@@ -31,10 +31,17 @@ export function addJobCommands(program: Command): void {
     .option('--alias <name>', 'a name to send follow-ups to')
     .option('--model <name>', "the model, in the CLI's own spelling")
     .option('--effort <level>', 'the reasoning effort')
-    .option('--profile <name>', "auto (default), prompt, readonly, or one of the CLI's own")
+    .option(
+      '--profile <name>',
+      "readonly, prompt, workspace, full, or one of the CLI's own (default: the configured one, or workspace)",
+    )
     .option('--cwd <directory>', 'where it works (default: here)')
     .option('--worktree', 'work in a git worktree of its own, from your checkout as it is now')
     .option('--base <ref>', 'start the worktree from this commit instead')
+    .option(
+      '--concurrency <number>',
+      'how many of several CLIs run at once (default: writers in one directory take turns)',
+    )
     .option('--host <name>', 'run on another machine that shares this Redis')
     .option('--fallback <clis>', 'CLIs to hand over to at a usage limit, separated by commas');
   handle(withTurnFlags(run), async () => (await turns()).run);

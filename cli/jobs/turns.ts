@@ -8,9 +8,9 @@ import { isFinal } from '../../engine/jobs/job.ts';
 import type { JobResult } from '../../engine/jobs/result.ts';
 import { sendMessage } from '../../engine/jobs/send.ts';
 import { awaitResult, jobToWaitFor } from '../../engine/jobs/wait.ts';
-import { checkPrompt } from '../../engine/limits.ts';
+import { checkPrompt, MAX_BATCH_TASKS } from '../../engine/limits.ts';
 import { EXIT, exitCodeOfJob } from '../exit-codes.ts';
-import { durationFlag, listFlag } from '../flags.ts';
+import { durationFlag, listFlag, wholeFlag } from '../flags.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import type { Invocation } from '../invocation.ts';
 import { wasTaken } from '../terminal/streams.ts';
@@ -43,6 +43,7 @@ interface RunFlags extends TurnFlags {
   worktree?: boolean;
   base?: string;
   fallback?: string;
+  concurrency?: string;
 }
 
 /** Checked before the stack is started, so that a mistake is told at once. */
@@ -65,6 +66,7 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
   const { prompt, options } = await readTurn(invocation, words, flags);
   const { agent, alias, model, cwd, host, worktree, base } = flags;
   const clis = listFlag(flags.cli) ?? [];
+  const concurrency = wholeFlag('--concurrency', flags.concurrency, MAX_BATCH_TASKS);
   const shared = {
     ...options,
     agent,
@@ -81,7 +83,7 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
   return follow(invocation, flags, async () => {
     if (clis.length > 1) {
       const tasks = clis.map((cli) => ({ task: prompt, cli, alias: alias && `${alias}-${cli}` }));
-      return (await invocation.call(delegateBatch, { ...shared, tasks, concurrency: tasks.length })).results;
+      return (await invocation.call(delegateBatch, { ...shared, tasks, concurrency })).results;
     }
     const job = await invocation.call(delegate, { ...shared, task: prompt, cli: clis[0], alias });
     if (clis.length === 0) invocation.out.note(`Using ${job.cli}. Name another with --cli.`, 'dim');

@@ -34,6 +34,7 @@ export async function startStack(invocation: Invocation, flags: UpFlags): Promis
   const workers = wholeFlag('--workers', flags.workers, MOST_WORKERS);
   const caller = processCaller(home);
   if (flags.store !== undefined) refuseSubagent(caller, 'switch the store');
+  if (workers !== undefined) refuseSubagent(caller, 'change the number of workers');
   home.create();
   // A subagent's environment is its own, and not the host's.
   if (!flags.keepEnvironment && !caller.subagentId) captureHostEnvironment(home, env);

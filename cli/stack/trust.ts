@@ -17,7 +17,9 @@ export async function trust({ home, out }: Invocation, flags: { revoke?: boolean
   out.result(trusted, () => {
     const { files, grants } = trusted;
     if (files.length === 0)
-      return out.note('This project has no squad.yml and no agents, so there is nothing to trust.');
+      return out.note(
+        'This project has no squad.yml, no agents and no commands for a CLI, so there is nothing to trust.',
+      );
     out.line(`Trusted ${files.join(', ')}. ${grants.length > 0 ? 'This grants:' : 'Nothing in it needs trust.'}`);
     for (const grant of grants) out.line(`  ${grant}`);
     out.note('The trust ends when a file changes, or with `squad trust --revoke`.');

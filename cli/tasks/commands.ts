@@ -15,7 +15,10 @@ const DECISIONS = {
 export function addTaskCommands(program: Command): void {
   const group = program.command('tasks').description('run a plan: tasks in worktrees, checked, reviewed and merged');
   handle(
-    group.command('add <file>').description('add a plan, or tasks to a live one; - reads the input'),
+    group
+      .command('add <file>')
+      .description('add a plan, or tasks to a live one; - reads the input')
+      .option('--profile <name>', 'the profile of its tasks, also one wider than the config allows'),
     async () => (await deciding()).add,
   );
   handle(

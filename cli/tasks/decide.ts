@@ -1,4 +1,5 @@
 /** The commands by which a person coordinates a plan. */
+import { listed } from '../../adapters/text.ts';
 import { readTextFile } from '../../engine/input/text.ts';
 import { MAX_YAML_BYTES } from '../../engine/input/yaml.ts';
 import { addPlanText } from '../../engine/plans/add.ts';
@@ -11,15 +12,12 @@ import { counted } from '../terminal/format.ts';
 import { toneOfState } from '../terminal/paint.ts';
 import { showPlan, taskRef } from './read.ts';
 
-const NAMED_TASKS = 12;
+const named = (ids: string[]) => listed(ids, 12);
 
-const named = (ids: string[]) =>
-  ids.slice(0, NAMED_TASKS).join(', ') + (ids.length > NAMED_TASKS ? ` and ${ids.length - NAMED_TASKS} more` : '');
-
-export async function add(invocation: Invocation, file: string) {
+export async function add(invocation: Invocation, file: string, { profile }: { profile?: string }) {
   const { out } = invocation;
   const text = file === '-' ? await readInput(out, true) : readTextFile(file, MAX_YAML_BYTES);
-  const result = await invocation.call(addPlanText, { text, source: file === '-' ? 'the input' : file });
+  const result = await invocation.call(addPlanText, { text, source: file === '-' ? 'the input' : file, profile });
   out.result(result, () => {
     const { plan, added, changed, notices } = result;
     showPlan(out, result);

@@ -2,8 +2,11 @@
 
 import { readFileSync, statSync } from 'node:fs';
 import { messageOf, SquadError } from '../../../engine/errors.ts';
+import { digest } from '../../../engine/home.ts';
 import { isMap } from '../../../engine/input/lenient.ts';
 import { pathName } from '../../../engine/input/validate.ts';
+import { linkTarget } from '../files.ts';
+import type { Found } from '../found.ts';
 import type { Step } from '../target.ts';
 import { type Path, type Syntax, SyntaxFault } from './syntax.ts';
 
@@ -18,13 +21,18 @@ export class SettingsFile {
   private readonly changes: string[] = [];
   private text: string;
   private value: Holder;
+  /** Nobody but Squad has changed it since `found`. */
+  private readonly isUntouched: boolean;
 
   constructor(
     readonly path: string,
     private readonly syntax: Syntax,
+    /** Given for taking Squad's keys out again. */
+    private readonly found?: Found,
   ) {
     const whole = readExactly(path);
     this.exists = whole !== undefined;
+    this.isUntouched = found?.written === digest(whole ?? '');
     this.mark = whole?.startsWith(BOM) ? BOM : '';
     this.text = whole?.slice(this.mark.length) ?? '';
     try {
@@ -37,7 +45,7 @@ export class SettingsFile {
   }
 
   get(path: Path): unknown {
-    return path.reduce<unknown>((holder, key) => (holder as Holder | undefined)?.[key], this.value);
+    return valueAt(this.value, path);
   }
 
   /** An object is merged key by key, so that the user's own keys and comments in it stay. Undefined removes. */
@@ -58,12 +66,28 @@ export class SettingsFile {
   /** Adds an item to a list that lacks it. */
   include(path: Path, item: unknown): void {
     const list = this.get(path);
-    if (this.indexOf(path, item) < 0) this.set([...path, Array.isArray(list) ? list.length : 0], item);
+    if (indexIn(list, item) < 0) this.set([...path, Array.isArray(list) ? list.length : 0], item);
   }
 
+  /** Takes out an item that Squad has added. One that the user had there before stays. */
   exclude(path: Path, item: unknown): void {
-    const index = this.indexOf(path, item);
-    if (index >= 0) this.remove([...path, index]);
+    const index = indexIn(this.get(path), item);
+    if (index >= 0 && indexIn(this.foundAt(path), item) < 0) this.takeOut([...path, index]);
+  }
+
+  /** Gives a key that Squad has set the value that it had before. */
+  unset(path: Path): void {
+    const before = this.foundAt(path);
+    if (before === undefined) this.takeOut(path);
+    else this.set(path, before);
+  }
+
+  /** Removes a key, along with the tables and lists that were made only to hold it. */
+  takeOut(path: Path): void {
+    const outer = path.slice(0, -1);
+    const isAlone = outer.length > 0 && Object.keys(this.get(outer) ?? {}).length === 1;
+    if (this.get(path) !== undefined && isAlone && this.foundAt(outer) === undefined) this.takeOut(outer);
+    else this.remove(path);
   }
 
   remove(path: Path): void {
@@ -76,13 +100,21 @@ export class SettingsFile {
   }
 
   steps(): Step[] {
-    const { path, changes } = this;
-    return changes.length > 0 ? [{ action: 'edit', path, content: this.mark + this.text, changes }] : [];
+    const { path, changes, found } = this;
+    if (changes.length === 0) return [];
+    const isAsFound =
+      found && this.isUntouched && canonical(pruned(this.value)) === canonical(pruned(this.foundAt([])));
+    if (!isAsFound) return [{ action: 'edit', path, content: this.mark + this.text, changes }];
+    return [
+      found.text === null
+        ? { action: 'remove', path: linkTarget(path) }
+        : { action: 'edit', path, content: found.text, changes },
+    ];
   }
 
-  private indexOf(path: Path, item: unknown): number {
-    const list = this.get(path);
-    return Array.isArray(list) ? list.findIndex((present) => canonical(present) === canonical(item)) : -1;
+  private foundAt(path: Path): unknown {
+    const text = this.found?.text;
+    return text ? valueAt(this.syntax.parse(text.replace(BOM, '')), path) : undefined;
   }
 
   private madeHolder(path: Path): Holder {
@@ -108,6 +140,14 @@ export class SettingsFile {
       throw new SquadError('config_invalid', message, `${UNTOUCHED} Remove that key, and try again.`);
     }
   }
+}
+
+function valueAt(value: unknown, path: Path): unknown {
+  return path.reduce<unknown>((holder, key) => (holder as Holder | undefined)?.[key], value);
+}
+
+function indexIn(list: unknown, item: unknown): number {
+  return Array.isArray(list) ? list.findIndex((present) => canonical(present) === canonical(item)) : -1;
 }
 
 function refusal(message: string): SquadError {

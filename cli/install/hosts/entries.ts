@@ -6,6 +6,7 @@ import { isMap } from '../../../engine/input/lenient.ts';
 import { formatDuration, parseDuration } from '../../../engine/input/values.ts';
 import { SettingsFile } from '../edit/settings-file.ts';
 import type { Syntax } from '../edit/syntax.ts';
+import { foundAs } from '../found.ts';
 import { forwardedVariables } from './forwarded.ts';
 import type { Host } from './hosts.ts';
 
@@ -27,10 +28,14 @@ export interface Entry {
 export class HostFiles {
   private readonly opened = new Map<string, SettingsFile>();
 
-  constructor(readonly host: Host) {}
+  /** With `home`, each file knows how `install` found it. */
+  constructor(
+    readonly host: Host,
+    private readonly home?: Home,
+  ) {}
 
   open(path: string, syntax: Syntax = this.host.syntax): SettingsFile {
-    const file = this.opened.get(path) ?? new SettingsFile(path, syntax);
+    const file = this.opened.get(path) ?? new SettingsFile(path, syntax, this.home && foundAs(this.home, path));
     this.opened.set(path, file);
     return file;
   }

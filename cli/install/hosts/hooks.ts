@@ -38,12 +38,11 @@ export function writeHooks(file: SettingsFile, home: Home, env: Environment): st
   ];
 }
 
-/** A group, a list or the whole key goes along with the last hook in it. */
+/** A group goes along with the last hook in it. */
 export function removeHooks(file: SettingsFile): void {
   for (const path of Object.keys(EVENTS).flatMap((event) => ownHooks(file, event).reverse())) {
-    const holdsOne = (depth: number) => Object.keys(file.get(path.slice(0, depth)) as object).length === 1;
-    const depth = !holdsOne(4) ? 5 : !holdsOne(2) ? 3 : !holdsOne(1) ? 2 : 1;
-    file.remove(path.slice(0, depth));
+    const isAlone = (file.get(path.slice(0, 4)) as unknown[]).length === 1;
+    file.takeOut(isAlone ? path.slice(0, 3) : path);
   }
 }
 

@@ -31,6 +31,8 @@ export interface Host {
   hooksFile?: string;
   /** Absent where the host never asks. */
   approval?(server: string): Approval;
+  /** For a host whose read-only mode would call any tool unasked: where that mode's rule for one tool stands. */
+  readOnlyRule?(server: string, tool: string): Path;
 }
 
 const USUAL = {
@@ -89,6 +91,7 @@ export function hostsOf(env: Environment): Host[] {
       launch: (command) => ({ type: 'local', command }),
       timeout: { key: 'timeout', unitMs: 1 },
       approval: (server) => ({ path: ['permission', `${server}_*`], value: 'allow' }),
+      readOnlyRule: (server, tool) => ['agent', 'plan', 'permission', `${server}_${tool}`],
     },
     {
       ...USUAL,

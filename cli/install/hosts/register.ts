@@ -1,6 +1,8 @@
 /** A coding CLI as a target of `squad install`: its MCP entry, the skill and, if asked for, the approval. */
 import { agentSquadProgram } from '../../../adapters/programs.ts';
 import { SquadError } from '../../../engine/errors.ts';
+import { TOOLS } from '../../../mcp/tools/table.ts';
+import type { Path } from '../edit/syntax.ts';
 import type { Target } from '../target.ts';
 import { type Entry, type Flavour, HostFiles, writeEntry } from './entries.ts';
 import { hasHooks, removeHooks, writeHooks } from './hooks.ts';
@@ -8,6 +10,7 @@ import type { Host } from './hosts.ts';
 import { installSkill, removeSkill, skillNotes } from './skill.ts';
 
 const FLAVOURS: Flavour[] = ['squad', 'agent-squad'];
+const ACTING_TOOLS = TOOLS.filter(({ effect }) => effect === 'acts').map(({ name }) => name);
 
 export function hostTarget(host: Host): Target {
   return {
@@ -21,6 +24,7 @@ export function hostTarget(host: Host): Target {
       for (const { file, name } of former) file.remove([host.serversKey, name]);
       for (const entry of entries) {
         writeEntry(host, entry, { home, env, timeoutMs });
+        for (const path of readOnlyRules(host, entry)) if (!entry.file.get(path)) entry.file.set(path, 'ask');
         if (approve) setApproval(files, entry, true);
       }
       const { hooksFile } = host;
@@ -31,6 +35,7 @@ export function hostTarget(host: Host): Target {
       const asks = !approve && host.approval && present.length === 0;
       return {
         steps,
+        firstFound: present.length > 0 ? undefined : entries.map((entry) => approvalFile(host, entry)),
         outcome: [
           steps.length > 0
             ? `Squad is installed in ${host.name}, ${named}. It loads when ${host.name} next starts.`
@@ -43,8 +48,8 @@ export function hostTarget(host: Host): Target {
       };
     },
 
-    uninstall(_invocation, { hooks }) {
-      const files = new HostFiles(host);
+    uninstall({ home }, { hooks }) {
+      const files = new HostFiles(host, home);
       if (host.hooksFile && hasHooks(host.hooksFile)) removeHooks(files.open(host.hooksFile));
       if (hooks) {
         const steps = files.steps();
@@ -52,7 +57,8 @@ export function hostTarget(host: Host): Target {
       }
       for (const entry of [...files.entries(), ...files.formerEntries()]) {
         setApproval(files, entry, false);
-        entry.file.remove([host.serversKey, entry.name]);
+        for (const path of readOnlyRules(host, entry)) if (entry.file.get(path) === 'ask') entry.file.unset(path);
+        entry.file.takeOut([host.serversKey, entry.name]);
       }
       const steps = [...files.steps(), ...FLAVOURS.flatMap((flavour) => removeSkill(host, flavour))];
       return { steps, outcome: [`Squad is ${steps.length > 0 ? 'removed from' : 'not installed in'} ${host.name}.`] };
@@ -82,11 +88,21 @@ function newEntry(files: HostFiles, former?: Entry): Entry {
   return { file: candidates.reduce((first, next) => (first.exists ? first : next)), name, flavour };
 }
 
+/** A mode that has one verdict for all tools, as in `permission: ask`, needs no rule for Squad's. */
+function readOnlyRules({ readOnlyRule }: Host, { file, name }: Entry): Path[] {
+  const paths = ACTING_TOOLS.flatMap((tool) => (readOnlyRule ? [readOnlyRule(name, tool)] : []));
+  return paths.filter((path) => typeof file.get(path.slice(0, -1)) !== 'string');
+}
+
+function approvalFile({ approval }: Host, { name, file }: Entry): string {
+  return approval?.(name).file?.[0] ?? file.path;
+}
+
 function setApproval(files: HostFiles, entry: Entry, granted: boolean): void {
   const approval = files.host.approval?.(entry.name);
   if (!approval) return;
   const file = approval.file ? files.open(...approval.file) : entry.file;
   if ('item' in approval) file[granted ? 'include' : 'exclude'](approval.path, approval.item);
   else if (granted) file.set(approval.path, approval.value);
-  else if (file.get(approval.path) === approval.value) file.remove(approval.path);
+  else if (file.get(approval.path) === approval.value) file.unset(approval.path);
 }
