@@ -12,7 +12,7 @@ const commandOf = (version) => [process.execPath, join(projectRoot, 'test/adapte
 const step = (fields) => `<<${JSON.stringify(fields)}>>`;
 const invalid = (words) => ({ failure: { kind: 'invalid', message: expect.stringContaining(words) } });
 const ownFile = (bench, path) => join(bench.scratch.home, '.gemini/antigravity-cli', path);
-const lastCall = (bench) => readFileSync(join(bench.scratch.home, 'agy-calls'), 'utf8').trim().split('\n').at(-1);
+const lastCall = (bench) => readFileSync(join(bench.scratch.env.TMPDIR, 'agy-calls'), 'utf8').trim().split('\n').at(-1);
 
 function put(file, content) {
   mkdirSync(dirname(file), { recursive: true });
@@ -51,7 +51,7 @@ describe.each([ACP, STREAM])('agy %s', (version) => {
 
   test('only antigravity_auto writes outside the directory, and a denial is told', async ({ bench }) => {
     const outside = join(bench.scratch.home, 'outside');
-    await bench.run(bench.agent.write(outside, ''));
+    await bench.run(bench.agent.write(outside, ''), { profile: 'antigravity_sandbox' });
     expect(lastCall(bench)).toContain('--sandbox');
     expect(existsSync(outside)).toBe(false);
     expect(bench.notices).toMatch(/^Denied under antigravity_sandbox: .*outside/);
@@ -81,7 +81,11 @@ describe('agy across versions', () => {
   });
 
   test('a conversation outlives an update, and a blank one in its place is a failure', async ({ bench }) => {
-    const conversation = await bench.open({ model: 'gemini-flash-high', effort: 'high' });
+    const conversation = await bench.open({
+      model: 'gemini-flash-high',
+      effort: 'high',
+      profile: 'antigravity_sandbox',
+    });
     const provisionalId = conversation.nativeId;
     await conversation.turn(promptOf('the first'));
     expect(lastCall(bench)).toMatch(/--model=gemini-flash-high --mode/);
@@ -107,7 +111,7 @@ describe('agy across versions', () => {
   plainTest("agy is its name too, and Squad learns the conversation's id", async () => {
     const squad = ownSquad({ config: { subagents: { agy: { command: commandOf(STREAM) } } } });
     const result = await squad.json(['run', step({ say: 'hello' }), '--cli', 'agy', '--alias', 'helper']);
-    expect(result).toMatchObject({ cli: 'antigravity', profile: 'antigravity_sandbox', reply: 'hello' });
+    expect(result).toMatchObject({ cli: 'antigravity', profile: 'antigravity_workspace', reply: 'hello' });
     const { stdout } = await squad.run(['attach', 'helper', '--print']);
     const id = /--conversation ([\w-]+)/.exec(stdout)[1];
     expect(existsSync(ownFile(squad, `conversations/${id}`))).toBe(true);

@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test as base } from 'vitest';
+import { findProfile } from '../../adapters/catalog.ts';
 import { endTree, TREE_VARIABLE } from '../../workers/processes/tree.ts';
 import { makeScratch } from '../support/scratch.js';
 
@@ -39,7 +40,9 @@ class Bench {
   }
 
   open(overrides) {
-    const launch = { ...this.place, profile: this.cli.commonProfiles.auto, stateDir: this.scratch.root, ...overrides };
+    const { profile = findProfile(this.cli, 'auto').name, ...rest } = overrides ?? {};
+    const { runsAs = profile } = this.cli.profiles[profile] ?? {};
+    const launch = { ...this.place, profile: runsAs, stateDir: this.scratch.root, ...rest };
     return this.adapter.open(launch, {
       event: (event) => this.events.push(event),
       ask: async (questions) => {

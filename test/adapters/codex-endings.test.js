@@ -88,5 +88,8 @@ test("the user's own model and effort hold, and each warning becomes one notice"
   const conversation = await bench.open();
   for (const text of ['one', 'two']) await conversation.turn(promptOf(text));
   expect(bench.agent.model.requests.at(-1)).toMatchObject({ model: 'gpt-5.5', effort: 'high' });
-  expect(bench.notices.split('\n')).toEqual([expect.stringContaining('misspelt'), expect.stringContaining('broken')]);
+  expect(bench.notices.split('\nCodex warns')).toEqual([
+    expect.stringContaining('misspelt'),
+    expect.stringContaining('broken'),
+  ]);
 });

@@ -17,12 +17,17 @@ import { workOf } from '../support/work.js';
 test('a running CLI serves only an order with its own directory, profile and instructions', async () => {
   const { home, env, work, scratch } = ownSquad();
   home.create();
-  saveEnvironment(home, 'sub_1', env);
+  saveEnvironment(home, 'sub_1', { shared: env, providers: {} });
   const cli = new KeptCli(home, 'sub_1', treeMarker(home, 'sub_1'), { event() {} }, () => {});
   onTestFinished(() => cli.end());
   const launch = { cwd: work, profile: 'auto' };
   const open = async () =>
-    (await cli.open({ cli: 'mock', generation: 1, launch }, new AbortController().signal)).conversation;
+    (
+      await cli.open(
+        { cli: 'mock', generation: 1, launch, permissions: { level: 'full' } },
+        new AbortController().signal,
+      )
+    ).conversation;
 
   let before = await open();
   launch.nativeId = before.nativeId;
@@ -61,7 +66,7 @@ test("a spare that makes way for another leaves nothing behind, and the other's 
 test("a CLI's own interface gets the subagent's directory as PWD, not its caller's", async () => {
   const { home, env, work, scratch } = ownSquad();
   home.create();
-  saveEnvironment(home, 'sub_1', { ...env, PWD: scratch.home });
+  saveEnvironment(home, 'sub_1', { shared: { ...env, PWD: scratch.home }, providers: {} });
   const command = [process.execPath, '-e', 'fs.writeFileSync("pwd", process.env.PWD)', '--'];
   const setup = { cli: 'opencode', definition: { command } };
   const subagent = { id: 'sub_1', cwd: work, setup, conversation: { native_id: 'c', established: true } };

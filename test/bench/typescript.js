@@ -3,7 +3,9 @@ import { readFileSync } from 'node:fs';
 import { transformSync } from 'esbuild';
 
 export function load(url, context, next) {
-  if (!url.endsWith('.ts')) return next(url, context);
-  const { code } = transformSync(readFileSync(new URL(url), 'utf8'), { loader: 'ts', target: 'node20' });
+  // The source imports its version from package.json by name, which only a bundler allows.
+  const loader = /\.(ts|json)$/.exec(url)?.[1];
+  if (!loader || url.includes('/node_modules/')) return next(url, context);
+  const { code } = transformSync(readFileSync(new URL(url), 'utf8'), { loader, format: 'esm', target: 'node20' });
   return { format: 'module', source: code, shortCircuit: true };
 }

@@ -57,7 +57,7 @@ describe('run and send', () => {
     const job = await work.begin(`[say begun] ${work.gate().wait}`);
     await work.said(job, 'begun');
     const command = squad.start(['send', job.alias, 'a correction', '--steer', '--cancel-on-exit', '--json']);
-    await work.until(job, ({ notices }) => notices.length > 0);
+    await work.until(job, ({ notices }) => notices.some((notice) => !notice.includes('beside')));
     command.kill('SIGINT');
     expect(JSON.parse((await command.ended).stdout)).toMatchObject({ job_id: job.job_id, state: 'cancelled' });
   });

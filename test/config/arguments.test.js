@@ -43,7 +43,7 @@ test.each([
   [{ output_schema: '{"const": null, "maxItems": "1"}' }, { output_schema: { const: null, maxItems: '1' } }],
   [{ tasks: '[{"message": "a", "count": "2"}]' }, { tasks: [{ task: 'a', count: 2 }] }],
   [{ tasks: '{"task": "a"}' }, { tasks: [{ task: 'a' }] }],
-  [{ task: 'hi', explanation: 'why', constructor: 1 }, {}],
+  [{ task: 'hi', timeout_ms: 0, checks: [] }, {}],
   [{ message: ' {"a": 1} ' }, { message: ' {"a": 1} ' }],
 ])('understands %j', (given, expected) => {
   expect(parse(given)).toEqual({ message: 'hi', background: false, ...expected });
@@ -54,6 +54,7 @@ test.each([
   [{ message: '' }, 'Argument message: must not be empty.'],
   [{ task: 'other' }, 'Argument task: gives message a second, different value.'],
   [{ backgrond: true }, 'Argument backgrond: unknown key. Did you mean "background"?'],
+  [{ constructor: 1 }, expect.stringContaining('Argument constructor: unknown key. The keys here are message,')],
   [{ background: 'maybe' }, 'Argument background: takes true or false, not "maybe".'],
   [{ mode: 'stear' }, 'Argument mode: takes one of queue, steer, not "stear". Did you mean "steer"?'],
   [{ timeout_ms: -1 }, 'Argument timeout_ms: must be at least 0, not -1.'],

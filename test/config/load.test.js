@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
-import { captureEnvironment } from '../../engine/config/environment.ts';
+import { sortEnvironment } from '../../engine/config/environment.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
 import { configSchema } from '../../engine/config/schema.ts';
 import { settingsOf } from '../../engine/config/setting.ts';
@@ -171,13 +171,13 @@ subagents:
 test("a CLI's environment is the caller's, minus what is denied or marks the caller", () => {
   const { writeHome, load } = makeProject();
   writeHome('env: {allow: [AWS_*, SQUAD_*, HOST_ID], deny: [aws_secret*, "*_PASS*D"]}');
-  const kept = ['PATH', 'OPENAI_API_KEY', 'AWS_REGION', 'SQUAD_HOME', 'DB_PASSAGE'];
+  const kept = ['PATH', 'AWS_SESSION_TOKEN', 'AWS_REGION', 'SQUAD_HOME', 'DB_PASSAGE'];
   const dropped = [
     ...['GH_TOKEN', 'AZURE_KEY', 'AWS_SECRET_ACCESS_KEY', 'DB_PASSWORD', 'HOST_ID', 'npm_config_prefix'],
     ...['SQUAD_TREE', 'SQUAD_REDIS_URL', 'AGENT_SQUAD_ALIAS'],
   ];
   const env = { ...Object.fromEntries([...kept, ...dropped].map((name) => [name, 'x'])), UNSET: undefined };
-  expect(Object.keys(captureEnvironment(env, load().config, ['HOST_*']))).toEqual(kept);
+  expect(Object.keys(sortEnvironment(env, load().config, ['HOST_*']).shared)).toEqual(kept);
 });
 
 test('the manual lists every key', () => {

@@ -8,8 +8,8 @@ import { Home } from '../../engine/home.ts';
 import { environmentForCli, namedCli } from '../../engine/subagents/setup.ts';
 import { makeScratch } from '../support/scratch.js';
 
-const AWS = ['AWS_PROFILE', 'AWS_SECRET_ACCESS_KEY'];
-const GOOGLE = ['GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_CONFIG'];
+const AWS = ['AWS_SESSION_TOKEN', 'AWS_SECRET_ACCESS_KEY'];
+const GOOGLE = ['GOOGLE_APPLICATION_CREDENTIALS', 'CLOUDSDK_AUTH_ACCESS_TOKEN'];
 const AZURE = ['AZURE_OPENAI_API_KEY', 'AZURE_CLIENT_SECRET'];
 const CREDENTIALS = [...AWS, ...GOOGLE, ...AZURE, 'AZURE_STORAGE_KEY', 'GITHUB_TOKEN', 'NPM_TOKEN'];
 
@@ -86,7 +86,7 @@ const CASES = {
     ['in a project that it trusts', { files: { ...claudeProject, ...claudeTrust } }, AWS],
     ['in a project that is only cloned', { files: claudeProject }, []],
     ['with broken settings', { env: bedrock, files: claude('[[') }, AWS],
-    ['against env.deny', { env: bedrock, deny: ['aws_secret*'] }, ['AWS_PROFILE']],
+    ['against env.deny', { env: bedrock, deny: ['aws_secret*'] }, ['AWS_SESSION_TOKEN']],
   ],
   codex: [
     ["beside Claude's switch", { env: bedrock }, []],

@@ -61,12 +61,12 @@ describe('front matter is read as its author meant it', () => {
     expect(parse('model: inherit\npermissionMode: plan')).toMatchObject({
       name: 'from-file',
       model: undefined,
-      profile: 'readonly',
+      limits: [{ level: 'readonly' }],
     });
     expect(parse('model: 4.10\ntools: Bash(git diff:*)')).toMatchObject({
       model: '4.10',
       tools: ['bash'],
-      notices: [expect.stringContaining('Bash(git diff:*)')],
+      limits: [{ level: 'prompt', rule: 'Bash(git diff:*)' }],
     });
   });
 

@@ -34,7 +34,7 @@ describe('an agent', () => {
       /model sonnet[\s\S]*cannot be limited to the tools of reader \(read, grep\)/,
     );
     expect(existsSync(join(squad.work, 'no.txt'))).toBe(false);
-    await expect(work.run('hi', { agent: 'scout', profile: 'auto' })).rejects.toMatchObject(
+    await expect(work.run('hi', { agent: 'scout', profile: 'workspace' })).rejects.toMatchObject(
       refusal('validation_error', 'too wide'),
     );
   });
@@ -45,7 +45,7 @@ describe('an agent', () => {
     expect(before.profile).toBe('readonly');
     expect(before.notices.join()).toMatch(/maxDepth is ignored.*squad trust/);
     expect((await squad.run(['trust'])).stdout).toContain('agent scout: maxDepth 1');
-    expect(await work.run('hi', { agent: 'scout' })).toMatchObject({ profile: 'auto', notices: [] });
+    expect(await work.run('hi', { agent: 'scout' })).toMatchObject({ profile: 'workspace', notices: [] });
   });
 
   test('that reviews is handed the diff, and again only when it has changed', async () => {
@@ -74,12 +74,7 @@ test('a batch keeps its order and its concurrency, and one failure stops no othe
   const { results } = await squad.call(delegateBatch, {
     cli: 'mock',
     concurrency: 2,
-    tasks: [
-      { task: '[sleep 400] same', count: 3, alias: 'twin' },
-      { task: 'dropped', count: 0 },
-      { task: '[empty]' },
-      { task: 'last' },
-    ],
+    tasks: [{ task: '[sleep 400] same', count: 3, alias: 'twin' }, { task: '[empty]' }, { task: 'last', count: 0 }],
   });
   expect(results.map(({ reply, error }) => reply ?? error.code)).toEqual([
     'mock: same',

@@ -11,8 +11,9 @@ import { Keeper } from '../../workers/keeper/keeper.ts';
 import { treeMarker } from '../../workers/keeper/protocol.ts';
 
 const adapter = vi.hoisted(() => ({}));
-vi.mock('../../adapters/catalog.ts', () => ({
-  findCli: () => ({ command: [], capabilities: { context: true }, load: async () => adapter }),
+vi.mock('../../adapters/catalog.ts', async (original) => ({
+  ...(await original()),
+  findCli: () => ({ command: [], profiles: {}, capabilities: { context: true }, load: async () => adapter }),
 }));
 
 let home;
@@ -22,7 +23,7 @@ let listener;
 beforeEach(() => {
   vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout', 'setInterval', 'clearInterval', 'performance'] });
   home = Home.of({ SQUAD_HOME: mkdtempSync(join(tmpdir(), 'squad-keeper-')) });
-  saveEnvironment(home, 'sub', {});
+  saveEnvironment(home, 'sub', { shared: {}, providers: {} });
   socket = new PassThrough();
   const serving = Object.assign(socket, { write: () => true });
   new Keeper(home, 'sub', treeMarker(home, 'sub', 1), Promise.resolve(), () => {}).serve(serving);
@@ -50,7 +51,15 @@ function cliThat(turn, steer) {
 /** Lets time pass until the run has ended, and gives its journal. */
 async function run(number, { generation = 1, stepMs = 10, stallMs } = {}) {
   const prompt = { id: 'p', text: 'hi', state: 'unsent' };
-  const order = { run: number, generation, launch: {}, prompt, timeoutMs: 1_200_000, stallMs };
+  const order = {
+    run: number,
+    generation,
+    launch: { cwd: home.root },
+    permissions: { level: 'full' },
+    prompt,
+    timeoutMs: 1_200_000,
+    stallMs,
+  };
   socket.push(`${JSON.stringify({ type: 'run', order, idleMs: 600_000 })}\n`);
   for (;;) {
     await vi.advanceTimersByTimeAsync(stepMs);

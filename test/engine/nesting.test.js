@@ -45,7 +45,7 @@ test('a subagent directs only those that it started, no wider than itself, and o
   const as = ({ subagent_id }, operation, args) => squad.call(operation, args, { subagentId: subagent_id });
 
   await expect(as(plain, delegate, { cli: 'mock', task: 'x' })).rejects.toMatchObject(refusal('depth_limit'));
-  await expect(as(parent, delegate, { cli: 'mock', task: 'x', profile: 'auto' })).rejects.toThrow('too wide');
+  await expect(as(parent, delegate, { cli: 'mock', task: 'x', profile: 'workspace' })).rejects.toThrow('too wide');
   const child = await as(parent, delegate, { cli: 'mock', task: '[write a.txt x]' });
   expect(child).toMatchObject({ profile: 'prompt', state: 'parked', session_id: parent.session_id });
   expect(child.notices.join()).toContain("within its parent's level, prompt");
@@ -70,7 +70,7 @@ test('a subagent directs only those that it started, no wider than itself, and o
 test('a mock that always delegates to five copies of itself stops at the limits, and cancelling the root leaves nothing', async () => {
   const { squad, work } = nestingSquad({ subagents_per_tree: 12 });
   const refusals = join(squad.work, 'refusals.txt');
-  const task = `[shell ${SQUAD} run --agent lead --cli mock,mock,mock,mock,mock --background --file task.txt 2>>${refusals}; echo >>done.txt; sleep 600]`;
+  const task = `[shell ${SQUAD} run --agent lead --cli mock,mock,mock,mock,mock --concurrency 5 --background --file task.txt 2>>${refusals}; echo >>done.txt; sleep 600]`;
   squad.write('task.txt', task);
   const root = await work.begin(task, { agent: 'lead' });
   await eventually(() => expect(readFileSync(join(squad.work, 'done.txt'), 'utf8')).toHaveLength(11));

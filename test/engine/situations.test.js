@@ -117,12 +117,12 @@ describe('going on', () => {
 });
 
 describe('what a program is given', () => {
-  test("a caller's key reaches the CLI unless it is denied, and no marker of whoever started Squad does", async () => {
-    const { CLAUDECODE, ...env } = { ...squad.env, ANTHROPIC_API_KEY: 'dummy' };
-    const task = '[shell echo "<$ANTHROPIC_API_KEY|$CLAUDECODE>"]';
+  test("a caller's variable reaches the CLI unless it is denied, and no marker of whoever started Squad does", async () => {
+    const { CLAUDECODE, ...env } = { ...squad.env, APP_MODE: 'dummy' };
+    const task = '[shell echo "<$APP_MODE|$CLAUDECODE>"]';
     const seen = async (files) => (await project(squad, files).call(delegate, { cli: 'mock', task }, { env })).reply;
     expect(await seen()).toContain('<dummy|>');
-    expect(await seen({ 'squad.yml': 'env: {deny: [ANTHROPIC_API_KEY]}' })).toContain('<|>');
+    expect(await seen({ 'squad.yml': 'env: {deny: [APP_MODE]}' })).toContain('<|>');
   });
 
   test('a CLI that refuses a flag is tried once, with the flag and its version named, and doctor finds it', async () => {

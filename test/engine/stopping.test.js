@@ -40,7 +40,7 @@ describe.concurrent('limits.stall', () => {
 describe('a budget', () => {
   const squad = sharedSquad({ config: { limits: { tokens: 5000, spares: 0 } } });
   const work = workOf(squad);
-  const newSession = async () => (await squad.call(startSession, { root_task: 'budget' })).session_id;
+  const newSession = async () => (await squad.call(startSession, { task: 'budget' })).session_id;
 
   test('stops the other jobs of its session that are running, and no other', async () => {
     const gate = work.gate();

@@ -55,7 +55,7 @@ describe('a captured environment', () => {
   test('is swept away if its client died before storing the subagent, and only then', async () => {
     const { subagent_id } = await work.run('hi');
     const ids = [subagent_id, 'sub_of-a-dead-client', 'sub_being-stored'];
-    for (const id of ids) saveEnvironment(squad.home, id, squad.env);
+    for (const id of ids) saveEnvironment(squad.home, id, { shared: squad.env, providers: {} });
     for (const id of ids.slice(0, 2)) utimesSync(squad.home.path('unconfirmed', id), 1, 1);
     await eventually(() => expect(readdirSync(squad.home.path('unconfirmed'))).toEqual(['sub_being-stored']));
     expect(ids.map(hasEnvironment)).toEqual([true, false, true]);

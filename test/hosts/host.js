@@ -8,7 +8,7 @@ import { startModel } from '../support/model/index.js';
 /** For each CLI, the arguments that come before the prompt of one headless turn. */
 export const HEADLESS = {
   claude: ['-p'],
-  codex: ['exec', '--skip-git-repo-check'],
+  codex: ['exec', '--skip-git-repo-check', '--sandbox', 'workspace-write'],
   opencode: ['run'],
   kimi: ['-p'],
   pi: ['-p'],

@@ -13,12 +13,12 @@ const mock = { cli: 'mock', cwd: squad.work };
 let api;
 
 beforeAll(async () => {
-  await squad.run(['up'], { env: { WHOSE: 'the host' } });
-  api = await serve(squad, { env: { WHOSE: 'the server' } });
+  await squad.run(['up'], { env: { SQUAD_WHOSE: 'the host' } });
+  api = await serve(squad, { env: { SQUAD_WHOSE: 'the server' } });
 });
 
 test("a subagent gets the host's environment, not the server's", async () => {
-  expect(await api.post('/v1/jobs', { ...mock, task: '[env WHOSE]' })).toMatchObject({ reply: 'the host' });
+  expect(await api.post('/v1/jobs', { ...mock, task: '[env SQUAD_WHOSE]' })).toMatchObject({ reply: 'the host' });
 });
 
 test("work happens in the directory or session that is named, and never in the server's", async () => {

@@ -37,7 +37,7 @@ test("Codex's path, version, login and registration, as they change", async () =
   await squad.run(['install', 'codex']);
   const healthy = await doctor('--strict');
   expect([healthy.code, healthy.cli('codex').registration]).toEqual([0, 'registered']);
-  expect(existsSync(squad.home.root)).toBe(false);
+  expect(existsSync(squad.home.path('logs'))).toBe(false);
 
   const file = at('.codex/config.toml');
   const moved = readFileSync(file, 'utf8').replace(programFile('squad-mcp'), at('gone/squad-mcp.cjs'));

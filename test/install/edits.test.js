@@ -10,10 +10,10 @@ import { makeScratch } from '../support/scratch.js';
 const { root } = makeScratch();
 afterAll(() => rmSync(root, { recursive: true }));
 
-function edited(syntax, text, change) {
+function edited(syntax, text, change, found) {
   const path = join(root, 'settings');
   writeFileSync(path, text);
-  const file = new SettingsFile(path, syntax);
+  const file = new SettingsFile(path, syntax, found);
   change(file);
   return file.steps()[0]?.content ?? text;
 }
@@ -112,7 +112,7 @@ test.each([
   const rule = { decision: 'allow', pattern: 'x' };
   const added = edited(toml, original, (file) => file.include(path, rule));
   expect(read(toml, added).permission.rules).toEqual([...(read(toml, original).permission?.rules ?? []), rule]);
-  expect(edited(toml, added, (file) => file.exclude(path, rule))).toBe(original);
+  expect(edited(toml, added, (file) => file.exclude(path, rule), { text: original })).toBe(original);
 });
 
 test('comments around a removed JSONC entry stay', () => {

@@ -77,13 +77,13 @@ test("Agent Squad's entry keeps its name and the user's additions, and its skill
   const old = ['[mcp_servers."agent-squad"]', 'command = "agent-squad-mcp" # old', 'tool_timeout_sec = 20'];
   const file = squad.write(at('.codex/config.toml'), [...old, 'env_vars = ["MINE"]'].join('\n'));
   const skill = squad.write(at('.codex/skills/agent-squad/SKILL.md'), 'the former one');
-  await squad.run(['install', 'codex'], { env: { ACME_API_KEY: 'hunter2' } });
+  await squad.run(['install', 'codex'], { env: { KIMI_MODEL_API_KEY: 'hunter2' } });
   expect(parseToml(read(file)).mcp_servers).toEqual({
     'agent-squad': {
       ...launch('agent-squad-mcp'),
       tool_timeout_sec: 20,
       env: { SQUAD_MAX_WAIT: '16s' },
-      env_vars: expect.arrayContaining(['MINE', 'HTTPS_PROXY', 'ACME_API_KEY']),
+      env_vars: expect.arrayContaining(['MINE', 'HTTPS_PROXY', 'KIMI_MODEL_API_KEY']),
     },
   });
   expect(read(file)).toContain(' # old\n');

@@ -42,7 +42,10 @@ test('no captured variable and no token is in Redis, a log or an argument list, 
   const [key, password, plain] = ['dummy-key-7f3a91', 'dummy-password-52c0', 'plain-value-e81b'];
   const env = { MY_API_KEY: key, MY_PROXY: `http://me:${password}@proxy.invalid`, MY_SETTING: plain };
   const blurting = ['sh', '-c', 'echo "invalid api key $MY_API_KEY for $MY_PROXY" >&2; exit 1'];
-  const squad = ownSquad({ env, config: { subagents: { blurting: { protocol: 'acp', command: blurting } } } });
+  const squad = ownSquad({
+    env,
+    config: { env: { allow: ['MY_*'] }, subagents: { blurting: { protocol: 'acp', command: blurting } } },
+  });
   const work = workOf(squad);
   makeRepository(squad);
   const token = await serve(squad);

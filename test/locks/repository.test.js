@@ -61,7 +61,7 @@ test("an agent that hides the user's own gains nothing by naming another CLI or 
   ];
   expect(await gets()).toEqual(['readonly', ['read', 'edit']]);
   await repo.run(['trust']);
-  expect(await gets()).toEqual(['auto', ['read', 'edit', 'bash']]);
+  expect(await gets()).toEqual(['prompt', ['read', 'edit', 'bash']]);
 });
 
 test('a CLI that is only asked for its models is not started in it', async () => {

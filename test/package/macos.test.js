@@ -22,6 +22,9 @@ function squadOnMacos() {
   // Redis is Homebrew's, and not on the PATH.
   mkdirSync(join(squad.env.HOMEBREW_PREFIX, 'bin'), { recursive: true });
   renameSync(join(bin, 'redis-server'), join(squad.env.HOMEBREW_PREFIX, 'bin/redis-server'));
+  // A stand-in for sandbox-exec, which keeps its arguments and confines nothing.
+  const standIn = `#!/bin/sh\nwhile [ "$1" != -- ]; do echo "$1"; shift; done > '${root}/seatbelt'\nshift\nexec "$@"\n`;
+  writeFileSync(join(bin, 'sandbox-exec'), standIn, { mode: 0o755 });
   // As /tmp and /var are links there, with the longest name that still keeps the sockets in the home.
   const link = join(root, 'h'.repeat(Math.max(1, 60 - `${root}//.squad/run`.length)));
   symlinkSync(home, link);
@@ -41,6 +44,12 @@ test('the stack runs, and finds and ends process trees with ps', async () => {
   };
 
   const cancelled = await begin();
+  const seatbelt = readFileSync(join(squad.scratch.root, 'seatbelt'), 'utf8');
+  const verdictOn = (path) => {
+    const [, name] = seatbelt.match(new RegExp(`^(P\\d+)=${path}$`, 'm'));
+    return seatbelt.match(new RegExp(`(\\w+) file-write.*"${name}"`))[1];
+  };
+  expect([squad.work, squad.scratch.home].map(verdictOn)).toEqual(['allow', 'deny']);
   const { redis, keepers } = await json('status');
   const sockets = readdirSync(dirname(redis.address), { recursive: true }).map((name) =>
     join(dirname(redis.address), name),

@@ -195,7 +195,7 @@ describe.concurrent('acceptance', () => {
     const [remote, opened] = [`${repo.cwd}.git`, `${repo.cwd}.pr`];
     squad.git('clone', '--bare', repo.cwd, remote);
     repo.git('remote', 'add', 'origin', remote);
-    repo.write('secret.txt', 'scratch');
+    repo.write('scratch.txt', 'scratch');
     const gh = `#!/bin/sh\nif [ "$2" = create ]; then echo "$@" >> '${opened}'; exit 1; fi\n[ -e '${opened}' ] && echo '[{"url":"https://example.invalid/1"}]' || echo '[]'\n`;
     writeFileSync(join(squad.scratch.bin, 'gh'), gh, { mode: 0o755 });
     await repo.add([{ id: 'a', objective: '[write a.txt 1]' }], AUTO);
@@ -208,7 +208,7 @@ describe.concurrent('acceptance', () => {
       'a.txt',
     ]);
 
-    await repo.add([{ id: 'b', objective: '[write secret.txt edited]' }], AUTO);
+    await repo.add([{ id: 'b', objective: '[write scratch.txt edited]' }], AUTO);
     await repo.settled();
     expect((await repo.run(['tasks', 'apply', 'p', '--draft-pr'])).stderr).toContain('pushing it would publish them');
   });

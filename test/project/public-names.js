@@ -21,7 +21,7 @@ export function publicNames() {
     config: keysOf(jsonSchema(configSchema)),
     plan: keysOf(planJsonSchema()),
     cli: BUILT_IN_CLIS.flatMap(({ name, aliases = [], profiles, commonProfiles }) => [
-      ...under(name, Object.keys({ ...profiles, ...commonProfiles })),
+      ...under(name, Object.keys({ auto: '', ...profiles, ...commonProfiles })),
       ...aliases,
     ]),
     state: JOB_STATES,

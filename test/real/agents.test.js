@@ -20,6 +20,7 @@ test('one call runs three CLIs at once, and each repairs a reply that does not f
 
   const { results } = await call('subagent', {
     tasks: three.map((cli) => ({ cli, task: 'Name yourself' })),
+    concurrency: 3,
     output_schema: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
   });
 
@@ -57,7 +58,11 @@ test.for(CLIS)("an agent's text and its tools, in Claude Code's spelling, reach 
   const steps = [{ write: { path, content: 'one quince\n' } }];
   models[cli].script = () => steps.shift() ?? 'Noted.';
 
-  const job = await call('subagent', { agent: 'scribe', cli, task: 'Note a quince.' });
+  const first = await call('subagent', { agent: 'scribe', cli, task: 'Note a quince.' });
+  // A CLI that takes no list of tools has to ask.
+  expect(first.state).toBe(OFFERED[cli] ? 'completed' : 'parked');
+  for (const { choice_id } of first.choices) await call('resolve_choice', { choice_id, selected: 'allow' });
+  const job = await call('wait_subagent', { job_id: first.job_id });
 
   expect(job).toMatchObject({ state: 'completed', reply: 'Noted.' });
   expect(squad.git('clean', '--force')).toBe(`Removing ledger-${cli}.txt`);

@@ -12,7 +12,7 @@ async function runEndlessly(cli, limits) {
   let calls = 0;
   // Each command differs, as some CLIs stop a model that repeats itself.
   models[cli].script = () => ({ shell: `echo ${++calls}`, usage: { input: 20_000 } });
-  const { session_id } = await squad.call(startSession, { root_task: 'endless' });
+  const { session_id } = await squad.call(startSession, { task: 'endless' });
   return work.run('Go on for ever.', { cli, session_id });
 }
 

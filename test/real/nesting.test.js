@@ -22,8 +22,8 @@ describe('with only the server that Squad hands over', () => {
   });
 
   test.for([
-    ['codex_full_auto', 'at depth 1 and may not delegate'],
-    ['codex_workspace_auto', "Use Squad's MCP tools, which run outside the sandbox"],
+    ['workspace', 'at depth 1 and may not delegate'],
+    ['codex_workspace_auto', "use Squad's MCP tools, which run outside it"],
   ])('the squad command in a shell under %s says why it is refused', async ([profile, reason]) => {
     const { call } = await connect();
     models.codex.script = thenReport({

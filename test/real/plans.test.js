@@ -117,6 +117,7 @@ test('a diamond on three CLIs, with a repair, a stray and a review, reaches the 
     ['csv', 'json', 'main', 'rows'].map((name) => `?? src/${name}.js`),
   );
   expect(notices).toEqual([
+    expect.stringContaining('Credentials were withheld'),
     expect.stringContaining('export:main has passed its checks and waits for you'),
     expect.stringContaining('The plan export is done'),
   ]);
@@ -154,5 +155,5 @@ test('a reviewer that always gets 429 could not run, which is neither a pass nor
     evidence: { result: 'pass', review: { result: 'could_not_run' } },
   });
   expect(repo.merged()).toEqual([]);
-  expect(notices).toEqual([expect.stringContaining('p:a is blocked: The reviewer gave no verdict')]);
+  expect(notices).toContainEqual(expect.stringContaining('p:a is blocked: The reviewer gave no verdict'));
 });

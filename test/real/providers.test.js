@@ -19,10 +19,10 @@ const work = workOf(squad);
 
 /** For each CLI, a file of its settings and the change that has it take its key from a variable. */
 const KEYED = {
-  codex: ['.codex/config.toml', 'SCRIPTED_MODEL_KEY', 'AZURE_FOR_CODEX'],
-  opencode: ['.config/opencode/opencode.json', 'dummy', '{env:AZURE_FOR_OPENCODE}'],
-  pi: ['.pi/agent/models.json', 'dummy', '$AZURE_FOR_PI'],
-  kimi: ['.kimi-code/config.toml', 'api_key = "dummy"', 'api_key_env = "AZURE_FOR_KIMI"'],
+  codex: ['.codex/config.toml', 'SCRIPTED_MODEL_KEY', 'AZURE_KEY_FOR_CODEX'],
+  opencode: ['.config/opencode/opencode.json', 'dummy', '{env:AZURE_KEY_FOR_OPENCODE}'],
+  pi: ['.pi/agent/models.json', 'dummy', '$AZURE_KEY_FOR_PI'],
+  kimi: ['.kimi-code/config.toml', 'api_key = "dummy"', 'api_key_env = "AZURE_KEY_FOR_KIMI"'],
 };
 const lastKey = (cli) => models[cli].requests.at(-1).headers.authorization;
 
@@ -30,7 +30,7 @@ beforeAll(() => {
   for (const [cli, [path, from, to]] of Object.entries(KEYED)) {
     const file = join(squad.scratch.home, path);
     squad.write(file, readFileSync(file, 'utf8').replace(from, to));
-    squad.env[`AZURE_FOR_${cli.toUpperCase()}`] = `key-of-${cli}`;
+    squad.env[`AZURE_KEY_FOR_${cli.toUpperCase()}`] = `key-of-${cli}`;
   }
 });
 
@@ -41,7 +41,7 @@ test.for(Object.keys(KEYED))(
     const { reply } = await work.run('List them', { cli });
     expect(lastKey(cli)).toBe(`Bearer key-of-${cli}`);
     expect(reply).toContain('listed');
-    expect(reply.replaceAll(`AZURE_FOR_${cli.toUpperCase()}`, '')).not.toContain('AZURE_FOR');
+    expect(reply.replaceAll(`AZURE_KEY_FOR_${cli.toUpperCase()}`, '')).not.toContain('AZURE_KEY_FOR');
     models[cli].script = () => 'ok';
   },
 );
@@ -69,7 +69,7 @@ test('Claude Code signs in to Bedrock when its settings choose that', async () =
 });
 
 test("a fallback gets its own provider's key, which the first CLI never had", async () => {
-  const { reply } = await work.run('[env AZURE_FOR_CODEX]');
+  const { reply } = await work.run('[env AZURE_KEY_FOR_CODEX]');
   expect(reply).not.toContain('key-of');
   models.codex.requests.length = 0;
   const job = await work.run('[limit 1000] hi', { fallback: ['codex'] });
@@ -78,7 +78,7 @@ test("a fallback gets its own provider's key, which the first CLI never had", as
 
 test("a plan's task gets its key, also once others have been added, and its checks do not", async () => {
   const repo = project(squad);
-  const unchanged = { objective: 'Look', expect_changes: false, checks: ['test -z "$AZURE_FOR_CODEX"'] };
+  const unchanged = { objective: 'Look', expect_changes: false, checks: ['test -z "$AZURE_KEY_FOR_CODEX"'] };
   await repo.add([
     { id: 'first', ...unchanged },
     { id: 'keyed', cli: 'codex', depends_on: ['first'], ...unchanged },
@@ -92,7 +92,7 @@ test("a plan's task gets its key, also once others have been added, and its chec
 test('a child gets its key though its parent has none, and so does a request that has no environment', async () => {
   defineAgent('lead', 'cli: mock\nmaxDepth: 1');
   const child = `${process.execPath} ${programFile('squad')} run --cli codex --no-stdin hi`;
-  const { reply } = await work.run(`[env AZURE_FOR_CODEX] [shell ${child}]`, { agent: 'lead' });
+  const { reply } = await work.run(`[env AZURE_KEY_FOR_CODEX] [shell ${child}]`, { agent: 'lead' });
   expect(reply).toMatch(/\bok\b/);
   expect(reply).not.toContain('key-of');
   const asHost = await squad.call(delegate, { cli: 'codex', task: 'hi' }, { env: readCallerEnvironment(squad.home) });

@@ -64,11 +64,11 @@ test('after down nothing runs; after the next command every record is there and 
 
 test("up sets the number of workers and takes the shell's environment for the host", async () => {
   const squad = ownSquad();
-  const colour = () => JSON.parse(readFileSync(squad.home.path('environment.json'), 'utf8')).COLOUR;
-  expect((await squad.json(['up', '--workers', '2'], { env: { COLOUR: 'red' } })).workers).toHaveLength(2);
-  await squad.run(['up'], { env: { COLOUR: 'green' } });
+  const colour = () => JSON.parse(readFileSync(squad.home.path('environment.json'), 'utf8')).SQUAD_COLOUR;
+  expect((await squad.json(['up', '--workers', '2'], { env: { SQUAD_COLOUR: 'red' } })).workers).toHaveLength(2);
+  await squad.run(['up'], { env: { SQUAD_COLOUR: 'green' } });
   expect(colour()).toBe('green');
-  await squad.run(['up', '--keep-environment'], { env: { COLOUR: 'blue' } });
+  await squad.run(['up', '--keep-environment'], { env: { SQUAD_COLOUR: 'blue' } });
   expect(colour()).toBe('green');
 });
 

@@ -106,13 +106,13 @@ test("a subagent's jobs run only on its host, and wait for it while it is away",
   const redis = await startRedis();
   onTestFinished(() => redis.stop());
   const [here, there] = ['here', 'there'].map((name) =>
-    ownSquad({ env: { SQUAD_REDIS_URL: redis.url, SQUAD_HOST: name, PLACE: name } }),
+    ownSquad({ env: { SQUAD_REDIS_URL: redis.url, SQUAD_HOST: name } }),
   );
   const work = workOf(here);
   await there.run(['up']);
   await expect(work.run('hi', { host: 'nowhere' })).rejects.toMatchObject(refusal('validation_error', 'there'));
   await expect(work.run('hi', { host: 'there', cwd: '.' })).rejects.toMatchObject(refusal('validation_error'));
-  const first = await work.run('[env PLACE]', { host: 'there', cwd: there.work });
+  const first = await work.run('[env SQUAD_HOST]', { host: 'there', cwd: there.work });
   expect(first).toMatchObject({ host: 'there', reply: expect.stringContaining('there') });
 
   await there.run(['down']);

@@ -128,6 +128,7 @@ export const GEMINI_CONFIG = `subagents:
   gemini:
     protocol: acp
     command: gemini --acp
+    writable: [~/.gemini] # where it keeps its state; without this key it runs with no sandbox
 `;
 
 /** Adds to `scratch.bin`, `scratch.home` and `scratch.env`, and returns the program's path. */

@@ -13,7 +13,7 @@ export function redisProgram() {
   const installed = onPath('redis-server', 'valkey-server');
   if (installed) return installed;
   if (!existsSync(cached)) {
-    execFileSync(process.execPath, [join(projectRoot, 'scripts/fetch-redis.js')], { stdio: ['ignore', 2, 2] });
+    execFileSync(process.execPath, [join(projectRoot, 'scripts/fetch-tool.js'), 'redis'], { stdio: ['ignore', 2, 2] });
   }
   return cached;
 }

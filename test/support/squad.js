@@ -27,6 +27,8 @@ export function makeSquad({ config, env: extra = {}, redis = true } = {}) {
     home,
     env,
     work: scratch.work,
+    /** The words that each command is started with, to run it as another user. */
+    prefix: [],
 
     /** Writes a file, by its path from the work directory. */
     write(path, content = '') {
@@ -54,7 +56,8 @@ export function makeSquad({ config, env: extra = {}, redis = true } = {}) {
       args,
       { input, cwd = scratch.work, env: more, program = 'squad', file = programFile(program), detached } = {},
     ) {
-      const child = spawn(process.execPath, [file, ...args], {
+      const [first, ...words] = [...squad.prefix, process.execPath, file, ...args];
+      const child = spawn(first, words, {
         cwd,
         env: { ...env, ...more },
         detached,

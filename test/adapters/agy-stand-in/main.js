@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { flag, isSignedOut } from './agent.js';
 
 const [version, command] = process.argv.slice(2);
-appendFileSync(join(process.env.HOME, 'agy-calls'), `${process.argv.slice(3).join(' ')}\n`);
+appendFileSync(join(process.env.TMPDIR, 'agy-calls'), `${process.argv.slice(3).join(' ')}\n`);
 
 if (command === '--version') console.log(version);
 else if (command === 'acp') await import('./acp.js');

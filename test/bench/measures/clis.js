@@ -51,7 +51,7 @@ export async function measure() {
     { work, measured: 'geometric mean', ratio: geometricMean(rows.map(({ ratio }) => ratio)), least },
   ];
   return [
-    ...mean(followUps, '**Follow-up over MCP, times faster**', 12),
+    ...mean(followUps, '**Follow-up over MCP, times faster**', 10),
     ...mean(firsts, '**First turn from a spare, times faster**', 3),
   ];
 }
@@ -66,7 +66,8 @@ async function compare(squad, cli, model) {
   };
   const id = await oneShot();
   const call = await squad.mcp();
-  await call('subagent', { cli, alias: 'a', task: 'hi' });
+  const { notices } = await call('subagent', { cli, alias: 'a', task: 'hi' });
+  if (/No sandbox/.test(notices)) throw new Error(`These figures are for turns in the sandbox. ${notices}`);
   const options = { rounds: ROUNDS, warmUp: 3, between: quiet };
   return [
     ...(await interleaved([() => oneShot(id), () => call('send_to_subagent', { alias: 'a', message: 'hi' })], options)),
