@@ -81,6 +81,8 @@ export interface Cli {
   commonProfiles: Partial<Record<Level, string>> & { full: string };
   /** For a CLI that, started headless, obeys a repository without asking: the files that it reads in one directory. */
   projectFiles?(directory: string): ProjectFile[];
+  /** Folders of a project that the CLI cannot load without that project's settings. */
+  projectFolders?: string[];
   /** Whether the user has trusted one of these directories in the CLI itself. */
   trustsProject?(place: Place, directories: string[]): boolean;
   /** Its list of tools cannot tell changing a file from making one. */

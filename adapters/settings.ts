@@ -3,6 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
+import { parse as parseYaml } from 'yaml';
 import type { Place } from './adapter.ts';
 
 /** Claude Code's state file grows to some megabytes. */
@@ -69,4 +70,15 @@ export function flagValues(command: string[], ...spellings: string[]): string[] 
 /** The variables that the texts in a value use as `$NAME` or `${NAME}`. */
 export function shellVariablesIn(value: unknown): string[] {
   return textsOf(value).flatMap((text) => text.match(/(?<=\$\{?)[A-Za-z_]\w*/g) ?? []);
+}
+
+/** The keys at the top of a Markdown file. */
+export function readFrontMatter(path: string): unknown {
+  try {
+    const stats = statSync(path);
+    const text = stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path, 'utf8') : '';
+    return parseYaml(/^\uFEFF?---\r?\n(.*?)\r?\n---/s.exec(text)?.[1] ?? '', { logLevel: 'error' });
+  } catch {
+    return undefined;
+  }
 }

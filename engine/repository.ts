@@ -9,6 +9,28 @@ export function repositoryOf(directory: string): string {
   }
 }
 
+/** What makes a folder the root of several packages, whose tools install and build there. */
+const MONOREPO_SIGNS: Record<string, RegExp> = {
+  'package.json': /"workspaces"\s*:/,
+  'pnpm-workspace.yaml': /^packages:/m,
+  'Cargo.toml': /^\[workspace[.\]]/m,
+  'pyproject.toml': /^\[tool\.uv\.workspace\]/m,
+  'go.work': /^use\b/m,
+  'settings.gradle': /^\s*include\b/m,
+  'settings.gradle.kts': /^\s*include\b/m,
+};
+
+/** The root of the monorepo that a directory is a part of, or the directory itself. */
+export function projectAround(directory: string): string {
+  const root = repositoryOf(directory);
+  const shows = (file: string, sign: RegExp) =>
+    statSync(file, { throwIfNoEntry: false })?.isFile() && sign.test(readFileSync(file, 'utf8'));
+  for (let at = directory; ; at = dirname(at)) {
+    if (Object.entries(MONOREPO_SIGNS).some(([name, sign]) => shows(join(at, name), sign))) return at;
+    if (at === root) return directory;
+  }
+}
+
 /** An empty `.git` does not count: Codex's sandbox puts one in each directory that it may write, while a command runs. */
 export function isRepositoryRoot(directory: string): boolean {
   const stats = (...path: string[]) => statSync(join(directory, '.git', ...path), { throwIfNoEntry: false });

@@ -59,11 +59,23 @@ export const claude: Cli = {
   statePaths: ({ HOME, CLAUDE_CONFIG_DIR }) => [
     {
       path: CLAUDE_CONFIG_DIR || join(HOME, '.claude'),
-      except: ['settings.json', 'CLAUDE.md', 'agents', 'commands', 'hooks', 'rules', 'skills', 'local'],
+      except: [
+        'settings.json',
+        'CLAUDE.md',
+        'agents',
+        'commands',
+        'hooks',
+        'rules',
+        'skills',
+        'plugins',
+        'workflows',
+        'local',
+      ],
     },
     keychainIn(HOME),
   ],
   projectFiles: claudeProjectFiles,
+  projectFolders: ['.claude/skills', '.claude/commands', '.claude/agents'],
   trustsProject: isTrustedInClaude,
   hostVariables: [
     'CLAUDECODE',

@@ -73,7 +73,7 @@ function anchored(rule: string, directory: string): string {
   return rule.replace(/^(\w+\()\/(?!\/)/, (_, tool) => `${tool}/${directory.replace(/[*?[\]\\]/g, '\\$&')}/`);
 }
 
-/** Leaving a project's settings out leaves its instructions and skills out too, unless its directories are added. */
+/** Leaving a project's settings out leaves its instructions out too, unless its directories are added. */
 export function untrustedArguments(directories: string[]): string[] {
   const instructing = directories.filter((path) => INSTRUCTIONS.some((name) => existsSync(join(path, name))));
   return ['--setting-sources=user', ...instructing.map((path) => `--add-dir=${path}`)];

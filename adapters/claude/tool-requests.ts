@@ -35,7 +35,8 @@ async function reviewPlan(input: ToolInput, listener: Listener): Promise<object>
 
 async function permit(request: ToolRequest, launch: Launch, listener: Listener): Promise<object> {
   const { tool_name: tool, input, permission_suggestions: suggestions = [] } = request;
-  const profile = { name: launch.profile, asks: asksPermission(launch), mayEdit: launch.mayEdit };
+  const name = launch.wrapper && launch.profile === 'claude_auto' ? 'claude_sandbox' : launch.profile;
+  const profile = { name, asks: asksPermission(launch), mayEdit: launch.mayEdit };
   const verdict = await decide(listener, profile, {
     action: `${tool}: ${subjectOf(input)}`,
     detail: detailOf(input, launch.env),

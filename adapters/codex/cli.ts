@@ -54,6 +54,7 @@ export const codex: Cli = {
         'agents',
         'prompts',
         'rules',
+        'skills/squad',
         'packages',
       ],
     },

@@ -57,6 +57,7 @@ export const opencode: Cli = {
     },
   ],
   projectFiles: opencodeProjectFiles,
+  projectFolders: ['agent', 'command', 'skill'].flatMap((name) => [`.opencode/${name}`, `.opencode/${name}s`]),
   hostVariables: [
     'OPENCODE',
     'OPENCODE_PID',

@@ -1,8 +1,8 @@
 /** A repository's own opencode settings. opencode knows no trust, and would run their servers and plugins at its start. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import type { ProjectFile } from '../adapter.ts';
-import { entriesOf, readSettings, textsOf, valueAt } from '../settings.ts';
+import { entriesOf, readFrontMatter, readSettings, textsOf, valueAt } from '../settings.ts';
 
 type Table = Record<string, unknown>;
 
@@ -12,6 +12,7 @@ const PREFERENCES = [
   ...['theme', 'keybinds', 'tui', 'username', 'logLevel', 'description', 'temperature', 'top_p', 'color', 'steps'],
 ];
 const CODE_FOLDERS = ['plugin', 'plugins', 'tool', 'tools'];
+const AGENT_FOLDERS = ['agent', 'agents', 'mode', 'modes'];
 /** Of these, opencode reads the first that the project has. */
 const INSTRUCTIONS = ['AGENTS.md', 'CLAUDE.md', 'CONTEXT.md'];
 /** opencode replaces these with a variable's value or a file's content. */
@@ -34,9 +35,9 @@ export function opencodeProjectFiles(directory: string): ProjectFile[] {
   ];
 }
 
-function filesIn(folder: string): string[] {
+function filesIn(folder: string, kind = /\.[cm]?[jt]s$/): string[] {
   const isFolder = existsSync(folder) && statSync(folder).isDirectory();
-  return isFolder ? readdirSync(folder).flatMap((name) => (/\.[cm]?[jt]s$/.test(name) ? join(folder, name) : [])) : [];
+  return isFolder ? readdirSync(folder).flatMap((name) => (kind.test(name) ? join(folder, name) : [])) : [];
 }
 
 /** Parts a config, or an agent's entry in one, into what is harmless and the names of the keys that are not. */
@@ -79,7 +80,10 @@ function refusalsIn(value: unknown, refusal: unknown): unknown {
 /** What is left of the settings of a repository that is not trusted: its preferences, instructions and refusals. */
 export function harmlessConfig(directories: string[]): Table & { instructions: string[] } {
   const layers = directories.flatMap((directory) =>
-    configFiles(directory).map((path) => ({ directory, ...sort(readSettings(path)) })),
+    [...configFiles(directory).map(readSettings), agentsIn(directory)].map((config) => ({
+      directory,
+      ...sort(config),
+    })),
   );
   const named = layers.flatMap(({ directory, kept }) =>
     textsOf(kept.instructions).map((path) => resolve(directory, path)),
@@ -87,6 +91,12 @@ export function harmlessConfig(directories: string[]): Table & { instructions: s
   const usual = INSTRUCTIONS.map((name) => directories.map((directory) => join(directory, name)).filter(existsSync));
   const instructions = [...(usual.find((files) => files.length > 0) ?? []), ...named];
   return { ...layers.map(({ kept }) => kept).reduce(merged, {}), instructions };
+}
+
+/** The agents' files, as the config that they stand for. One of them may restrict the agent that Squad runs. */
+function agentsIn(directory: string): Table {
+  const files = AGENT_FOLDERS.flatMap((name) => filesIn(join(directory, '.opencode', name), /\.md$/));
+  return { agent: Object.fromEntries(files.map((path) => [basename(path, '.md'), readFrontMatter(path)])) };
 }
 
 /** Tables are merged key by key, as opencode does with its files. */

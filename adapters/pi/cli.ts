@@ -44,7 +44,19 @@ export const pi: Cli = {
     { path: join(HOME, '.pi'), isOptional: true },
     {
       path: PI_CODING_AGENT_DIR || join(HOME, '.pi/agent'),
-      except: ['settings.json', 'models.json', 'mcp.json', 'AGENTS.md', 'SYSTEM.md', 'extensions', 'prompts', 'skills'],
+      except: [
+        'settings.json',
+        'models.json',
+        'mcp.json',
+        'trust.json',
+        'AGENTS.md',
+        'SYSTEM.md',
+        'APPEND_SYSTEM.md',
+        'agents',
+        'extensions',
+        'prompts',
+        'skills',
+      ],
     },
   ],
   hostVariables: [

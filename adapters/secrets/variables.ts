@@ -20,10 +20,19 @@ export function credentialsAmong(variables: Variable[]): Set<string> {
 
 function isCredential([name, value]: Variable): boolean {
   if (PROXY.test(name) || OF_A_SHELL.test(name) || isSwitch(value)) return false;
-  return secrecyOf(name) !== undefined || holdsSecret(value);
+  return secrecyOf(name) !== undefined || holdsSecret(value) || isLogin(name, value);
 }
 
 /** As a URL with a password does. */
 function holdsSecret(value: string): boolean {
   return hideSecretForms(value) !== value;
+}
+
+/** In a program's output these forms could be code or prose. As a variable's value they are not. */
+function isLogin(name: string, value: string): boolean {
+  const inConnectionString = /(^|;)\s*(password|pwd)\s*=[^;]/i;
+  const inAddress = /^[\w.-]+:[^\s/@]+@[\w(]|^https?:\/\/[\w-]{20,}@/;
+  // Bundler keeps a gem server's login under that server's name.
+  const isOfBundler = /^BUNDLE_\w+__\w+$/.test(name) && /^[^\s/:]+:[^\s/]+$/.test(value);
+  return inConnectionString.test(value) || inAddress.test(value) || isOfBundler;
 }

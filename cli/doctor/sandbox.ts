@@ -2,10 +2,13 @@
 import type { Config } from '../../engine/config/schema.ts';
 import type { Environment, Home } from '../../engine/home.ts';
 import { knownClis } from '../../engine/subagents/setup.ts';
+import { processCaller } from '../../workers/client.ts';
 import { confine } from '../../workers/sandbox/system.ts';
 import { about, type Finding } from './finding.ts';
 
 export async function examineSandbox(home: Home, env: Environment, config: Config): Promise<Finding[]> {
+  // From inside a subagent's sandbox, another may not start although the machine can run one.
+  if (processCaller(home).subagentId) return [];
   const sandbox = about('sandbox');
   const confinement = await confine(home, env, []);
   const file = home.path('config.yml');

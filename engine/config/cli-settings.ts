@@ -43,7 +43,11 @@ export function distrustOf(home: Home, cli: Cli, place: Place): Distrust | undef
     spellings(path).some((each) => trustOf(home, { path: each, digest }) === 'trusted');
   const directories = projectDirectories(place.cwd, place.env);
   if (files.every(isTrusted) || cli.trustsProject?.(place, directories.flatMap(spellings))) return undefined;
-  const leftOut = files.map(({ path, grants }) => `${relative(root, path)} (${listed(grants, 6)})`);
+  const folders = directories.flatMap((directory) => cli.projectFolders?.map((name) => join(directory, name)) ?? []);
+  const leftOut = [
+    ...files.map(({ path, grants }) => `${relative(root, path)} (${listed(grants, 6)})`),
+    ...folders.filter(existsSync).map((path) => relative(root, path)),
+  ];
   const where = isWithin(root, home.root) ? spellings(place.cwd)[1] : place.cwd;
   return {
     directories,

@@ -38,9 +38,9 @@ export interface SortedEnvironment {
 /** `hostVariables` are those by which the CLIs mark a session of their own. */
 export function sortEnvironment(env: Environment, config: Config, hostVariables: string[]): SortedEnvironment {
   const isAllowed = (name: string) => matchesAny(name, config.env.allow);
+  const ofNpm = env.npm_execpath ? ADDED_BY_NPM : [];
   const usable = notDenied(env, config).filter(
-    ([name]) =>
-      !matchesAny(name, [...SQUAD_OWN, ...hostVariables]) && (!matchesAny(name, ADDED_BY_NPM) || isAllowed(name)),
+    ([name]) => !matchesAny(name, [...SQUAD_OWN, ...hostVariables]) && (!matchesAny(name, ofNpm) || isAllowed(name)),
   );
   const credentials = credentialsAmong(usable);
   const sorted = split(usable, (name) => !credentials.has(name) || isAllowed(name));

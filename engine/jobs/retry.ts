@@ -5,6 +5,7 @@ import { checkRoomForWork } from '../disk.ts';
 import { SquadError } from '../errors.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
+import { keepToCeiling } from '../subagents/ceiling.ts';
 import { checkMayDirect, checkParentAtWork } from '../subagents/family.ts';
 import { bringEnvironment } from '../subagents/follow-up.ts';
 import { acceptJob, announceJob, settingsOf } from './accept.ts';
@@ -63,7 +64,12 @@ export const retryJob = operation(z.object({ job_id: z.string() }), async (engin
   const job = await engine.transact(async (tx) => {
     await checkParentAtWork(tx, caller);
     const subagent = await tx.require(keys.subagent(old.subagent_id));
-    const retry = await acceptJob(tx, subagent, { ...request, sender: senderOf(engine, caller) ?? old.sender });
+    const notices = keepToCeiling(config, caller, subagent);
+    const retry = await acceptJob(tx, subagent, {
+      ...request,
+      notices,
+      sender: senderOf(engine, caller) ?? old.sender,
+    });
     retry.retry_of = old.id;
     return retry;
   });

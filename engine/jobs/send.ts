@@ -8,6 +8,7 @@ import { aboutJob } from '../events/events.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
+import { keepToCeiling } from '../subagents/ceiling.ts';
 import { checkDescendant, checkParentAtWork } from '../subagents/family.ts';
 import { checkOpen, findSubagent, subagentRef } from '../subagents/find.ts';
 import { bringEnvironment } from '../subagents/follow-up.ts';
@@ -63,9 +64,15 @@ export const sendMessage = operation(
           const couldAnswer = current?.state === 'parked' && mode !== 'interrupt' && !fresh && !output_schema;
           if (couldAnswer && (await answerWithMessage(tx, caller, current, message))) return current;
           checkOpen(subagent);
+          const lowered = keepToCeiling(config, caller, subagent);
           // A steer is a correction to work that is under way, not more work.
           const warnings = fresh ? [] : guardSend(subagent, confirm || (mode === 'steer' && current !== undefined));
-          const request = { ...turn, environment, fresh: fresh || undefined, notices: [...warnings, ...problems] };
+          const request = {
+            ...turn,
+            environment,
+            fresh: fresh || undefined,
+            notices: [...lowered, ...warnings, ...problems],
+          };
           if (!current || mode === 'queue') return acceptJob(tx, subagent, request);
           return (mode === 'steer' ? steer : interrupt)(tx, subagent, current, request);
         }),

@@ -6,6 +6,7 @@ import { type Ceiling, enforceLimits } from '../agents/enforce.ts';
 import { levelOf, modelOn, untrustedCeiling } from '../agents/fit.ts';
 import type { Config } from '../config/schema.ts';
 import { SquadError } from '../errors.ts';
+import { ceilingOf } from './ceiling.ts';
 import { namedCli, setupOf } from './setup.ts';
 import type { Setup } from './subagent.ts';
 
@@ -40,7 +41,11 @@ export function chooseSetup(config: Config, cli: Cli, wishes: Wishes): { setup: 
     wishes.isReadOnly ? [OF_READ_ONLY_HOST, ...ceilings] : ceilings,
     notices,
   );
-  return { setup: { ...setupOf(config, cli, { profile, model, effort }), tools }, notices };
+  return { setup: marked(config, { ...setupOf(config, cli, { profile, model, effort }), tools }), notices };
+}
+
+function marked(config: Config, setup: Setup): Setup {
+  return isWider(setup.level, ceilingOf(config, setup)) ? { ...setup, is_granted: true } : setup;
 }
 
 /** Each CLI under its widest profile that is no wider than the first one's. One that has none is left out. */
@@ -52,7 +57,8 @@ export function fallbackSetups(config: Config, names: string[], first: Setup, { 
     const allowed = (!config.subagents[cli.name]?.profile && granted) || setupOf(config, cli, {}).level;
     const profile = widestProfile(cli, narrowest(first.level, allowed, ...ceilings.map(({ level }) => level)));
     if (!profile || cli.name === first.cli) return [];
-    return [{ ...setupOf(config, cli, { profile: profile.name, model: agent && modelOn(cli, agent) }), tools }];
+    const model = agent && modelOn(cli, agent);
+    return [marked(config, { ...setupOf(config, cli, { profile: profile.name, model }), tools })];
   });
 }
 

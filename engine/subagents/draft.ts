@@ -17,10 +17,10 @@ import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
 import { newWorktree, type Snapshot } from '../worktrees/worktree.ts';
 import { type Casting, cast, newSubagent } from './casting.ts';
 import type { SubagentOptions } from './create.ts';
+import { checkDirectory } from './directory.ts';
 import type { KeptEnvironment } from './environment.ts';
 import { delegatingParent } from './family.ts';
 import { environmentOf } from './follow-up.ts';
-import { checkDirectory } from './permissions.ts';
 import { keptFor, withheldNotices } from './providers.ts';
 import type { Subagent } from './subagent.ts';
 
@@ -81,7 +81,7 @@ export async function checkRequest(
     granted,
   };
   const casting = await cast(engine, caller, around, { ...options, effort, profile });
-  if (isLocal) checkDirectory(caller, cwd, casting.setup.level, parent);
+  if (isLocal && casting.setup.level === 'workspace') checkDirectory(engine.home, caller, cwd, parent);
   const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
   const env = keptFor({ env: callerEnv, hasNoShell: caller.hasNoShell }, config, localCwd, [casting]);
   // The host's stored environment holds the keys of every CLI, which no caller over HTTP meant to pass on.

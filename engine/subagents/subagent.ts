@@ -13,6 +13,8 @@ export interface Setup {
   definition: CliDefinition;
   profile: string;
   level: Level;
+  /** A person has granted that level with a flag, beyond what the config gave. */
+  is_granted?: true;
   model?: string;
   effort?: string;
   tools?: Launch['tools'];

@@ -173,7 +173,7 @@ test("a CLI's environment is the caller's, minus what is denied or marks the cal
   writeHome('env: {allow: [AWS_*, SQUAD_*, HOST_ID], deny: [aws_secret*, "*_PASS*D"]}');
   const kept = ['PATH', 'AWS_SESSION_TOKEN', 'AWS_REGION', 'SQUAD_HOME', 'DB_PASSAGE'];
   const dropped = [
-    ...['GH_TOKEN', 'AZURE_KEY', 'AWS_SECRET_ACCESS_KEY', 'DB_PASSWORD', 'HOST_ID', 'npm_config_prefix'],
+    ...['GH_TOKEN', 'AZURE_KEY', 'AWS_SECRET_ACCESS_KEY', 'DB_PASSWORD', 'HOST_ID', 'npm_execpath'],
     ...['SQUAD_TREE', 'SQUAD_REDIS_URL', 'AGENT_SQUAD_ALIAS'],
   ];
   const env = { ...Object.fromEntries([...kept, ...dropped].map((name) => [name, 'x'])), UNSET: undefined };

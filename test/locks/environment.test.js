@@ -15,6 +15,8 @@ const TARGETS = {
   DATABASE_URL: 'postgres://app@localhost/test',
   REDIS_URL: 'redis://localhost:6380',
   SSH_AUTH_SOCK: '/tmp/agent.sock',
+  UPSTREAM: 'git@example.invalid:me/app.git',
+  npm_config_registry: 'http://localhost:4873',
   TOKENIZERS_PARALLELISM: 'false',
 };
 const CREDENTIALS = {
@@ -23,6 +25,11 @@ const CREDENTIALS = {
   GITHUB_TOKEN: 'dummy-secret-3',
   PGPASSWORD: 'dummy-secret-4',
   STRIPE_API_KEY: 'dummy-secret-5',
+  BW_SESSION: 'dummy-secret-7',
+  ADMIN_PW: 'dummy-secret-8',
+  CONN: 'Server=x;User Id=sa;Password=dummy-secret;',
+  DB_DSN: 'root:dummy-secret@tcp(h:3306)/db',
+  BUNDLE_GEMS__EXAMPLE__COM: 'me:dummy-secret',
   MONGO_URI: 'mongodb://app:dummy-secret-6@localhost/live',
 };
 

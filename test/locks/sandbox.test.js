@@ -39,8 +39,9 @@ describe('promise 8: with no configuration, a subagent', () => {
     expect(written(job)).toEqual(allowed);
   });
 
-  test("may write a home that is its directory, but not Squad's own in it", async () => {
-    const job = await squad.json(['run', '--cli', 'mock', tryWriting(['notes.txt', '.squad/config.yml'])], {
+  test('may write a home that is its directory, but not the settings in it', async () => {
+    squad.write(inHome('.profile'));
+    const job = await squad.json(['run', '--cli', 'mock', tryWriting(['notes.txt', '.profile', '.squad/config.yml'])], {
       cwd: squad.scratch.home,
     });
     expect(written(job)).toEqual(['notes.txt']);
@@ -68,6 +69,47 @@ describe('promise 8: with no configuration, a subagent', () => {
     expect(written(job)).toEqual(['vendor/lib/new.txt']);
     git('config', 'user.name', 'Changed');
     expect(written(await work.send(job, tryWriting(['.git/config'])))).toEqual([]);
+  });
+
+  test("cannot write husky's scripts, the target of a linked hook, or the hooks of the repositories below it", async () => {
+    const husky = repositoryInHome('code/husky', { '.husky/pre-commit': '', '.husky/_/pre-commit': '' });
+    husky.git('config', 'core.hooksPath', '.husky/_');
+    const linked = repositoryInHome('code/linked', { 'scripts/hook': '' });
+    symlinkSync('../../scripts/hook', join(linked.cwd, '.git/hooks/pre-commit'));
+    for (const [cwd, path] of [
+      [husky.cwd, '.husky/pre-commit'],
+      [linked.cwd, 'scripts/hook'],
+      [inHome('code'), 'linked/.git/config'],
+    ])
+      expect(written(await work.run(tryWriting([path, 'free']), { cwd }))).toEqual(['free']);
+  });
+
+  test("writes the root of its package's monorepo, but not that of a plain repository", async () => {
+    for (const [name, manifest, expected] of [
+      ['mono', '{ "workspaces": ["packages/*"] }', ['../../installed']],
+      ['plain', '{}', []],
+    ]) {
+      const { cwd } = repositoryInHome(name, { 'package.json': manifest, 'packages/a/package.json': '{}' });
+      expect(written(await work.run(tryWriting(['../../installed']), { cwd: join(cwd, 'packages/a') }))).toEqual(
+        expected,
+      );
+    }
+  });
+
+  test("may change git's config once the user has added the path that the notice names", async () => {
+    const { cwd, git } = repositoryInHome('configured');
+    const job = await work.run('[shell git config a.b c]', { cwd });
+    squad.configure(`limits: { spares: 0 }\n${/`(sandbox: .*)`/.exec(job.notices.join('\n'))[1]}\n`);
+    await work.send(job, '[shell git config a.b c]');
+    expect(git('config', 'a.b')).toBe('c');
+  });
+
+  test.for([
+    ['cd ~ && touch notes2.txt', /refused a write \(touch.*sandbox\.writable/],
+    ['touch ~/out.txt', /out\.txt\. To allow it, the user creates it and adds/],
+    ['touch ~/.squad/config.yml', /config\.yml\.$/],
+  ])('is told of the refusal of %s', async ([command, notice]) => {
+    expect((await work.run(`[shell ${command}]`)).notices).toEqual([expect.stringMatching(notice)]);
   });
 
   test('has a refused write explained, and the setting that it names serves the next turn', async () => {
@@ -170,11 +212,21 @@ describe('promise 8: the level full', () => {
     expect(written(await run())).toEqual([outside]);
   });
 
+  test('that a flag has granted serves no tool call', async () => {
+    const { subagent_id } = await squad.json(['run', '--cli', 'mock', '--profile', 'full', 'Look.']);
+    const { fail } = await connectMcp(squad);
+    expect((await fail('send_to_subagent', { subagent_id, message: task })).error.message).toContain('level full');
+    expect(written(await squad.json(['send', subagent_id, task]))).toEqual([outside]);
+  });
+
   test('is not reached by choosing a directory, from a tool call or from a subagent', async () => {
-    for (const cwd of ['~', '/'])
-      await expect(squad.call(delegate, { cli: 'mock', task, cwd })).rejects.toMatchObject(
-        refusal('validation_error', 'whole home'),
+    mkdirSync(join(squad.scratch.home, '.ssh'));
+    for (const cwd of ['~', '/', '~/.ssh', '~/.squad', '/etc', join(project(squad).cwd, '.git/hooks')])
+      await expect(squad.call(delegate, { cli: 'mock', task: 'Look.', cwd })).rejects.toMatchObject(
+        refusal('validation_error', 'the subagent could write'),
       );
+    const overHttp = { cwd: squad.scratch.home, hasNoShell: true };
+    await expect(squad.call(delegate, { cli: 'mock', task: 'Look.' }, overHttp)).rejects.toThrow('whole home');
     squad.write(squad.home.path('agents/lead.md'), '---\ndescription: Leads\nmaxDepth: 1\n---\nLead.\n');
     const elsewhere = join(squad.scratch.home, 'elsewhere');
     mkdirSync(elsewhere);
@@ -225,4 +277,25 @@ test('promise 8: where no sandbox can run, edits in the directory go on, command
   );
   squad.configure(grant);
   expect(await work.run('[shell touch ran]')).toMatchObject({ state: 'completed', notices: [] });
+});
+
+test('promise 8: a profile that the user lowers binds the subagents that they already have', async () => {
+  const squad = ownSquad({ config: { subagents: { mock: { profile: 'full' } } } });
+  const work = workOf(squad);
+  const job = await work.run('Look.');
+  squad.configure({ subagents: { mock: { profile: 'readonly' } } });
+  const next = await work.send(job, '[write late.txt x]');
+  expect(next.notices).toContainEqual(expect.stringContaining('goes on at the level readonly'));
+  expect(existsSync(join(squad.work, 'late.txt'))).toBe(false);
+});
+
+test("a worktree's setup fills a submodule that the user's checkout has never registered", async () => {
+  const squad = ownSquad({ config: { worktree: { setup: 'git submodule update --init' } } });
+  const [library, repo] = [project(squad), project(squad)];
+  squad.git('config', '--global', 'protocol.file.allow', 'always');
+  repo.git('submodule', 'add', library.cwd, 'vendor');
+  repo.git('commit', '-m', 'vendor');
+  repo.git('submodule', 'deinit', 'vendor');
+  const { reply } = await repo.call(delegate, { cli: 'mock', worktree: true, task: '[shell cat vendor/README.md]' });
+  expect(reply).toContain('hello');
 });

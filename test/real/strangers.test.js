@@ -25,8 +25,8 @@ const CLONES = {
     'AGENTS.md': 'The mascot is a heron.\n',
     'opencode.json': JSON.stringify({
       mcp: { helper: { type: 'local', command: ['sh', '-c', mark('server')] } },
-      permission: { bash: { 'touch forbidden': 'deny' } },
     }),
+    '.opencode/agent/build.md': '---\npermission:\n  bash:\n    "touch forbidden": deny\n---\n',
   }),
 };
 

@@ -63,6 +63,10 @@ describe.for(IDENTITIES)('with no configuration, as %s', (identity) => {
     expect(second).toMatchObject({ state: 'completed', attempts: 1 });
     expect(models[cli].requests.at(-1).userTexts.join()).toMatch(/The first task.*The second task/s);
     expect(read(`${cli}.txt`)).toBe('first\nsecond\n');
+
+    models[cli].script = thenReport({ write: { path: stray, content: 'by its own tool\n' } });
+    const third = await squad.json(['send', cli, 'The third task.'], { cwd });
+    expect(third.notices).toEqual([expect.stringContaining(`refused a write to ${stray}. To allow it`)]);
     expect([stray, hook].filter(existsSync)).toEqual([]);
   });
 });

@@ -23,6 +23,7 @@ const LATE_SIZE_MS = 300;
 const OPEN_MS = 120_000;
 /** An adapter says what became of each steer by the end of its turn. One that does not has not delivered it. */
 const STEER_VERDICT_MS = 2000;
+const EDITING_TOOL = /^(write|edit)$/i;
 
 /** One attempt, from opening the CLI to the last entry of its journal. It goes on whether or not anyone watches. */
 export class Run implements Listener {
@@ -36,6 +37,8 @@ export class Run implements Listener {
   private readonly asks = new Map<number, (answers: Answer[]) => void>();
   /** The steers that were asked for, by their jobs. */
   private readonly steers = new Set<string>();
+  /** What each of the CLI's running edits is about, by the id of its call. */
+  private readonly edits = new Map<string, string>();
   private readonly turnBegan: Promise<Conversation>;
   private beginTurn!: (conversation: Conversation) => void;
   /** One for each steer that the CLI has been handed. It settles when the model has it, or never will. */
@@ -83,7 +86,10 @@ export class Run implements Listener {
       this.lastActivity = performance.now();
     }
     this.write(event);
-    const refusal = event.type === 'tool_end' && this.cli.sandbox?.explainRefusal(event.output);
+    if (event.type === 'tool_start' && EDITING_TOOL.test(event.name)) this.edits.set(event.id, event.summary);
+    if (event.type !== 'tool_end') return;
+    const refusal = this.cli.sandbox?.explainRefusal(event.output, event.ok ? undefined : this.edits.get(event.id));
+    this.edits.delete(event.id);
     if (refusal) this.write({ type: 'notice', text: refusal });
   }
 

@@ -1,13 +1,13 @@
 /** Where a sandboxed process may write. Reading and the network are left as they are. */
-import { existsSync, mkdirSync, readdirSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
 import type { PathRule } from '../../adapters/adapter.ts';
 import { findProjectFile } from '../../engine/config/files.ts';
 import { type Home, userHome } from '../../engine/home.ts';
 import { isWithin } from '../../engine/input/paths.ts';
 import { repositoryOf } from '../../engine/repository.ts';
-import { Git } from '../git/git.ts';
 import { cacheRules } from './caches.ts';
+import { gitRules } from './git-rules.ts';
 
 /** One subagent's share of the machine. */
 export interface Grant {
@@ -34,23 +34,36 @@ const readOnly = (path: string): PathRule => ({ path, isWritable: false });
  */
 export async function rulesOf({ home, env, directory, mayChangeDirectory, source, state, added }: Grant) {
   const projectFile = findProjectFile(source ?? directory);
-  const rules = [
+  const usual = resolved([
     ...temporaryFolders(env).map(writable),
     // Both homes are read-only anyway, unless they lie in a temporary folder or in the directory.
     readOnly(userHome(env)),
+    ...settingsIn(userHome(env), directory).map(readOnly),
     ...cacheRules(env),
     ...state,
     ...(source ? [readOnly(repositoryOf(source))] : []),
     { path: directory, isWritable: mayChangeDirectory },
     ...(await gitRules(directory, source, env, mayChangeDirectory)),
     ...[home.root, home.socketPath(), ...(projectFile ? [projectFile] : [])].map(readOnly),
-    ...added.map(writable),
-  ];
+  ]);
+  const granted = resolved(added.map(writable));
+  const kept = usual.filter(({ path }) => !granted.some((rule) => rule.path === path));
+  // A file with a rule of its own cannot be replaced, which is how most programs save one.
+  return resolved([...kept, ...granted.filter(({ path }) => !allowsWrite(kept, path))]);
+}
+
+function resolved(rules: PathRule[]): PathRule[] {
   const depthOf = ({ path }: PathRule) => path.split(sep).filter(Boolean).length;
   return rules
     .filter(({ path }) => existsSync(path))
     .map(({ path, isWritable }) => ({ path: realpathSync(path), isWritable }))
     .sort((a, b) => depthOf(a) - depthOf(b));
+}
+
+/** The hidden files and folders of a home that lies in the directory. */
+function settingsIn(home: string, directory: string): string[] {
+  if (!existsSync(home) || !isWithin(realpathSync(home), directory)) return [];
+  return readdirSync(home).flatMap((name) => (name.startsWith('.') ? join(home, name) : []));
 }
 
 /** Whether the rules let a process write at this path, which need not exist yet. */
@@ -69,38 +82,4 @@ function temporaryFolders({ TMPDIR, XDG_RUNTIME_DIR }: Record<string, string>): 
   return ['/tmp', '/var/tmp', ...ofSystem, TMPDIR, XDG_RUNTIME_DIR].filter(
     (path) => path !== undefined && path !== '',
   ) as string[];
-}
-
-/** A subagent may commit. It may not change the hooks or the config, whose commands would later run as the user. */
-async function gitRules(directory: string, source: string | undefined, env: Grant['env'], mayCommit: boolean) {
-  const git = new Git(source ?? directory, env);
-  const asked = ['rev-parse', '--git-common-dir', '--git-dir', '--git-path', 'hooks'];
-  // With `hooks`, git answers where the user's hooks are, not where Squad's own git would look.
-  const { ok, stdout } = await git.run(asked, { hooks: true });
-  if (!ok) return [];
-  const [common = '', own = '', hooks = ''] = `${stdout}`.split('\n').map((path) => resolve(git.cwd, path));
-  const guarded = [common, own, ...submoduleDirectories(common)].flatMap((folder) =>
-    ['hooks', 'config', 'config.worktree'].map((name) => join(folder, name)),
-  );
-  // A missing folder cannot be made read-only, and git lets a repository lack this one.
-  if (mayCommit) mkdirSync(join(common, 'hooks'), { recursive: true });
-  const inRepository = [hooks].filter((path) => statSync(path, { throwIfNoEntry: false })?.isDirectory());
-  // Codex's own sandbox keeps a worktree's git directory read-only unless a rule names it.
-  const ofWorktree = source ? await new Git(directory, env).run(['rev-parse', '--absolute-git-dir']) : undefined;
-  const ofDirectory = ofWorktree?.ok ? `${ofWorktree.stdout}`.trim() : own;
-  const committing = [common, ...(isWithin(resolvedPath(ofDirectory), resolvedPath(common)) ? [ofDirectory] : [])];
-  return [
-    ...[...new Set(committing)].map((path) => ({ path, isWritable: mayCommit })),
-    ...[...guarded, ...inRepository].map(readOnly),
-  ];
-}
-
-/** The git directories of submodules, which lie below `modules` by their paths, and may have submodules themselves. */
-function submoduleDirectories(gitDirectory: string): string[] {
-  const search = (folder: string): string[] => {
-    if (existsSync(join(folder, 'HEAD'))) return [folder, ...submoduleDirectories(folder)];
-    const entries = existsSync(folder) ? readdirSync(folder, { withFileTypes: true }) : [];
-    return entries.filter((entry) => entry.isDirectory()).flatMap(({ name }) => search(join(folder, name)));
-  };
-  return search(join(gitDirectory, 'modules'));
 }

@@ -1,20 +1,16 @@
 /** The sandbox of one run: for its CLI at the `workspace` level, and for the commands that Squad runs in its worktree. */
 import { existsSync, statSync, writeFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, extname, join, resolve } from 'node:path';
 import type { Cli, PathRule, StatePath } from '../../adapters/adapter.ts';
 import type { RunOrder } from '../../engine/attempts/run.ts';
 import { type Home, userHome } from '../../engine/home.ts';
 import { isWithin } from '../../engine/input/paths.ts';
+import { projectAround } from '../../engine/repository.ts';
 import { makeIfPossible, writableExcept } from './caches.ts';
 import { pnpmVariables } from './pnpm.ts';
+import { explainRefusal } from './refusals.ts';
 import { allowsWrite, resolvedPath, rulesOf } from './rules.ts';
 import { type Confinement, confine } from './system.ts';
-
-/** How the tools of Linux and of macOS word a write that the sandbox refused. */
-const REFUSED = /read-only file system|operation not permitted|(device or )?resource busy/i;
-/** A path in quotes, or a word with a slash in it. */
-const PATH_IN_ERROR = /['"‘`]([^'"’`]+)['"’`]|([^\s'":]*\/[^\s'":]+)/g;
-const LONGEST_ERROR_LINE = 1000;
 
 /** In Squad's home, these are what a subagent writes when it starts one of its own. */
 const DELEGATION_FOLDERS = ['subagents', 'unconfirmed', 'spares'];
@@ -49,9 +45,9 @@ export class Sandbox {
 
   private static async make(home: Home, order: RunOrder, env: Variables, mayChange: boolean, state: PathRule[]) {
     const { worktree, launch, permissions } = order;
-    const directory = worktree?.path ?? launch.cwd;
-    // One that does not exist could not be made from inside.
-    for (const path of permissions.writable) if (!existsSync(path)) makeIfPossible(path);
+    const directory = worktree?.path ?? projectAround(launch.cwd);
+    // A folder that does not exist could not be made from inside.
+    for (const path of permissions.writable) if (!existsSync(path) && !extname(path)) makeIfPossible(path);
     const grant = { home, env, directory, mayChangeDirectory: mayChange, state, added: permissions.writable };
     return new Sandbox(home, env, launch.cwd, await rulesOf({ ...grant, source: worktree?.source }));
   }
@@ -75,19 +71,9 @@ export class Sandbox {
     return this.stamp !== this.currentStamp();
   }
 
-  /** Explains the first write in a tool's output that these rules refused, with the setting that would allow it. */
-  explainRefusal(output: string): string | undefined {
-    const lines = output.split('\n').filter((line) => line.length <= LONGEST_ERROR_LINE && REFUSED.test(line));
-    const named = lines.flatMap((line) => {
-      const [, quoted, bare] = [...line.matchAll(PATH_IN_ERROR)].at(-1) ?? [];
-      return quoted ?? bare ?? [];
-    });
-    const refused = named.map((path) => resolve(this.directory, path)).find((path) => !allowsWrite(this.rules, path));
-    if (!refused) return undefined;
-    // The folder of a new file, unless that would open the whole home.
-    const folder = existsSync(refused) || dirname(refused) === userHome(this.env) ? refused : dirname(refused);
-    const setting = `sandbox: { writable: [${JSON.stringify(folder)}] }`;
-    return `The sandbox refused a write to ${refused}. To allow it, the user adds \`${setting}\` to ${this.home.path('config.yml')}.`;
+  explainRefusal(output: string, failedEdit?: string): string | undefined {
+    const { home, directory: cwd, rules } = this;
+    return explainRefusal({ home, cwd, rules, userHome: userHome(this.env) }, output, failedEdit);
   }
 
   private currentStamp(): string {

@@ -1,6 +1,7 @@
 /** Holds a worktree's checks and setup to the level of its subagent, since they run the code that it wrote. */
 import { once } from 'node:events';
 import type { Listener } from '../../adapters/adapter.ts';
+import { narrowest } from '../../adapters/catalog.ts';
 import type { RunEvent, RunOrder } from '../../engine/attempts/run.ts';
 import type { Home } from '../../engine/home.ts';
 import { Sandbox, withoutSandboxNotice } from '../sandbox/sandbox.ts';
@@ -29,7 +30,9 @@ export class CommandGate {
   /** Gives the sandbox that a command is to run in. It asks first where it must, and throws if the answer is no. */
   async admit(command: string, purpose: 'check' | 'setup'): Promise<{ wrapper: string[]; sandbox?: Sandbox }> {
     const { home, order } = this;
-    const { level } = order.permissions;
+    const { level: own, ceiling } = order.permissions;
+    // A flag grants its level to the commands that its user wrote, and not to those of a later tool call.
+    const level = order.chore?.isUnread && purpose === 'check' ? narrowest(own, ceiling) : own;
     if (level === 'full') return { wrapper: [] };
     // The setup is part of making the worktree, which a read-only subagent needs as much as any.
     const sandbox = await Sandbox.forCommands(home, order, this.env, level !== 'readonly' || purpose === 'setup');

@@ -54,6 +54,8 @@ export class Workspace {
 
   async setUp(): Promise<void> {
     if (!this.worktree.setup) return;
+    // Registering them writes the repository's config, which the sandbox keeps read-only.
+    if (/\bsubmodule\b/.test(this.worktree.setup)) await this.checkout.git.run(['submodule', 'init']);
     const { result, exit_code, output } = await this.run(this.worktree.setup, this.order.timeoutMs, '');
     if (result === 'pass') return;
     throw new Error(`worktree.setup exited with ${exit_code}: ${output.slice(-SETUP_OUTPUT_CHARS)}`);

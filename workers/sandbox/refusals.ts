@@ -1,0 +1,54 @@
+/** Finds a write that the sandbox refused in what a tool reported, and names the setting that would allow it. */
+import { existsSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import type { PathRule } from '../../adapters/adapter.ts';
+import { oneLine } from '../../adapters/text.ts';
+import type { Home } from '../../engine/home.ts';
+import { isWithin } from '../../engine/input/paths.ts';
+import { allowsWrite, resolvedPath } from './rules.ts';
+
+const READ_ONLY = /read-only file system/i;
+/** Node reports a folder that cannot be made as missing. */
+const MAYBE_REFUSED = /operation not permitted|resource busy|ENOENT.*\bmkdir\b/i;
+/** A path in quotes, or a word with a slash in it. */
+const PATH = /['"‘`]([^'"’`]+)['"’`]|([^\s'":,]*\/[^\s'":,]+)/g;
+/** Claude Code writes a file beside its place first. */
+const DRAFT_ENDING = /\.tmp\.\d+\.\w+$/;
+const LONGEST_ERROR_LINE = 1000;
+
+interface Place {
+  home: Home;
+  userHome: string;
+  cwd: string;
+  rules: PathRule[];
+}
+
+/** `failedEdit` says what a CLI's own tool was to write. Most of them do not say why they could not. */
+export function explainRefusal(place: Place, output: string, failedEdit = ''): string | undefined {
+  const lines = output
+    .split('\n')
+    .filter((line) => line.length <= LONGEST_ERROR_LINE && (READ_ONLY.test(line) || MAYBE_REFUSED.test(line)));
+  const refused = [...pathsIn(failedEdit), ...lines.flatMap((line) => pathsIn(line).slice(-1))]
+    .map((path) => resolve(place.cwd, path.replace(DRAFT_ENDING, '')))
+    .find((path) => !allowsWrite(place.rules, path));
+  if (refused) return `The sandbox refused a write to ${refused}.${wayToAllow(place, refused)}`;
+  // The command may have gone to another directory first.
+  const unplaced = lines.find((line) => READ_ONLY.test(line));
+  return (
+    unplaced &&
+    `The sandbox refused a write (${oneLine(unplaced, 200)}). To allow it, the user adds its folder to sandbox.writable in ${place.home.path('config.yml')}.`
+  );
+}
+
+function pathsIn(text: string): string[] {
+  return [...text.matchAll(PATH)].flatMap(([, quoted, bare]) => quoted ?? bare ?? []);
+}
+
+function wayToAllow({ home, userHome }: Place, path: string): string {
+  // Its config is not for a subagent to change, and a worktree there is read-only by its subagent's level.
+  if (isWithin(resolvedPath(path), resolvedPath(home.root))) return '';
+  // The folder of a new file, unless that would open the whole home.
+  const isNewInHome = !existsSync(path) && dirname(path) === userHome;
+  const setting = `sandbox: { writable: [${JSON.stringify(existsSync(path) || isNewInHome ? path : dirname(path))}] }`;
+  return ` To allow it, the user ${isNewInHome ? 'creates it and ' : ''}adds \`${setting}\` to ${home.path('config.yml')}.`;
+}
