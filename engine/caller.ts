@@ -1,7 +1,7 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SquadError } from './errors.ts';
-import { type Environment, userHome } from './home.ts';
+import { type Environment, expandTilde, userHome } from './home.ts';
 import { repositoryOf } from './repository.ts';
 import { type Scope, scopes } from './store/keys.ts';
 
@@ -60,7 +60,7 @@ export function scopeOf(caller: Caller, { session_id, all }: { session_id?: stri
 }
 
 export function existingDirectory(caller: Caller, path: string): string {
-  const full = resolve(caller.cwd, path.replace(/^~(?=\/|$)/, userHome(caller.env)));
+  const full = resolve(caller.cwd, expandTilde(path, userHome(caller.env)));
   if (!existsSync(full) || !statSync(full).isDirectory()) {
     const cause = existsSync(full) ? 'is not a directory' : 'does not exist';
     throw new SquadError('validation_error', `The working directory ${full} ${cause}.`, 'Create it, or name another.');

@@ -37,7 +37,7 @@ export class Home {
   constructor(readonly root: string) {}
 
   static of(env: Environment): Home {
-    const named = env.SQUAD_HOME?.replace(/^~(?=\/|$)/, userHome(env));
+    const named = env.SQUAD_HOME && expandTilde(env.SQUAD_HOME, userHome(env));
     return new Home(resolve(named || join(userHome(env), '.squad')));
   }
 
@@ -139,4 +139,9 @@ export function readOwnJson<T>(file: string): T | undefined {
       'Restore it from a backup, or remove it so that Squad makes it again.',
     );
   }
+}
+
+/** A path that is `~` or begins with `~/`, as a shell would read it. */
+export function expandTilde(path: string, home: string): string {
+  return path.replace(/^~(?=\/|$)/, () => home);
 }

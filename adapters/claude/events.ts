@@ -76,7 +76,7 @@ export class EventTranslator {
     } else if (block.type === 'tool_result') {
       const { tool_use_id: id, is_error, content = '' } = block;
       const output = typeof content === 'string' ? content : content.map(({ text }) => text).join('\n');
-      this.emit({ type: 'tool_end', id, ok: !is_error, output: output });
+      this.emit({ type: 'tool_end', id, ok: !is_error, output });
     }
   }
 

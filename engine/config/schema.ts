@@ -4,6 +4,7 @@ import { resolve } from 'node:path';
 import { z } from 'zod';
 import { properName } from '../../adapters/catalog.ts';
 import { BLOCK_STYLES, COMPACTION_ACTIONS } from '../context/knobs.ts';
+import { expandTilde } from '../home.ts';
 import { repositoryPath } from '../input/paths.ts';
 import { count, dollars, duration, flag, formatDuration, list, parseDuration } from '../input/values.ts';
 import { overlay, routingProfiles } from '../models/routing.ts';
@@ -69,12 +70,7 @@ const writable = {
   project: (next: string[]) => next.length === 0,
   merge: (next: string[], current: string[] = [], { directory, userHome }: Origin) => [
     ...current,
-    ...next.map((path) =>
-      resolve(
-        directory,
-        path.replace(/^~(?=\/|$)/, () => userHome),
-      ),
-    ),
+    ...next.map((path) => resolve(directory, expandTilde(path, userHome))),
   ],
 };
 const paths = list(

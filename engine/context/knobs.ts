@@ -6,7 +6,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { messageOf } from '../errors.ts';
-import { type Environment, type Home, userHome } from '../home.ts';
+import { type Environment, expandTilde, type Home, userHome } from '../home.ts';
 import { asFlag, asNumber, fromJson, isMap } from '../input/lenient.ts';
 import { decodeText } from '../input/text.ts';
 
@@ -123,7 +123,7 @@ export function loadKnobs(home: Home, env: Environment, configured: object = {})
     ...read(READERS, configured, () => {}),
     ...read(READERS, variables, (name) => problems.push(`${variable(name)} is not valid, and is ignored.`)),
   };
-  knobs.state_dir = resolve(userHome(env), knobs.state_dir.replace(/^~(?=\/|$)/, '.'));
+  knobs.state_dir = resolve(userHome(env), expandTilde(knobs.state_dir, '.'));
   return { knobs, problems };
 }
 

@@ -3,6 +3,7 @@ import { listed } from '../../adapters/text.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
+import { isWithin } from '../input/paths.ts';
 import { repositoryOf } from '../repository.ts';
 import type { Snapshot } from './worktree.ts';
 
@@ -16,7 +17,7 @@ export async function takeSnapshot(
   const repository = repositoryOf(cwd);
   // The snapshot would hold Squad's token and captured keys, and each worktree the others.
   if (
-    `${realpathSync(home.root)}/`.startsWith(`${repository}/`) &&
+    isWithin(realpathSync(home.root), repository) &&
     !(await ports.git.ignores(repository, env, realpathSync(home.root)))
   ) {
     throw new SquadError(

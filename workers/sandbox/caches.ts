@@ -4,6 +4,7 @@ import { join, resolve } from 'node:path';
 import type { PathRule } from '../../adapters/adapter.ts';
 import { locate } from '../../adapters/process/locate.ts';
 import { userHome } from '../../engine/home.ts';
+import { writableExcept } from './path-rule.ts';
 import { pnpmStore } from './pnpm.ts';
 import { settingIn } from './tool-settings.ts';
 
@@ -54,10 +55,6 @@ export function cacheRules(env: Record<string, string>): PathRule[] {
     if (locate(program, env.PATH)) makeIfPossible(path);
     return writableExcept(path, except);
   });
-}
-
-export function writableExcept(path: string, names: string[]): PathRule[] {
-  return [{ path, isWritable: true }, ...names.map((name) => ({ path: join(path, name), isWritable: false }))];
 }
 
 /** A folder that the user could not make either, as in a read-only home, is simply not there to be written. */

@@ -6,13 +6,13 @@ import { isWithin } from '../../engine/input/paths.ts';
 import { isRepositoryRoot } from '../../engine/repository.ts';
 import { Git } from '../git/git.ts';
 import { makeIfPossible } from './caches.ts';
+import { readOnly } from './path-rule.ts';
 
 /** How far below a folder of projects their repositories are looked for, and in how many of its folders. */
 const SEARCHED = { depth: 2, folders: 500 };
 
 const guardedIn = (gitDirectory: string) =>
   ['hooks', 'config', 'config.worktree'].map((name) => join(gitDirectory, name));
-const readOnly = (path: string): PathRule => ({ path, isWritable: false });
 
 /** `source` is the user's own checkout, where `directory` is a worktree of it. */
 export async function gitRules(

@@ -8,6 +8,7 @@ import { isWithin } from '../../engine/input/paths.ts';
 import { repositoryOf } from '../../engine/repository.ts';
 import { cacheRules } from './caches.ts';
 import { gitRules } from './git-rules.ts';
+import { readOnly, writable } from './path-rule.ts';
 
 /** One subagent's share of the machine. */
 export interface Grant {
@@ -24,9 +25,6 @@ export interface Grant {
   /** The paths that the user has added in the config. */
   added: string[];
 }
-
-const writable = (path: string): PathRule => ({ path, isWritable: true });
-const readOnly = (path: string): PathRule => ({ path, isWritable: false });
 
 /**
  * The rules for the paths that exist, with links resolved. Of those that cover a file the last one decides, and a file

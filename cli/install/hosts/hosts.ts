@@ -1,6 +1,6 @@
 /** Where each coding CLI keeps its MCP servers, skills and permissions, and how it spells them. */
 import { join, resolve } from 'node:path';
-import { type Environment, userHome } from '../../../engine/home.ts';
+import { type Environment, expandTilde, userHome } from '../../../engine/home.ts';
 import { CODEX_MAX_WAIT_MS } from '../../../mcp/hosts.ts';
 import { json, jsonc } from '../edit/json.ts';
 import type { Path, Syntax } from '../edit/syntax.ts';
@@ -45,7 +45,7 @@ const USUAL = {
 export function hostsOf(env: Environment): Host[] {
   const user = userHome(env);
   const directory = (variable: string, usual: string) => {
-    const root = resolve(env[variable]?.replace(/^~(?=\/|$)/, user) || resolve(user, usual));
+    const root = resolve(expandTilde(env[variable] ?? '', user) || resolve(user, usual));
     return (name: string) => join(root, name);
   };
   const codex = directory('CODEX_HOME', '.codex');
