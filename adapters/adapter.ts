@@ -45,6 +45,8 @@ export interface Capabilities {
   resume: boolean;
   /** A message can join the running turn. */
   steer: boolean;
+  /** A prompt or a steer can hold images, unless `Conversation.whyNoImages` says otherwise. */
+  images: boolean;
   /** Permission requests reach `Listener.ask`. */
   permissions: boolean;
   /** The model's own question tool reaches `Listener.ask`. */
@@ -216,10 +218,16 @@ export interface Listener {
   ask(questions: Question[]): Promise<Answer[]>;
 }
 
+export interface Image {
+  mediaType: string;
+  base64: string;
+}
+
 export interface Prompt {
   /** A UUID that stays the same when this prompt is looked for or sent again. */
   id: string;
   text: string;
+  images?: Image[];
 }
 
 export type TurnResult =
@@ -233,6 +241,8 @@ export interface Conversation {
   readonly nativeId: string;
   /** Settles when the CLI's process has ended, for any reason. */
   readonly exited: Promise<unknown>;
+  /** Gives the reason if this CLI, as it is set up, would keep an image from its model. It is then given none. */
+  whyNoImages?(): Promise<string | undefined>;
   /** Runs one turn. Never rejects: a CLI that dies gives a `failed` result. */
   turn(prompt: Prompt): Promise<TurnResult>;
   /** Whether the CLI saved this prompt, the last one sent before a crash or error. Undefined if it cannot tell. */
@@ -242,7 +252,7 @@ export interface Conversation {
    * minutes later, and with false if the turn ends first. Either way it resolves by the time that the turn does.
    * Messages reach the model in the order of the calls, and a call need not wait for the one before it.
    */
-  steer?(text: string): Promise<boolean>;
+  steer?(text: string, images?: Image[]): Promise<boolean>;
   /** Asks the CLI to stop the running turn, also one that waits in `ask`. */
   interrupt(): Promise<void>;
   /** Ends the CLI's own process, by force if need be. The caller ends its descendants. */

@@ -14,6 +14,8 @@ export type FailureKind =
   | 'missing'
   | 'conversation_lost'
   | 'input_too_large'
+  /** The prompt holds images, which the CLI or its model does not take. Nothing was sent. */
+  | 'no_images'
   /** The model stopped at its limit of tokens, so its reply is not whole. */
   | 'cut_off'
   /** A hook or a limit that the user set up in the CLI blocked the prompt or ended the turn early. */

@@ -32,6 +32,7 @@ export type ErrorCode =
   | 'plan_not_found'
   | 'task_not_found'
   | 'input_too_large'
+  | 'images_unsupported'
   | 'config_invalid'
   | 'store_unavailable'
   | 'internal_error';

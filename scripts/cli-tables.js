@@ -9,6 +9,7 @@ export const PAGE = `${root}docs/clis.md`;
 const CAPABILITIES = {
   resume: 'Resumes in a new process',
   steer: 'Takes a message in mid-turn',
+  images: 'Takes images',
   permissions: 'Relays permission requests',
   questions: 'Relays its own question tool',
   usage: 'Reports tokens',

@@ -39,6 +39,7 @@ export function acpCli(name: string, command: string[]): Cli {
     capabilities: {
       resume: true,
       steer: false,
+      images: true,
       permissions: true,
       questions: true,
       usage: true,

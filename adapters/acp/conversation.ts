@@ -4,7 +4,7 @@ import {
   type RequestPermissionRequest,
   type SessionNotification,
 } from '@agentclientprotocol/sdk';
-import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
 import { failureOf } from '../failure.ts';
 import { within } from '../process/within.ts';
 import { type AgentConnection, FORM_CANCELLED } from './connection.ts';
@@ -55,6 +55,12 @@ export class AcpConversation implements Conversation {
     return this.session.id;
   }
 
+  async whyNoImages(): Promise<string | undefined> {
+    if (!this.session.takesImages) return 'it does not announce that it takes any';
+    const isForText = this.witness?.modelTakesImages?.() === false;
+    return isForText ? `its model ${this.session.model} is set up for text alone` : undefined;
+  }
+
   async turn(prompt: Prompt): Promise<TurnResult> {
     const turn = new Turn(this.listener, this.agent.traits);
     this.running = turn;
@@ -85,11 +91,11 @@ export class AcpConversation implements Conversation {
     }
   }
 
-  async steer(text: string): Promise<boolean> {
+  async steer(text: string, images?: Image[]): Promise<boolean> {
     const { steerMethod } = this.agent.traits;
     if (!steerMethod || !this.running) return false;
     const answer = await this.agent
-      .request<{ accepted?: boolean }>(steerMethod, this.message(text))
+      .request<{ accepted?: boolean }>(steerMethod, this.message(text, images))
       .catch(() => undefined);
     return answer?.accepted === true;
   }
@@ -138,7 +144,7 @@ export class AcpConversation implements Conversation {
     let thrown: unknown;
     try {
       this.sentPrompts.add(prompt);
-      const params = { ...this.message(prompt.text), _meta: { promptId: prompt.id } };
+      const params = { ...this.message(prompt.text, prompt.images), _meta: { promptId: prompt.id } };
       response = await this.agent.request(methods.agent.session.prompt, params);
     } catch (error) {
       thrown = error;
@@ -169,8 +175,9 @@ export class AcpConversation implements Conversation {
     return new SentPrompts(this.launch.stateDir, this.nativeId);
   }
 
-  private message(text: string) {
-    return { sessionId: this.nativeId, prompt: [{ type: 'text', text: this.asSent(text) }] };
+  private message(text: string, images: Image[] = []) {
+    const blocks = images.map(({ mediaType, base64 }) => ({ type: 'image', mimeType: mediaType, data: base64 }));
+    return { sessionId: this.nativeId, prompt: [{ type: 'text', text: this.asSent(text) }, ...blocks] };
   }
 
   /** Agents trim a prompt before they look for a slash, so an ordinary space would not hide it. */

@@ -24,6 +24,10 @@ export class Session {
     return this.capabilities.loadSession === true;
   }
 
+  get takesImages(): boolean {
+    return this.capabilities.promptCapabilities?.image === true;
+  }
+
   async open(): Promise<void> {
     const offer = await (this.id ? this.reopen() : this.create());
     this.launch = { ...this.launch, ...(await this.witness?.attach(this.id)) };

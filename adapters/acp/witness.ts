@@ -30,6 +30,8 @@ export interface Witness {
   lookUp?(toolCallId: string): Promise<ToolCallUpdate | undefined>;
   /** How many saved prompts have exactly this text. */
   countSaved?(text: string): Promise<number>;
+  /** Whether the agent would hand an image on to the session's model. */
+  modelTakesImages?(): boolean;
   /** Whether a file is one of the agent's own notes, which any profile lets it write. */
   owns?(path: string): boolean;
 }

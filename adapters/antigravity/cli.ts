@@ -14,6 +14,7 @@ export const antigravity: Cli = {
   capabilities: {
     resume: true,
     steer: false,
+    images: true,
     permissions: true,
     questions: true,
     usage: true,

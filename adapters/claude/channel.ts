@@ -1,4 +1,4 @@
-import type { Launch, Place } from '../adapter.ts';
+import type { Image, Launch, Place } from '../adapter.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { Requests } from '../process/requests.ts';
 import type { Message, ToolRequest } from './protocol.ts';
@@ -41,10 +41,15 @@ export class Channel {
     return this.requests.send((id) => this.process.sendJson({ type: 'control_request', request_id: id, request }));
   }
 
-  say(uuid: string, text: string): void {
+  say(uuid: string, text: string, images: Image[]): void {
     // `client_composed` keeps a slash command from running. It also skips reminders, so other prompts go without.
     const literal = text.trimStart().startsWith('/') && { client_composed: true };
-    this.process.sendJson({ type: 'user', uuid, message: { role: 'user', content: text }, ...literal });
+    const blocks = images.map(({ mediaType, base64 }) => ({
+      type: 'image',
+      source: { type: 'base64', media_type: mediaType, data: base64 },
+    }));
+    const content = blocks.length > 0 ? [...blocks, { type: 'text', text }] : text;
+    this.process.sendJson({ type: 'user', uuid, message: { role: 'user', content }, ...literal });
   }
 
   private receive(message: Message): void {

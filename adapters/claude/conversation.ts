@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
 import { CliFailure, type Failure, failureOf } from '../failure.ts';
 import { argumentsFor, noticesFor } from './arguments.ts';
 import { Channel } from './channel.ts';
@@ -71,7 +71,7 @@ export class ClaudeConversation implements Conversation {
       );
   }
 
-  async turn({ id, text }: Prompt): Promise<TurnResult> {
+  async turn({ id, text, images }: Prompt): Promise<TurnResult> {
     if (this.death) return { end: 'failed', failure: this.death };
     const startedAt = Date.now();
     const turn = new ClaudeTurn({
@@ -82,7 +82,7 @@ export class ClaudeConversation implements Conversation {
     this.events.startTurn();
     for (const notice of noticesFor(this.launch)) this.listener.event({ type: 'notice', text: notice });
     // Claude drops a message whose id it has seen, and would never answer.
-    this.send(turn, this.sent.has(id) || this.held?.has(id) ? randomUUID() : id, text);
+    this.send(turn, this.sent.has(id) || this.held?.has(id) ? randomUUID() : id, text, images);
     const result = await turn.result;
     // After a failure or an interrupt, a task in the background would work on, and a steer would start the next turn.
     if (turn.tasks.length > 0) await this.close();
@@ -95,11 +95,11 @@ export class ClaudeConversation implements Conversation {
     return (this.death ? await savedMessageIds(this.launch, this.nativeId) : this.held)?.has(id);
   }
 
-  async steer(text: string): Promise<boolean> {
+  async steer(text: string, images?: Image[]): Promise<boolean> {
     const turn = this.running;
     if (!turn || turn.isStopping) return false;
     const id = randomUUID();
-    this.send(turn, id, text);
+    this.send(turn, id, text, images);
     return turn.steers.add(id);
   }
 
@@ -126,10 +126,10 @@ export class ClaudeConversation implements Conversation {
     await this.channel.control({ subtype: 'interrupt', cancel_queued: true }).catch(() => {});
   }
 
-  private send(turn: ClaudeTurn, id: string, text: string): void {
+  private send(turn: ClaudeTurn, id: string, text: string, images: Image[] = []): void {
     this.sent.add(id);
     turn.unanswered.add(id);
-    this.channel.say(id, text);
+    this.channel.say(id, text, images);
   }
 
   private async answer(request: ToolRequest): Promise<object | undefined> {

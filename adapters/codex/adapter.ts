@@ -6,8 +6,9 @@ import { AppServer } from './app-server.ts';
 import { codex } from './cli.ts';
 import { CodexConversation } from './conversation.ts';
 import { requestFailure } from './errors.ts';
+import { listedModels } from './models.ts';
 import { isSetUpByUser, isUngrantable } from './own-sandbox.ts';
-import type { Account, ConfigReply, ListedModel } from './protocol.ts';
+import type { Account, ConfigReply } from './protocol.ts';
 import { threadSettings, turnSettings, usesOwnSandbox } from './settings.ts';
 
 export const codexAdapter: Adapter = {
@@ -60,18 +61,14 @@ async function loginOf(server: AppServer): Promise<Inspection['login']> {
   return requiresOpenaiAuth ? 'none' : 'api_key';
 }
 
-async function listModels(server: AppServer, cursor?: string): Promise<Model[]> {
-  const { data, nextCursor } = await server.call<{ data: ListedModel[]; nextCursor: string | null }>('model/list', {
-    cursor,
-  });
-  const models = data.map((model) => ({
+async function listModels(server: AppServer): Promise<Model[]> {
+  return (await listedModels(server)).map((model) => ({
     id: model.id,
     label: model.displayName,
     isDefault: model.isDefault,
     efforts: model.supportedReasoningEfforts.map(({ reasoningEffort }) => reasoningEffort),
     defaultEffort: model.defaultReasoningEffort,
   }));
-  return nextCursor ? [...models, ...(await listModels(server, nextCursor))] : models;
 }
 
 async function briefly<T>(place: Place, use: (server: AppServer) => Promise<T>): Promise<T> {

@@ -14,6 +14,7 @@ export const codex: Cli = {
   capabilities: {
     resume: true,
     steer: true,
+    images: true,
     permissions: true,
     questions: true,
     usage: true,

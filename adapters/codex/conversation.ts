@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
 import type { Failure } from '../failure.ts';
 import { Agents } from './agents.ts';
 import type { AppServer } from './app-server.ts';
 import { isWebSocketTrouble, requestFailure, turnFailure } from './errors.ts';
+import { listedModels } from './models.ts';
 import type { Item, Notification, OpenedThread, RateLimits, TokenUsage, Turn, TurnError } from './protocol.ts';
 import { rolloutHas } from './rollout.ts';
 import { answerRequest } from './server-requests.ts';
@@ -12,7 +13,10 @@ import { UsageMeter } from './usage.ts';
 
 const MAX_RETRIES = 2;
 
-const inputOf = (text: string) => [{ type: 'text', text }];
+const inputOf = (text: string, images: Image[] = []) => [
+  { type: 'text', text },
+  ...images.map(({ mediaType, base64 }) => ({ type: 'image', url: `data:${mediaType};base64,${base64}` })),
+];
 
 export class CodexConversation implements Conversation {
   readonly exited: Promise<unknown>;
@@ -56,15 +60,26 @@ export class CodexConversation implements Conversation {
       : this.server.call<OpenedThread>('thread/start', settings));
   }
 
-  turn({ id, text }: Prompt): Promise<TurnResult> {
+  turn({ id, text, images }: Prompt): Promise<TurnResult> {
     const turn = new CodexTurn((event) => this.listener.event(event));
     this.current = turn;
     this.runningItems.clear();
     this.limits = {};
     this.listener.event({ type: 'model', model: this.opened.model });
-    const params = { ...this.turnSettings, threadId: this.nativeId, clientUserMessageId: id, input: inputOf(text) };
+    const params = {
+      ...this.turnSettings,
+      threadId: this.nativeId,
+      clientUserMessageId: id,
+      input: inputOf(text, images),
+    };
     this.server.call('turn/start', params).catch((error) => turn.fail(requestFailure(error)));
     return turn.result;
+  }
+
+  async whyNoImages(): Promise<string | undefined> {
+    const { model } = this.opened;
+    const listed = (await listedModels(this.server, { includeHidden: true })).find(({ id }) => id === model);
+    return listed?.inputModalities?.includes('image') === false ? `its model ${model} takes text alone` : undefined;
   }
 
   async hasSaved(prompt: Prompt): Promise<boolean | undefined> {
@@ -73,12 +88,12 @@ export class CodexConversation implements Conversation {
     return path ? rolloutHas(path, prompt) : undefined;
   }
 
-  async steer(text: string): Promise<boolean> {
+  async steer(text: string, images?: Image[]): Promise<boolean> {
     const turn = this.running;
     if (!turn || !(await turn.started) || turn.isOver) return false;
     const id = randomUUID();
     const isDelivered = turn.steers.add(id);
-    const params = { expectedTurnId: turn.id, clientUserMessageId: id, input: inputOf(text) };
+    const params = { expectedTurnId: turn.id, clientUserMessageId: id, input: inputOf(text, images) };
     void this.succeeds('turn/steer', params).then((isQueued) => isQueued || turn.steers.refuse(id));
     return isDelivered;
   }

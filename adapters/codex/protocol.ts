@@ -141,4 +141,5 @@ export interface ListedModel {
   isDefault: boolean;
   supportedReasoningEfforts: { reasoningEffort: string }[];
   defaultReasoningEffort: string;
+  inputModalities?: string[];
 }

@@ -13,6 +13,7 @@ export const kimi: Cli = {
   capabilities: {
     resume: true,
     steer: false,
+    images: true,
     permissions: true,
     questions: true,
     usage: true,

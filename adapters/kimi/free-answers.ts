@@ -30,6 +30,7 @@ export async function withFreeAnswers(
     nativeId: inner.nativeId,
     exited: inner.exited,
     hasSaved: (prompt) => inner.hasSaved(prompt),
+    whyNoImages: async () => inner.whyNoImages?.(),
     close: () => inner.close(),
     async turn(prompt) {
       isInterrupted = false;

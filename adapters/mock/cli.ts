@@ -12,6 +12,7 @@ export const mock: Cli = {
   capabilities: {
     resume: true,
     steer: true,
+    images: true,
     permissions: true,
     questions: true,
     usage: true,

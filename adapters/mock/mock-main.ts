@@ -10,12 +10,20 @@ interface Addressed {
 }
 
 interface Message extends Addressed {
-  prompt: { text?: string }[];
+  prompt: { type: string; text?: string; mimeType?: string; data?: string }[];
   _meta?: { promptId?: string };
 }
 
 const sessions = new Map<string, Session>();
-const textOf = ({ prompt }: Message) => prompt.map(({ text }) => text ?? '').join('');
+
+/** Each image becomes a line with its type and size, which the reply then echoes. */
+function textOf({ prompt }: Message): string {
+  return prompt
+    .map(({ type, text = '', mimeType, data = '' }) =>
+      type === 'image' ? `\n(${mimeType}, ${Buffer.byteLength(data, 'base64')} bytes)` : text,
+    )
+    .join('');
+}
 
 function sessionOf({ sessionId }: Addressed): Session {
   const session = sessions.get(sessionId);
@@ -51,7 +59,11 @@ serve({
   initialize: () => ({
     protocolVersion: 1,
     agentInfo: { name: 'squad-mock', version },
-    agentCapabilities: { loadSession: true, sessionCapabilities: { resume: {}, delete: {}, systemPrompt: {} } },
+    agentCapabilities: {
+      loadSession: true,
+      promptCapabilities: { image: true },
+      sessionCapabilities: { resume: {}, delete: {}, systemPrompt: {} },
+    },
   }),
   'session/new': (opening: Opening) => open(opening).offer,
   'session/resume': (opening: Opening) => reopen(opening, { replays: false }),

@@ -14,6 +14,7 @@ export const opencode: Cli = {
   capabilities: {
     resume: true,
     steer: false,
+    images: true,
     permissions: true,
     questions: false,
     usage: true,

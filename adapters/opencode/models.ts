@@ -11,7 +11,10 @@ import type { Server } from './server.ts';
 interface Provider {
   id: string;
   options?: { apiKey?: string };
-  models: Record<string, { name?: string; limit?: { context?: number }; variants?: object }>;
+  models: Record<
+    string,
+    { name?: string; limit?: { context?: number }; variants?: object; capabilities?: { input?: { image?: boolean } } }
+  >;
 }
 
 interface Providers {
@@ -81,6 +84,10 @@ export class ModelCatalog {
 
   windowOf(model: string): number | undefined {
     return this.models.get(model)?.limit?.context || undefined;
+  }
+
+  takesImages(model: string): boolean {
+    return this.models.get(model)?.capabilities?.input?.image !== false;
   }
 
   list(): Model[] {

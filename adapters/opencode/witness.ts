@@ -25,6 +25,7 @@ interface WatchedTurn {
 export class OpencodeWitness implements Witness {
   private sessionId = '';
   private window?: number;
+  private takesImages = true;
   private tokens?: number;
   private maxSteps = Number.POSITIVE_INFINITY;
   private turn?: WatchedTurn;
@@ -51,9 +52,14 @@ export class OpencodeWitness implements Witness {
     const earlierEffort = model === earlier ? session.model?.variant : undefined;
     const agentsEffort = model === (agentsModel ?? model) ? agent?.variant : undefined;
     this.window = catalog.windowOf(model);
+    this.takesImages = catalog.takesImages(model);
     this.maxSteps = agent?.steps ?? this.maxSteps;
     await this.restrict(path, session, agent);
     return { model, effort: this.launch.effort ?? catalog.chooseEffort(model, earlierEffort, agentsEffort) };
+  }
+
+  modelTakesImages(): boolean {
+    return this.takesImages;
   }
 
   begin({ abandon }: TurnControls): void {

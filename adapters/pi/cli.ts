@@ -13,6 +13,7 @@ export const pi: Cli = {
   capabilities: {
     resume: true,
     steer: true,
+    images: true,
     permissions: true,
     questions: false,
     usage: true,

@@ -1,14 +1,16 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import type { Conversation, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
 import { CliFailure, type Failure, failureOf, invalid } from '../failure.ts';
 import { answeredInTime } from '../process/requests.ts';
+import { valueAt } from '../settings.ts';
 import { argumentsFor } from './arguments.ts';
 import { Channel } from './channel.ts';
 import { CANCELLED, Dialogs, isDialog } from './dialogs.ts';
 import { EventTranslator } from './events.ts';
 import { LastPrompt } from './last-prompt.ts';
 import { LOADED_STATUS, type Message, type Response, type State, type UiRequest } from './protocol.ts';
+import { settingsOf } from './settings.ts';
 import { PiTurn } from './turn.ts';
 
 export class PiConversation implements Conversation {
@@ -50,7 +52,7 @@ export class PiConversation implements Conversation {
     }
   }
 
-  async turn({ id, text }: Prompt): Promise<TurnResult> {
+  async turn({ id, text, images }: Prompt): Promise<TurnResult> {
     if (this.death) return { end: 'failed', failure: this.death };
     try {
       this.lastPrompt.note(id);
@@ -68,19 +70,26 @@ export class PiConversation implements Conversation {
     const events = new EventTranslator((event) => this.listener.event(event), model?.contextWindow);
     const turn = new PiTurn(events, () => void this.interrupt());
     this.current = turn;
-    void this.send(turn, text);
+    void this.send(turn, text, images);
     return turn.result;
+  }
+
+  async whyNoImages(): Promise<string | undefined> {
+    const { model } = this.state;
+    if (model?.input?.includes('image') === false) return `its model ${model.id} is set up for text alone`;
+    const settings = settingsOf(this.launch).map((one) => valueAt(one, 'images', 'blockImages'));
+    return settings.findLast((value) => value !== undefined) ? 'its settings have images.blockImages' : undefined;
   }
 
   hasSaved({ id }: Prompt): Promise<boolean | undefined> {
     return this.lastPrompt.isSaved(id);
   }
 
-  async steer(text: string): Promise<boolean> {
+  async steer(text: string, images?: Image[]): Promise<boolean> {
     const turn = this.running;
     if (!turn || turn.isStopping) return false;
     const isDelivered = turn.steers.add(text.trim());
-    void this.send(turn, text).then((isQueued) => isQueued || turn.steers.refuse(text.trim()));
+    void this.send(turn, text, images).then((isQueued) => isQueued || turn.steers.refuse(text.trim()));
     return isDelivered;
   }
 
@@ -110,11 +119,12 @@ export class PiConversation implements Conversation {
     throw invalid(message);
   }
 
-  private async send(turn: PiTurn, text: string): Promise<boolean> {
+  private async send(turn: PiTurn, text: string, attached?: Image[]): Promise<boolean> {
     turn.unacknowledged++;
     // The space keeps pi from taking it for a command, a skill or a template.
     const message = text.startsWith('/') ? ` ${text}` : text;
-    return this.channel.command<Response['data']>('prompt', { message, streamingBehavior: 'steer' }).then(
+    const images = attached?.map(({ mediaType, base64 }) => ({ type: 'image', mimeType: mediaType, data: base64 }));
+    return this.channel.command<Response['data']>('prompt', { message, images, streamingBehavior: 'steer' }).then(
       (data) => data?.disposition !== 'handled',
       () => false,
     );

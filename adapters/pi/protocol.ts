@@ -23,6 +23,8 @@ export interface ToolCall {
 }
 
 export interface PiModel {
+  /** The kinds of content that it takes, such as `text` and `image`. */
+  input?: string[];
   provider: string;
   id: string;
   name?: string;

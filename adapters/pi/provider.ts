@@ -2,16 +2,8 @@
 import { join } from 'node:path';
 import type { ModelPlace } from '../adapter.ts';
 import { cloudVariables, providerOfModel, variablesOfAnyProvider, variablesOfProvider } from '../providers.ts';
-import {
-  directoriesDownTo,
-  entriesOf,
-  flagValues,
-  readSettings,
-  settingsFolder,
-  shellVariablesIn,
-  textIn,
-  valueAt,
-} from '../settings.ts';
+import { entriesOf, flagValues, readSettings, shellVariablesIn, textIn, valueAt } from '../settings.ts';
+import { agentFolder, settingsOf } from './settings.ts';
 
 /** The providers whose key is not named after them. */
 const KEYS = new Map([
@@ -25,10 +17,10 @@ const KEYS = new Map([
 ]);
 
 export function piProviderVariables(place: ModelPlace): string[] {
-  const folder = settingsFolder(place, 'PI_CODING_AGENT_DIR', '.pi/agent');
+  const folder = agentFolder(place);
   const own = valueAt(readSettings(join(folder, 'models.json')), 'providers');
   const logins = readSettings(join(folder, 'auth.json'));
-  const chosen = chosenProviders(place, folder, own);
+  const chosen = chosenProviders(place, own);
   const ids = chosen.length > 0 ? chosen : [own, logins].flatMap(entriesOf).map(([id]) => id);
   if (ids.length === 0) return variablesOfAnyProvider(place.env);
   return ids.flatMap((id) => [
@@ -39,7 +31,7 @@ export function piProviderVariables(place: ModelPlace): string[] {
   ]);
 }
 
-function chosenProviders(place: ModelPlace, folder: string, own: unknown): string[] {
+function chosenProviders(place: ModelPlace, own: unknown): string[] {
   const model = place.model ?? flagValues(place.command, '--model').at(-1);
   // A model of the user's own can be named without its provider, and its id may hold a slash.
   const offering = entriesOf(own)
@@ -49,13 +41,6 @@ function chosenProviders(place: ModelPlace, folder: string, own: unknown): strin
     .map(([id]) => id);
   const named = flagValues(place.command, '--provider').at(-1) ?? providerOfModel(model);
   if (named || offering.length > 0) return named ? [named, ...offering] : offering;
-  const trust = readSettings(join(folder, 'trust.json'));
-  const decisions = directoriesDownTo(place.cwd).map((directory) => valueAt(trust, directory));
-  const isTrusted = decisions.findLast((decision) => typeof decision === 'boolean');
-  const folders = isTrusted ? [folder, join(place.cwd, '.pi')] : [folder];
-  const usual = textIn(
-    folders.map((path) => readSettings(join(path, 'settings.json'))),
-    'defaultProvider',
-  );
+  const usual = textIn(settingsOf(place), 'defaultProvider');
   return usual ? [usual] : [];
 }

@@ -30,6 +30,10 @@ export abstract class WatchedConversation implements Conversation {
     return stop.signal.aborted ? { end: 'interrupted' } : result;
   }
 
+  async whyNoImages(): Promise<string> {
+    return 'it is driven by text alone';
+  }
+
   async hasSaved(): Promise<boolean | undefined> {
     return undefined;
   }

@@ -13,6 +13,7 @@ export function ptyCli(name: string, command: string[], inputLine?: string): Cli
     capabilities: {
       resume: false,
       steer: false,
+      images: false,
       permissions: true,
       questions: false,
       usage: false,

@@ -7,6 +7,7 @@ export const STATUS_OF: Record<ErrorCode, ContentfulStatusCode> = {
   unknown_cli_type: 400,
   permission_profile_unknown: 400,
   claude_input_requires_english: 400,
+  images_unsupported: 400,
   config_invalid: 400,
 
   session_not_found: 404,

@@ -11,6 +11,7 @@ function withTurnFlags(command: Command): Command {
   return command
     .option('--session <id>', "use this session instead of the repository's")
     .option('--file <path>', 'append a file, or with - the input; may be repeated', repeatable)
+    .option('--image <path>', 'attach a PNG, JPEG, GIF or WebP image; may be repeated', repeatable)
     .option('--no-stdin', 'do not append piped input')
     .option('--schema <file>', 'a JSON Schema that the reply must fit; prints the object')
     .option('--timeout <duration>', 'end the turn after this much working time (default: 4h)')

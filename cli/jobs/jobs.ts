@@ -67,6 +67,7 @@ export async function show(invocation: Invocation, word: string) {
       ({ started_at, cli, end, cause }) => `${clock(started_at)}  ${cli}  ${end}${cause ? `: ${cause}` : ''}`,
     );
     section('Prompt', job.prompt);
+    section('Images', job.images?.map(({ name, media_type }) => `${name} (${media_type})`).join('\n'));
     section('Attempts', attempts.length > 1 ? attempts.join('\n') : undefined);
     section('Reply', job.reply);
     section(

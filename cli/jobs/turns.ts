@@ -22,6 +22,7 @@ import { readSchema } from './schema-file.ts';
 import { showSeveral, watchJob } from './watch.ts';
 
 interface TurnFlags extends PromptFlags {
+  image?: string[];
   session?: string;
   timeout?: string;
   wait?: string;
@@ -50,6 +51,7 @@ interface RunFlags extends TurnFlags {
 async function readTurn({ out }: Invocation, words: string[], flags: TurnFlags) {
   const options = {
     session_id: flags.session,
+    images: flags.image,
     hard_timeout_ms: durationFlag('--timeout', flags.timeout),
     idempotency_key: flags.key,
     output_schema: flags.schema === undefined ? undefined : readSchema(flags.schema),

@@ -50,6 +50,10 @@ export async function chooseCli(
   if (!own && !isOutageLong(job.setbacks, tx.now)) return undefined;
   const ends = own ? [own.pause.until] : [];
   for (const setup of subagent.fallback.filter(({ cli }) => !job.unfit?.includes(cli))) {
+    if (subagent.has_images && !cliOf(setup).capabilities.images) {
+      addNotice(job, `The fallback ${setup.cli} is passed over, because it takes no images.`);
+      continue;
+    }
     const paused = await pauseOf(setup);
     if (paused) ends.push(paused.pause.until);
     else if (await isUsable(engine.ports, cliOf(setup), subagent.cwd, envOf(setup))) {

@@ -84,7 +84,7 @@ export async function readHistory(store: Store, subagent: Subagent, present: Job
 
 /** A request that was taken back before it began, or that no CLI could take, is not what the subagent is there for. */
 function isTask(job: Job | undefined): boolean {
-  return !wasTakenBack(job) && job?.error?.code !== 'input_too_large';
+  return !wasTakenBack(job) && !['input_too_large', 'images_unsupported'].includes(job?.error?.code ?? '');
 }
 
 function wasTakenBack(job: Job | undefined): boolean {

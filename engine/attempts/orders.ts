@@ -1,7 +1,8 @@
 /** What a running job's keeper must be told. Read from the records alone, so any processor says the same. */
-import type { Answer, McpServer } from '../../adapters/adapter.ts';
+import type { Answer, Image, McpServer } from '../../adapters/adapter.ts';
 import { programPath } from '../../adapters/programs.ts';
 import type { Engine } from '../engine.ts';
+import { loadImages } from '../images/stored.ts';
 import type { Attempt, Job } from '../jobs/job.ts';
 import { keys } from '../store/keys.ts';
 import { permissionsOf } from '../subagents/permissions.ts';
@@ -16,11 +17,14 @@ const SPAWN_TIMEOUT_MS = 120_000;
 export async function runOrder(engine: Engine, job: Job, attempt: Attempt, beginning?: Beginning): Promise<RunOrder> {
   const { store } = engine;
   const { delivery } = job;
-  const [subagent, text, answered, steered] = await Promise.all([
+  const ofSteers = job.images?.filter(({ steer }) => steer && job.steered?.includes(steer));
+  const [subagent, text, answered, steered, images, recapImages] = await Promise.all([
     beginning?.subagent ?? store.require(keys.subagent(job.subagent_id)),
     beginning?.prompt ?? (delivery ? store.text(delivery.id) : ''),
     store.readAll(job.choices.filter(({ told }) => told).map(({ id }) => keys.choice(id))),
     Promise.all((job.steered ?? []).map((id) => store.text(id))),
+    loadImages(store, job, delivery?.images),
+    loadImages(store, job, ofSteers),
   ]);
   const identity = { SESSION_ID: subagent.session_id, SUBAGENT_ID: subagent.id, ALIAS: subagent.alias };
   return {
@@ -34,9 +38,11 @@ export async function runOrder(engine: Engine, job: Job, attempt: Attempt, begin
     prompt: delivery && {
       ...delivery,
       text,
+      images,
       continuation: CONTINUATION,
       caveat: RESEND_CAVEAT,
       recap: recap(answered, steered),
+      recapImages,
     },
     worktree: subagent.worktree,
     chore: job.chore,
@@ -88,9 +94,16 @@ export async function owedAnswers(
 }
 
 /** Messages that should join this turn and have not. */
-export async function owedSteers({ store }: Engine, job: Job): Promise<{ jobId: string; text: string }[]> {
+export async function owedSteers(
+  { store }: Engine,
+  job: Job,
+): Promise<{ jobId: string; text: string; images: Image[] }[]> {
   const waiting = (await store.readAll(job.steers.map(keys.job))).filter(({ state }) => state === 'queued');
   return Promise.all(
-    waiting.map(async ({ id, message_id = '' }) => ({ jobId: id, text: await store.text(message_id) })),
+    waiting.map(async (steer) => ({
+      jobId: steer.id,
+      text: await store.text(steer.message_id ?? ''),
+      images: await loadImages(store, steer, steer.images),
+    })),
   );
 }

@@ -44,6 +44,12 @@ export function problemFor(job: Job, subagent: Subagent, failure: Failure): Prob
         message: `${label} refused the input as too large: ${said}`,
         hint: 'Send less, or send with fresh (--fresh) to go on in a new conversation.',
       };
+    case 'no_images':
+      return {
+        code: 'images_unsupported',
+        message: `${label} cannot be given images: ${said}. Nothing was sent.`,
+        hint: 'Use another model or CLI, or send the message without images.',
+      };
     case 'invalid':
       return {
         code: 'cli_failed',

@@ -6,6 +6,7 @@ import { loadConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
 import { messageOf } from '../errors.ts';
 import { digest } from '../home.ts';
+import type { EarlierImages } from '../images/earlier.ts';
 import type { Job } from '../jobs/job.ts';
 import { schemaInstructions } from '../jobs/schema.ts';
 import { MAX_PROMPT_CHARS } from '../limits.ts';
@@ -32,10 +33,15 @@ export async function instructionsFor({ store }: Engine, { id, agent, role }: Su
   return sections(agent && (await store.text(id)), role && `Your role: ${role}`, CHOICE_INSTRUCTIONS);
 }
 
+/** Whether the next prompt only asks for the reply again, in a conversation that has had the request. */
+export function isRepair({ conversation }: Subagent, { schema, repeat }: Job): boolean {
+  return Boolean(schema?.faults) && conversation.established && !repeat;
+}
+
 /** The job's message, with all that goes with it; or the request to repair its reply. */
 export async function turnPrompt(engine: Engine, subagent: Subagent, job: Job): Promise<string> {
   const format = job.schema && schemaInstructions(await engine.store.text(job.id));
-  if (job.schema?.faults && subagent.conversation.established && !job.repeat) {
+  if (job.schema && isRepair(subagent, job)) {
     return sections(
       `[squad] Your reply could not be used: ${job.schema.faults}. Do not redo the work; only reply again.`,
       format,
@@ -109,6 +115,16 @@ function recapOf({ answers, additions }: History): string {
 function withTask({ task }: History, message: string): string {
   if (!task || task.state === 'cancelled' || message.includes(task.text)) return message;
   return sections(`Assignment:\n${task.text}`, `Message:\n${message}`);
+}
+
+/** Tells a new conversation which of the attached images are not the present request's, and which it lacks. */
+export function withImagesExplained(prompt: string, { kept, leftOut }: EarlierImages): string {
+  const names = (images: typeof kept) => images.map(({ name }) => name).join(', ');
+  return sections(
+    prompt,
+    kept.length > 0 && `[squad] The attached images begin with those of earlier requests: ${names(kept)}.`,
+    leftOut.length > 0 && `[squad] These images of earlier requests are not attached: ${names(leftOut)}.`,
+  );
 }
 
 export function answersPrompt(answered: Choice[], addendum: string): string {

@@ -198,6 +198,8 @@ async function recordSteer({ tx, job, subagent }: Recording, message: Job): Prom
     text = `The message of ${message.id} was delivered into the running turn.`;
     subagent.conversation.worked = true;
     job.steered = [...(job.steered ?? []), message.message_id ?? ''];
+    if (message.images)
+      job.images = [...(job.images ?? []), ...message.images.map((image) => ({ ...image, steer: message.message_id }))];
     message.joined = job.id;
     await move(tx, message, 'join');
   }

@@ -1,6 +1,6 @@
 /** What passes between the engine and a keeper: the order for one run of a CLI, and what came of it. */
 
-import type { CliDefinition, CliEvent, Launch, Prompt, Question } from '../../adapters/adapter.ts';
+import type { CliDefinition, CliEvent, Image, Launch, Prompt, Question } from '../../adapters/adapter.ts';
 import type { Failure } from '../../adapters/failure.ts';
 import type { Delivery } from '../jobs/job.ts';
 import type { Permissions } from '../subagents/permissions.ts';
@@ -27,6 +27,8 @@ export interface RunOrder {
     caveat: string;
     /** The answers and steers that earlier attempts were given, put after whichever text is sent. */
     recap: string;
+    /** The images of those steers. */
+    recapImages?: Image[];
   };
   /** Made before the CLI starts, and saved after its turn. */
   worktree?: Worktree;

@@ -1,6 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { listed } from '../../adapters/text.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
+import { earlierImages } from '../images/earlier.ts';
+import type { JobImage } from '../images/image.ts';
 import { end, loggedReply } from '../jobs/ending.ts';
 import { addNotice, type Job } from '../jobs/job.ts';
 import { logNotice } from '../jobs/log.ts';
@@ -13,7 +16,7 @@ import { adoptEnvironment } from '../subagents/follow-up.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { beginHandover, chooseCli, dropDelivery } from './handover.ts';
 import { pauseReason, staggered } from './pause.ts';
-import { answersPrompt, turnPrompt } from './prompts.ts';
+import { answersPrompt, isRepair, turnPrompt, withImagesExplained } from './prompts.ts';
 import { spendingProblem } from './spending.ts';
 
 /** What the step that began an attempt had in hand, which saves its processor reading it again. */
@@ -92,8 +95,9 @@ async function openAttempt(engine: Engine, tx: Transaction, subagent: Subagent, 
   job.attempt = { run: ++subagent.runs, owner: '', cursor: 0, worked_ms: 0, started_at: tx.now };
   let prompt: string | undefined;
   if (job.kind === 'turn' && !job.delivery) {
-    prompt = await nextPrompt(engine, tx, subagent, job);
-    job.delivery = { id: randomUUID(), state: 'unsent' };
+    const { text, images } = await nextPrompt(engine, tx, subagent, job);
+    prompt = text;
+    job.delivery = { id: randomUUID(), state: 'unsent', images };
     job.addendum_id = undefined;
     // Stored as sent, since a later attempt must look for exactly this text in the CLI's history.
     tx.command('SET', keys.text(job.delivery.id), prompt);
@@ -103,11 +107,31 @@ async function openAttempt(engine: Engine, tx: Transaction, subagent: Subagent, 
   return prompt;
 }
 
+interface NextPrompt {
+  text: string;
+  images?: JobImage[];
+}
+
 /** The answers, if the turn before ended with its questions. Otherwise the request itself. */
-async function nextPrompt(engine: Engine, tx: Transaction, subagent: Subagent, job: Job): Promise<string> {
-  if (job.repeat || job.choices.length === 0) return turnPrompt(engine, subagent, job);
+async function nextPrompt(engine: Engine, tx: Transaction, subagent: Subagent, job: Job): Promise<NextPrompt> {
+  if (job.repeat || job.choices.length === 0) return requestPrompt(engine, subagent, job);
   const answered = await Promise.all(job.choices.map(({ id }) => tx.require(keys.choice(id))));
-  return answersPrompt(answered, job.addendum_id ? await engine.store.text(job.addendum_id) : '');
+  return { text: answersPrompt(answered, job.addendum_id ? await engine.store.text(job.addendum_id) : '') };
+}
+
+/** A conversation that is new to the subagent's work gets the images of the earlier requests too. */
+async function requestPrompt(engine: Engine, subagent: Subagent, job: Job): Promise<NextPrompt> {
+  const text = await turnPrompt(engine, subagent, job);
+  if (isRepair(subagent, job)) return { text };
+  if (subagent.conversation.established || !subagent.has_images) return { text, images: job.images };
+  const earlier = await earlierImages(engine.store, subagent, job);
+  const missing = earlier.leftOut.map(({ name }) => name);
+  if (missing.length > 0)
+    addNotice(
+      job,
+      `The new conversation lacks earlier images that did not fit or were refused: ${listed(missing, 5)}.`,
+    );
+  return { text: withImagesExplained(text, earlier), images: [...earlier.kept, ...(job.images ?? [])] };
 }
 
 /**

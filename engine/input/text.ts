@@ -55,16 +55,20 @@ function asciiUnits(sample: Buffer): number {
 
 /** Reads a file, pipe or device as text, and stops as soon as it is over `maxBytes`. */
 export function readTextFile(path: string, maxBytes: number): string {
-  let bytes: Buffer;
+  const bytes = readBytes(path, maxBytes + 1);
+  if (bytes.length > maxBytes) throw tooLarge(path, maxBytes);
+  return decodeText(bytes, path);
+}
+
+/** No more than `limit` bytes of a file that the user has named. */
+export function readBytes(path: string, limit: number): Buffer {
   try {
-    bytes = readAtMost(path, maxBytes + 1);
+    return readAtMost(path, limit);
   } catch (error) {
     const known = READ_FAILURES[(error as NodeJS.ErrnoException).code ?? ''];
     const [cause, hint] = known ?? [`cannot be read: ${messageOf(error)}`, 'Check the path.'];
     throw new SquadError('validation_error', `${path} ${cause}.`, hint);
   }
-  if (bytes.length > maxBytes) throw tooLarge(path, maxBytes);
-  return decodeText(bytes, path);
 }
 
 export function tooLarge(source: string, maxBytes: number): SquadError {

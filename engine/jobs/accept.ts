@@ -5,6 +5,8 @@ import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { digest } from '../home.ts';
 import { newJobId } from '../ids.ts';
+import { checkTakesImages, type RequestImage } from '../images/image.ts';
+import { storeImages } from '../images/stored.ts';
 import { MAX_MAILBOX_JOBS } from '../limits.ts';
 import { enqueue, queueName } from '../queues/schedule.ts';
 import { budgetProblem } from '../sessions/budget.ts';
@@ -14,7 +16,7 @@ import { keys } from '../store/keys.ts';
 import { score } from '../store/store.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { checkOpen } from '../subagents/find.ts';
-import type { Subagent } from '../subagents/subagent.ts';
+import { cliOf, type Subagent } from '../subagents/subagent.ts';
 import { addNotice, type Job } from './job.ts';
 import { recordState } from './transitions.ts';
 import { NO_USAGE } from './usage.ts';
@@ -28,6 +30,7 @@ export interface JobRequest extends Pick<Job, 'batch' | 'sender' | 'fresh' | 'ch
   about: string;
   /** What the subagent is told. */
   message?: string;
+  images?: RequestImage[];
   settings: Job['settings'];
   /** A JSON Schema that the reply must fit. */
   schema?: string;
@@ -53,10 +56,11 @@ export function settingsOf({ limits, context_policy }: Config, timeoutMs?: numbe
 export async function acceptJob(
   tx: Transaction,
   subagent: Subagent,
-  { kind, about, message, settings, notices = [], urgent, schema, ...request }: JobRequest,
+  { kind, about, message, images, settings, notices = [], urgent, schema, ...request }: JobRequest,
 ): Promise<Job> {
   const { mailbox, setup, host, session_id } = subagent;
   if (kind !== 'close') checkRoom(subagent);
+  if (images) checkTakesImages(cliOf(setup));
   const spent = await budgetProblem(tx.store, session_id, settings.budget);
   if (spent) throw new SquadError(spent.code, spent.message, spent.hint);
   const job: Job = {
@@ -92,6 +96,10 @@ export async function acceptJob(
     created_at: tx.now,
   };
   if (schema !== undefined) tx.command('SET', keys.text(job.id), schema);
+  if (images) {
+    job.images = await storeImages(tx, subagent, images);
+    subagent.has_images = true;
+  }
   for (const notice of notices) addNotice(job, notice);
   if (message !== undefined)
     job.message_id = appendMessage(

@@ -6,6 +6,7 @@ import { agentScope } from '../agents/catalog.ts';
 import { type Caller, patienceOf } from '../caller.ts';
 import { checkRoomForWork } from '../disk.ts';
 import type { Engine } from '../engine.ts';
+import type { ImageFiles } from '../images/files.ts';
 import { checkPrompt, MAX_BATCH_TASKS } from '../limits.ts';
 import { operation } from '../operation.ts';
 import type { Transaction } from '../store/transaction.ts';
@@ -17,7 +18,7 @@ import { awaitJobs } from './await.ts';
 import { type BatchEntry, batchRefusal, expandBatch } from './batch.ts';
 import type { Job } from './job.ts';
 import { describeJob } from './result.ts';
-import { turnOptions, turnRequest } from './turn.ts';
+import { imageDigests, turnOptions, turnRequest } from './turn.ts';
 import { awaitResult, resultsOf } from './wait.ts';
 import { isWriter, placeAmong } from './writers.ts';
 
@@ -54,16 +55,23 @@ const BATCH_CONCURRENCY = 4;
 /** Rewords the refusal of the task at this index, and throws it. */
 type Refuse = (error: unknown, index: number) => never;
 
-async function checkTask(engine: Engine, caller: Caller, args: Delegation, snapshots: Snapshots): Promise<CheckedTask> {
-  const { task, hard_timeout_ms, output_schema, idempotency_key, ...options } = args;
+/** What the tasks of one call read once, so that they all start from the same. */
+interface Shared {
+  snapshots: Snapshots;
+  imageFiles: ImageFiles;
+}
+
+async function checkTask(engine: Engine, caller: Caller, args: Delegation, shared: Shared): Promise<CheckedTask> {
+  const { task, images, hard_timeout_ms, output_schema, idempotency_key, ...options } = args;
   checkPrompt(task);
-  const subagent = await checkRequest(engine, caller, options, snapshots);
+  const subagent = await checkRequest(engine, caller, options, shared.snapshots);
   const turn = await turnRequest(
     engine,
     caller,
     { config: subagent.config, cli: subagent.casting.setup.cli },
     task,
     args,
+    shared.imageFiles,
   );
   return { args, subagent, turn };
 }
@@ -72,7 +80,11 @@ function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft:
   const { task, output_schema, idempotency_key } = checked.args;
   const { subagent, notices } = draft;
   const cwd = subagent.worktree?.source ?? subagent.cwd;
-  const fingerprint = [task, { ...checked.subagent.options, output_schema, session_id: undefined, cwd }];
+  const fingerprint = [
+    task,
+    { ...checked.subagent.options, output_schema, session_id: undefined, cwd },
+    ...imageDigests(checked.turn),
+  ];
   return onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
     await addSubagent(tx, caller, draft);
     return acceptJob(tx, subagent, { ...checked.turn, notices, batch });
@@ -89,10 +101,10 @@ async function acceptTasks(
     throw error;
   },
 ): Promise<Job[]> {
-  const snapshots: Snapshots = new Map();
+  const shared: Shared = { snapshots: new Map(), imageFiles: new Map() };
   const checked: CheckedTask[] = [];
   for (const [index, task] of tasks.entries())
-    checked.push(await checkTask(engine, caller, task, snapshots).catch((error) => refuse(error, index)));
+    checked.push(await checkTask(engine, caller, task, shared).catch((error) => refuse(error, index)));
   const requests = checked.map(({ subagent }) => subagent);
   const directoryOf = ({ casting, place, snapshot }: CheckedRequest) =>
     batch?.takesTurns && isWriter(casting.setup) && !snapshot ? [`${place.host}:${place.cwd}`] : [];

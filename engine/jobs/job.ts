@@ -3,6 +3,7 @@ import { oneLine } from '../../adapters/text.ts';
 import type { RunOutcome } from '../attempts/run.ts';
 import type { Reading } from '../context/level.ts';
 import { type Problem, SquadError } from '../errors.ts';
+import type { JobImage } from '../images/image.ts';
 import type { Recipient } from '../notices/announce.ts';
 import type { TaskRef } from '../plans/plan.ts';
 import type { Budget } from '../sessions/budget.ts';
@@ -40,6 +41,7 @@ export interface PastAttempt {
 export interface Delivery {
   id: string;
   state: 'unsent' | 'sent' | 'saved';
+  images?: JobImage[];
 }
 
 /** A choice that the job has raised, and how far its answer has come. */
@@ -103,6 +105,8 @@ export interface Job {
   model?: string;
   /** Absent where the job only delivers the assignment. */
   message_id?: string;
+  /** Those of its message, and then those of the steers that joined its turn. */
+  images?: JobImage[];
   /** The start of the prompt, for listings. */
   summary: string;
   settings: JobSettings;

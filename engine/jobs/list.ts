@@ -25,6 +25,7 @@ export const showJob = operation(z.object({ job_id: z.string() }), async (engine
   return {
     ...(await describeJob(engine, job)),
     prompt: job.message_id ? await engine.store.text(job.message_id) : job.summary,
+    images: job.images?.map(({ name, media_type, bytes }) => ({ name, media_type, bytes })),
     joined: job.joined,
     history: job.history.map(({ cli, end, cause, started_at, ended_at }) => ({
       cli,

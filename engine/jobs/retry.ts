@@ -56,6 +56,7 @@ export const retryJob = operation(z.object({ job_id: z.string() }), async (engin
     kind: 'turn' as const,
     about: old.summary,
     message,
+    images: old.images,
     settings,
     schema,
     fresh: old.fresh,

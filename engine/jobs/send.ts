@@ -5,6 +5,7 @@ import { guardOf, guardSend } from '../context/guard.ts';
 import { checkRoomForWork } from '../disk.ts';
 import { SquadError } from '../errors.ts';
 import { aboutJob } from '../events/events.ts';
+import { checkFitTogether } from '../images/image.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
@@ -17,7 +18,7 @@ import { acceptJob, announceJob, type JobRequest, onceForKey } from './accept.ts
 import { requestCancel } from './cancel.ts';
 import { addNotice, type Job } from './job.ts';
 import { describeJob } from './result.ts';
-import { configFor, turnOptions, turnRequest } from './turn.ts';
+import { configFor, imageDigests, turnOptions, turnRequest } from './turn.ts';
 import { awaitResult } from './wait.ts';
 import { isWriter } from './writers.ts';
 
@@ -54,14 +55,17 @@ export const sendMessage = operation(
     const { guard, problems } = guardOf(engine.home, caller.env, config, target.host === engine.host);
     const turn = await turnRequest(engine, caller, { config, cli: target.setup.cli }, message, args);
     const environment = bringEnvironment(engine, caller, config, target);
+    const fingerprint = [message, target.id, mode, fresh, output_schema, ...imageDigests(turn)];
+    // An answer is text alone.
+    const isPlain = mode !== 'interrupt' && !fresh && !output_schema && !turn.images;
     const job = await engine.transact(
       (tx) =>
-        onceForKey(tx, caller, idempotency_key, [message, target.id, mode, fresh, output_schema], async () => {
+        onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
           await checkParentAtWork(tx, caller);
           const subagent = Object.assign(await tx.require(keys.subagent(target.id)), { guard });
           const first = subagent.mailbox[0] ? await tx.require(keys.job(subagent.mailbox[0])) : undefined;
           const current = first?.kind === 'turn' && first.runnable ? first : undefined;
-          const couldAnswer = current?.state === 'parked' && mode !== 'interrupt' && !fresh && !output_schema;
+          const couldAnswer = current?.state === 'parked' && isPlain;
           if (couldAnswer && (await answerWithMessage(tx, caller, current, message))) return current;
           checkOpen(subagent);
           const lowered = keepToCeiling(config, caller, subagent);
@@ -101,6 +105,13 @@ async function interrupt(tx: Transaction, subagent: Subagent, current: Job, requ
 /** The message is a job like any other, next in line, so it is not lost if the turn ends before taking it. */
 async function steer(tx: Transaction, subagent: Subagent, current: Job, request: JobRequest): Promise<Job> {
   const cli = cliOf(subagent.setup);
+  if (request.images && cli.capabilities.steer) {
+    // If the turn has to begin again, one prompt carries its own images and those of all its steers.
+    const joining = await Promise.all(current.steers.map((id) => tx.require(keys.job(id))));
+    const all = [current, ...joining.filter(({ state }) => state === 'queued'), request];
+    const images = all.flatMap(({ images = [] }) => images);
+    checkFitTogether(images, 'With this steer the turn would have', 'Queue the message, or interrupt.');
+  }
   const job = await acceptJob(tx, subagent, { ...request, urgent: true });
   current.steers.push(job.id);
   if (cli.capabilities.steer) tx.emit({ type: 'control', ...aboutJob(current) });

@@ -4,6 +4,8 @@ import type { Caller } from '../caller.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
+import { type ImageFiles, readImages } from '../images/files.ts';
+import { shortText } from '../input/values.ts';
 import { checkPrompt } from '../limits.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { type JobRequest, settingsOf } from './accept.ts';
@@ -11,6 +13,7 @@ import { checkEnglish } from './english.ts';
 import { checkSchema } from './schema.ts';
 
 export const turnOptions = {
+  images: z.array(shortText).optional().describe('File paths'),
   hard_timeout_ms: z.int().positive().optional().describe('Ends the turn. Default: 4 hours of work'),
   output_schema: z
     .record(z.string(), z.unknown())
@@ -34,12 +37,18 @@ export function senderOf({ host }: Engine, { agent }: Caller): JobRequest['sende
   return agent && { id: agent.id, pid: agent.pid, host };
 }
 
+/** What an idempotency key compares of a request's images: their bytes, and not their paths. */
+export function imageDigests({ images = [] }: JobRequest): string[] {
+  return images.map(({ digest }) => digest);
+}
+
 export async function turnRequest(
   engine: Engine,
   caller: Caller,
   { config, cli }: { config: Config; cli: string },
   message: string,
-  { hard_timeout_ms, output_schema }: TurnOptions,
+  { hard_timeout_ms, output_schema, images }: TurnOptions,
+  imageFiles?: ImageFiles,
 ): Promise<JobRequest> {
   checkPrompt(message);
   checkEnglish(config, cli, message);
@@ -47,6 +56,7 @@ export async function turnRequest(
     kind: 'turn',
     about: message,
     message,
+    images: images?.length ? await readImages(engine, caller, images, imageFiles) : undefined,
     settings: settingsOf(config, hard_timeout_ms),
     schema: output_schema && (await checkSchema(output_schema)),
     sender: senderOf(engine, caller),

@@ -2,6 +2,7 @@
 
 import type { Choice } from '../choices/choice.ts';
 import type { Engine } from '../engine.ts';
+import { releaseImages } from '../images/stored.ts';
 import type { Plan } from '../plans/plan.ts';
 import type { Artifact } from '../sessions/artifacts.ts';
 import type { Session } from '../sessions/sessions.ts';
@@ -34,6 +35,7 @@ export function removeFamily(engine: Engine, family: Subagent[], jobIds: string[
         keys.text(job.id),
         ...(job.key_record ? [job.key_record] : []),
       );
+      await releaseImages(tx, job);
       for (const index of job.scopes.flatMap((scope) => [keys.jobs(scope), keys.jobs(scope, job.state)]))
         tx.command('ZREM', index, job.id);
     }

@@ -42,6 +42,10 @@ export const keys = {
   artifact: (id: string): RecordKey<Artifact> => `squad:artifact:${id}`,
   /** Plain text of a message, an artifact, a prompt in delivery, a subagent's role or a job's schema or findings, kept apart so that records stay small. */
   text: (id: string) => `squad:text:${id}`,
+  /** An image's bytes in base64, and the subagents whose jobs have it. */
+  image: (sessionId: string, digest: string) => `squad:image:${sessionId}:${digest}`,
+  imageHolders: (sessionId: string, digest: string): RecordKey<string[]> =>
+    `squad:image-holders:${sessionId}:${digest}`,
 
   plan: (id: string): RecordKey<Plan> => `squad:plan:${id}`,
   task: (planId: string, id: string): RecordKey<Task> => `squad:task:${planId}:${id}`,

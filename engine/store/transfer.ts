@@ -18,8 +18,9 @@ import { type Command, Transaction } from './transaction.ts';
 const PAGE = 100;
 /** Events, caches and marks. BullMQ's keys are left behind too, since the records rebuild them. */
 const PASSING = ['squad:events', 'squad:format', 'squad:applied:', 'squad:models:'];
+const IMAGES = 'squad:image:';
 /** Most of a store's bytes. They are never rewritten, so they need not be read in the same instant as the rest. */
-const BULK = ['squad:text:msg_', 'squad:text:art_', 'squad:log:'];
+const BULK = ['squad:text:msg_', 'squad:text:art_', 'squad:log:', IMAGES];
 /** Both stores having one of these means that the file was imported before, or clashes. */
 const UNIQUE = /^squad:(session|plan):/;
 
@@ -68,16 +69,26 @@ export async function* exportLines({ store: { redis } }: Engine, stopped = false
   // One script, so that the records and their indexes are those of one instant.
   let [entries, later] = await read(PASSING.length, ...PASSING, ...BULK);
   let count = 0;
-  for (let from = 0; ; from += PAGE) {
+  const pages = pagesOf(later);
+  for (;;) {
     // Pruning may have removed a key since it was listed.
     for (const found of entries.filter(([, kind]) => kind !== 'none')) {
       count++;
       yield JSON.stringify(found);
     }
-    if (from >= later.length) break;
-    [entries] = await read('these', ...later.slice(from, from + PAGE));
+    const page = pages.pop();
+    if (!page) break;
+    [entries] = await read('these', ...page);
   }
   yield JSON.stringify({ entries: count });
+}
+
+/** An image may be megabytes long, so each is a page of its own. */
+function pagesOf(names: string[]): string[][] {
+  const pages = names.filter((name) => name.startsWith(IMAGES)).map((name) => [name]);
+  const texts = names.filter((name) => !name.startsWith(IMAGES));
+  for (let from = 0; from < texts.length; from += PAGE) pages.push(texts.slice(from, from + PAGE));
+  return pages;
 }
 
 /** Adds an export to this store, all of it or none. What the store has stays. */

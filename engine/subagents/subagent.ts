@@ -73,6 +73,8 @@ export interface Subagent {
   spawner?: Recipient;
   /** The message that it was spawned with, delivered with its first turn. */
   assignment_id?: string;
+  /** One of its requests had images, which a new conversation must then be given. */
+  has_images?: true;
   /** Its unfinished jobs. Only the first may run. */
   mailbox: string[];
   /** Counts the runs of all its jobs, so that its keeper can refuse a stale order. */

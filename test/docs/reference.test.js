@@ -30,6 +30,7 @@ const MEANINGS = {
   context_lost: 'The CLI no longer has the conversation',
   depth_limit: 'A subagent may not [delegate](agents.md) this deep',
   budget_exceeded: 'A [budget](agents.md#budgets) is spent',
+  images_unsupported: 'The CLI or its model takes no [images](images.md)',
   input_too_large: 'A [limit](limits.md) was passed',
   rate_limited: 'The usage limit outlasted every pause',
   internal_error: "A fault in Squad. Its home's logs may say more",

@@ -5,7 +5,10 @@ import { projectRoot } from './scratch.js';
 
 const INSTALLED = join(projectRoot, 'test/clis/node_modules/.bin');
 
-/** For each CLI: whether it is a Node script, and its files (by path in the home) and variables for a model's URL. */
+/**
+ * For each CLI: whether it is a Node script, and its files (by path in the home) and variables for a model's URL.
+ * Where a recipe has the models m1 and m2, only m1 takes images.
+ */
 const RECIPES = {
   opencode: {
     env: () => ({
@@ -22,7 +25,7 @@ const RECIPES = {
       const scripted = {
         npm: '@ai-sdk/openai-compatible',
         options: { baseURL: `${url}/v1`, apiKey: 'dummy' },
-        models: { m1: model, m2: model },
+        models: { m1: { ...model, modalities: { input: ['text', 'image'], output: ['text'] } }, m2: model },
       };
       // Without the title agent, each request that the model gets belongs to a turn.
       const agent = { title: { disable: true } };
@@ -42,7 +45,7 @@ const RECIPES = {
 provider = "scripted"
 model = "${name}"
 max_context_size = 1000000
-capabilities = ["thinking", "tool_use"]
+capabilities = ["thinking", "tool_use"${name === 'm1' ? ', "image_in"' : ''}]
 support_efforts = ["low", "high"]
 `;
       return {
@@ -64,7 +67,13 @@ ${model('m2')}`,
     files(url) {
       const cost = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 0 };
       // pi takes only the models that it knows, and one test names a model that looks like a flag.
-      const models = ['m1', 'm2', '--version'].map((id) => ({ id, reasoning: true, contextWindow: 1_000_000, cost }));
+      const models = ['m1', 'm2', '--version'].map((id) => ({
+        id,
+        input: id === 'm1' ? ['text', 'image'] : ['text'],
+        reasoning: true,
+        contextWindow: 1_000_000,
+        cost,
+      }));
       const scripted = { baseUrl: `${url}/v1`, api: 'openai-completions', apiKey: 'dummy', models };
       const settings = { defaultProvider: 'scripted', defaultModel: 'm1', retry: { baseDelayMs: 200 } };
       return {

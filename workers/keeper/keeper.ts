@@ -87,7 +87,7 @@ export class Keeper {
     }
     const run = this.run?.order.run === command.run ? this.run : undefined;
     if (command.type === 'answer') run?.answer(command.ask, command.answers);
-    else if (command.type === 'steer') run?.steer(command.jobId, command.text);
+    else if (command.type === 'steer') run?.steer(command.jobId, command.text, command.images);
     else if (command.type === 'hold') run?.hold(true);
     else if (run) run.stop('cancelled');
     else {

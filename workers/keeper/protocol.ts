@@ -1,12 +1,12 @@
 /** How workers and keepers find and talk to each other: JSON lines one way, a greeting and then nudges the other. */
 import { statSync } from 'node:fs';
-import type { Answer } from '../../adapters/adapter.ts';
+import type { Answer, Image } from '../../adapters/adapter.ts';
 import { programPath } from '../../adapters/programs.ts';
 import type { RunOrder } from '../../engine/attempts/run.ts';
 import { digest, type Home } from '../../engine/home.ts';
 
 /** Raise this when a keeper of the previous release would misread a command. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** Its fields never change, so that any worker can tell any keeper's age and ask it to go with SIGTERM. */
 export interface Greeting {
@@ -22,7 +22,7 @@ export type KeeperCommand =
   /** Start the CLI ahead of any run, as a spare. */
   | { type: 'open'; order: RunOrder; idleMs: number }
   | { type: 'answer'; run: number; ask: number; answers: Answer[] }
-  | { type: 'steer'; run: number; jobId: string; text: string }
+  | { type: 'steer'; run: number; jobId: string; text: string; images: Image[] }
   | { type: 'cancel'; run: number }
   /** The job is parked: stop its clock until the run is attached again. */
   | { type: 'hold'; run: number }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, CliEvent, Conversation, Listener, Prompt, Question } from '../../adapters/adapter.ts';
+import type { Answer, CliEvent, Conversation, Image, Listener, Prompt, Question } from '../../adapters/adapter.ts';
 import { findCli } from '../../adapters/catalog.ts';
 import { CliFailure, failureOf } from '../../adapters/failure.ts';
 import { within } from '../../adapters/process/within.ts';
@@ -43,6 +43,8 @@ export class Run implements Listener {
   private beginTurn!: (conversation: Conversation) => void;
   /** One for each steer that the CLI has been handed. It settles when the model has it, or never will. */
   private readonly steering: Promise<void>[] = [];
+  /** Keeps the steers in order while one of them waits to learn whether the CLI takes its images. */
+  private lastSteer = Promise.resolve();
   private readonly workspace?: Workspace;
   private inWorktree?: Promise<RunOutcome | undefined>;
   private lastAsk = 0;
@@ -117,12 +119,15 @@ export class Run implements Listener {
     this.waitingChanged();
   }
 
-  steer(jobId: string, text: string): void {
+  steer(jobId: string, text: string, images: Image[] = []): void {
     if (this.steers.has(jobId)) return;
     this.steers.add(jobId);
-    void this.turnBegan.then((conversation) => {
+    this.lastSteer = this.lastSteer.then(async () => {
+      const conversation = await this.turnBegan;
+      // A steer that is not handed over runs as a turn of its own, which then tells the reason.
+      if (images.length > 0 && (await conversation.whyNoImages?.().catch(messageOf))) return;
       if (this.over || this.stopping.signal.aborted || !conversation.steer) return;
-      const delivered = conversation.steer(text).catch(() => false);
+      const delivered = conversation.steer(text, images).catch(() => false);
       this.steering.push(delivered.then((isHeard) => (isHeard ? this.write({ type: 'steered', jobId }) : undefined)));
     });
   }
@@ -206,7 +211,12 @@ export class Run implements Listener {
     const opening = this.open(signal);
     if (!ordered) return opening.then(() => ({ end: 'done' }));
     const { conversation, prompt, state } = await inTimeToOpen(
-      opening.then(async (opened) => ({ ...opened, ...(await choosePrompt(ordered, opened)) })),
+      opening.then(async (opened) => {
+        const chosen = await choosePrompt(ordered, opened);
+        const refusal = chosen.prompt.images?.length && (await opened.conversation.whyNoImages?.());
+        if (refusal) throw new CliFailure({ kind: 'no_images', message: refusal });
+        return { ...opened, ...chosen };
+      }),
     );
     signal.throwIfAborted();
     this.write({ type: 'delivery', state });
@@ -260,7 +270,7 @@ function inTimeToOpen<T>(opening: Promise<T>): Promise<T> {
 
 /** The prompt goes out again only if the CLI never saved it. */
 async function choosePrompt(
-  { id, text, state, continuation, caveat, recap }: NonNullable<RunOrder['prompt']>,
+  { id, text, images = [], state, continuation, caveat, recap, recapImages = [] }: NonNullable<RunOrder['prompt']>,
   { conversation, replaced }: Opened,
 ): Promise<{ prompt: Prompt; state: 'sent' | 'saved' }> {
   const saved =
@@ -268,8 +278,13 @@ async function choosePrompt(
       ? false
       : state === 'saved' || (await conversation.hasSaved({ id, text }).catch(() => undefined));
   const joined = (...parts: string[]) => parts.filter(Boolean).join('\n\n');
-  if (saved) return { prompt: { id: randomUUID(), text: joined(continuation, recap) }, state: 'saved' };
+  if (saved)
+    return { prompt: { id: randomUUID(), text: joined(continuation, recap), images: recapImages }, state: 'saved' };
   // A prompt that has never gone out was written with all that there is to say.
   const later = state === 'unsent' ? '' : recap;
-  return { prompt: { id, text: joined(saved === false ? '' : caveat, text, later) }, state: 'sent' };
+  const added = recapImages.filter(({ base64 }) => !images.some((image) => image.base64 === base64));
+  return {
+    prompt: { id, text: joined(saved === false ? '' : caveat, text, later), images: [...images, ...added] },
+    state: 'sent',
+  };
 }
