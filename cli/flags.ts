@@ -17,10 +17,14 @@ export function listFlag(text: string | undefined): string[] | undefined {
   return text?.split(/[\s,]+/).filter(Boolean);
 }
 
-export function wholeFlag(name: string, text: string | undefined, most: number): number | undefined {
+export function wholeFlag(name: string, text: string | undefined, most: number, least = 0): number | undefined {
   if (text === undefined) return undefined;
-  if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
-  throw new SquadError('validation_error', `${name} cannot be "${text}".`, `Give a whole number from 0 to ${most}.`);
+  if (/^\d+$/.test(text) && Number(text) >= least && Number(text) <= most) return Number(text);
+  throw new SquadError(
+    'validation_error',
+    `${name} cannot be "${text}".`,
+    `Give a whole number from ${least} to ${most}.`,
+  );
 }
 
 /** The flags whose arguments have quite another name. */

@@ -10,6 +10,8 @@ export const MAX_REQUEST_IMAGE_BYTES = 15_000_000;
 export const MAX_CALL_IMAGE_BYTES = 100_000_000;
 export const MAX_MAILBOX_JOBS = 1000;
 export const MAX_BATCH_TASKS = 100;
+/** Of `squad run --count`, for each CLI. */
+export const MAX_COUNT = 20;
 export const MAX_NAME_CHARS = 4096;
 
 export function checkSize(what: string, text: string, maxChars: number): void {

@@ -39,9 +39,10 @@ export function addJobCommands(program: Command): void {
     .option('--cwd <directory>', 'where it works (default: here)')
     .option('--worktree', 'work in a git worktree of its own, from your checkout as it is now')
     .option('--base <ref>', 'start the worktree from this commit instead')
+    .option('--count <number>', 'make up to 20 attempts, each in its own worktree unless it is read-only')
     .option(
       '--concurrency <number>',
-      'how many of several CLIs run at once (default: writers in one directory take turns)',
+      'how many of several CLIs or attempts run at once (default: writers in one directory take turns)',
     )
     .option('--host <name>', 'run on another machine that shares this Redis')
     .option('--fallback <clis>', 'CLIs to hand over to at a usage limit, separated by commas');

@@ -3,18 +3,19 @@
 import { forgetShown } from '../../engine/choices/shown.ts';
 import { SquadError } from '../../engine/errors.ts';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
+import { delegate, delegateAttempts, delegateBatch } from '../../engine/jobs/delegate.ts';
 import { isFinal } from '../../engine/jobs/job.ts';
 import type { JobResult } from '../../engine/jobs/result.ts';
 import { sendMessage } from '../../engine/jobs/send.ts';
 import { awaitResult, jobToWaitFor } from '../../engine/jobs/wait.ts';
-import { checkPrompt, MAX_BATCH_TASKS } from '../../engine/limits.ts';
+import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT } from '../../engine/limits.ts';
 import { EXIT, exitCodeOfJob } from '../exit-codes.ts';
 import { durationFlag, listFlag, wholeFlag } from '../flags.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import type { Invocation } from '../invocation.ts';
 import { wasTaken } from '../terminal/streams.ts';
 import { headline } from '../terminal/turn-view.ts';
+import { exitCodeOfAttempts, reportAttempts } from './attempts.ts';
 import { jobIdOf } from './job-id.ts';
 import { type PromptFlags, readPrompt } from './prompt.ts';
 import { reportJob } from './report.ts';
@@ -30,6 +31,8 @@ interface TurnFlags extends PromptFlags {
   key?: string;
   schema?: string;
   background?: boolean;
+  /** Only `run` has it. */
+  count?: string;
 }
 
 interface RunFlags extends TurnFlags {
@@ -69,6 +72,7 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
   const { agent, alias, model, cwd, host, worktree, base } = flags;
   const clis = listFlag(flags.cli) ?? [];
   const concurrency = wholeFlag('--concurrency', flags.concurrency, MAX_BATCH_TASKS);
+  const count = wholeFlag('--count', flags.count, MAX_COUNT, 1);
   const shared = {
     ...options,
     agent,
@@ -80,16 +84,19 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
     reasoning_effort: flags.effort,
     permission_profile: flags.profile,
     fallback: listFlag(flags.fallback),
-    background: true,
+  };
+  const only = { task: prompt, cli: clis[0], alias };
+  const tasks =
+    clis.length > 1 ? clis.map((cli) => ({ task: prompt, cli, alias: alias && `${alias}-${cli}` })) : [only];
+  const submit = async () => {
+    if (count) return invocation.call(delegateAttempts, { ...shared, tasks, count, concurrency });
+    if (clis.length <= 1) return [await invocation.call(delegate, { ...shared, ...only, background: true })];
+    return (await invocation.call(delegateBatch, { ...shared, tasks, concurrency, background: true })).results;
   };
   return follow(invocation, flags, async () => {
-    if (clis.length > 1) {
-      const tasks = clis.map((cli) => ({ task: prompt, cli, alias: alias && `${alias}-${cli}` }));
-      return (await invocation.call(delegateBatch, { ...shared, tasks, concurrency })).results;
-    }
-    const job = await invocation.call(delegate, { ...shared, task: prompt, cli: clis[0], alias });
-    if (clis.length === 0) invocation.out.note(`Using ${job.cli}. Name another with --cli.`, 'dim');
-    return [job];
+    const jobs = await submit();
+    if (clis.length === 0) invocation.out.note(`Using ${jobs[0]?.cli}. Name another with --cli.`, 'dim');
+    return jobs;
   });
 }
 
@@ -114,7 +121,7 @@ async function follow(invocation: Invocation, flags: TurnFlags, submit: () => Pr
   return untilInterrupted(async (signal) => {
     const accepted = await submit();
     if (!flags.background) return watchAll(invocation, accepted, flags, signal);
-    out.result(accepted.length === 1 ? accepted[0] : accepted, () => {
+    out.result(accepted.length === 1 && !flags.count ? accepted[0] : accepted, () => {
       for (const job of accepted) {
         out.line(job.job_id);
         for (const notice of job.notices) out.note(notice, 'yellow');
@@ -135,7 +142,7 @@ export function wait(invocation: Invocation, words: string[], flags: { wait?: st
 async function watchAll(
   invocation: Invocation,
   wanted: { job_id: string }[],
-  flags: Pick<TurnFlags, 'wait' | 'cancelOnExit'>,
+  flags: Pick<TurnFlags, 'wait' | 'cancelOnExit' | 'count' | 'session'>,
   signal: AbortSignal,
 ): Promise<number> {
   const { out } = invocation;
@@ -158,17 +165,19 @@ async function watchAll(
       : job;
   });
   const jobs = await keepingId(ids, Promise.all(watches)).finally(() => board?.());
-  out.result(jobs.length === 1 ? jobs[0] : jobs, () => {
+  out.result(jobs.length === 1 && !flags.count ? jobs[0] : jobs, () => {
     for (const job of jobs) {
       if (jobs.length > 1) out.line(`== ${job.job_id} ${headline(job).text}`, 'bold');
       reportJob(out, job);
     }
+    if (flags.count) reportAttempts(out, jobs, flags.session);
   });
   const questions = jobs.flatMap(({ choices }) => choices.map(({ choice_id }) => choice_id));
   if (questions.length > 0 && !(await wasTaken(out.json ? process.stdout : process.stderr)))
     await forgetShown(engine, caller, questions);
   if (signal.aborted) return EXIT.interrupted;
-  return backgrounded ? EXIT.done : firstFault(jobs);
+  if (backgrounded) return EXIT.done;
+  return flags.count ? exitCodeOfAttempts(jobs) : firstFault(jobs);
 }
 
 function firstFault(jobs: JobResult[]): number {

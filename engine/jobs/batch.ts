@@ -20,8 +20,11 @@ export interface BatchEntry<Args extends BatchTask = BatchTask> {
   args: Args;
 }
 
-/** Repeats each task `count` times. An alias or a key that several then share is numbered: `try-1`, `try-2`. */
-export function expandBatch<Args extends BatchTask>(tasks: (Args & { count: number })[]) {
+/**
+ * Repeats each task `count` times. An alias or a key that several then share is numbered: `try-1`, `try-2`. With
+ * `numbersAll`, so is one that stands alone.
+ */
+export function expandBatch<Args extends BatchTask>(tasks: (Args & { count: number })[], numbersAll = false) {
   const repeated = tasks.flatMap(({ count, ...args }, index) =>
     Array.from({ length: count }, () => ({ number: index + 1, args })),
   );
@@ -36,7 +39,7 @@ export function expandBatch<Args extends BatchTask>(tasks: (Args & { count: numb
     const numbered = (field: 'alias' | 'idempotency_key') => {
       const name = entry.args[field];
       const namesakes = repeated.filter(({ args }) => args[field] === name);
-      return name && namesakes.length > 1 ? `${name}-${namesakes.indexOf(entry) + 1}` : name;
+      return name && (numbersAll || namesakes.length > 1) ? `${name}-${namesakes.indexOf(entry) + 1}` : name;
     };
     const args = { ...entry.args, alias: numbered('alias'), idempotency_key: numbered('idempotency_key') };
     return { number: entry.number, args };

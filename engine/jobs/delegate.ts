@@ -7,7 +7,7 @@ import { type Caller, patienceOf } from '../caller.ts';
 import { checkRoomForWork } from '../disk.ts';
 import type { Engine } from '../engine.ts';
 import type { ImageFiles } from '../images/files.ts';
-import { checkPrompt, MAX_BATCH_TASKS } from '../limits.ts';
+import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT } from '../limits.ts';
 import { operation } from '../operation.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { addSubagent, createSubagents, subagentOptions } from '../subagents/create.ts';
@@ -41,6 +41,7 @@ interface CheckedTask {
   args: Delegation;
   subagent: CheckedRequest;
   turn: JobRequest;
+  attempts?: number;
 }
 
 interface Batch {
@@ -48,6 +49,8 @@ interface Batch {
   limit: number;
   /** Writers in one directory run one after the other. */
   takesTurns: boolean;
+  /** Set if its jobs are that many attempts at one task. Each that can write then gets a worktree. */
+  attempts?: number;
 }
 
 const BATCH_CONCURRENCY = 4;
@@ -61,10 +64,16 @@ interface Shared {
   imageFiles: ImageFiles;
 }
 
-async function checkTask(engine: Engine, caller: Caller, args: Delegation, shared: Shared): Promise<CheckedTask> {
+async function checkTask(
+  engine: Engine,
+  caller: Caller,
+  args: Delegation,
+  shared: Shared,
+  batch?: Batch,
+): Promise<CheckedTask> {
   const { task, images, hard_timeout_ms, output_schema, idempotency_key, ...options } = args;
   checkPrompt(task);
-  const subagent = await checkRequest(engine, caller, options, shared.snapshots);
+  const subagent = await checkRequest(engine, caller, options, shared.snapshots, batch?.attempts !== undefined);
   const turn = await turnRequest(
     engine,
     caller,
@@ -73,7 +82,7 @@ async function checkTask(engine: Engine, caller: Caller, args: Delegation, share
     args,
     shared.imageFiles,
   );
-  return { args, subagent, turn };
+  return { args, subagent, turn, attempts: batch?.attempts };
 }
 
 function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft: Draft, batch: Job['batch']) {
@@ -82,7 +91,7 @@ function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft:
   const cwd = subagent.worktree?.source ?? subagent.cwd;
   const fingerprint = [
     task,
-    { ...checked.subagent.options, output_schema, session_id: undefined, cwd },
+    { ...checked.subagent.options, output_schema, session_id: undefined, cwd, attempts: checked.attempts },
     ...imageDigests(checked.turn),
   ];
   return onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
@@ -104,7 +113,7 @@ async function acceptTasks(
   const shared: Shared = { snapshots: new Map(), imageFiles: new Map() };
   const checked: CheckedTask[] = [];
   for (const [index, task] of tasks.entries())
-    checked.push(await checkTask(engine, caller, task, shared).catch((error) => refuse(error, index)));
+    checked.push(await checkTask(engine, caller, task, shared, batch).catch((error) => refuse(error, index)));
   const requests = checked.map(({ subagent }) => subagent);
   const directoryOf = ({ casting, place, snapshot }: CheckedRequest) =>
     batch?.takesTurns && isWriter(casting.setup) && !snapshot ? [`${place.host}:${place.cwd}`] : [];
@@ -118,6 +127,29 @@ async function acceptTasks(
   );
   for (const job of jobs) await announceJob(engine, job);
   return jobs;
+}
+
+async function acceptBatch(
+  engine: Engine,
+  caller: Caller,
+  entries: BatchEntry<Delegation>[],
+  concurrency?: number,
+  attempts?: number,
+): Promise<Job[]> {
+  // These refuse the caller, and so are not put down to its first task.
+  checkRoomForWork(engine.home);
+  await delegatingParent(engine, caller);
+  // A person names a few CLIs, and means all of them.
+  const limit = concurrency ?? (caller.isPerson ? entries.length : BATCH_CONCURRENCY);
+  return acceptTasks(
+    engine,
+    caller,
+    entries.map(({ args }) => args),
+    { id: randomUUID(), limit, takesTurns: concurrency === undefined, attempts },
+    (error, index) => {
+      throw batchRefusal(entries[index] as BatchEntry, error);
+    },
+  );
 }
 
 export const delegate = operation(
@@ -146,22 +178,26 @@ export const delegateBatch = operation(
   delegation.omit({ task: true }).extend({ ...batchOptions, ...waiting }),
   async (engine, caller, { tasks, concurrency, background, soft_timeout_ms, ...shared }) => {
     const entries = expandBatch(tasks.map((task) => ({ ...shared, ...task })));
-    // These refuse the caller, and so are not put down to its first task.
-    checkRoomForWork(engine.home);
-    await delegatingParent(engine, caller);
-    // A person names a few CLIs, and means all of them.
-    const limit = concurrency ?? (caller.isPerson ? entries.length : BATCH_CONCURRENCY);
-    const jobs = await acceptTasks(
-      engine,
-      caller,
-      entries.map(({ args }) => args),
-      { id: randomUUID(), limit, takesTurns: concurrency === undefined },
-      (error, index) => {
-        throw batchRefusal(entries[index] as BatchEntry, error);
-      },
-    );
+    const jobs = await acceptBatch(engine, caller, entries, concurrency);
     if (background) return { results: await Promise.all(jobs.map((job) => describeJob(engine, job))) };
     const latest = await awaitJobs(engine, jobs, 'all', patienceOf(caller, soft_timeout_ms));
     return { results: await resultsOf(engine, caller, latest) };
+  },
+);
+
+/** Gives each task to `count` subagents that cannot touch each other's files. It does not wait for them. */
+export const delegateAttempts = operation(
+  delegation.omit({ task: true }).extend({
+    tasks: z.array(delegation).min(1),
+    count: z.int().positive().max(MAX_COUNT),
+    concurrency: batchOptions.concurrency,
+  }),
+  async (engine, caller, { tasks, count, concurrency, ...shared }) => {
+    const entries = expandBatch(
+      tasks.map((task) => ({ ...shared, ...task, count })),
+      true,
+    );
+    const jobs = await acceptBatch(engine, caller, entries, concurrency, entries.length);
+    return Promise.all(jobs.map((job) => describeJob(engine, job)));
   },
 );

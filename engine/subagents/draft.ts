@@ -11,6 +11,7 @@ import { SquadError } from '../errors.ts';
 import { checkHost } from '../hosts/hosts.ts';
 import { newId } from '../ids.ts';
 import { senderOf } from '../jobs/turn.ts';
+import { isWriter } from '../jobs/writers.ts';
 import { findOrStartSession, findSession, type Session } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
@@ -54,6 +55,7 @@ export async function checkRequest(
   caller: Caller,
   options: SubagentOptions,
   snapshots: Snapshots = new Map(),
+  isolatesWriter = false,
 ): Promise<CheckedRequest> {
   checkRoomForWork(engine.home);
   const parent = await delegatingParent(engine, caller);
@@ -87,7 +89,12 @@ export async function checkRequest(
   // The host's stored environment holds the keys of every CLI, which no caller over HTTP meant to pass on.
   if (isLocal && !caller.hasNoShell) notices.push(...withheldNotices(callerEnv, config, env, [casting.setup.cli]));
   let snapshot: Snapshot | undefined;
-  if (options.worktree || options.base !== undefined || casting.needsWorktree) {
+  if (
+    options.worktree ||
+    options.base !== undefined ||
+    casting.needsWorktree ||
+    (isolatesWriter && isWriter(casting.setup))
+  ) {
     if (!isLocal)
       throw new SquadError(
         'validation_error',

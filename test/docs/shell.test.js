@@ -20,6 +20,7 @@ const program = (squad, name, script) =>
 
 /** By a block's first line: the CLIs that it needs, what else its page takes for given, and what it must print. */
 const RUN = {
+  'squad run --cli mock --count 3 --profile readonly --alias idea "Suggest a name"': { prints: 'idea-3' },
   'npm install --global --install-links .': {
     clis: ['codex'],
     prepare: (_squad, code) => code.replace(/^npm .*/, ''),
