@@ -11,6 +11,7 @@ import type { Caller } from '../engine/caller.ts';
 import type { Engine } from '../engine/engine.ts';
 import { problemOf, SquadError } from '../engine/errors.ts';
 import { Home } from '../engine/home.ts';
+import { markSeen, resultsIn } from '../engine/jobs/seen.ts';
 import { explainStoreError } from '../engine/operation.ts';
 import { type Client, openClient, processCaller } from '../workers/client.ts';
 import { isReadOnlyHost, mainAgent, maxWaitMs } from './hosts.ts';
@@ -115,7 +116,9 @@ export class Calls {
       const told = signal.aborted
         ? value
         : await withNotices(engine, caller, args, value, [...this.awaited.values()].flat());
-      return toolResult(await bounded(engine, caller, told), failed);
+      const fitted = await bounded(engine, caller, told);
+      await markSeen(engine, caller, resultsIn(fitted));
+      return toolResult(fitted, failed);
     } catch (error) {
       throw explainStoreError(engine, error);
     } finally {

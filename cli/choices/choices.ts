@@ -2,6 +2,7 @@ import { listChoices } from '../../engine/choices/request.ts';
 import { resolveChoice } from '../../engine/choices/resolve.ts';
 import { type ListFlags, listingOf } from '../command.ts';
 import type { Invocation } from '../invocation.ts';
+import { recordPrinted } from '../jobs/seen.ts';
 import { age, counted } from '../terminal/format.ts';
 import { choiceText, resolveCommand } from './show.ts';
 
@@ -16,15 +17,21 @@ export async function list(invocation: Invocation, flags: ListFlags) {
       out.line(resolveCommand(choice), 'dim');
     }
   });
+  await recordPrinted(invocation, { choices });
 }
 
 export async function resolve(
   invocation: Invocation,
   id: string,
   selected: string | undefined,
-  flags: { text?: string },
+  flags: { text?: string; session?: string },
 ) {
-  const result = await invocation.call(resolveChoice, { choice_id: id, selected, text: flags.text });
+  const result = await invocation.call(resolveChoice, {
+    choice_id: id,
+    selected,
+    text: flags.text,
+    session_id: flags.session,
+  });
   const { job_id, pending_choice_ids: pending } = result;
   invocation.out.result(result, () => {
     if (!job_id) invocation.out.line('Answered.');

@@ -8,6 +8,7 @@ import { messageOf, SquadError } from '../../engine/errors.ts';
 import { parseArguments } from '../../engine/input/arguments.ts';
 import { checkJsonShape } from '../../engine/input/json.ts';
 import { isMap, shown } from '../../engine/input/lenient.ts';
+import { markSeen, resultsIn } from '../../engine/jobs/seen.ts';
 import { explainStoreError } from '../../engine/operation.ts';
 import type { Served } from './body.ts';
 import { callerOf, type Whereabouts } from './caller.ts';
@@ -64,11 +65,10 @@ type Call = Required<Pick<Caller, 'signal' | 'sentAt' | 'onAccepted'>>;
 async function run(route: Route, engine: Engine, raw: object, call: Call): Promise<object> {
   const args = parseArguments(route.operation.schema, raw);
   try {
-    return await route.operation(
-      engine,
-      { ...(await callerOf(engine, args as Whereabouts, call.signal)), ...call },
-      args,
-    );
+    const caller = { ...(await callerOf(engine, args as Whereabouts, call.signal)), ...call };
+    const answer = await route.operation(engine, caller, args);
+    await markSeen(engine, caller, resultsIn(answer));
+    return answer;
   } catch (error) {
     const isUnknown = error instanceof SquadError && ['session_not_found', 'subagent_not_found'].includes(error.code);
     if (isUnknown && route.whenUnknown) return route.whenUnknown;

@@ -4,7 +4,7 @@ import { handle, listCommand, repeatable } from '../command.ts';
 const turns = () => import('./turns.ts');
 const jobs = () => import('./jobs.ts');
 
-const JOB_OR_ALIAS = "a job's id, or an alias for that subagent's latest job";
+const JOB_OR_ALIAS = "a job's id or its start, or an alias for that subagent's latest job";
 const WAIT_FLAG = ['--wait <duration>', 'stop watching after this long; the job goes on'] as const;
 
 function withTurnFlags(command: Command): Command {
@@ -72,8 +72,9 @@ export function addJobCommands(program: Command): void {
   handle(
     program
       .command('inbox')
-      .description('tell what finished, failed, needs an answer or is paused')
+      .description('tell what is new, and what waits for you')
       .option('--since <duration>', 'how far back to look (default: 12h)')
+      .option('--seen', 'also list the results that have been seen')
       .option('--all', 'in every repository'),
     async () => (await import('./inbox.ts')).showInbox,
   );

@@ -5,20 +5,30 @@ import { durationFlag } from '../flags.ts';
 import type { Invocation } from '../invocation.ts';
 import { planHeadline } from '../tasks/draw.ts';
 import { canApply, needsPerson, planRef } from '../tasks/next.ts';
-import { clock, spending } from '../terminal/format.ts';
+import { clock, counted, shellWord, spending } from '../terminal/format.ts';
 import { fitLine } from '../terminal/layout.ts';
 import type { Output } from '../terminal/output.ts';
 import { type Tone, toneOfState } from '../terminal/paint.ts';
+import { recordPrinted } from './seen.ts';
 
 const SHOWN_JOBS = 15;
 
-export async function showInbox(invocation: Invocation, flags: { since?: string; all?: boolean }) {
+type News = Awaited<ReturnType<typeof inbox>>;
+
+export async function showInbox(invocation: Invocation, flags: { since?: string; all?: boolean; seen?: boolean }) {
   const { out } = invocation;
-  const news = await invocation.call(inbox, { since_ms: durationFlag('--since', flags.since), all: flags.all });
+  const news = await invocation.call(inbox, {
+    since_ms: durationFlag('--since', flags.since),
+    all: flags.all,
+    seen: flags.seen,
+  });
   out.result(news, () => {
-    const { choices, plans, failed, delayed, unfinished, completed, cancelled } = news;
-    if ([choices, plans, failed, delayed, unfinished, completed, cancelled].every((list) => list.length === 0)) {
-      return out.line(`Nothing has happened${flags.all ? '' : ' in this repository'} since ${clock(news.since)}.`);
+    const { choices, plans, worktrees, failed, delayed, unfinished, completed, cancelled, seen_left_out } = news;
+    const lists = [choices, plans, worktrees, failed, delayed, unfinished, completed, cancelled];
+    if (lists.every((list) => list.length === 0)) {
+      const where = flags.all ? '' : ' in this repository';
+      if (seen_left_out === 0) return out.line(`Nothing has happened${where} since ${clock(news.since)}.`);
+      out.line(`Nothing is new${where}.`);
     }
     if (choices.length > 0) out.line(`Needs an answer (${choices.length})`, 'yellow');
     for (const choice of choices) {
@@ -35,6 +45,7 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
       const next = plan.state === 'running' ? 'wait' : plan.state === 'done' && canApply(plan) ? 'apply' : 'ls';
       out.line(`  squad tasks ${next} ${ref}\n\n`, 'dim');
     }
+    showWorktrees(out, worktrees);
     const section = sectionPrinter(out, flags.all);
     section('Failed', 'red', failed, (job) => [
       job.error?.message,
@@ -49,8 +60,26 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
     section('Still going', 'cyan', unfinished, (job) => [`squad wait ${job.job_id}`]);
     section('Finished', 'green', completed, (job) => [`squad jobs show ${job.job_id}`]);
     section('Cancelled', 'dim', cancelled, (job) => [`squad jobs show ${job.job_id}`]);
+    if (seen_left_out > 0)
+      out.line(`--seen adds ${counted(seen_left_out, 'result')} that you or your main agent have seen.`, 'dim');
     out.line(`Since ${clock(news.since)}: ${spending(news.usage) || 'no usage was reported'}`);
   });
+  const jobs = [news.failed, news.completed, news.cancelled].flatMap((list) =>
+    out.json ? list : list.slice(0, SHOWN_JOBS),
+  );
+  await recordPrinted(invocation, { jobs, choices: news.choices });
+}
+
+function showWorktrees(out: Output, worktrees: News['worktrees']): void {
+  if (worktrees.length === 0) return;
+  out.line(`Changes to apply or discard (${worktrees.length})`, 'yellow');
+  for (const { alias, ref, cli, last_seen_at, changed_files, branch } of worktrees) {
+    out.line(
+      fitLine(`  ${clock(last_seen_at)}  ${alias} (${cli})  ${counted(changed_files.length, 'file')} on ${branch}`),
+    );
+    for (const verb of ['diff', 'apply', 'discard']) out.line(`    squad subagents ${verb} ${shellWord(ref)}`, 'dim');
+  }
+  out.line();
 }
 
 /** `details` gives a job's further lines, the last being its next command. */

@@ -8,34 +8,40 @@ import { listJobs, showJob } from '../../engine/jobs/list.ts';
 import { followJob, type LogEntry } from '../../engine/jobs/log.ts';
 import { summarizeJob } from '../../engine/jobs/result.ts';
 import { retryJob } from '../../engine/jobs/retry.ts';
+import { wholeJobId } from '../../engine/prefixes.ts';
 import { choiceText, resolveCommand } from '../choices/show.ts';
 import { type ListFlags, listingOf } from '../command.ts';
 import { EXIT, exitCodeOfRefusal } from '../exit-codes.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import type { Invocation } from '../invocation.ts';
 import { age, clock, span, spending } from '../terminal/format.ts';
+import { questionOr, stateCell } from '../terminal/held-up.ts';
 import { LogPrinter } from '../terminal/log-printer.ts';
 import { toneOfState } from '../terminal/paint.ts';
 import { stdoutClosed } from '../terminal/streams.ts';
 import { headline, promptLines } from '../terminal/turn-view.ts';
 import { jobIdOf } from './job-id.ts';
+import { questionsAmong, recordPrinted } from './seen.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags & { state?: JobState }) {
   const jobs = await invocation.call(listJobs, { ...listingOf(flags), state: flags.state });
   invocation.out.result(jobs, () =>
     invocation.out.list(
-      ['JOB', 'STATE', 'ALIAS', 'CLI', 'AGE', 'PROMPT'],
-      jobs.map(({ job_id, kind, state, retry_at, alias, cli, created_at, prompt }) => [
+      ['JOB', 'STATE', 'ALIAS', 'CLI', 'AGE', 'PROMPT OR QUESTION'],
+      jobs.map(({ job_id, kind, state, retry_at, alias, cli, created_at, prompt, ...held }) => [
         job_id,
-        { text: retry_at ? `${state} to ${clock(retry_at)}` : state, tone: toneOfState(state) },
+        retry_at && !held.paused_until
+          ? { text: `${state} to ${clock(retry_at)}`, tone: toneOfState(state) }
+          : stateCell(state, held),
         alias,
         cli,
         age(created_at),
-        kind === 'turn' ? prompt : `(${kind}) ${prompt}`,
+        questionOr(kind === 'turn' ? prompt : `(${kind}) ${prompt}`, held),
       ]),
       `No ${flags.state ? `${flags.state} ` : ''}jobs${flags.all ? '.' : ' here. --all lists those of other repositories.'}`,
     ),
   );
+  await recordPrinted(invocation, { choices: questionsAmong(jobs) });
 }
 
 export async function show(invocation: Invocation, word: string) {
@@ -77,6 +83,7 @@ export async function show(invocation: Invocation, word: string) {
     section('Notices', job.notices.join('\n'));
     section('Error', job.error && `${job.error.message}\n${job.error.hint}`);
   });
+  await recordPrinted(invocation, { jobs: [job], choices: job.choices });
 }
 
 export function logs(invocation: Invocation, word: string, { follow }: { follow?: boolean }) {
@@ -107,14 +114,15 @@ export function logs(invocation: Invocation, word: string, { follow }: { follow?
 
 export async function cancel(invocation: Invocation, ids: string[]) {
   const { out } = invocation;
+  const refusalOf = (job_id: string) => (error: unknown) => ({ job_id, refusal: problemOf(error) });
   await invocation.connect();
+  // Looked up beforehand, so that the cancels go out in order.
+  const wanted = await Promise.all(ids.map((word) => invocation.call(wholeJobId, word).catch(refusalOf(word))));
   // The last first: cancelling a running job lets the next in its mailbox start.
   const results = await Promise.all(
-    ids
+    wanted
       .toReversed()
-      .map((job_id) =>
-        invocation.call(cancelJob, { job_id }).catch((error) => ({ job_id, refusal: problemOf(error) })),
-      ),
+      .map((id) => (typeof id === 'string' ? invocation.call(cancelJob, { job_id: id }).catch(refusalOf(id)) : id)),
   ).then((reversed) => reversed.reverse());
   const values = results.map((result) =>
     'refusal' in result ? { job_id: result.job_id, error: result.refusal } : result,

@@ -20,6 +20,7 @@ import { jobIdOf } from './job-id.ts';
 import { type PromptFlags, readPrompt } from './prompt.ts';
 import { reportJob } from './report.ts';
 import { readSchema } from './schema-file.ts';
+import { recordPrinted } from './seen.ts';
 import { showSeveral, watchJob } from './watch.ts';
 
 interface TurnFlags extends PromptFlags {
@@ -172,9 +173,15 @@ async function watchAll(
     }
     if (flags.count) reportAttempts(out, jobs, flags.session);
   });
-  const questions = jobs.flatMap(({ choices }) => choices.map(({ choice_id }) => choice_id));
-  if (questions.length > 0 && !(await wasTaken(out.json ? process.stdout : process.stderr)))
-    await forgetShown(engine, caller, questions);
+  const choices = jobs.flatMap((job) => job.choices);
+  const areLost = choices.length > 0 && !(await wasTaken(out.json ? process.stdout : process.stderr));
+  if (areLost)
+    await forgetShown(
+      engine,
+      caller,
+      choices.map(({ choice_id }) => choice_id),
+    );
+  await recordPrinted(invocation, { jobs, choices: areLost ? [] : choices });
   if (signal.aborted) return EXIT.interrupted;
   if (backgrounded) return EXIT.done;
   return flags.count ? exitCodeOfAttempts(jobs) : firstFault(jobs);

@@ -2,26 +2,28 @@ import { listSubagents, type SubagentView } from '../../engine/subagents/describ
 import { stopSubagent } from '../../engine/subagents/stop.ts';
 import { type ListFlags, listingOf } from '../command.ts';
 import type { Invocation } from '../invocation.ts';
+import { questionsAmong, recordPrinted } from '../jobs/seen.ts';
 import { age, counted } from '../terminal/format.ts';
+import { questionOr, stateCell } from '../terminal/held-up.ts';
 import type { Output } from '../terminal/output.ts';
-import { toneOfState } from '../terminal/paint.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags) {
   const subagents = await invocation.call(listSubagents, listingOf(flags));
   invocation.out.result(subagents, () => showSubagents(invocation.out, subagents));
+  await recordPrinted(invocation, { choices: questionsAmong(subagents) });
 }
 
 export function showSubagents(out: Output, subagents: SubagentView[]): void {
   out.list(
-    ['ALIAS', 'CLI', 'STATUS', 'QUEUED', 'SEEN', 'MODEL', 'DIRECTORY'],
-    subagents.map(({ alias, cli_type, status, queued_jobs, last_seen_at, model, cwd }) => [
+    ['ALIAS', 'CLI', 'STATUS', 'QUEUED', 'SEEN', 'MODEL', 'DIRECTORY OR QUESTION'],
+    subagents.map(({ alias, cli_type, status, queued_jobs, last_seen_at, model, cwd, ...held }) => [
       alias,
       cli_type,
-      { text: status, tone: toneOfState(status) },
+      stateCell(status, held),
       String(queued_jobs),
       age(last_seen_at),
       model ?? '-',
-      cwd,
+      questionOr(cwd, held),
     ]),
     'No subagents here. `squad run` starts one, and --all lists those of other repositories.',
   );

@@ -45,6 +45,7 @@ export class App implements Shell {
   readonly previews: Previews;
   readonly link: Link;
   expanded = false;
+  lastKeyAt = 0;
   private place: Place = { tab: 's', view: ROOTS.s(this) };
   private earlier: Place[] = [];
   private dialog?: Dialog;
@@ -96,6 +97,7 @@ export class App implements Shell {
   press(press: Press): void {
     const { dialog } = this;
     const { name } = press;
+    this.lastKeyAt = Date.now();
     this.outcome = [];
     if (dialog) {
       const isOver = name === 'escape' || name === 'ctrl+c' || dialog.press(press);

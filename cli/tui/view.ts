@@ -35,6 +35,8 @@ export interface Shell {
   /** Ctrl+O. */
   readonly expanded: boolean;
   readonly size: Size;
+  /** When the person last pressed a key. */
+  readonly lastKeyAt: number;
   open(view: View): void;
   /** In its console, so that nobody answers a question without all of it in sight. */
   openChoice(choice: PendingChoice): void;

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { scopeOf } from '../caller.ts';
 import { JOB_STATES } from '../jobs/job.ts';
-import { summarizeJob } from '../jobs/result.ts';
+import { jobRows } from '../jobs/result.ts';
 import { operation } from '../operation.ts';
 import { describeSession, listing } from '../sessions/sessions.ts';
 import { keys, type RecordKey } from '../store/keys.ts';
@@ -42,8 +42,8 @@ export const browseSessions = operation(place, async (engine, caller, args) => {
 
 export const browseJobs = operation(
   place.extend({ state: z.enum(JOB_STATES).optional() }),
-  async ({ store }, caller, args) => {
-    const page = await pageOf(store, keys.jobs(scopeOf(caller, args), args.state), keys.job, args);
-    return { ...page, items: page.items.map(summarizeJob) };
+  async (engine, caller, args) => {
+    const page = await pageOf(engine.store, keys.jobs(scopeOf(caller, args), args.state), keys.job, args);
+    return { ...page, items: await jobRows(engine, page.items) };
   },
 );

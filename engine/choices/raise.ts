@@ -61,6 +61,7 @@ export function settleChoice(tx: Transaction, choice: Choice, answer?: Choice['a
   choice.answer = answer;
   choice.settled_at = tx.now;
   for (const scope of choice.scopes) tx.command('ZREM', keys.choices(scope, 'pending'), id);
+  tx.command('DEL', keys.choiceReaders(id));
   if (answer)
     appendMessage(
       tx,

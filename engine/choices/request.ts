@@ -6,6 +6,7 @@ import { iso } from '../ids.ts';
 import { logNotice } from '../jobs/log.ts';
 import { move } from '../jobs/transitions.ts';
 import { operation } from '../operation.ts';
+import { wholeChoiceId } from '../prefixes.ts';
 import { findOrStartSession, listing, sessionId } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { findSubagent } from '../subagents/find.ts';
@@ -62,14 +63,11 @@ export const requestChoice = operation(
 
 export const waitForChoice = operation(
   z.object({ session_id: sessionId, choice_id: z.string(), timeout_ms: waitMs }),
-  async (engine, caller, { choice_id, timeout_ms }) =>
-    awaitAnswer(
-      engine,
-      caller,
-      foundChoice(choice_id, await engine.store.read(keys.choice(choice_id))),
-      timeout_ms,
-      caller.subagentId,
-    ),
+  async (engine, caller, { choice_id, timeout_ms }) => {
+    const id = await wholeChoiceId(engine, caller, choice_id);
+    const choice = foundChoice(id, await engine.store.read(keys.choice(id)));
+    return awaitAnswer(engine, caller, choice, timeout_ms, caller.subagentId);
+  },
 );
 
 function awaitAnswer(engine: Engine, caller: Caller, { id, job_id }: Choice, timeoutMs: number, waiterId?: string) {

@@ -15,6 +15,7 @@ import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { checkDescendant } from '../subagents/family.ts';
 import { answerText, type Choice, foundChoice, pendingChoices } from './choice.ts';
+import { choiceIdOf } from './find.ts';
 import { settleChoice } from './raise.ts';
 import { mayAnswer, readerOf } from './shown.ts';
 
@@ -27,8 +28,9 @@ export const resolveChoice = operation(
     rationale: z.string().max(10_000).optional(),
     resume: z.boolean().default(true).describe('false: the job goes on only at the next send or wait'),
   }),
-  (engine, caller, { choice_id, selected, text, rationale, resume }) =>
-    engine.transact(async (tx) => {
+  async (engine, caller, { session_id, choice_id: word, selected, text, rationale, resume }) => {
+    const choice_id = await choiceIdOf(engine, caller, word, session_id);
+    return engine.transact(async (tx) => {
       const choice = foundChoice(choice_id, await tx.read(keys.choice(choice_id)));
       await checkAnswerer(tx, caller, choice);
       checkPending(choice);
@@ -44,7 +46,8 @@ export const resolveChoice = operation(
         state: job?.state,
         pending_choice_ids: pending,
       };
-    }),
+    });
+  },
 );
 
 /** Agent Squad's callers follow an answer with a message. Were the job resumed first, that would be a second turn. */

@@ -1,4 +1,4 @@
-/** Who has been shown a question. Only they can answer it with a plain message; anyone else names the choice. */
+/** Who has been shown a question. Only they can answer it with a plain message or by an alias; anyone else names the choice. */
 import type { Caller } from '../caller.ts';
 import type { Engine } from '../engine.ts';
 import type { Job } from '../jobs/job.ts';
@@ -28,6 +28,24 @@ export async function forgetShown(engine: Engine, caller: Caller, choiceIds: str
   await engine.transact(async (tx) => {
     for (const id of choiceIds) delete (await tx.require(keys.choice(id))).shown_to?.[reader];
   });
+}
+
+/**
+ * Records that a listing has shown the caller these questions. That lets an alias stand for one, but never lets a
+ * message answer it. It never fails: without the mark, the caller names the choice.
+ */
+export async function noteSeen({ store }: Engine, caller: Caller, choiceIds: string[]): Promise<void> {
+  if (choiceIds.length === 0) return;
+  const reader = readerOf(caller);
+  await Promise.allSettled(choiceIds.map((id) => store.redis.sadd(keys.choiceReaders(id), reader)));
+}
+
+/** Whether a wait or a listing had shown the caller this question when it sent its call. */
+export async function hasSeen({ store }: Engine, caller: Caller, { id, shown_to }: Choice): Promise<boolean> {
+  const reader = readerOf(caller);
+  const shownAt = shown_to?.[reader];
+  if (shownAt !== undefined && shownAt <= (caller.sentAt ?? shownAt)) return true;
+  return (await store.redis.sismember(keys.choiceReaders(id), reader)) === 1;
 }
 
 /**

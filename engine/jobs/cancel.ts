@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { patienceOf } from '../caller.ts';
 import { aboutJob } from '../events/events.ts';
 import { operation } from '../operation.ts';
+import { wholeJobId } from '../prefixes.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { checkMayDirect, jobsBelow } from '../subagents/family.ts';
@@ -41,12 +42,13 @@ export async function cancelBelow(tx: Transaction, job: Job): Promise<void> {
 }
 
 export const cancelJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
+  const id = await wholeJobId(engine, caller, job_id);
   const {
     job: requested,
     wasFinal,
     below,
   } = await engine.transact(async (tx) => {
-    const job = found(job_id, await tx.read(keys.job(job_id)));
+    const job = found(id, await tx.read(keys.job(id)));
     await checkMayDirect(engine, caller, job, 'cancel the jobs of');
     const wasFinal = isFinal(job.state);
     const below = job.started_at && !wasFinal ? await jobsBelow(tx, job.subagent_id) : [];

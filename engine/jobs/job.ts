@@ -184,6 +184,8 @@ export interface Job {
   /** When it last became `running`. */
   running_since?: number;
   finished_at?: number;
+  /** When its result first reached a person or a main agent. */
+  seen_at?: number;
 }
 
 const MAX_NOTICES = 10;

@@ -4,9 +4,10 @@ import { iso } from '../ids.ts';
 import { operation } from '../operation.ts';
 import { findSession, listing } from '../sessions/sessions.ts';
 import { keys } from '../store/keys.ts';
-import { found, JOB_STATES, type Job } from './job.ts';
+import { findJob } from './find.ts';
+import { JOB_STATES, type Job } from './job.ts';
 import { readBatches } from './log.ts';
-import { describeJob, summarizeJob } from './result.ts';
+import { describeJob, jobRows } from './result.ts';
 
 export const listJobs = operation(
   z.object({ ...listing, state: z.enum(JOB_STATES).optional() }),
@@ -16,12 +17,12 @@ export const listJobs = operation(
     // Sessions are small, so they have no index by state.
     const index = keys.jobs(scopeOf(caller, args), session_id ? undefined : state);
     const where = state && ((job: Job) => job.state === state);
-    return (await engine.store.newest(index, keys.job, { limit, where })).map(summarizeJob);
+    return jobRows(engine, await engine.store.newest(index, keys.job, { limit, where }));
   },
 );
 
-export const showJob = operation(z.object({ job_id: z.string() }), async (engine, _caller, { job_id }) => {
-  const job = found(job_id, await engine.store.read(keys.job(job_id)));
+export const showJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
+  const job = await findJob(engine, caller, job_id);
   return {
     ...(await describeJob(engine, job)),
     prompt: job.message_id ? await engine.store.text(job.message_id) : job.summary,
@@ -39,9 +40,9 @@ export const showJob = operation(z.object({ job_id: z.string() }), async (engine
 
 export const getJobLog = operation(
   z.object({ job_id: z.string(), after: z.int().nonnegative().default(0).describe('The cursor of the call before') }),
-  async (engine, _caller, { job_id, after }) => {
-    const { state, output } = found(job_id, await engine.store.read(keys.job(job_id)));
-    const entries = await readBatches(engine, job_id, after + 1, output.batches);
-    return { job_id, state, entries, cursor: output.batches };
+  async (engine, caller, { job_id, after }) => {
+    const { id, state, output } = await findJob(engine, caller, job_id);
+    const entries = await readBatches(engine, id, after + 1, output.batches);
+    return { job_id: id, state, entries, cursor: output.batches };
   },
 );

@@ -13,8 +13,9 @@ import { listing, listSessions } from '../sessions/sessions.ts';
 import { keys, type Scope } from '../store/keys.ts';
 import { listSubagents } from '../subagents/describe.ts';
 import { FINAL_STATES, type Job, type JobState } from './job.ts';
-import { summarizeJob } from './result.ts';
+import { jobRows, summarizeJob } from './result.ts';
 import { addUsage, NO_USAGE } from './usage.ts';
+import { waitingWorktrees } from './waiting-worktrees.ts';
 
 const UNFINISHED: JobState[] = ['parked', 'running', 'delayed', 'queued'];
 const BRIEF = { unfinished: 25, finished: 10, subagents: 15, choices: 8, sessions: 5, chars: 100 };
@@ -49,22 +50,28 @@ export const repositoryStatus = operation(z.object({}), async (engine, caller) =
   ]);
   const jobs = [...unfinished.slice(0, BRIEF.unfinished), ...finished.sort(newestFirst).slice(0, BRIEF.finished)];
   return {
-    jobs: jobs.map(summarizeJob).map(({ job_id, state, status, alias, cli, prompt, reason, retry_at, error }) => ({
-      job_id,
-      state,
-      status,
-      alias,
-      cli,
-      prompt: oneLine(prompt, BRIEF.chars),
-      reason,
-      retry_at,
-      error: error?.code,
-    })),
-    subagents: subagents.map(({ id, alias, cli_type, status, session_id }) => ({
+    jobs: (await jobRows(engine, jobs)).map(
+      ({ job_id, state, status, alias, cli, prompt, asks, paused_until, reason, retry_at, error }) => ({
+        job_id,
+        state,
+        status,
+        alias,
+        cli,
+        prompt: oneLine(prompt, BRIEF.chars),
+        asks: asks && oneLine(asks, BRIEF.chars),
+        paused_until,
+        reason,
+        retry_at,
+        error: error?.code,
+      }),
+    ),
+    subagents: subagents.map(({ id, alias, cli_type, status, asks, paused_until, session_id }) => ({
       subagent_id: id,
       alias,
       cli: cli_type,
       status,
+      asks: asks && oneLine(asks, BRIEF.chars),
+      paused_until,
       session_id,
     })),
     choices,
@@ -78,7 +85,7 @@ export const repositoryStatus = operation(z.object({}), async (engine, caller) =
   };
 });
 
-/** What ended in a span of time, and all that is still open however old it is. */
+/** What ended in a span of time and has not been seen, and all that is still open however old it is. */
 export const inbox = operation(
   z.object({
     since_ms: z
@@ -86,23 +93,26 @@ export const inbox = operation(
       .positive()
       .default(12 * 3_600_000),
     all: listing.all,
+    seen: z.boolean().default(false).describe('Also the results that have been seen'),
   }),
-  async (engine, caller, { since_ms, all }) => {
+  async (engine, caller, { since_ms, all, seen }) => {
     const since = engine.now() - since_ms;
     const scope = scopeOf(caller, { all });
-    const [plans, ended, open, choices] = await Promise.all([
+    const [plans, ended, open, choices, worktrees] = await Promise.all([
       listPlans(engine, caller, { all }),
       jobsIn(engine, scope, FINAL_STATES, INBOX_JOBS, since),
       jobsIn(engine, scope, UNFINISHED, INBOX_JOBS),
       listChoices(engine, caller, { all, limit: INBOX_JOBS }),
+      waitingWorktrees(engine, caller, scope, INBOX_JOBS),
     ]);
     const jobs = [...ended, ...open].sort(newestFirst);
     const retried = new Set(jobs.map((job) => job.retry_of));
     // Starting and closing a subagent are news only when they fail.
     // A plan speaks for its own jobs, unless they are paused.
-    const news = jobs.filter((job) =>
+    const worthTelling = jobs.filter((job) =>
       job.task ? job.state === 'delayed' : (job.kind === 'turn' && !job.joined) || job.error,
     );
+    const news = worthTelling.filter(({ seen_at }) => seen || seen_at === undefined);
     const current = plans.filter(({ state, updated_at }) => state !== 'done' || Date.parse(updated_at) >= since);
     const pick = (...states: JobState[]) => news.filter((job) => states.includes(job.state));
     const delayed = pick('delayed');
@@ -110,6 +120,7 @@ export const inbox = operation(
       since: iso(since),
       choices,
       plans: await Promise.all(current.map(({ id }) => getPlan(engine, caller, { plan: id }))),
+      worktrees,
       failed: pick('failed', 'timeout').map((job) => ({ ...summarizeJob(job), retried: retried.has(job.id) })),
       paused: (await pausesOf(engine, delayed)).map((pause) => ({
         cli: pause.cli,
@@ -122,6 +133,7 @@ export const inbox = operation(
         .map(summarizeJob),
       completed: pick('completed').map(summarizeJob),
       cancelled: pick('cancelled').map(summarizeJob),
+      seen_left_out: worthTelling.length - news.length,
       usage: jobs.reduce((sum, job) => addUsage(sum, job.usage), NO_USAGE),
     };
   },

@@ -8,15 +8,17 @@ import { keys } from '../store/keys.ts';
 import { describeTelemetry } from '../subagents/describe.ts';
 import { describeWorktree } from '../worktrees/worktree.ts';
 import { parkedAhead } from './await.ts';
+import { heldUp } from './held-up.ts';
 import { type Job, statusOf } from './job.ts';
 import { describeProgress } from './progress.ts';
 import { readOutput } from './schema.ts';
 import { whyWaiting } from './waiting.ts';
 
 export type JobSummary = ReturnType<typeof summarizeJob>;
+export type JobRow = Awaited<ReturnType<typeof jobRow>>;
 export type JobResult = Awaited<ReturnType<typeof describeJob>>;
 
-/** What the record alone can tell: enough for a listing. */
+/** What the record alone can tell. */
 export function summarizeJob(job: Job) {
   const { failures } = job.setbacks;
   return {
@@ -43,6 +45,15 @@ export function summarizeJob(job: Job) {
     started_at: iso(job.started_at),
     finished_at: iso(job.finished_at),
   };
+}
+
+/** A job in a listing. */
+async function jobRow({ store }: Engine, job: Job) {
+  return { ...summarizeJob(job), ...(await heldUp(store, job)) };
+}
+
+export function jobRows(engine: Engine, jobs: Job[]): Promise<JobRow[]> {
+  return Promise.all(jobs.map((job) => jobRow(engine, job)));
 }
 
 /** It only reads. `awaitResult` is what gives a caller a question that a message may then answer. */

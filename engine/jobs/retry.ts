@@ -9,14 +9,15 @@ import { keepToCeiling } from '../subagents/ceiling.ts';
 import { checkMayDirect, checkParentAtWork } from '../subagents/family.ts';
 import { bringEnvironment } from '../subagents/follow-up.ts';
 import { acceptJob, announceJob, settingsOf } from './accept.ts';
-import { found, isFinal, waitsForRetry } from './job.ts';
+import { findJob } from './find.ts';
+import { isFinal, waitsForRetry } from './job.ts';
 import { releaseJob } from './restored.ts';
 import { describeJob } from './result.ts';
 import { configFor, senderOf } from './turn.ts';
 
 /** Sends a job's request again, as a new job in the same conversation. One that is only delayed is tried now. */
 export const retryJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
-  const old = found(job_id, await engine.store.read(keys.job(job_id)));
+  const old = await findJob(engine, caller, job_id);
   await checkMayDirect(engine, caller, old, 'retry the jobs of');
   if (waitsForRetry(old)) return describeJob(engine, await engine.transact((tx) => releaseJob(tx, old.id)));
   if (old.state === 'delayed') return describeJob(engine, await engine.transact((tx) => liftPause(tx, old)));

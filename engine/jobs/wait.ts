@@ -9,11 +9,13 @@ import type { Patience } from '../events/feed.ts';
 import { asNames } from '../input/lenient.ts';
 import { MAX_BATCH_TASKS } from '../limits.ts';
 import { operation } from '../operation.ts';
+import { wholeJobId } from '../prefixes.ts';
 import { keys } from '../store/keys.ts';
 import { checkDescendant, checkMayDirect, checkMayWait } from '../subagents/family.ts';
 import { findSubagent, type SubagentRef, subagentRef } from '../subagents/find.ts';
 import { acceptJob, announceJob, settingsOf } from './accept.ts';
 import { awaitJob, awaitJobs } from './await.ts';
+import { findJob } from './find.ts';
 import { found, type Job } from './job.ts';
 import { outputCount } from './progress.ts';
 import { describeJob, type JobResult } from './result.ts';
@@ -60,7 +62,8 @@ export const waitForSubagent = operation(
 );
 
 /** Waiting is also the word to go on, for a job whose choices were answered with `resume: false`. */
-export function jobToWaitFor(engine: Engine, caller: Caller, id: string): Promise<Job> {
+export async function jobToWaitFor(engine: Engine, caller: Caller, word: string): Promise<Job> {
+  const id = await wholeJobId(engine, caller, word);
   return engine.transact(async (tx) => {
     const job = found(id, await tx.read(keys.job(id)));
     await checkMayWait(engine, caller, job);
@@ -86,7 +89,7 @@ async function latestTurn(engine: Engine, caller: Caller, ref: SubagentRef): Pro
 
 /** Like a wait, but it is no word to go on. The caller's own limit says how long it may take. */
 export const pollJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
-  const job = found(job_id, await engine.store.read(keys.job(job_id)));
+  const job = await findJob(engine, caller, job_id);
   await checkMayWait(engine, caller, job);
   return awaitResult(engine, caller, job, patienceOf(caller));
 });
@@ -125,8 +128,9 @@ async function awaitTurn(engine: Engine, ref: Job, patience: Patience): Promise<
 
 /** Ends every wait for a job, which goes on in the background. */
 export const detachJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
+  const id = await wholeJobId(engine, caller, job_id);
   const job = await engine.transact(async (tx) => {
-    const job = found(job_id, await tx.read(keys.job(job_id)));
+    const job = found(id, await tx.read(keys.job(id)));
     await checkMayDirect(engine, caller, job, 'detach the jobs of');
     tx.emit({ type: 'detach', ...aboutJob(job) });
     return job;

@@ -125,7 +125,7 @@ async function removeChoices(tx: Transaction, sessionId: string, isDoomed: (choi
   const ids = await tx.store.redis.zrange(keys.choices(sessionId), '0', '-1');
   for (const { id, scopes, status } of (await tx.store.readAll(ids.map(keys.choice))).filter(isDoomed)) {
     if (status === 'pending') continue;
-    tx.command('DEL', keys.choice(id));
+    tx.command('DEL', keys.choice(id), keys.choiceReaders(id));
     for (const scope of scopes) tx.command('ZREM', keys.choices(scope), id);
   }
 }

@@ -78,6 +78,8 @@ export const keys = {
   noticedSessions: (agentId: string) => `squad:noticed:${digest(agentId, 32)}`,
   /** Set of a host's main agents whose file of notices is out of date. */
   unmirrored: (host: string) => `squad:unmirrored:${host}`,
+  /** Set of the readers to whom a listing has shown a pending choice. */
+  choiceReaders: (choiceId: string) => `squad:choice-readers:${choiceId}`,
   /** List of a session's artifact ids. */
   artifacts: (sessionId: string) => `squad:artifacts:${sessionId}`,
   /** Sorted set of a job's latest batches of output, by number. */

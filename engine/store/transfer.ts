@@ -17,7 +17,7 @@ import { type Command, Transaction } from './transaction.ts';
 
 const PAGE = 100;
 /** Events, caches and marks. BullMQ's keys are left behind too, since the records rebuild them. */
-const PASSING = ['squad:events', 'squad:format', 'squad:applied:', 'squad:models:'];
+const PASSING = ['squad:events', 'squad:format', 'squad:applied:', 'squad:models:', keys.choiceReaders('')];
 const IMAGES = 'squad:image:';
 /** Most of a store's bytes. They are never rewritten, so they need not be read in the same instant as the rest. */
 const BULK = ['squad:text:msg_', 'squad:text:art_', 'squad:log:', IMAGES];

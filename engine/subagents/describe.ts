@@ -3,6 +3,7 @@ import { scopeOf } from '../caller.ts';
 import { describeContext } from '../context/guard.ts';
 import type { Engine } from '../engine.ts';
 import { iso } from '../ids.ts';
+import { heldUp } from '../jobs/held-up.ts';
 import { describeProgress, outputCount } from '../jobs/progress.ts';
 import { operation } from '../operation.ts';
 import { findSession, listing } from '../sessions/sessions.ts';
@@ -40,6 +41,7 @@ async function describeSubagent(engine: Engine, subagent: Subagent, seenOutputEv
     agent: subagent.agent?.name ?? null,
     parent_id: subagent.ancestors.at(-1) ?? null,
     status: subagentStatus(subagent, job),
+    ...(job && (await heldUp(engine.store, job))),
     native_session_id: conversation.native_id ?? null,
     session_id,
     cwd,

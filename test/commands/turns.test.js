@@ -176,7 +176,7 @@ describe('jobs', () => {
       `squad wait ${asking.job_id}`,
     );
     expect((await squad.json(['jobs', 'retry', failed.job_id])).retry_of).toBe(failed.job_id);
-    expect((await squad.json(['inbox'])).failed).toContainEqual(
+    expect((await squad.json(['inbox', '--seen'])).failed).toContainEqual(
       expect.objectContaining({ job_id: failed.job_id, retried: true }),
     );
   });

@@ -77,7 +77,7 @@ test("a subagent's escape sequences reach the terminal from no view and no comma
   await tui.press(KEYS.expand, '│ ✓ abcdef');
   await tui.press(`\t\t${KEYS.enter}`, 'body abcdef');
   await tui.press('c1', '› 1. abcdef');
-  await tui.press('qj', /parked +evil/);
+  await tui.press('qj', /asks +evil/);
   await tui.press('p', 'Tasks of p');
   await tui.press(KEYS.enter, 'd diff');
   await tui.press('d', '+abcdef');

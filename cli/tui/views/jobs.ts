@@ -1,10 +1,10 @@
 import { browseJobs } from '../../../engine/browse/pages.ts';
 import type { SquadEvent } from '../../../engine/events/events.ts';
 import { JOB_STATES } from '../../../engine/jobs/job.ts';
-import type { JobSummary } from '../../../engine/jobs/result.ts';
+import type { JobRow } from '../../../engine/jobs/result.ts';
 import { age } from '../../terminal/format.ts';
+import { questionOr, stateCell } from '../../terminal/held-up.ts';
 import { type Cell, fitLine } from '../../terminal/layout.ts';
-import { toneOfState } from '../../terminal/paint.ts';
 import { titled } from '../chrome.ts';
 import type { Call } from '../link.ts';
 import { List } from '../list.ts';
@@ -37,7 +37,7 @@ export class JobsView implements View {
     const state = FILTERS[this.filter];
     const jobs: Pane = (size) => {
       const from = size.columns >= COLUMNS_FOR_IDS ? 0 : 1;
-      const heading = ['JOB', 'STATE', 'ALIAS', 'CLI', 'AGE', 'PROMPT'].slice(from);
+      const heading = ['JOB', 'STATE', 'ALIAS', 'CLI', 'AGE', 'PROMPT OR QUESTION'].slice(from);
       const ifEmpty = state ? `No job is ${state}.` : 'No jobs yet. `squad run` starts one.';
       return {
         title: titled(state ? `Jobs: ${state}` : 'Jobs'),
@@ -66,16 +66,16 @@ export class JobsView implements View {
 }
 
 function jobList() {
-  return new List<JobSummary>(({ job_id }) => job_id);
+  return new List<JobRow>(({ job_id }) => job_id);
 }
 
-function cellsOf({ job_id, kind, state, alias, cli, created_at, prompt }: JobSummary): Cell[] {
+function cellsOf({ job_id, kind, state, alias, cli, created_at, prompt, ...held }: JobRow): Cell[] {
   return [
     { text: job_id, tone: 'dim' },
-    { text: state, tone: toneOfState(state) },
+    stateCell(state, held),
     fitLine(alias, 20),
     fitLine(cli, 12),
     age(created_at),
-    kind === 'turn' ? prompt : `(${kind}) ${prompt}`,
+    questionOr(kind === 'turn' ? prompt : `(${kind}) ${prompt}`, held),
   ];
 }

@@ -1,12 +1,13 @@
 /** A session's subagents as a tree. */
 import type { SubagentView } from '../../../engine/subagents/describe.ts';
 import { compact, dollars, span } from '../../terminal/format.ts';
+import { questionOr, stateCell } from '../../terminal/held-up.ts';
 import { type Cell, fitLine } from '../../terminal/layout.ts';
 import { toneOfState } from '../../terminal/paint.ts';
 
 export type Branch = SubagentView & { twig: string };
 
-export const SUBAGENT_HEADING = ['SUBAGENT', 'CLI', 'MODEL', 'STATE', 'TIME', 'CONTEXT', 'COST'];
+export const SUBAGENT_HEADING = ['SUBAGENT', 'CLI', 'MODEL', 'STATE', 'TIME', 'CONTEXT', 'COST', ''];
 export const MOST_SUBAGENTS = 500;
 
 const GAUGE_CELLS = 5;
@@ -31,14 +32,17 @@ export function asTree(subagents: SubagentView[]): Branch[] {
 export function subagentCells(subagent: Branch, columns: number): Cell[] {
   const { twig, alias, cli_type, model, status, queued_jobs, context, usage } = subagent;
   const room = Math.max(8, Math.floor((columns - 52) / 2));
+  const state =
+    status in STATE_WORDS ? { text: STATE_WORDS[status], tone: toneOfState(status) } : stateCell(status, subagent);
   return [
     fitLine(twig + alias, room),
     fitLine(cli_type, columns < 100 ? 8 : 16),
     fitLine(model ?? '-', room),
-    { text: (STATE_WORDS[status] ?? status) + (queued_jobs > 0 ? `+${queued_jobs}` : ''), tone: toneOfState(status) },
+    { ...state, text: state.text + (queued_jobs > 0 ? `+${queued_jobs}` : '') },
     timeOf(subagent),
     gauge(context),
     usage.cost_usd === undefined ? '-' : dollars(usage.cost_usd),
+    questionOr('', subagent),
   ];
 }
 

@@ -1,6 +1,7 @@
 import { readTurn } from '../../../engine/browse/turn.ts';
 import type { SquadEvent } from '../../../engine/events/events.ts';
 import type { JobSummary } from '../../../engine/jobs/result.ts';
+import { markSeen } from '../../../engine/jobs/seen.ts';
 import { wrapLines } from '../../terminal/layout.ts';
 import type { Line } from '../../terminal/paint.ts';
 import { Transcript } from '../../terminal/transcript.ts';
@@ -46,6 +47,9 @@ export class TurnPane {
     if (skipped && !holdsStill) transcript.skip();
     if (!holdsStill) transcript.add(entries);
     this.shown = { ...latest, transcript, scroller, cursor: holdsStill ? after : cursor };
+    // A screen that nobody sits at shows nobody anything, so it takes a key after the job's end.
+    const { finished_at } = latest.job;
+    if (finished_at && Date.parse(finished_at) <= this.shell.lastKeyAt) await call(markSeen, [latest.job]);
   }
 
   bindings(arrows: boolean, job = this.job): Binding[] {

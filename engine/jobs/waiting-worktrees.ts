@@ -1,0 +1,44 @@
+/** The worktrees whose changes nobody has applied or discarded yet. */
+import type { Caller } from '../caller.ts';
+import type { Engine } from '../engine.ts';
+import { iso } from '../ids.ts';
+import { keys, type Scope } from '../store/keys.ts';
+import { variablesOf } from '../subagents/environment.ts';
+import { findSubagent } from '../subagents/find.ts';
+import type { Subagent } from '../subagents/subagent.ts';
+import { describeWorktree, type Worktree } from '../worktrees/worktree.ts';
+
+/** Newest first. A plan speaks for the worktrees of its tasks, and a subagent at work has nothing to apply yet. */
+export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Scope, limit: number) {
+  const idle = await engine.store.newest(keys.subagents(scope), keys.subagent, {
+    limit,
+    where: ({ worktree, task, mailbox }) =>
+      worktree !== undefined && !worktree.fate && worktree.changed_files.length > 0 && !task && mailbox.length === 0,
+  });
+  const waiting = [];
+  for (const subagent of idle) {
+    const { id, alias, setup, host, worktree, last_seen_at } = subagent;
+    if (!worktree || (await isApplied(engine, caller, subagent, worktree))) continue;
+    const named = await findSubagent(engine, caller, { alias }).catch(() => undefined);
+    waiting.push({
+      subagent_id: id,
+      alias,
+      /** What a command of the caller's takes for it. The alias may mean another subagent there. */
+      ref: named?.id === id ? alias : id,
+      cli: setup.cli,
+      host,
+      last_seen_at: iso(last_seen_at),
+      ...describeWorktree(worktree),
+    });
+  }
+  return waiting;
+}
+
+/** `applied` may name a tree where `head` names a commit, so only git can tell whether a later turn has changed more. */
+async function isApplied(engine: Engine, caller: Caller, subagent: Subagent, worktree: Worktree): Promise<boolean> {
+  const { id, host, runs } = subagent;
+  if (!worktree.applied) return false;
+  if (runs === 1 || worktree.applied === worktree.head || host !== engine.host) return true;
+  const now = await engine.ports.git.currentWork(worktree, id, engine.home, variablesOf(caller.env)).catch(() => {});
+  return now?.tree === worktree.applied;
+}
