@@ -11,7 +11,7 @@ import { Store } from './store/store.ts';
 import type { Known, Transaction } from './store/transaction.ts';
 import { announceStatuses } from './subagents/status.ts';
 import type { Subagent } from './subagents/subagent.ts';
-import type { GitPorts } from './worktrees/worktree.ts';
+import type { GitPorts } from './worktrees/ports.ts';
 
 /** What the engine needs done outside Redis. `workers/` supplies it. */
 export interface Ports {
@@ -25,15 +25,10 @@ export interface Ports {
   ): Promise<string[]>;
   /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
   latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
-  /** A titled diff. Undefined where there is no repository or no change. */
-  changesToReview(
-    cwd: string,
-    env: Record<string, string>,
-    maxBytes: number,
-    copy: string[],
-  ): Promise<string | undefined>;
+  /** Undefined where there is no repository or no change. */
+  changesToReview(cwd: string, env: Record<string, string>, copy: string[]): Promise<{ title: string; diff: string } | undefined>;
   git: GitPorts;
-  /** Ends and deletes all that a pruned subagent has on this host, but for a branch that holds work. */
+  /** Ends and deletes all that a pruned subagent has on this host. */
   clearAway(home: Home, subagent: Subagent): Promise<void>;
 }
 

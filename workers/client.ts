@@ -12,6 +12,7 @@ import { identityOf } from '../engine/hosts/hosts.ts';
 import { isWrongPassword } from '../engine/store/connection.ts';
 import { hasHostEnvironment, saveHostEnvironment } from '../engine/subagents/environment.ts';
 import { keptForHost } from '../engine/subagents/providers.ts';
+import { endBrokenApplies } from './apply/recover.ts';
 import { subagentOfMarker } from './keeper/protocol.ts';
 import { ports } from './ports.ts';
 import { shellOf } from './processes/shell.ts';
@@ -31,6 +32,8 @@ export async function openClient(home: Home, options: StackOptions): Promise<Cli
   // Both before the workers start: they register the host, and a job from another host may be waiting for them.
   identityOf(home, options.env.SQUAD_HOST);
   if (!hasHostEnvironment(home)) captureHostEnvironment(home, options.env);
+  // A worker does the same, and logs what goes wrong. It must not stop a command that has nothing to do with it.
+  await endBrokenApplies(home).catch(() => {});
   const { stack, redis } = await reachStore(home, options);
   // A process that lives long, such as the MCP server, then opens a new client and so learns the new password.
   redis.on('error', (error) => isWrongPassword(error) && stack.abandon());

@@ -9,7 +9,7 @@ import { Git } from './git/git.ts';
 import { Journals } from './keeper/journal.ts';
 import { removeKeeperFiles, stopKeeper } from './keeper/keepers.ts';
 import { Checkout } from './worktrees/checkout.ts';
-import { gitPorts } from './worktrees/ports.ts';
+import { gitPorts } from './git-ports.ts';
 
 /** A CLI that is only asked about itself must not load a project's settings, which can start servers and hooks. */
 function outsideProject(place: Place): Place {
@@ -22,15 +22,12 @@ export const ports: Ports = {
 
   changedFiles: (cwd, env, since) => filesChangedSince(new Git(cwd, env), since),
   latestRun: (home, subagentId) => new Journals(home, subagentId).latest(),
-  changesToReview: (cwd, env, maxBytes, copy) => changesToReview(new Git(cwd, env), maxBytes, copy),
+  changesToReview: (cwd, env, copy) => changesToReview(new Git(cwd, env), copy),
   git: gitPorts,
 
   async clearAway(home, { id, worktree }) {
     await stopKeeper(home, id);
-    if (worktree && !worktree.fate) {
-      const fate = (worktree.head ?? worktree.base) === worktree.base && !worktree.applied ? 'discarded' : 'merged';
-      await new Checkout({ ...worktree, fate }, home, id, readEnvironment(home, id) ?? {}).remove();
-    }
+    if (worktree) await new Checkout({ worktree, home, subagentId: id, env: readEnvironment(home, id) ?? {} }).erase();
     removeKeeperFiles(home, id);
   },
 };

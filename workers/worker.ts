@@ -16,6 +16,7 @@ import { connect, type RedisAddress } from '../engine/store/connection.ts';
 import { keys } from '../engine/store/keys.ts';
 import { sweepEnvironments } from '../engine/subagents/orphans.ts';
 import type { WorkerContext } from './jobs/context.ts';
+import { endBrokenApplies } from './apply/recover.ts';
 import { PlanDriver } from './jobs/plan-driver.ts';
 import { processJob } from './jobs/processor.ts';
 import { SlotLine } from './jobs/slot-line.ts';
@@ -90,6 +91,7 @@ export async function runWorker(
     () => releaseAbandonedHolds(engine),
     () => mirrorNotices(engine),
     () => sweepSpares(home),
+    () => endBrokenApplies(home),
     () => sweepEnvironments(engine),
     async () => (await redis.smembers(keys.livePlans(engine.host))).map((id) => plans.wake(id)),
     // The limits may have been raised.

@@ -1,6 +1,6 @@
 /** Plans and tasks as lines, for the commands and the TUI alike. */
 import type { PlanView, TaskSummary, TaskView } from '../../engine/plans/view.ts';
-import type { CommandRun } from '../../engine/worktrees/worktree.ts';
+import type { CommandRun } from '../../engine/worktrees/chore.ts';
 import { clock, span, spending } from '../terminal/format.ts';
 import type { Cell } from '../terminal/layout.ts';
 import { type Line, toneOfState } from '../terminal/paint.ts';

@@ -4,7 +4,8 @@ import type { CliDefinition, CliEvent, Image, Launch, Prompt, Question } from '.
 import type { Failure } from '../../adapters/failure.ts';
 import type { Delivery } from '../jobs/job.ts';
 import type { Permissions } from '../subagents/permissions.ts';
-import type { Chore, Findings, Integration, SavedWork, Worktree } from '../worktrees/worktree.ts';
+import type { Chore, Findings, Integration } from '../worktrees/chore.ts';
+import type { SavedWork, Worktree } from '../worktrees/worktree.ts';
 
 export interface RunOrder {
   /** Rises over the subagent's life. A keeper starts each number at most once. */
@@ -34,13 +35,18 @@ export interface RunOrder {
   worktree?: Worktree;
   /** Done there instead of a turn. */
   chore?: Chore;
+  /** Run once the turn has finished, with or without a worktree. */
+  checks?: Chore;
   timeoutMs: number;
   /** How long the turn, or a command in the worktree, may go without a sign of life. */
   stallMs?: number;
 }
 
+/** What came of a turn's checks, or why none could be run. */
+export type Checked = Pick<Findings, 'runs' | 'unresolved'> | { refused: string };
+
 export type RunOutcome =
-  | { end: 'completed'; reply: string; questions?: Question[] }
+  | { end: 'completed'; reply: string; questions?: Question[]; checked?: Checked }
   /** The conversation is open, or closed for good, and nothing more was asked. */
   | { end: 'done' }
   | { end: 'found'; result: Findings | Integration }

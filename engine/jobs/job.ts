@@ -9,7 +9,7 @@ import type { TaskRef } from '../plans/plan.ts';
 import type { Budget } from '../sessions/budget.ts';
 import type { Scope } from '../store/keys.ts';
 import type { Conversation } from '../subagents/subagent.ts';
-import type { Chore } from '../worktrees/worktree.ts';
+import type { Chore } from '../worktrees/chore.ts';
 
 export const OPEN_STATES = ['queued', 'running', 'delayed', 'parked'] as const;
 export const FINAL_STATES = ['completed', 'failed', 'timeout', 'cancelled'] as const;

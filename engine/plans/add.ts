@@ -26,6 +26,7 @@ import { savePlanEnvironment } from './environment.ts';
 import { actorOf } from './find.ts';
 import { Ledger } from './ledger.ts';
 import { type Plan, planId, resultBranch } from './plan.ts';
+import { resultOf } from './result.ts';
 import { graphFaults, type PlanSpec, planSchema, withDefaults } from './spec.ts';
 import { storeTasks } from './store-tasks.ts';
 import { describePlan, summarizeTasks } from './view.ts';
@@ -45,11 +46,14 @@ export const addTasks = operation(z.looseObject({}), (engine, caller, args) => {
   return add(engine, caller, { value: result.value, refusal });
 });
 
-/** `source` names the text in messages. */
+/** `source` names the text in messages, and `name` takes the place of the plan's own. */
 export const addPlanText = operation(
-  z.object({ text: z.string(), source: z.string(), profile: z.string().optional() }),
-  (engine, caller, { text, source, profile }) =>
-    add(engine, caller, parseYaml(text, planSchema, { name: source, code: 'validation_error', prose: PROSE }), profile),
+  z.object({ text: z.string(), source: z.string(), profile: z.string().optional(), name: planSchema.shape.plan.optional() }),
+  (engine, caller, { text, source, profile, name }) => {
+    const schema = name ? planSchema.extend({ plan: planSchema.shape.plan.default(name) }) : planSchema;
+    const { value, refusal } = parseYaml(text, schema, { name: source, code: 'validation_error', prose: PROSE });
+    return add(engine, caller, { value: { ...value, plan: name ?? value.plan }, refusal }, profile);
+  },
 );
 
 async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yaml<PlanSpec>, profile?: string) {
@@ -74,7 +78,7 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
   const granted = caller.isPerson ? profile : undefined;
   const stage = { config, repository, rubric: spec.rubric ?? known?.rubric, texts, notices, granted };
   const definitions = await defineTasks(engine, caller, stage, tasks, refusal);
-  if (!known) await engine.ports.git.freeBranch(repository, env, resultBranch({ name: spec.plan }), snapshot.base);
+  if (!known) await engine.ports.git.freeBranch({ repository, env }, resultBranch({ name: spec.plan }), snapshot.base);
   const place = { id, repository, nodes: known?.nodes ?? [] };
   notices.push(...(await savePlanEnvironment(engine, caller, config, place, definitions)));
 
@@ -117,7 +121,9 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
     return { plan, added, changed };
   });
   // Only now, since another call may have stored the plan with its own snapshot. A merge makes up for a crash here.
-  await engine.ports.git.startBranch(repository, env, resultBranch(plan), plan.head);
+  await engine.ports.git.placeResult({ repository, env }, resultOf(plan)).catch(() => {});
+  if (plan.paused) notices.push(`The plan is paused. \`squad tasks resume ${plan.name}\` lets it go on.`);
+  if (plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled')) notices.push(finishedNotice(plan));
   const summaries = await summarizeTasks(engine, plan);
   const stops_at = summaries
     .filter(({ accept, status }) => accept === 'manual' && status !== 'done' && status !== 'cancelled')
@@ -129,6 +135,10 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
     tasks: summaries,
     notices: [...new Set(notices)],
   };
+}
+
+function finishedNotice({ name }: Plan): string {
+  return `Nothing will run, since every task of ${name} is done or cancelled. To run it anew, add it under another name (--name), or first remove this one with \`squad tasks rm ${name}\`. \`squad tasks reopen ${name}:TASK\` runs one task again.`;
 }
 
 function newPlan(

@@ -1,86 +1,113 @@
 import { z } from 'zod';
-import { refuseReadOnly, refuseSubagent } from '../caller.ts';
+import { listed } from '../../adapters/text.ts';
+import { type Caller, refuseReadOnly, refuseSubagent } from '../caller.ts';
+import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { operation } from '../operation.ts';
 import { keys } from '../store/keys.ts';
-import { variablesOf } from '../subagents/environment.ts';
+import { subjectFrom } from '../worktrees/messages.ts';
+import type { Applied } from '../worktrees/ports.ts';
+import { leftBehind } from '../worktrees/worktree.ts';
+import { draftBody } from './draft-text.ts';
 import { actorOf, findPlan, planName } from './find.ts';
 import { Ledger } from './ledger.ts';
-import type { Plan, Task } from './plan.ts';
+import { type Plan, resultBranch, type Task } from './plan.ts';
+import { settleResult, siteOf } from './result.ts';
 import { describePlan } from './view.ts';
 
-const BODY_CHARS = 60_000;
+interface Shipped extends Pick<Applied, 'commits'> {
+  status: 'applied' | 'nothing_to_apply' | 'draft_opened' | 'draft_updated';
+  changed_files?: string[];
+  url?: string;
+  /** For the plan's record and its log. */
+  record: Partial<Plan>;
+  summary: string;
+}
 
-/** Brings what has been accepted so far into the checkout, or with `draft_pr` into a draft pull request instead. */
+/** Brings the result branch as it stands into the checkout, or with `draft_pr` into a draft pull request instead. */
 export const applyPlan = operation(
-  z.object({ plan: planName, draft_pr: z.boolean().default(false) }),
+  z.object({
+    plan: planName,
+    commit: z.boolean().default(false).describe('Also commit it, with one commit for each task'),
+    draft_pr: z.boolean().default(false),
+  }),
   async (engine, caller, args) => {
     refuseSubagent(caller, "apply a plan's result");
     refuseReadOnly(caller, "apply a plan's result");
-    const plan = await findPlan(engine, caller, args.plan);
-    const { name, repository, base, head, host } = plan;
-    if (host !== engine.host)
-      throw new SquadError('validation_error', `The plan ${name} lives on ${host}.`, 'Apply it there.');
-    if (head === base)
-      throw new SquadError(
-        'validation_error',
-        `The plan ${name} has no accepted changes yet.`,
-        `See \`squad tasks ls ${name}\`.`,
-      );
-    const env = variablesOf(caller.env);
-    const done = plan.nodes.filter(({ status }) => status === 'done');
-    const draft = args.draft_pr
-      ? await engine.ports.git.openDraft(
-          {
-            ...plan,
-            branch: `squad/${name}/pr`,
-            title: name,
-            body: bodyOf(plan, await engine.store.readAll(done.map(({ id }) => keys.task(plan.id, id)))),
-          },
-          env,
-        )
-      : undefined;
-    const applied = draft
-      ? undefined
-      : await engine.ports.git.apply(repository, env, { base, applied: plan.applied, to: head });
+    if (args.commit && args.draft_pr)
+      throw new SquadError('validation_error', 'A draft leaves your checkout as it is, so it commits nothing there.', 'Ask for one of the two.');
+    const { plan, tip, wasMovedBack } = await settleResult(engine, caller, await findPlan(engine, caller, args.plan));
+    // What was applied or pushed earlier may have to be taken back.
+    if (tip === plan.base && (args.draft_pr || !plan.applied))
+      throw new SquadError('validation_error', `The plan ${plan.name} has no accepted changes yet.`, `See \`squad tasks ls ${plan.name}\`.`);
+    const tasks = await engine.store.readAll(plan.nodes.map(({ id }) => keys.task(plan.id, id)));
+    const done = tasks.filter((_, index) => plan.nodes[index]?.status === 'done');
+    const { record, summary, ...shipped } = args.draft_pr
+      ? await toDraft(engine, caller, plan, tip, done, subjectsOf(tasks))
+      : await toCheckout(engine, caller, plan, tip, args.commit ? subjectsOf(tasks) : undefined);
     const after = await engine.transact(async (tx) => {
       const ledger = new Ledger(engine, tx, await tx.require(keys.plan(plan.id)));
-      Object.assign(ledger.plan, draft ? { drafted: head, draft_url: draft.url } : { applied: head });
-      ledger.log({
-        actor: actorOf(caller),
-        kind: 'apply',
-        summary: draft ? `pushed for the draft ${draft.url}` : `applied to ${repository}`,
-        revision: head,
-      });
+      Object.assign(ledger.plan, record);
+      ledger.log({ actor: actorOf(caller), kind: 'apply', summary, revision: tip });
       ledger.finish();
       return ledger.plan;
     });
+    const moved = `${resultBranch(plan)} was moved, and lacks work that was accepted. It was taken as it stands.`;
     return {
       plan: await describePlan(engine, after),
-      status: draft
-        ? draft.created
-          ? 'draft_opened'
-          : 'draft_updated'
-        : applied?.already
-          ? 'nothing_to_apply'
-          : 'applied',
-      changed_files: applied?.files,
-      url: draft?.url,
+      ...shipped,
       unfinished: plan.nodes.filter(({ status }) => status !== 'done' && status !== 'cancelled').map(({ id }) => id),
+      notices: [...(wasMovedBack ? [moved] : []), ...reopenedNotices(plan, tasks), ...(await leftBehindNotices(engine, done))],
     };
   },
 );
 
-function bodyOf({ name }: Plan, tasks: Task[]): string {
-  const entries = tasks.map(({ spec, evidence, reviewed_by }) => {
-    const runs = [...(evidence?.checks ?? []), ...(evidence?.integration ?? [])].map(({ command }) => `\`${command}\``);
-    return [
-      `### ${spec.title}`,
-      ...spec.acceptance.map((line) => `- ${line}`),
-      `\nChecks passed: ${[...new Set(runs)].join(', ') || 'none were set'}. Accepted by: ${reviewed_by}.`,
-    ].join('\n');
+/** For the tasks that have no title, whose id would say nothing in a history. */
+function subjectsOf(tasks: Task[]): Record<string, string> {
+  const untitled = tasks.filter(({ spec }) => spec.title === spec.id);
+  return Object.fromEntries(untitled.map(({ spec }) => [spec.id, subjectFrom(spec.objective)]));
+}
+
+async function toCheckout(engine: Engine, caller: Caller, plan: Plan, head: string, subjects?: Record<string, string>): Promise<Shipped> {
+  const { name, repository, base, applied, committed } = plan;
+  const work = { base, head, applied, committed };
+  const site = siteOf(engine, caller, plan);
+  const done = await engine.ports.git.apply(engine.home, site, work, `squad tasks sync ${name}`, subjects && { subjects });
+  return {
+    status: done.already ? 'nothing_to_apply' : 'applied',
+    changed_files: done.files,
+    commits: done.commits,
+    record: { applied: head, committed: done.tip ? { head, as: done.tip, at: engine.now() } : committed },
+    summary: `${done.commits?.length ? 'committed' : 'applied'} to ${repository}`,
+  };
+}
+
+async function toDraft(engine: Engine, caller: Caller, plan: Plan, head: string, done: Task[], subjects: Record<string, string>): Promise<Shipped> {
+  const { name, origin, base } = plan;
+  const text = { title: name, body: draftBody(name, done, subjects), subjects };
+  const request = { origin, base, head, branch: `squad/${name}/pr`, pushed: plan.pushed, ...text };
+  const { url, created, pushed } = await engine.ports.git.openDraft(siteOf(engine, caller, plan), request);
+  return {
+    status: created ? 'draft_opened' : 'draft_updated',
+    url,
+    record: { drafted: head, draft_url: url, pushed },
+    summary: `pushed for the draft ${url}`,
+  };
+}
+
+function reopenedNotices({ name, nodes }: Plan, tasks: Task[]): string[] {
+  return nodes.flatMap(({ id, status }, index) => {
+    const last = tasks[index]?.history.findLast((entry) => entry.status === 'done' || entry.status === 'cancelled');
+    if (status === 'done' || last?.status !== 'done') return [];
+    return `${id} was reopened, and its work that was accepted before is in the result. \`squad tasks drop ${name}:${id}\` takes that out.`;
   });
-  return [`The accepted tasks of the plan ${name}, written by coding agents through Squad.`, ...entries]
-    .join('\n\n')
-    .slice(0, BODY_CHARS);
+}
+
+async function leftBehindNotices({ store }: Engine, done: Task[]): Promise<string[]> {
+  const authors = await store.readAll(done.flatMap(({ subagent_id }) => (subagent_id ? [keys.subagent(subagent_id)] : [])));
+  return authors.flatMap(({ alias, worktree }) =>
+    worktree?.unsaved && worktree.fate !== 'discarded'
+      ? `${alias} also wrote files that no commit holds. They are in ${worktree.path}: ${listed(leftBehind(worktree.unsaved), 10)}.`
+      : [],
+  );
 }

@@ -1,9 +1,12 @@
 /** What Squad's own checks found, and what that comes to. */
+import { listed } from '../../adapters/text.ts';
 import type { Recording } from '../attempts/record.ts';
+import { conflictFaults, runFaults, trimmed } from '../checks/runs.ts';
 import type { Problem } from '../errors.ts';
 import { keys } from '../store/keys.ts';
 import { LISTED_FILES } from '../worktrees/record.ts';
-import type { CommandRun, Findings, Integration } from '../worktrees/worktree.ts';
+import type { CommandRun, Findings, Integration } from '../worktrees/chore.ts';
+import { CONFLICT_NOTE } from '../worktrees/conflicts.ts';
 import { outsideScope } from './scope.ts';
 import type { TaskSpec } from './spec.ts';
 
@@ -23,47 +26,22 @@ export interface Evidence {
   integration?: CommandRun[];
 }
 
-const NAMED_PATHS = 20;
-const PASSED_OUTPUT_CHARS = 1000;
-
-function named(paths: string[]): string {
-  return (
-    paths.slice(0, NAMED_PATHS).join(', ') +
-    (paths.length > NAMED_PATHS ? ` and ${paths.length - NAMED_PATHS} more` : '')
-  );
-}
-
-function runFaults(runs: CommandRun[]): string[] {
-  return runs.flatMap(({ command, result, exit_code, timed_out }) => {
-    if (result === 'could_not_run') return [`\`${command}\` could not be run (exit ${exit_code}).`];
-    return result === 'fail' ? [`\`${command}\` ${timed_out ? 'ran out of time' : `failed (exit ${exit_code})`}.`] : [];
-  });
-}
-
-/** The output of those that did not pass, for the subagent that is to mend them. */
-export function runOutputs(runs: CommandRun[]): string[] {
-  return runs
-    .filter(({ result }) => result !== 'pass')
-    .map(({ command, output }) => `Output of \`${command}\`:\n${output}`);
-}
-
-export function trimmed(runs: CommandRun[]): CommandRun[] {
-  return runs.map((run) => (run.result === 'pass' ? { ...run, output: run.output.slice(-PASSED_OUTPUT_CHARS) } : run));
-}
+const named = (paths: string[]) => listed(paths, 20);
 
 export function judge(
   { scope, expect_changes }: TaskSpec,
-  { commit, tree, base, changed, unresolved, nested, runs }: Findings,
+  { commit, tree, base, changed, unresolved, nested, submodules = [], runs }: Findings,
 ): Evidence {
-  const outside = outsideScope(scope, changed);
+  const outside = outsideScope(scope, changed.filter(({ path }) => !path.endsWith(CONFLICT_NOTE)));
   const wrong = [
-    changed.length === 0 && expect_changes && 'Nothing was changed, and this task expects a change.',
+    changed.length + submodules.length === 0 && expect_changes && 'Nothing was changed, and this task expects a change.',
     changed.length > 0 &&
       !expect_changes &&
       `This task is to change nothing, but changed ${named(changed.map(({ path }) => path))}.`,
     outside.length > 0 &&
       `These changes are outside the scope (${scope.join(', ') || 'the repository'}): ${named(outside)}.`,
-    unresolved.length > 0 && `These files still have conflict markers: ${named(unresolved)}.`,
+    ...conflictFaults({ unresolved }),
+    submodules.length > 0 && `These submodules were changed, which Squad cannot carry: ${named(submodules)}.`,
     nested.length > 0 &&
       `These folders have a .git of their own, so their files cannot be committed: ${named(nested)}.`,
   ].filter((fault) => fault !== false);

@@ -115,7 +115,7 @@ export class Ledger {
     return job;
   }
 
-  /** Closes a subagent that has done its part. With `merged`, its directory goes too; its branch always stays. */
+  /** Closes a subagent that has done its part. With `merged`, its directory goes too; its commits stay. */
   async release(subagentId: string | undefined, fate?: 'merged'): Promise<void> {
     if (!subagentId) return;
     const subagent = await this.tx.require(keys.subagent(subagentId));

@@ -3,8 +3,12 @@ import type { Job } from '../jobs/job.ts';
 import { readOutput } from '../jobs/schema.ts';
 import { addUsage } from '../jobs/usage.ts';
 import { keys } from '../store/keys.ts';
-import type { Integration } from '../worktrees/worktree.ts';
-import { type Evidence, integrationFaults, runOutputs, trimmed } from './evidence.ts';
+import { fairDiff, REVIEW_CHARS } from '../reviews/fair-diff.ts';
+import { runOutputs, trimmed } from '../checks/runs.ts';
+import type { Integration } from '../worktrees/chore.ts';
+import { HOW_TO_RESOLVE } from '../worktrees/conflicts.ts';
+import { LISTED_FILES } from '../worktrees/record.ts';
+import { type Evidence, integrationFaults } from './evidence.ts';
 import { type Entry, type Ledger, SQUAD } from './ledger.ts';
 import type { Step } from './plan.ts';
 import { readReport } from './report.ts';
@@ -91,7 +95,7 @@ async function afterCheck(ledger: Ledger, entry: Entry, job: Job): Promise<void>
   note(ledger, entry, 'check', job, [evidence.result, ...evidence.faults].join('. '), runs);
   if (evidence.result === 'could_not_run')
     return ledger.block(entry, `${evidence.faults.join(' ')} ${runOutputs(evidence.checks).join(' ')}`, 'check');
-  if (evidence.result === 'fail') return sendBack(ledger, entry, evidence.faults, runOutputs(evidence.checks));
+  if (evidence.result === 'fail') return sendBack(ledger, entry, evidence.faults, evidence.checks);
   task.feedback = undefined;
   if (!task.reviewer) return offer(ledger, entry);
 
@@ -122,7 +126,9 @@ async function afterReview(ledger: Ledger, entry: Entry, job: Job): Promise<void
     read && 'output' in read
       ? score(task, JSON.parse(await store.text(reviewer.rubric.id)), read.output as Verdict)
       : undefined;
+  const { unseen } = fairDiff(await store.text(task.diff_artifact_id ?? ''), REVIEW_CHARS);
   const card: Scorecard = {
+    unseen: unseen.length > 0 ? unseen.slice(0, LISTED_FILES) : undefined,
     key: scorecardKey(task, evidence, reviewer.rubric),
     commit: evidence.commit,
     reviewer: job.cli,
@@ -168,7 +174,7 @@ async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise
   const route = routeMerge(task, result);
   if (result.outcome === 'merged') {
     const { by = plan.coordinator, note: remark } = task.acceptance ?? {};
-    plan.head = result.head;
+    Object.assign(plan, { head: result.head, replaced: undefined });
     if (remark) plan.memory = [...plan.memory, { task: node.id, note: remark }].slice(-KEPT_NOTES);
     Object.assign(task, { reviewed_by: by, acceptance: undefined });
     ledger.move(entry, 'done', by, remark);
@@ -185,10 +191,7 @@ async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise
   } else if (route === 'could_not_run') {
     ledger.block(entry, `${faults.join(' ')} ${runOutputs(runs).join(' ')}`, 'check');
   } else {
-    const markers =
-      result.outcome === 'conflict'
-        ? " Resolve the conflict markers by editing the files, keeping both sides' intent."
-        : '';
-    sendBack(ledger, entry, faults, [`That work is now merged into your worktree.${markers}`, ...runOutputs(runs)]);
+    const advice = result.outcome === 'conflict' ? ` ${HOW_TO_RESOLVE}` : '';
+    sendBack(ledger, entry, faults, runs, [`That work is now merged into your worktree.${advice}`]);
   }
 }

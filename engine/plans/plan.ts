@@ -8,7 +8,7 @@ import type { Recipient } from '../notices/announce.ts';
 import type { Budget } from '../sessions/budget.ts';
 import type { Scope } from '../store/keys.ts';
 import type { Casting } from '../subagents/casting.ts';
-import type { Snapshot } from '../worktrees/worktree.ts';
+import type { Committed, Snapshot } from '../worktrees/worktree.ts';
 import type { Evidence } from './evidence.ts';
 import type { Report } from './report.ts';
 import type { Scorecard } from './review.ts';
@@ -23,7 +23,7 @@ export const NEXT_STATES: Record<TaskStatus, TaskStatus[]> = {
   in_progress: ['todo', 'blocked', 'needs_review', 'cancelled'],
   blocked: ['todo', 'in_progress', 'cancelled'],
   needs_review: ['in_progress', 'blocked', 'done', 'cancelled'],
-  done: ['todo'],
+  done: ['todo', 'cancelled'],
   cancelled: ['todo'],
 };
 
@@ -56,11 +56,18 @@ export interface Plan extends Snapshot {
   scopes: Scope[];
   /** The result branch's latest commit. */
   head: string;
+  /** The branch's tip before the result was rewritten, until the branch is known to have moved. */
+  replaced?: string;
   /** The commit up to which the result is in the user's checkout. */
   applied?: string;
+  committed?: Committed;
   /** The commit up to which it is in the draft. */
   drafted?: string;
   draft_url?: string;
+  /** The commit that was pushed for it. */
+  pushed?: string;
+  /** It starts nothing but merges. */
+  paused?: boolean;
   checks: string[];
   /** Some of its checks came in a tool call or over HTTP, so the user may never have read them. */
   has_unread_commands?: boolean;

@@ -7,7 +7,11 @@ import { listing } from '../sessions/sessions.ts';
 import { keys } from '../store/keys.ts';
 import { findNode, findPlan, planName } from './find.ts';
 import type { Plan, PlanEvent } from './plan.ts';
-import { describePlan, describeTask, packetText, planState, summarizeTasks, watchPlan } from './view.ts';
+import { describePlan, describeTask, packetText, standingOf, summarizeTasks, watchPlan } from './view.ts';
+import { awaitNeed, awaitRest } from './wait.ts';
+import { resultOf, siteOf } from './result.ts';
+import { SHOWN_DIFF_CHARS } from '../worktrees/operations.ts';
+import { SquadError } from '../errors.ts';
 
 const waitMs = z.int().nonnegative().default(0);
 
@@ -19,13 +23,18 @@ export const listPlans = operation(
   },
 );
 
-/** A plan with its tasks in brief, or with `full` whole. The wait goes on through pauses, until nothing more can run. */
+/** A plan with its tasks in brief, or with `full` whole. */
 export const getPlan = operation(
-  z.object({ plan: planName, wait_ms: waitMs, full: z.boolean().default(false) }),
+  z.object({
+    plan: planName,
+    wait_ms: waitMs,
+    until: z.enum(['needed', 'rest']).default('needed').describe('Until a task needs you, or until nothing more can run'),
+    full: z.boolean().default(false),
+  }),
   async (engine, caller, args) => {
     const { id } = await findPlan(engine, caller, args.plan);
-    const isAtRest = async (plan: Plan) => (await planState(engine, plan)) !== 'running';
-    const plan = await watchPlan(engine, id, isAtRest, patienceOf(caller, args.wait_ms));
+    const wait = args.until === 'rest' || args.wait_ms === 0 ? awaitRest : awaitNeed;
+    const plan = await wait(engine, id, patienceOf(caller, args.wait_ms));
     const tasks = args.full
       ? Promise.all(plan.nodes.map((node) => describeTask(engine, plan, node.id)))
       : summarizeTasks(engine, plan);
@@ -39,8 +48,9 @@ export const getTask = operation(
   async (engine, caller, args) => {
     const found = await findPlan(engine, caller, args.plan);
     const isAtRest = async (plan: Plan) => {
-      const { status, busy, next } = findNode(plan, args.task);
-      return (status !== 'todo' && !busy && !next) || (await planState(engine, plan)) !== 'running';
+      const { id, status, busy, next } = findNode(plan, args.task);
+      const { state, asking } = await standingOf(engine, plan);
+      return (status !== 'todo' && !busy && !next) || state !== 'running' || asking.includes(id);
     };
     const plan = await watchPlan(engine, found.id, isAtRest, patienceOf(caller, args.wait_ms));
     const task = await describeTask(engine, plan, args.task);
@@ -51,6 +61,24 @@ export const getTask = operation(
     };
   },
 );
+
+/** The result branch as it stands, or the work of one task. */
+export const diffPlan = operation(z.object({ plan: planName, task: z.string().optional() }), async (engine, caller, args) => {
+  const plan = await findPlan(engine, caller, args.plan);
+  const site = siteOf(engine, caller, plan);
+  const between = async (base: string, head: string, task?: string) => {
+    const { files, diff } = await engine.ports.git.diff(site, base, head, SHOWN_DIFF_CHARS);
+    return { plan: plan.name, task, base, head, changed_files: files, diff };
+  };
+  if (args.task === undefined) return between(plan.base, await engine.ports.git.resultTip(site, resultOf(plan)));
+  const { id } = findNode(plan, args.task);
+  const { subagent_id, evidence } = await engine.store.require(keys.task(plan.id, id));
+  const worktree = subagent_id ? (await engine.store.require(keys.subagent(subagent_id))).worktree : undefined;
+  if (!worktree) throw new SquadError('validation_error', `${plan.name}:${id} has not begun.`, 'Wait until it has.');
+  // What was checked is what an acceptance would merge.
+  const isChecked = evidence && ['needs_review', 'done'].includes(findNode(plan, id).status);
+  return isChecked ? between(evidence.base, evidence.commit, id) : between(worktree.base, worktree.head ?? worktree.base, id);
+});
 
 export const planLog = operation(z.object({ plan: planName }), async (engine, caller, args) => {
   const plan = await findPlan(engine, caller, args.plan);

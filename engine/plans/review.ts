@@ -1,6 +1,8 @@
 /** What a reviewer is asked, and what its answers come to. */
 import { preview } from '../../adapters/text.ts';
 import { digest } from '../home.ts';
+import { whereTheRestIs } from '../reviews/changes.ts';
+import { fairDiff, REVIEW_CHARS } from '../reviews/fair-diff.ts';
 import type { Evidence } from './evidence.ts';
 import type { Task } from './plan.ts';
 import type { Question, Rubric } from './rubric.ts';
@@ -9,7 +11,6 @@ const RESULTS = ['pass', 'partial', 'fail', 'not_applicable', 'unknown'] as cons
 const POINTS: Record<string, number> = { pass: 1, partial: 0.5 };
 const NOTE_CHARS = 400;
 const SUMMARY_CHARS = 4000;
-const DIFF_CHARS = 300_000;
 
 interface Answer {
   id: string;
@@ -37,6 +38,8 @@ export interface Scorecard {
   /** The rubric's answers that are not a plain pass. */
   gaps: Answer[];
   score: { points: number; maximum: number };
+  /** The files whose changes it was not handed in full. */
+  unseen?: string[];
 }
 
 export const VERDICT_SCHEMA = JSON.stringify({
@@ -73,7 +76,9 @@ export function standingScorecard(task: Task, evidence: Evidence, rubric: Rubric
   return task.scorecards.find((card) => card.key === key && card.result !== 'could_not_run');
 }
 
-export function reviewPrompt(task: Task, evidence: Evidence, questions: Question[], diff: string): string {
+/** `file` has the whole diff, if that is long. */
+export function reviewPrompt(task: Task, evidence: Evidence, questions: Question[], diff: string, file: string): string {
+  const { text, isCut } = fairDiff(diff, REVIEW_CHARS);
   const listed = (entries: Question[]) => entries.map(({ id, question }) => `${id}. ${question}`).join('\n');
   const checks = evidence.checks.map(({ command, result }) => `- ${command}: ${result}`);
   return [
@@ -83,7 +88,8 @@ export function reviewPrompt(task: Task, evidence: Evidence, questions: Question
     `Rubric:\n${listed(questions)}`,
     `Checks that Squad ran on ${evidence.commit}:\n${checks.join('\n') || 'none'}`,
     `The author's account:\n${task.report?.summary ?? 'none'}`,
-    `The diff from ${evidence.base}:\n${preview(diff, DIFF_CHARS) || 'Nothing was changed.'}`,
+    `The diff from ${evidence.base}:\n${text || 'Nothing was changed.'}`,
+    ...(isCut ? [whereTheRestIs(file)] : []),
     'Answer every criterion and rubric question by its id, with a note wherever it is not a pass. The verdict is "pass" only if every criterion is met and you found nothing that must be mended. Otherwise it is "revise", and the summary says exactly what to mend.',
   ].join('\n\n');
 }

@@ -1,17 +1,30 @@
 /** Where work goes once it is judged: back to its subagent, for a bounded number of rounds, or on to the coordinator. */
+import { listed } from '../../adapters/text.ts';
+import { runOutputs } from '../checks/runs.ts';
+import type { CommandRun } from '../worktrees/chore.ts';
 import { type Entry, type Ledger, SQUAD } from './ledger.ts';
 import { reviewFeedback, type Scorecard } from './review.ts';
-import { isAcceptedInAdvance, mayRepair, routeReview } from './rules.ts';
+import { isAcceptedInAdvance, mayRepair, routeReview, unseenByReviewer, wasRedAlready } from './rules.ts';
 
 const KEPT_SCORECARDS = 5;
 
-export function sendBack(ledger: Ledger, entry: Entry, faults: string[], details: string[]): void {
+/** `faults` has one for each of `runs` that did not pass, beside any others. */
+export function sendBack(ledger: Ledger, entry: Entry, faults: string[], runs: CommandRun[], details: string[] = []): void {
   const { node, task } = entry;
   task.acceptance = undefined;
+  const red = runs.filter((run) => wasRedAlready(task, run)).map(({ command }) => `\`${command}\``);
+  const already = `${red.join(' and ')} failed in the same way before this task began, on the commit that it builds on.`;
+  if (red.length === faults.length) {
+    const way = `Mend that, in another task or with a commit and \`squad tasks sync ${ledger.plan.name}\`, and reopen this one.`;
+    ledger.block(entry, `${faults.join(' ')} ${already} So it was not sent back. ${way}`, 'check');
+    return;
+  }
   task.feedback = [
     "Squad's checks did not pass. Mend this, within your scope:",
     ...faults.map((fault) => `- ${fault}`),
+    ...(red.length > 0 ? [already] : []),
     ...details,
+    ...runOutputs(runs),
   ].join('\n');
   if (!mayRepair(task)) {
     const { rounds } = task.spec;
@@ -44,7 +57,8 @@ export function applyReview(ledger: Ledger, entry: Entry, card: Scorecard): void
 /** The evidence is in. Only the coordinator accepts, now or, with `accept: checks`, in advance. */
 export function offer(ledger: Ledger, entry: Entry): void {
   const { node, task } = entry;
-  ledger.move(entry, 'needs_review', SQUAD);
+  const unseen = unseenByReviewer(task);
+  ledger.move(entry, 'needs_review', SQUAD, unseen.length > 0 ? `its reviewer was not shown all of ${listed(unseen, 10)}` : undefined);
   if (isAcceptedInAdvance(task)) {
     task.acceptance = { by: `${ledger.plan.coordinator} (in advance)` };
     node.next = 'integrate';

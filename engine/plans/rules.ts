@@ -2,10 +2,13 @@
  * Where a task goes once its work has been judged. These are plain functions of the task's record; `outcomes.ts` and
  * `rounds.ts` carry out what they decide. Every way back to the subagent has a cap, so no task goes round for ever.
  */
+import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Integration } from '../worktrees/worktree.ts';
+import { failureLines } from '../checks/output.ts';
+import type { CommandRun, Integration } from '../worktrees/chore.ts';
 import type { Step, Task } from './plan.ts';
 import type { Scorecard } from './review.ts';
+import { rootsOf } from './scope.ts';
 import type { TaskSpec } from './spec.ts';
 
 const REVIEW_ROUNDS = 2;
@@ -22,9 +25,36 @@ export function routeReview({ rounds, spec }: Task, { result }: Scorecard) {
   return rounds.reviews < (spec.reviewer?.rounds ?? REVIEW_ROUNDS) ? 'revise' : 'out_of_rounds';
 }
 
-/** A subagent that says that it has not finished is believed, whatever its checks say. */
-export function isAcceptedInAdvance({ spec, report }: Task): boolean {
-  return spec.accept === 'checks' && report?.outcome !== 'partial';
+/**
+ * A subagent that says that it has not finished is believed, whatever its checks say. And a reviewer's pass does not
+ * cover what it was not shown.
+ */
+export function isAcceptedInAdvance(task: Task): boolean {
+  return task.spec.accept === 'checks' && task.report?.outcome !== 'partial' && unseenByReviewer(task).length === 0;
+}
+
+export function unseenByReviewer({ reviewer, scorecards }: Task): string[] {
+  return (reviewer && scorecards.at(-1)?.unseen) || [];
+}
+
+const ASKS_FOR_GREEN = /\b(fix|repair|mend|make|get)\b[^.\n]*\b(pass(es|ing)?|green|failing|failures?|broken|red)\b|\b(fix|repair|mend)\b[^.\n]*\b(tests?|checks?|build|lint|ci)\b/i;
+
+/**
+ * Whether a check failed just so before the task began, and is none of its business. Many a check is red until its task
+ * is done, so this holds only if nothing ties the two: neither the task's words nor the names of its files.
+ */
+export function wasRedAlready({ spec, evidence }: Task, { command, output, first_error = '', fails_on_base }: CommandRun): boolean {
+  if (!fails_on_base) return false;
+  const asked = `${spec.title}\n${spec.objective}`;
+  if (ASKS_FOR_GREEN.test(asked) || asked.includes(command)) return false;
+  const failure = [command, ...failureLines(`${first_error}\n${output}`)].join('\n');
+  const words = new Set(failure.toLowerCase().split(/[^\p{L}\p{N}]+/u));
+  const isNamed = (path: string) => {
+    const stem = posix.basename(path).toLowerCase().split(/[^\p{L}\p{N}]+/u).filter((word) => !/^(tests?|specs?|src|lib)?$/.test(word));
+    return failure.includes(path) || (stem[0] !== undefined && stem[0].length > 2 && words.has(stem[0]));
+  };
+  const own = [...(evidence?.changed_files ?? []), ...rootsOf(spec.scope), ...(asked.match(/[\w/-]{1,200}\.[a-z]\w{0,9}\b/g) ?? [])];
+  return !own.some((path) => path !== '' && isNamed(path));
 }
 
 export function routeMerge({ rounds }: Task, result: Integration) {

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
 import { leavesRepository } from '../input/paths.ts';
-import type { Findings } from '../worktrees/worktree.ts';
+import type { Findings } from '../worktrees/chore.ts';
 
 /** The part of each entry before its first wildcard. '' is the whole repository. */
 export function rootsOf(scope: string[]): string[] {

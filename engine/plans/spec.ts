@@ -1,5 +1,6 @@
 /** A plan as people write it. */
 import { z } from 'zod';
+import { MAX_ROUNDS } from '../checks/turn.ts';
 import type { Fault } from '../input/conform.ts';
 import { shown } from '../input/lenient.ts';
 import { repositoryPath } from '../input/paths.ts';
@@ -8,7 +9,6 @@ import { suggestion } from '../input/suggest.ts';
 import { count, dollars, duration, flag, list } from '../input/values.ts';
 
 export const MAX_PLAN_TASKS = 2000;
-const MAX_ROUNDS = 10;
 
 /** It becomes part of a branch's name and of an alias. */
 const name = z

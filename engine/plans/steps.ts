@@ -8,7 +8,9 @@ import { newSubagent } from '../subagents/casting.ts';
 import { storeSubagent } from '../subagents/create.ts';
 import { copyEnvironment } from '../subagents/environment.ts';
 import type { Subagent } from '../subagents/subagent.ts';
-import { type Chore, newWorktree } from '../worktrees/worktree.ts';
+import type { Chore } from '../worktrees/chore.ts';
+import { newWorktree, wholeDiffFile } from '../worktrees/worktree.ts';
+import { HOW_TO_RESOLVE } from '../worktrees/conflicts.ts';
 import type { Evidence } from './evidence.ts';
 import { type Entry, type Ledger, SQUAD } from './ledger.ts';
 import { packetOf } from './packet.ts';
@@ -18,6 +20,8 @@ import { reviewPrompt, VERDICT_SCHEMA } from './review.ts';
 
 /** A review that keeps meeting a usage limit ends with no verdict, rather than holding its task for a day. */
 const REVIEW_PAUSES = 3;
+
+const CAUGHT_UP = `Whatever the plan has accepted meanwhile is now merged into your worktree, which may have left conflicts. ${HOW_TO_RESOLVE}`;
 
 const STEPS: Record<Step, (ledger: Ledger, entry: Entry) => Promise<unknown>> = { work, check, review, integrate };
 
@@ -59,6 +63,7 @@ async function work(ledger: Ledger, entry: Entry): Promise<void> {
     const dependencies = await Promise.all(node.depends_on.map((id) => tx.store.require(keys.task(plan.id, id))));
     message = packetOf({ ...plan, head: subagent.worktree?.base ?? plan.head }, task, dependencies);
   }
+  if (subagent.worktree?.onto) message = `${CAUGHT_UP}\n\n${message}`;
   const about = `${ledger.nameOf(node)}: ${isFirst ? task.spec.title : (task.feedback ?? 'go on')}`;
   const job = await ledger.startJob(entry, 'work', subagent, {
     kind: 'turn',
@@ -165,6 +170,7 @@ function integrate(ledger: Ledger, entry: Entry): Promise<Job> {
     type: 'integrate',
     commit: evidence?.commit ?? '',
     onto: ledger.plan.head,
+    replaced: ledger.plan.replaced,
     message: [spec.title, acceptance?.note].filter(Boolean).join('\n\n'),
     commands: ledger.plan.checks,
     ownCommands: spec.checks,
@@ -178,13 +184,13 @@ async function review(ledger: Ledger, entry: Entry): Promise<void> {
   const { node, task } = entry;
   if (!task.reviewer) return void (await check(ledger, entry));
   const { rubric, ...role } = task.reviewer;
-  const { alias, cwd } = await workerOf(ledger, entry);
+  const { id, alias, cwd } = await workerOf(ledger, entry);
   const [questions, diff] = await Promise.all([store.text(rubric.id), store.text(task.diff_artifact_id ?? '')]);
   const reviewer = await hire(ledger, entry, role, `${alias}+review${++task.reviews}`, cwd);
   await ledger.startJob(entry, 'review', reviewer, {
     kind: 'turn',
     about: `${ledger.nameOf(node)}: review`,
-    message: reviewPrompt(task, task.evidence as Evidence, JSON.parse(questions), diff),
+    message: reviewPrompt(task, task.evidence as Evidence, JSON.parse(questions), diff, wholeDiffFile(ledger.engine.home, id)),
     settings: { ...turnSettings(ledger, entry), pauses: REVIEW_PAUSES },
     schema: VERDICT_SCHEMA,
   });

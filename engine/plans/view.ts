@@ -1,5 +1,9 @@
 /** Plans and tasks as MCP, HTTP and `--json` show them. */
+import { listed } from '../../adapters/text.ts';
+import { leftBehind } from '../worktrees/worktree.ts';
+import { unseenByReviewer } from './rules.ts';
 import type { Engine } from '../engine.ts';
+import { SquadError } from '../errors.ts';
 import type { Patience } from '../events/feed.ts';
 import { iso } from '../ids.ts';
 import type { Job } from '../jobs/job.ts';
@@ -28,11 +32,21 @@ async function jobsOf({ store }: Engine, { nodes }: Plan): Promise<Map<string, J
 }
 
 /** `waiting`: nothing more can run until a person or the main agent acts. */
-export async function planState(engine: Engine, plan: Plan): Promise<'running' | 'waiting' | 'done'> {
-  const isMoving =
-    [...(await jobsOf(engine, plan)).values()].some(({ state }) => state !== 'parked') || startable(plan).length > 0;
-  if (isMoving) return 'running';
-  return plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled') ? 'done' : 'waiting';
+export async function standingOf(engine: Engine, plan: Plan) {
+  const jobs = await jobsOf(engine, plan);
+  const states = [...jobs.values()].map(({ state }) => state);
+  const canStart = startable(plan).length > 0;
+  const isOver = plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled');
+  const isMoving = canStart || states.some((state) => state !== 'parked');
+  const asking = plan.nodes.filter(({ busy }) => jobs.get(busy?.job_id ?? '')?.state === 'parked');
+  const waiting = plan.nodes.filter((node) => node.status === 'blocked' || (node.status === 'needs_review' && !node.busy && !node.next));
+  return {
+    state: isMoving ? 'running' : isOver ? 'done' : plan.paused ? 'paused' : 'waiting',
+    /** Something goes on that does not wait for a usage limit to lift. */
+    isWorking: canStart || states.some((state) => state !== 'parked' && state !== 'delayed'),
+    asking: asking.map(({ id }) => id),
+    needed: [...asking, ...waiting].map(({ id }) => id),
+  } as const;
 }
 
 export async function describePlan(engine: Engine, plan: Plan) {
@@ -41,10 +55,13 @@ export async function describePlan(engine: Engine, plan: Plan) {
     state,
     nodes.filter(({ status }) => status === state).length,
   ]);
+  const { state, needed } = await standingOf(engine, plan);
   return {
     id,
     name,
-    state: await planState(engine, plan),
+    state,
+    paused: Boolean(plan.paused),
+    needs_you: needed,
     counts: Object.fromEntries(counts.filter(([, amount]) => amount > 0)),
     repository,
     host,
@@ -79,9 +96,16 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
     if (job?.state === 'delayed') return `Paused${job.retry_at ? ` until ${iso(job.retry_at)}` : ''}: ${job.reason}`;
     if (node.busy) return `${DOING[node.busy.step]}.`;
     if (!nextStep(node)) {
-      const caveat = task.report?.outcome === 'partial' ? ' Its subagent says that it has not finished.' : '';
-      return `Accept it (squad tasks accept ${name}), or revise it with a note.${caveat}`;
+      const unseen = unseenByReviewer(task);
+      return [
+        `Accept it (squad tasks accept ${name}), or revise it with a note.`,
+        task.report?.outcome === 'partial' && 'Its subagent says that it has not finished.',
+        unseen.length > 0 && `Its reviewer was not shown all of ${listed(unseen, 5)}.`,
+      ]
+        .filter(Boolean)
+        .join(' ');
     }
+    if (plan.paused) return `Waits for squad tasks resume ${plan.name}.`;
     const open = node.status === 'todo' ? openDependencies(node, byId) : [];
     const awaited = open
       .map(({ id, status }) => (status === 'blocked' || status === 'cancelled' ? `${id} (${status})` : id))
@@ -105,6 +129,7 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
       cli: task.worker.setup.cli,
       depends_on,
       accept,
+      commit: task.evidence?.commit ?? null,
       reviewed_by: task.reviewed_by ?? null,
       blocker: task.blocker?.reason ?? null,
       next_action: nextAction(node, task),
@@ -129,7 +154,8 @@ export async function describeTask(engine: Engine, plan: Plan, id: string) {
     subagent_id: task.subagent_id ?? null,
     base: task.evidence?.base ?? worktree?.base ?? null,
     branch: worktree && worktree.fate !== 'discarded' ? worktree.branch : null,
-    path: worktree && !worktree.fate ? worktree.path : null,
+    path: worktree && (!worktree.fate || worktree.unsaved) ? worktree.path : null,
+    left_behind: leftBehind(worktree?.unsaved),
     changed_files: task.evidence?.changed_files ?? worktree?.changed_files ?? [],
     diff_artifact_id: (task.evidence ? task.diff_artifact_id : worktree?.diff_artifact_id) ?? null,
     report: task.report ?? null,
@@ -156,7 +182,8 @@ export function watchPlan(
   return engine.feed.watch(
     (event) => event.type === 'plan' && event.plan_id === id,
     async () => {
-      const plan = await engine.store.require(keys.plan(id));
+      const plan = await engine.store.read(keys.plan(id));
+      if (!plan) throw new SquadError('plan_not_found', 'The plan has been removed.', 'See `squad tasks ls`.');
       return { value: plan, done: await isDone(plan) };
     },
     patience,

@@ -1,12 +1,15 @@
 /** Removes what is old and over. Unfinished work and unmerged worktrees stay, however old. */
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
+import { listed } from '../../adapters/text.ts';
+import { leftBehind } from '../worktrees/worktree.ts';
 import { refuseSubagent } from '../caller.ts';
 import { loadHomeConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
 import { keepsZero } from '../input/placeholders.ts';
 import type { Job } from '../jobs/job.ts';
 import { operation } from '../operation.ts';
-import type { Plan } from '../plans/plan.ts';
+import { type Plan, resultBranch } from '../plans/plan.ts';
 import type { Session } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { readEnvironment, removeSubagentFiles } from '../subagents/environment.ts';
@@ -71,7 +74,7 @@ async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined
   for (const family of families.values()) if (await isOver(pass, family)) doomed.push(family);
   if (plan && doomed.length < families.size) return;
   if (plan && !dryRun && !(await removePlan(engine, plan))) return;
-  if (plan && !dryRun) removeSubagentFiles(engine.home, plan.id);
+  if (plan && !dryRun) await clearPlanAway(engine, plan);
   tally.plans += Number(plan !== undefined);
 
   const jobsOf = doomed.length > 0 ? await oldJobs(pass, session) : undefined;
@@ -84,8 +87,18 @@ async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined
     tally.subagents += family.length;
     tally.jobs += jobs.length;
   }
-  if (left === 0 && (await isSessionOver(pass, session)) && (dryRun || (await removeSession(engine, session))))
-    tally.sessions++;
+  if (left > 0 || !(await isSessionOver(pass, session)) || !(dryRun || (await removeSession(engine, session)))) return;
+  tally.sessions++;
+  if (session.keeps_commits && !dryRun)
+    await engine.ports.git.forgetCommits({ repository: session.cwd, env: readEnvironment(engine.home) ?? {} }, session.id);
+}
+
+/** A result that was only applied keeps its branch, which may be the only place where it is committed. */
+async function clearPlanAway({ home, ports }: Engine, plan: Plan): Promise<void> {
+  const site = { repository: plan.repository, env: readEnvironment(home, plan.id) ?? {} };
+  if ([plan.base, plan.committed?.head, plan.drafted].includes(plan.head))
+    await ports.git.removeResult(site, resultBranch(plan), plan.head).catch(() => {});
+  removeSubagentFiles(home, plan.id);
 }
 
 /** By subagent. */
@@ -126,9 +139,7 @@ async function isOver({ engine, cutoff, tally }: Pass, family: Subagent[]): Prom
   if (family.some(({ host, last_seen_at }) => host !== engine.host || last_seen_at > cutoff)) return false;
   for (const subagent of family) {
     const isBusy = subagent.mailbox.length > 0 || subagent.held;
-    const reason = isBusy
-      ? 'it has unfinished jobs'
-      : (await hasUnmergedWork(engine, subagent)) && 'its worktree has changes that were neither applied nor discarded';
+    const reason = isBusy ? 'it has unfinished jobs' : await workAtStake(engine, subagent);
     if (!reason) continue;
     tally.kept.push({ name: `${subagent.alias} (${subagent.id})`, reason });
     return false;
@@ -137,16 +148,12 @@ async function isOver({ engine, cutoff, tally }: Pass, family: Subagent[]): Prom
 }
 
 /** By the files as they are, since a person may have worked there. Where git cannot tell, the work stays. */
-async function hasUnmergedWork({ ports, home }: Engine, { id, worktree }: Subagent): Promise<boolean> {
-  if (!worktree || worktree.fate) return false;
-  const env = readEnvironment(home, id) ?? {};
-  try {
-    const { tree, isWhole } = await ports.git.currentWork(worktree, id, home, env);
-    const { files } = await ports.git.diff(worktree.repository, env, worktree.applied ?? worktree.base, tree, 1);
-    return !isWhole || files.length > 0;
-  } catch {
-    return true;
-  }
+async function workAtStake({ ports, home }: Engine, { id, worktree }: Subagent): Promise<string | undefined> {
+  if (!worktree || worktree.fate === 'discarded' || (worktree.fate && !existsSync(worktree.path))) return undefined;
+  const site = { home, subagentId: id, worktree, env: readEnvironment(home, id) ?? {} };
+  const seen = await ports.git.lookAtWork(site, worktree.applied ?? worktree.base).catch(() => undefined);
+  if (!seen || (seen.files.length > 0 && !worktree.fate)) return 'its worktree has changes that were neither applied nor discarded';
+  return seen.unsaved && `only its worktree has ${listed(leftBehind(seen.unsaved), 5)}`;
 }
 
 async function isSessionOver({ engine: { store }, cutoff }: Pass, { id }: Session): Promise<boolean> {

@@ -15,12 +15,17 @@ export function removePlan(engine: Engine, { id, updated_at }: Plan): Promise<bo
   return engine.transact(async (tx) => {
     const plan = await tx.read(keys.plan(id));
     if (plan?.updated_at !== updated_at) return false;
-    tx.write(keys.plan(id), undefined);
-    for (const node of plan.nodes) tx.command('DEL', keys.task(id, node.id));
-    for (const scope of plan.scopes) tx.command('ZREM', keys.plans(scope), id);
-    tx.command('DEL', keys.planLog(id));
+    removePlanRecords(tx, plan);
     return true;
   });
+}
+
+export function removePlanRecords(tx: Transaction, { id, nodes, scopes, host }: Plan): void {
+  tx.write(keys.plan(id), undefined);
+  for (const node of nodes) tx.command('DEL', keys.task(id, node.id));
+  for (const scope of scopes) tx.command('ZREM', keys.plans(scope), id);
+  tx.command('SREM', keys.livePlans(host), id);
+  tx.command('DEL', keys.planLog(id));
 }
 
 export function removeFamily(engine: Engine, family: Subagent[], jobIds: string[]): Promise<boolean> {

@@ -13,7 +13,7 @@ import type { Transaction } from '../store/transaction.ts';
 import { sessionUsage } from './budget.ts';
 import { appendMessage } from './timeline.ts';
 
-/** Never changes once made, so that busy subagents do not contend for it. */
+/** No job changes it, so that busy subagents do not contend for it. */
 export interface Session {
   id: string;
   /** The start of the task. The timeline has all of it. */
@@ -24,6 +24,8 @@ export interface Session {
   scopes: Scope[];
   /** The key that names it as its caller's latest. */
   owner_key?: RecordKey<string>;
+  /** Earlier results of its plan are kept in the repository at `cwd`, and go with it. */
+  keeps_commits?: true;
   created_at: number;
 }
 

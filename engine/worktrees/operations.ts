@@ -1,6 +1,8 @@
 /** `diff`, `apply` and `discard` for a subagent that has a worktree. */
 import { z } from 'zod';
+import { listed } from '../../adapters/text.ts';
 import { type Caller, patienceOf, refuseReadOnly } from '../caller.ts';
+import { conflictFaults } from '../checks/runs.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { announceJob } from '../jobs/accept.ts';
@@ -9,76 +11,100 @@ import { CANCEL_WAIT_MS } from '../jobs/cancel.ts';
 import { operation } from '../operation.ts';
 import { releaseFromTask } from '../plans/discard.ts';
 import { actorOf } from '../plans/find.ts';
+import { fairDiff } from '../reviews/fair-diff.ts';
+import { firstRequest } from '../sessions/first-request.ts';
 import { keys } from '../store/keys.ts';
 import { variablesOf } from '../subagents/environment.ts';
 import { checkDescendant } from '../subagents/family.ts';
-import { findSubagent, type SubagentRef, subagentRef } from '../subagents/find.ts';
+import { subagentRef } from '../subagents/find.ts';
 import { acceptClose, stopSubagent } from '../subagents/stop.ts';
-import type { Subagent } from '../subagents/subagent.ts';
-import { describeWorktree, type Worktree } from './worktree.ts';
+import { findOwner, type Owner, wayBack } from './find.ts';
+import { messageFor } from './messages.ts';
+import { describeWorktree, leftBehind } from './worktree.ts';
 
-const DIFF_BYTES = 16_000_000;
+/** The most of a diff that a person or a program is given. */
+export const SHOWN_DIFF_CHARS = 16_000_000;
 
-async function findWorktree(
-  engine: Engine,
-  caller: Caller,
-  ref: SubagentRef,
-): Promise<Subagent & { worktree: Worktree }> {
-  const { worktree, ...subagent } = await findSubagent(engine, caller, ref);
-  const refusal = (cause: string, hint: string) =>
-    new SquadError('validation_error', `"${subagent.alias}" ${cause}.`, hint);
-  if (!worktree)
-    throw refusal('has no worktree', `It works in ${subagent.cwd} itself, so its changes are there already.`);
-  if (worktree.fate === 'discarded') throw refusal('was discarded', 'Its changes are gone.');
-  if (subagent.host !== engine.host) throw refusal(`lives on ${subagent.host}`, 'Run the command there.');
-  return { ...subagent, worktree };
+function siteOf({ home }: Engine, { env }: Caller, { id, worktree }: Owner) {
+  return { home, subagentId: id, worktree, repository: worktree.repository, env: variablesOf(env) };
+}
+
+/** For what changes the work or the checkout. */
+export function checkAtRest(caller: Caller, subagent: Owner, verb: 'apply' | 'sync'): void {
+  const { alias, mailbox } = subagent;
+  checkDescendant(caller, subagent, `${verb} the work of`);
+  refuseReadOnly(caller, `${verb} work`);
+  // Its plan's record would otherwise no longer be true.
+  if (subagent.task) {
+    const hint = `Use \`squad tasks accept\` and \`squad tasks ${verb}\`.`;
+    throw new SquadError('validation_error', `"${alias}" works on a task of a plan.`, hint);
+  }
+  if (mailbox.length > 0)
+    throw new SquadError('validation_error', `"${alias}" is still at work.`, `Wait for ${mailbox.at(-1)}, or cancel it.`);
 }
 
 export const diffWorktree = operation(z.object(subagentRef), async (engine, caller, ref) => {
-  const { id, alias, worktree } = await findWorktree(engine, caller, ref);
-  const env = variablesOf(caller.env);
-  const { tree: now } = await engine.ports.git.currentWork(worktree, id, engine.home, env);
-  const { diff, files } = await engine.ports.git.diff(worktree.repository, env, worktree.base, now, DIFF_BYTES);
-  return { alias, ...describeWorktree(worktree), changed_files: files, diff };
+  const subagent = await findOwner(engine, caller, ref);
+  const { alias, worktree } = subagent;
+  const { diff, files, unsaved } = await engine.ports.git.lookAtWork(siteOf(engine, caller, subagent), worktree.base);
+  const shown = diff.length > SHOWN_DIFF_CHARS ? fairDiff(diff, SHOWN_DIFF_CHARS).text : diff;
+  return { alias, ...describeWorktree({ ...worktree, unsaved }), changed_files: files, diff: shown };
 });
 
-export const applyWorktree = operation(z.object(subagentRef), async (engine, caller, ref) => {
-  const subagent = await findWorktree(engine, caller, ref);
-  const { id, alias, worktree, mailbox } = subagent;
-  checkDescendant(caller, subagent, 'apply the work of');
-  refuseReadOnly(caller, 'apply work');
-  // Its plan's record would otherwise no longer be true.
-  if (subagent.task) {
-    const hint = 'Use `squad tasks accept` and `squad tasks apply`.';
-    throw new SquadError('validation_error', `"${alias}" works on a task of a plan.`, hint);
-  }
-  if (mailbox.length > 0) {
-    throw new SquadError(
-      'validation_error',
-      `"${alias}" is still at work.`,
-      `Wait for ${mailbox.at(-1)}, or cancel it.`,
-    );
-  }
-  const env = variablesOf(caller.env);
-  const { tree: now } = await engine.ports.git.currentWork(worktree, id, engine.home, env);
-  const { files, already } = await engine.ports.git.apply(worktree.repository, env, {
-    base: worktree.base,
-    applied: worktree.applied,
-    to: now,
-  });
-  await engine.transact(async (tx) => {
-    Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, { applied: now });
-  });
-  const status = files.length === 0 || already ? 'nothing_to_apply' : 'applied';
-  return { alias, status, repository: worktree.repository, changed_files: files };
-});
+export const applyWorktree = operation(
+  z.object({
+    ...subagentRef,
+    commit: z.boolean().default(false).describe('Also commit it, and nothing else'),
+    message: z.string().trim().min(1).max(100_000).optional().describe("The commit's message, which implies commit"),
+  }),
+  async (engine, caller, { commit, message, ...ref }) => {
+    const subagent = await findOwner(engine, caller, ref);
+    const { id, alias, worktree } = subagent;
+    const { base, applied, committed, repository } = worktree;
+    checkAtRest(caller, subagent, 'apply');
+    const site = siteOf(engine, caller, subagent);
+    const { head, unsaved, unresolved, messages } = await engine.ports.git.takeWork(site);
+    if (unsaved?.submodules.length) {
+      throw new SquadError(
+        'apply_conflict',
+        `Nothing was applied, because "${alias}" has changed the submodule ${listed(unsaved.submodules)}, which Squad cannot carry.`,
+        `Take that change from ${worktree.path} yourself and undo it there, then try again.`,
+      );
+    }
+    if (unresolved.length > 0) {
+      const cause = conflictFaults({ unresolved }).join(' ');
+      throw new SquadError('apply_conflict', `Nothing was applied. ${cause}`, `Have "${alias}" resolve them.`);
+    }
+    const wording =
+      commit || message
+        ? { message: message ?? messageFor(await firstRequest(engine.store, id, committed?.at), messages) }
+        : undefined;
+    const work = { base, head, applied, committed };
+    const done = await engine.ports.git.apply(engine.home, site, work, `squad subagents sync ${alias}`, wording);
+    await engine.transact(async (tx) => {
+      const now = { applied: head, committed: done.tip ? { head, as: done.tip, at: tx.now } : committed };
+      Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, now);
+    });
+    return {
+      alias,
+      status: done.already ? 'nothing_to_apply' : 'applied',
+      repository,
+      changed_files: done.files,
+      commits: done.commits,
+      path: worktree.path,
+      left_behind: unsaved && leftBehind(unsaved),
+    };
+  },
+);
 
 export const discardWorktree = operation(z.object(subagentRef), async (engine, caller, ref) => {
-  const subagent = await findWorktree(engine, caller, ref);
+  const subagent = await findOwner(engine, caller, ref);
   const { id, alias, worktree } = subagent;
   checkDescendant(caller, subagent, 'discard the work of');
   refuseReadOnly(caller, 'discard work');
   if (!subagent.task) await stopSubagent(engine, caller, { subagent_id: id, close: true });
+  // Only for the message, and a repository that has gone must not keep its worktree from going too.
+  const seen = await engine.ports.git.lookAtWork(siteOf(engine, caller, subagent), worktree.base).catch(() => undefined);
   const closing = await engine.transact(async (tx) => {
     const stored = await tx.require(keys.subagent(id));
     await releaseFromTask(engine, tx, stored, actorOf(caller));
@@ -87,5 +113,12 @@ export const discardWorktree = operation(z.object(subagentRef), async (engine, c
   });
   await announceJob(engine, closing);
   const { state } = await awaitJob(engine, closing, patienceOf(caller, CANCEL_WAIT_MS));
-  return { alias, status: state === 'completed' ? 'discarded' : 'discarding', branch: worktree.branch };
+  return {
+    alias,
+    status: state === 'completed' ? 'discarded' : 'discarding',
+    branch: worktree.branch,
+    restore: seen?.files.length === 0 ? undefined : wayBack(worktree),
+    path: seen?.unsaved && worktree.path,
+    left_behind: seen?.unsaved && leftBehind(seen.unsaved),
+  };
 });

@@ -18,7 +18,7 @@ export async function takeSnapshot(
   // The snapshot would hold Squad's token and captured keys, and each worktree the others.
   if (
     isWithin(realpathSync(home.root), repository) &&
-    !(await ports.git.ignores(repository, env, realpathSync(home.root)))
+    !(await ports.git.ignores({ repository, env }, realpathSync(home.root)))
   ) {
     throw new SquadError(
       'validation_error',
@@ -29,9 +29,10 @@ export async function takeSnapshot(
   return ports.git.snapshot(cwd, env, worktree.copy, base);
 }
 
-export function snapshotNotices({ secrets }: Snapshot): string[] {
-  if (!secrets) return [];
+export function snapshotNotices({ secrets, large }: Snapshot): string[] {
   return [
-    `These untracked files seem to hold secrets, so a worktree gets a copy that is never committed: ${listed(secrets)}.`,
-  ];
+    secrets &&
+      `These untracked files seem to hold secrets, so a worktree gets a copy that is never committed: ${listed(secrets)}.`,
+    large && `These untracked files are too large to store, so a worktree lacks them unless worktree.copy names them: ${listed(large)}.`,
+  ].filter((notice) => notice !== undefined);
 }

@@ -1,4 +1,4 @@
-/** A subagent's own checkout, outside the user's, and what passes between the engine and the git that keeps it. */
+/** A subagent's own checkout, outside the user's. */
 import { realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Config } from '../config/schema.ts';
@@ -16,6 +16,8 @@ export interface Snapshot {
   base: string;
   /** Untracked files that seem to hold secrets. They are not in `base`, and each worktree gets a copy. */
   secrets?: string[];
+  /** Untracked files that are too large to store. They are in neither `base` nor a worktree. */
+  large?: string[];
 }
 
 export interface Worktree {
@@ -23,8 +25,13 @@ export interface Worktree {
   /** The directory in the user's checkout that it stands for, whose config applies. */
   source: string;
   path: string;
+  /** The name by which git knows its work. */
   branch: string;
+  /** That name is no branch but a ref below `refs/squad`, so it stays out of the user's lists. */
+  is_hidden?: true;
   base: string;
+  /** A newer state of what it builds on, which is merged in before anything else is done there. */
+  onto?: string;
   /** A plan's result branch. What has been merged in from it is not this worktree's own change. */
   trunk?: string;
   copy: string[];
@@ -33,10 +40,29 @@ export interface Worktree {
   head?: string;
   changed_files: string[];
   diff_artifact_id?: string;
+  /** As of the latest save. Absent where there is none. */
+  unsaved?: Unsaved;
   /** The commit up to which its changes are in the user's checkout. */
   applied?: string;
-  /** Closing its subagent then removes the directory, and for `discarded` the branch too. */
+  committed?: Committed;
+  /** Closing its subagent then removes the directory, unless that has unsaved work. Its commits stay until it is pruned. */
   fate?: 'merged' | 'discarded';
+}
+
+/** Work that only the worktree's directory has, since no commit can hold it. */
+export interface Unsaved {
+  submodules: string[];
+  /** Repositories inside it. */
+  nested: string[];
+  /** New or changed files that git ignores, or that are private. Not dependencies or build output. */
+  ignored: string[];
+}
+
+/** The work up to `head` was committed to the user's branch, whose tip became `as`. */
+export interface Committed {
+  head: string;
+  as: string;
+  at: number;
 }
 
 export interface SavedWork {
@@ -44,6 +70,9 @@ export interface SavedWork {
   base: string;
   files: string[];
   diff: string;
+  unsaved?: Unsaved;
+  /** The worktree's `onto`, once that is merged in. */
+  caughtUp?: string;
 }
 
 export function newWorktree(
@@ -63,6 +92,7 @@ export function newWorktree(
     source: join(repository, prefix),
     path: join(realpathSync(home.root), 'worktrees', `${word(basename(repository))}-${name}`),
     branch: `squad/${name}`,
+    is_hidden: true,
     base,
     copy: [...copy, ...secrets],
     setup,
@@ -70,99 +100,26 @@ export function newWorktree(
   };
 }
 
-export function describeWorktree({ path, branch, base, changed_files, diff_artifact_id }: Worktree) {
-  return { path, branch, base, changed_files, diff_artifact_id: diff_artifact_id ?? null };
+export function refOf({ branch, is_hidden }: Worktree): string {
+  return is_hidden ? `refs/${branch}` : `refs/heads/${branch}`;
 }
 
-/** What a keeper does in a worktree without the CLI. */
-export type Chore = ChoreSteps & {
-  /** The user may never have read its commands, so a subagent that has to ask has them asked about too. */
-  isUnread?: boolean;
-};
-
-type ChoreSteps =
-  | { type: 'check'; commands: string[]; commandMs: number }
-  | {
-      type: 'integrate';
-      /** The commit that was accepted. */
-      commit: string;
-      /** The result as the plan last recorded it. */
-      onto: string;
-      message: string;
-      commands: string[];
-      /** Run as well if the combination differs from `commit`, on which they have passed. */
-      ownCommands: string[];
-      commandMs: number;
-    };
-
-export interface CommandRun {
-  command: string;
-  /** `could_not_run`: the shell found no such program, so the run says nothing about the work. */
-  result: 'pass' | 'fail' | 'could_not_run';
-  exit_code: number | null;
-  timed_out?: boolean;
-  started_at: string;
-  duration_ms: number;
-  /** Its end. */
-  output: string;
-  commit: string;
+export function leftBehind(unsaved: Unsaved | undefined): string[] {
+  return unsaved ? [...unsaved.submodules, ...unsaved.nested, ...unsaved.ignored] : [];
 }
 
-/** Facts only. Whether they pass is the engine's to say. */
-export interface Findings {
-  commit: string;
-  tree: string;
-  base: string;
-  changed: { path: string; link?: string }[];
-  /** Files with conflict markers from a merge. */
-  unresolved: string[];
-  /** Repositories inside the worktree, whose files no commit can hold. */
-  nested: string[];
-  runs: CommandRun[];
+/** The file with all of a diff that was too long to hand to a reviewer. */
+export function wholeDiffFile(home: Home, subagentId: string): string {
+  return join(home.subagentDirectory(subagentId), 'changes.diff');
 }
 
-export type Integration =
-  | { outcome: 'merged'; head: string; runs: CommandRun[] }
-  | { outcome: 'conflict'; files: string[] }
-  | { outcome: 'checks_failed'; runs: CommandRun[] }
-  /** The worktree is no longer at the commit that was accepted. */
-  | { outcome: 'changed' };
-
-type Variables = Record<string, string>;
-
-export interface GitPorts {
-  snapshot(cwd: string, env: Variables, copy: string[], base?: string): Promise<Snapshot>;
-  ignores(repository: string, env: Variables, path: string): Promise<boolean>;
-  /** The worktree's files as they are now, as a tree or commit, which cannot hold a nested repository. Changes nothing. */
-  currentWork(
-    worktree: Worktree,
-    subagentId: string,
-    home: Home,
-    env: Variables,
-  ): Promise<{ tree: string; isWhole: boolean }>;
-  diff(
-    repository: string,
-    env: Variables,
-    from: string,
-    to: string,
-    maxBytes: number,
-  ): Promise<{ diff: string; files: string[] }>;
-  /** All or nothing, and never into the index. `applied` is how far an earlier call got. */
-  apply(
-    repository: string,
-    env: Variables,
-    range: { base: string; applied?: string; to: string },
-  ): Promise<{ files: string[]; already: boolean }>;
-  /** Clears the name for a branch that is to start at `commit`. Refuses if work would be lost. */
-  freeBranch(repository: string, env: Variables, branch: string, commit: string): Promise<void>;
-  /** Does nothing if the branch is there. */
-  startBranch(repository: string, env: Variables, branch: string, commit: string): Promise<void>;
-  openDraft(request: DraftRequest, env: Variables): Promise<{ url: string; branch: string; created: boolean }>;
-}
-
-export interface DraftRequest extends Snapshot {
-  head: string;
-  branch: string;
-  title: string;
-  body: string;
+export function describeWorktree({ path, branch, base, changed_files, diff_artifact_id, unsaved }: Worktree) {
+  return {
+    path,
+    branch,
+    base,
+    changed_files,
+    diff_artifact_id: diff_artifact_id ?? null,
+    left_behind: unsaved && leftBehind(unsaved),
+  };
 }

@@ -5,10 +5,14 @@ import { SquadError } from '../../engine/errors.ts';
 
 type Variables = Record<string, string>;
 
-/** Squad's own bookkeeping must start no monitor, signer or maintenance. */
+/** Squad's own bookkeeping must start no monitor or maintenance, and depend on no taste of the user's. */
 const QUIET = [
   'core.fsmonitor=false',
-  'commit.gpgSign=false',
+  'core.safecrlf=false',
+  'core.splitIndex=false',
+  'rerere.enabled=false',
+  'submodule.recurse=false',
+  'log.showSignature=false',
   'gc.auto=0',
   'maintenance.auto=false',
   'core.quotePath=false',
@@ -21,6 +25,13 @@ const USUAL_PATH = '/usr/bin:/bin';
 const STDERR_CHARS = 4000;
 const MAX_OUTPUT_BYTES = 256 << 20;
 
+/** A path with one character for each of its bytes, since a file's name need not be UTF-8. */
+export type RawPath = string;
+export const bytesOf = (raw: RawPath) => Buffer.from(raw, 'latin1');
+export const nameOf = (raw: RawPath) => bytesOf(raw).toString();
+/** The input of a command with `-z --stdin`. */
+export const rawInput = (lines: RawPath[]) => bytesOf(lines.map((line) => `${line}\0`).join(''));
+
 export interface GitOptions {
   input?: string | Buffer;
   env?: Variables;
@@ -28,6 +39,8 @@ export interface GitOptions {
   maxBytes?: number;
   /** Only for what the user asked for by name, such as a push. */
   hooks?: boolean;
+  /** It runs to its end though this process is interrupted, and so leaves no lock in the user's way. */
+  detached?: boolean;
 }
 
 export interface GitResult {
@@ -45,21 +58,35 @@ export class Git {
   constructor(
     readonly cwd: string,
     env: Variables,
+    private readonly settings: string[] = [],
   ) {
     this.env = Object.fromEntries(Object.entries(env).filter(([name]) => !REDIRECTING.test(name)));
   }
 
   at(cwd: string): Git {
-    return new Git(cwd, this.env);
+    return new Git(cwd, {}, this.settings).with(this.env);
   }
 
-  run(args: string[], { input, env, maxBytes, hooks }: GitOptions = {}): Promise<GitResult> {
-    const settings = hooks ? QUIET : [...QUIET, 'core.hooksPath=/dev/null'];
+  /** Without the variables that redirect it within this repository. */
+  inOtherRepository(cwd: string): Git {
+    return new Git(cwd, this.env, this.settings);
+  }
+
+  /** The same with more variables, which may redirect it, and more settings. */
+  with(env: Variables, ...settings: string[]): Git {
+    const git = new Git(this.cwd, {}, [...this.settings, ...settings]);
+    Object.assign(git.env, this.env, env);
+    return git;
+  }
+
+  run(args: string[], { input, env, maxBytes, hooks, detached }: GitOptions = {}): Promise<GitResult> {
+    const settings = [...QUIET, ...this.settings, ...(hooks ? [] : ['core.hooksPath=/dev/null'])];
     const gone = `git is not on the PATH, or ${this.cwd} is gone`;
     const program = locate('git', this.env.PATH ?? USUAL_PATH);
     if (!program) return Promise.resolve({ ok: false, code: null, stdout: Buffer.alloc(0), stderr: gone, cut: false });
     const child = spawn(program, [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.cwd,
+      detached,
       env: { ...this.env, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...env },
     });
     const limit = maxBytes ?? MAX_OUTPUT_BYTES;
@@ -106,6 +133,19 @@ export class Git {
   /** For a command with `-z`. */
   async list(args: string[], options?: GitOptions): Promise<string[]> {
     return (await this.text(args, options)).split('\0').filter(Boolean);
+  }
+
+  /** The same, as raw paths. */
+  async rawList(args: string[], options?: GitOptions): Promise<RawPath[]> {
+    return (await this.must(args, options)).stdout.toString('latin1').split('\0').filter(Boolean);
+  }
+
+  treeOf(commit: string): Promise<string> {
+    return this.text(['rev-parse', '--verify', `${commit}^{tree}`]);
+  }
+
+  async isAncestor(earlier: string, later: string): Promise<boolean> {
+    return earlier === later || (await this.run(['merge-base', '--is-ancestor', earlier, later])).ok;
   }
 
   /** The commit that a name stands for, whatever the name begins with. */

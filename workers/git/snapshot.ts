@@ -1,26 +1,8 @@
-import { copyFileSync, existsSync, mkdtempSync, rmSync, statSync, utimesSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join, resolve } from 'node:path';
-import type { Git } from './git.ts';
-
-/** For a user who has not told git who they are. */
-export const SQUAD_IDENTITY = Object.fromEntries(
-  ['AUTHOR', 'COMMITTER'].flatMap((role) => [
-    [`GIT_${role}_NAME`, 'Squad'],
-    [`GIT_${role}_EMAIL`, 'squad@localhost'],
-  ]),
-);
-
-/** Runs `use` with variables that give git an index of its own, so that the checkout's is never touched. */
-export async function withOwnIndex<T>(use: (env: Record<string, string>, file: string) => Promise<T>): Promise<T> {
-  const directory = mkdtempSync(join(tmpdir(), 'squad-index-'));
-  const file = join(directory, 'index');
-  try {
-    return await use({ GIT_INDEX_FILE: file }, file);
-  } finally {
-    rmSync(directory, { recursive: true, force: true });
-  }
-}
+import { copyFileSync, existsSync, statSync, utimesSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Git, nameOf, type RawPath, rawInput } from './git.ts';
+import { foldersAbove, statOf } from './paths.ts';
+import { withOwnIndex } from './scratch.ts';
 
 export interface WorkingTree {
   tree: string;
@@ -33,33 +15,34 @@ export interface WorkingTree {
  * `git` is at its root.
  */
 export function workingTree(git: Git, leftOut: string[] = [], index?: string): Promise<WorkingTree> {
-  return withOwnIndex(async (env, file) => {
+  return withOwnIndex(git, async (own, file) => {
     // A copy knows which files are unchanged, so that they need not be read again.
-    const own = index ?? resolve(git.cwd, await git.text(['rev-parse', '--git-path', 'index']));
-    if (existsSync(own)) {
-      const { atime, mtime } = statSync(own);
-      copyFileSync(own, file);
+    const real = index ?? resolve(git.cwd, await git.text(['rev-parse', '--git-path', 'index']));
+    if (existsSync(real)) {
+      const { atime, mtime } = statSync(real);
+      copyFileSync(real, file);
       // git distrusts the files that changed as late as the index did, and a fresh time would hide them.
       utimesSync(file, atime, mtime);
     }
     const excluded = leftOut.map((path) => `:(exclude,literal)${path}`);
-    const listing = ['ls-files', '-z', '--modified', '--others', '--exclude-standard', '--', '.', ...excluded];
-    // As bytes, since a file's name need not be UTF-8.
-    const paths = (await git.must(listing, { env })).stdout.toString('latin1').split('\0').filter(Boolean);
-    const files = paths.filter((path) => !path.endsWith('/'));
+    const paths = await own.rawList(['ls-files', '-z', '--modified', '--others', '--exclude-standard', '--', '.', ...excluded]);
+    // In this order a file that has gone makes way for a folder of its name, and the other way round.
+    const files = [...new Set(paths.filter((path) => !path.endsWith('/')))].sort();
     if (files.length > 0) {
-      const input = Buffer.from(files.map((path) => `${path}\0`).join(''), 'latin1');
-      await git.must(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { env, input });
+      const behindLinks = new Set(files.filter((path) => isBehindLink(git.cwd, path)));
+      const present = files.filter((path) => !behindLinks.has(path));
+      if (behindLinks.size > 0)
+        await own.must(['update-index', '--force-remove', '-z', '--stdin'], { input: rawInput([...behindLinks]) });
+      await own.must(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: rawInput(present) });
     }
-    if (leftOut.length > 0) {
-      await git.must(['--literal-pathspecs', 'rm', '-rfq', '--cached', '--ignore-unmatch', '--', ...leftOut], { env });
-    }
-    const nested = paths.filter((path) => path.endsWith('/')).map((path) => Buffer.from(path, 'latin1').toString());
-    return { tree: await git.text(['write-tree'], { env }), nested };
+    if (leftOut.length > 0)
+      await own.must(['--literal-pathspecs', 'rm', '-rfq', '--cached', '--ignore-unmatch', '--', ...leftOut]);
+    const nested = paths.filter((path) => path.endsWith('/')).map(nameOf);
+    return { tree: await own.text(['write-tree']), nested };
   });
 }
 
-export async function commitTree(git: Git, tree: string, parents: string[], message: string): Promise<string> {
-  const args = ['commit-tree', tree, ...parents.flatMap((parent) => ['-p', parent])];
-  return (await git.maybe(args, { input: message })) ?? git.text(args, { input: message, env: SQUAD_IDENTITY });
+/** Its folder has become a link, and git refuses to look through that. */
+function isBehindLink(root: string, path: RawPath): boolean {
+  return foldersAbove(path).some((folder) => statOf(root, folder)?.isSymbolicLink());
 }

@@ -119,16 +119,12 @@ async function close({ engine, log }: WorkerContext, job: Job, { owner }: Attemp
   await stopKeeper(engine.home, job.subagent_id);
   const { worktree } = await engine.store.require(keys.subagent(job.subagent_id));
   if (worktree?.fate) {
-    const checkout = new Checkout(
-      worktree,
-      engine.home,
-      job.subagent_id,
-      readEnvironment(engine.home, job.subagent_id) ?? {},
-    );
+    const [{ home }, subagentId] = [engine, job.subagent_id];
+    const checkout = new Checkout({ worktree, home, subagentId, env: readEnvironment(home, subagentId) ?? {} });
     // Twice, since this job may be running in another worker too. A directory that stays loses nothing.
     await checkout
-      .remove()
-      .catch(() => checkout.remove())
+      .close()
+      .catch(() => checkout.close())
       .catch((error) => log.warn({ job: job.id, err: error }, 'its worktree was not removed'));
   }
   forgetEnvironment(engine.home, job.subagent_id);

@@ -3,7 +3,7 @@ import type { Listener } from '../../adapters/adapter.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
 import type { RunOrder } from '../../engine/attempts/run.ts';
 import type { Home } from '../../engine/home.ts';
-import type { Owner } from '../worktrees/workspace.ts';
+import type { Owner } from '../commands/runner.ts';
 import { Journals } from './journal.ts';
 import { KeptCli } from './kept-cli.ts';
 import { LateReports } from './late-reports.ts';

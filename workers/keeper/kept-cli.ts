@@ -13,6 +13,7 @@ import { fingerprintOf } from '../../engine/subagents/differences.ts';
 import { readCliEnvironment, readKept, variablesFor } from '../../engine/subagents/environment.ts';
 import { endTree, findTree, TREE_VARIABLE } from '../processes/tree.ts';
 import { Sandbox, withoutSandboxNotice } from '../sandbox/sandbox.ts';
+import { pointedAtWorktree } from '../worktrees/environment.ts';
 
 /** A CLI that takes longer than this to obey an interrupt is killed. */
 const INTERRUPT_GRACE_MS = 1500;
@@ -117,7 +118,8 @@ export class KeptCli {
       });
     const stateDir = join(this.home.subagentDirectory(this.subagentId), 'cli');
     mkdirSync(stateDir, { recursive: true, mode: 0o700 });
-    const env = { ...captured, ...variables, SQUAD_HOME: this.home.root, [TREE_VARIABLE]: this.marker };
+    const inherited = order.worktree ? pointedAtWorktree(captured, order.worktree, 'cli') : captured;
+    const env = { ...inherited, ...variables, SQUAD_HOME: this.home.root, [TREE_VARIABLE]: this.marker };
     this.env = env;
     const distrust = distrustOf(this.home, cli, { command: cli.command, cwd: launch.cwd, env });
     this.trustNotice = distrust?.notice;

@@ -6,8 +6,8 @@ import { within } from '../../adapters/process/within.ts';
 import { ReplyBuffer } from '../../adapters/text.ts';
 import type { RunEvent, RunOrder, RunOutcome } from '../../engine/attempts/run.ts';
 import { messageOf } from '../../engine/errors.ts';
-import { doChore } from '../worktrees/chores.ts';
-import { type Owner, Workspace } from '../worktrees/workspace.ts';
+import { CommandRunner, type Owner } from '../commands/runner.ts';
+import { Chores } from './chores.ts';
 import type { JournalWriter } from './journal.ts';
 import type { KeptCli, Opened } from './kept-cli.ts';
 import { fitToKeep } from './secrets.ts';
@@ -45,8 +45,9 @@ export class Run implements Listener {
   private readonly steering: Promise<void>[] = [];
   /** Keeps the steers in order while one of them waits to learn whether the CLI takes its images. */
   private lastSteer = Promise.resolve();
-  private readonly workspace?: Workspace;
-  private inWorktree?: Promise<RunOutcome | undefined>;
+  private readonly chores: Chores;
+  private beforeTurn?: Promise<RunOutcome | undefined>;
+  private checking?: Promise<RunOutcome>;
   private lastAsk = 0;
   private lastActivity = Number.NEGATIVE_INFINITY;
   private sizeIsCurrent = false;
@@ -67,7 +68,7 @@ export class Run implements Listener {
     });
     const emit = (event: RunEvent) => (event.type === 'activity' ? this.event(event) : this.write(event));
     const reporter = { emit, ask: (questions: Question[]) => this.ask(questions) };
-    this.workspace = order.worktree && new Workspace(owner, order, order.worktree, reporter, this.stopping.signal);
+    this.chores = new Chores(new CommandRunner(owner, order, reporter, this.stopping.signal), order, () => cli.end());
     journal.onCaughtUp = observer.wrote;
     this.ended = this.execute();
   }
@@ -126,7 +127,7 @@ export class Run implements Listener {
       const conversation = await this.turnBegan;
       // A steer that is not handed over runs as a turn of its own, which then tells the reason.
       if (images.length > 0 && (await conversation.whyNoImages?.().catch(messageOf))) return;
-      if (this.over || this.stopping.signal.aborted || !conversation.steer) return;
+      if (this.over || this.checking || this.stopping.signal.aborted || !conversation.steer) return;
       const delivered = conversation.steer(text, images).catch(() => false);
       this.steering.push(delivered.then((isHeard) => (isHeard ? this.write({ type: 'steered', jobId }) : undefined)));
     });
@@ -145,39 +146,28 @@ export class Run implements Listener {
       (error): RunOutcome => ({ end: 'failed', failure: failureOf(error), partial: this.partial.text }),
     );
     let outcome = await Promise.race([stopped, worked]);
-    this.clock.stop();
     this.silence?.stop();
+    this.silence = undefined;
+    const checks = outcome.end === 'completed' && this.chores.checksDue(outcome);
+    if (!checks) this.clock.stop();
     if (outcome.end === 'completed') await this.awaitSize();
+    if (outcome.end === 'completed' && checks) {
+      this.checking = this.chores.checkTurn(outcome, checks);
+      outcome = await Promise.race([stopped, this.checking]);
+      this.clock.stop();
+    }
     // After a failure too: the next attempt may be hours away, and must see a new login.
     if (!['completed', 'done', 'found'].includes(outcome.end)) await this.cli.end({ interrupt: signal.aborted });
-    if (signal.aborted) await this.workspace?.stop();
+    if (signal.aborted) await this.chores.stop();
+    await this.checking;
     // A merge that went through just as it was stopped has happened, and must be told so.
-    const chore = await this.inWorktree;
+    const chore = await this.beforeTurn;
     if (chore?.end === 'found') outcome = chore;
-    else if (!chore && outcome.end !== 'suspended') await this.saveWork();
+    else if (!chore && !this.checking && outcome.end !== 'suspended') await this.chores.saveTurn();
     await within(STEER_VERDICT_MS, Promise.all(this.steering));
     this.write({ type: 'ended', outcome });
     this.over = true;
     await this.journal.close();
-  }
-
-  /** Gives the run's outcome, unless a turn is to follow. */
-  private async enterWorktree(workspace: Workspace): Promise<RunOutcome | undefined> {
-    try {
-      await workspace.prepare();
-      return this.order.chore && { end: 'found', result: await doChore(workspace, this.order.chore) };
-    } catch (error) {
-      return { end: 'broken', message: messageOf(error) };
-    }
-  }
-
-  private async saveWork(): Promise<void> {
-    await this.workspace?.save().catch((error) => {
-      this.write({
-        type: 'notice',
-        text: `Its work is in the worktree, but could not be committed: ${messageOf(error)}`,
-      });
-    });
   }
 
   private async awaitSize(): Promise<void> {
@@ -204,8 +194,8 @@ export class Run implements Listener {
   }
 
   private async work(signal: AbortSignal): Promise<RunOutcome> {
-    this.inWorktree = this.workspace && this.enterWorktree(this.workspace);
-    const outcome = await this.inWorktree;
+    this.beforeTurn = this.chores.beforeTurn();
+    const outcome = await this.beforeTurn;
     if (outcome) return outcome;
     const ordered = this.order.prompt;
     const opening = this.open(signal);

@@ -1,16 +1,21 @@
-/** A worktree's directory and branch. Every step may be killed and run again. Only its subagent's keeper changes it. */
-import { cpSync, existsSync, lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
-import { basename, dirname, join, resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Home, readOwnJson, writePrivateFile } from '../../engine/home.ts';
-import type { Worktree } from '../../engine/worktrees/worktree.ts';
+/** A worktree's directory and ref. Every step may be killed and run again. Only its subagent's keeper changes it. */
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { readOwnJson, writePrivateFile } from '../../engine/home.ts';
+import type { WorktreeSite } from '../../engine/worktrees/ports.ts';
+import { leftBehind, refOf, type Unsaved, type Worktree } from '../../engine/worktrees/worktree.ts';
+import { commitTree } from '../git/commits.ts';
 import { Git } from '../git/git.ts';
-import { isGlob } from '../git/private-files.ts';
-import { commitTree, type WorkingTree, workingTree } from '../git/snapshot.ts';
+import { copiesOfSecrets } from '../git/private-files.ts';
+import { type WorkingTree, workingTree } from '../git/snapshot.ts';
+import { copyLocalFiles } from './local-files.ts';
+import { addWorktree, clearLocks, ownDirectory, removeWorktree } from './registration.ts';
+import { changedSubmodules, ignoredWork, type Stock, submoduleStates } from './unsaved.ts';
 
-const ADD_TRIES = 30;
-/** Past this, what setup made is listed by its folders. */
+export const SAVED_SUBJECT = 'Work of a subagent';
+/** Past this, what was copied or made by setup is listed by its folders. */
 const LEFT_OUT_FILES = 500;
+const NO_STOCK: Stock = { at: 0, ignored: [], submodules: {} };
 
 interface State {
   /** The repository's own directory, which all its worktrees share. */
@@ -19,24 +24,24 @@ interface State {
   leftOut: string[];
   /** Squad's own commands are running on this commit, so whatever differs from it is theirs. */
   busyAt?: string;
-  /** A merge has changed a manifest since setup last ran. */
-  isSetupStale?: boolean;
+  /** The commit that setup last ran on. */
+  setUpOn?: string;
+  stock?: Stock;
 }
 
+export type Files = WorkingTree & { leftOut: string[] };
+
 export class Checkout {
+  readonly worktree: Worktree;
   readonly git: Git;
   readonly ref: string;
   private readonly stateFile: string;
 
-  constructor(
-    readonly worktree: Worktree,
-    home: Home,
-    subagentId: string,
-    env: Record<string, string>,
-  ) {
+  constructor({ worktree, home, subagentId, env }: WorktreeSite) {
+    this.worktree = worktree;
     // With its .git file gone, git must not go on to a repository further up.
     this.git = new Git(worktree.path, { ...env, GIT_CEILING_DIRECTORIES: dirname(worktree.path) });
-    this.ref = `refs/heads/${worktree.branch}`;
+    this.ref = refOf(worktree);
     this.stateFile = join(home.subagentDirectory(subagentId), 'worktree.json');
   }
 
@@ -47,168 +52,148 @@ export class Checkout {
 
   /** Makes it unless it is there, and undoes whatever a check that was killed left in it. */
   async ensure(setUp: () => Promise<void>): Promise<void> {
-    const { state } = this;
+    const { state, git, worktree } = this;
     if (state) return state.busyAt ? this.endBusy(state.busyAt) : undefined;
     rmSync(this.stateFile, { force: true });
-    const common = await this.add();
-    const copied = await this.copyIn();
+    const common = await addWorktree(git, worktree);
+    const copied = (await copyLocalFiles(git.at(worktree.repository), worktree)).slice(0, LEFT_OUT_FILES);
     await setUp();
-    const isTouched = this.worktree.setup !== undefined || this.worktree.copy.length > 0;
-    if (isTouched) await this.git.must(['reset', '--hard', '--quiet']);
-    this.saveState({ common, leftOut: isTouched ? [...new Set([...copied, ...(await this.untracked())])] : [] });
+    const isTouched = worktree.setup !== undefined || copied.length > 0;
+    if (isTouched) await git.must(['reset', '--hard', '--quiet']);
+    const leftOut = isTouched ? [...new Set([...copied, ...(await this.untracked())])] : [];
+    const stock = { at: Date.now(), ignored: [], submodules: await submoduleStates(git, 'HEAD') };
+    this.saveState({ common, leftOut, setUpOn: worktree.head ?? worktree.base, stock });
   }
 
-  markSetupStale(): void {
-    this.saveState({ ...this.readyState(), isSetupStale: true });
-  }
-
-  /** Runs setup again if a merge has left it out of date. All work must be committed, as what is new is left out. */
-  async refreshSetup(setUp: () => Promise<void>): Promise<void> {
-    if (!this.readyState().isSetupStale) return;
-    await setUp();
+  /** After setup has run again, on a commit that has all the work. What is new is then left out. */
+  async noteSetup(commit: string): Promise<void> {
     await this.git.must(['reset', '--hard', '--quiet']);
     const state = this.readyState();
-    const leftOut = [...new Set([...state.leftOut, ...(await this.untracked())])];
-    this.saveState({ ...state, leftOut, isSetupStale: undefined });
+    this.saveState({ ...state, leftOut: [...new Set([...state.leftOut, ...(await this.untracked())])], setUpOn: commit });
   }
 
-  files(): Promise<WorkingTree> {
-    const { common, leftOut } = this.readyState();
-    const link = join(this.worktree.path, '.git');
-    if (!existsSync(link)) writeFileSync(link, `gitdir: ${this.ownDirectory(common)}\n`);
-    return workingTree(this.git, leftOut, join(this.ownDirectory(common), 'index'));
+  /** `git` may be one that only looks. */
+  async files(git = this.git): Promise<Files> {
+    const { repository, path, base } = this.worktree;
+    const state = this.readyState();
+    const link = join(path, '.git');
+    if (!existsSync(link)) writeFileSync(link, `gitdir: ${this.ownDirectory()}\n`);
+    const originals = state.leftOut.flatMap((entry) => [join(path, entry), join(repository, entry)]);
+    const leftOut = [...new Set([...state.leftOut, ...(await copiesOfSecrets(git, base, originals))])];
+    return { ...(await workingTree(git, leftOut, join(this.ownDirectory(), 'index'))), leftOut };
   }
 
-  /** Commits the files to the branch, whatever the subagent did with git: commits, other branches, half a rebase. */
-  async save(message: string, alsoParent?: string): Promise<WorkingTree & { head: string }> {
+  /** Undefined where `files` has all the work. */
+  async unsaved({ tree, nested, leftOut }: Files, base: string, git = this.git): Promise<Unsaved | undefined> {
+    const { stock = NO_STOCK } = this.readyState();
+    const [submodules, ignored] = await Promise.all([
+      changedSubmodules(git, stock, base, tree),
+      ignoredWork(git, stock, leftOut),
+    ]);
+    const unsaved = { submodules, nested, ignored };
+    return leftBehind(unsaved).length > 0 ? unsaved : undefined;
+  }
+
+  /** Commits the files to its ref, whatever the subagent did with git: commits, branches, half a rebase. */
+  async save(message = SAVED_SUBJECT, alsoParent?: string): Promise<Files & { head: string }> {
     const { git, ref, worktree } = this;
-    const { tree, nested } = await this.files();
+    const files = await this.files();
     const known = await git.maybe(['rev-parse', ref, 'HEAD', `${ref}^{tree}`, '--symbolic-full-name', 'HEAD']);
     const [tip = worktree.head ?? worktree.base, checkedOut = await git.commitOf('HEAD'), tipTree, branch] =
       known?.split('\n') ?? [];
-    const own = await this.withoutLeftOut([tip, checkedOut]);
-    if (tipTree === tree && branch === ref && !alsoParent && own.includes(tip)) return { head: tip, tree, nested };
+    const own = await this.withoutLeftOut([tip, checkedOut], files.leftOut);
+    const isAtRest = branch === 'HEAD' && checkedOut === tip && !alsoParent && own.includes(tip);
+    if (tipTree === files.tree && isAtRest) return { ...files, head: tip };
 
     const lineage = [...new Set([...own, alsoParent, worktree.head].filter((commit) => commit !== undefined))];
     const parents =
       lineage.length > 1 ? (await git.text(['merge-base', '--independent', ...lineage])).split('\n') : lineage;
     const [only] = parents.length === 1 ? parents : [];
-    const isSame =
-      only && (only === tip && tipTree ? tipTree : await git.text(['rev-parse', `${only}^{tree}`])) === tree;
-    const head = isSame ? only : await commitTree(git, tree, parents, message);
+    const isSame = only && (only === tip && tipTree ? tipTree : await git.treeOf(only)) === files.tree;
+    const head = isSame ? only : await commitTree(git, files.tree, parents, message);
     this.clearLocks();
-    if (branch !== ref) {
-      await git.must(['update-ref', ref, head]);
+    if (['rebase-merge', 'rebase-apply'].some((name) => existsSync(join(this.ownDirectory(), name))))
       await git.run(['rebase', '--quit']);
-      await git.must(['symbolic-ref', 'HEAD', ref]);
-    }
+    await git.must(['update-ref', ref, head]);
+    if (branch !== 'HEAD') await git.must(['update-ref', '--no-deref', 'HEAD', head]);
     await git.must(['reset', '--quiet', head, '--']);
-    return { head, tree, nested };
+    return { ...files, head };
   }
 
-  beginBusy(commit: string): void {
-    this.saveState({ ...this.readyState(), busyAt: commit });
+  /** `unsaved` is the subagent's, and stays so whatever Squad's commands do to it. */
+  beginBusy(commit: string, unsaved: Unsaved | undefined): void {
+    const { stock = NO_STOCK, ...state } = this.readyState();
+    this.saveState({ ...state, busyAt: commit, stock: { ...stock, ignored: unsaved?.ignored ?? [] } });
   }
 
   /** Puts it back at a commit. What differs is kept under a ref, in case a person made it meanwhile. */
-  async endBusy(commit: string): Promise<void> {
+  async restore(commit: string): Promise<void> {
     const { git, ref } = this;
     this.clearLocks();
     const { tree } = await this.files();
-    const [tip, wanted] = (await git.text(['rev-parse', 'HEAD', `${commit}^{tree}`])).split('\n');
-    const isMerging = existsSync(join(this.ownDirectory(this.readyState().common), 'MERGE_HEAD'));
-    if (tree !== wanted || tip !== commit || isMerging) {
-      const leftovers = await commitTree(git, tree, [commit], 'What was in the worktree after its checks');
-      await git.run([
-        'update-ref',
-        '--create-reflog',
-        `refs/squad/leftovers/${basename(this.worktree.path)}`,
-        leftovers,
-      ]);
-      // Through the index, so that the reset also removes the files that are new.
-      await git.must(['read-tree', tree]);
-      await git.must(['symbolic-ref', 'HEAD', ref]);
-      await git.must(['reset', '--hard', '--quiet', commit]);
-    }
-    this.saveState({ ...this.readyState(), busyAt: undefined });
+    const [checkedOut, saved, wanted] = (await git.text(['rev-parse', 'HEAD', ref, `${commit}^{tree}`])).split('\n');
+    if (saved !== commit) await git.must(['update-ref', ref, commit]);
+    if (tree === wanted && checkedOut === commit && !existsSync(join(this.ownDirectory(), 'MERGE_HEAD'))) return;
+    const leftovers = await commitTree(git, tree, [commit], 'What was in the worktree after its checks');
+    await git.run(['update-ref', '--create-reflog', this.leftoversRef(), leftovers]);
+    // Through the index, so that the reset also removes the files that are new.
+    await git.must(['read-tree', tree]);
+    await git.must(['update-ref', '--no-deref', 'HEAD', commit]);
+    await git.must(['reset', '--hard', '--quiet', commit]);
   }
 
-  /** The branch stays unless the work is discarded. */
-  async remove(): Promise<void> {
-    const { repository, path, fate } = this.worktree;
-    if (fate !== 'discarded' && this.state) await this.save('Work left in the worktree');
+  /** `ownsSubmodules`: the subagent had changed none, so how they stand now is the doing of Squad's commands. */
+  async endBusy(commit: string, ownsSubmodules = false): Promise<void> {
+    await this.restore(commit);
+    const { stock = NO_STOCK, ...state } = this.readyState();
+    const submodules = ownsSubmodules ? await submoduleStates(this.git, commit) : stock.submodules;
+    this.saveState({ ...state, busyAt: undefined, stock: { ...stock, at: Date.now(), submodules } });
+  }
+
+  /** Saves what is there and removes the directory, unless that has work which no commit can hold. */
+  async close(): Promise<void> {
+    const { repository, fate, is_hidden, branch, base, unsaved } = this.worktree;
+    const { state } = this;
+    // After a merge it is still busy, and all that is new since its last save came from the checks.
+    const found = state && !state.busyAt ? await this.unsaved(await this.save(), base) : state && unsaved;
+    if (!found) await this.removeDirectory();
     const origin = this.git.at(repository);
-    const common = this.state?.common ?? (await origin.maybe(['rev-parse', '--git-common-dir']));
-    rmSync(this.stateFile, { force: true });
-    for (const doomed of [path, ...(common ? [this.ownDirectory(resolve(repository, common))] : [])]) {
-      rmSync(doomed, { recursive: true, force: true, maxRetries: 3 });
+    const tip = fate === 'discarded' && !is_hidden && (await origin.commitOf(this.ref));
+    if (!tip) return;
+    await origin.must(['update-ref', `refs/${branch}`, tip]);
+    await origin.run(['update-ref', '-d', this.ref]);
+  }
+
+  /** Deletes all of it, but for a branch among the user's own that holds work. */
+  async erase(): Promise<void> {
+    const { repository, branch, base } = this.worktree;
+    await this.removeDirectory();
+    const origin = this.git.at(repository);
+    const isEmpty = (await origin.commitOf(this.ref)) === base;
+    for (const ref of new Set([`refs/${branch}`, this.leftoversRef(), ...(isEmpty ? [this.ref] : [])])) {
+      // Deleting a ref locks all packed refs, and a kill would leave that lock in the user's way. So not without need.
+      if (await origin.commitOf(ref)) await origin.run(['update-ref', '-d', ref], { detached: true });
     }
-    // Deleting a ref locks all packed refs, and a kill would leave that lock in the user's way. So not without need.
-    const leftovers = `refs/squad/leftovers/${basename(path)}`;
-    if (common && existsSync(resolve(repository, common, 'logs', leftovers)))
-      await origin.run(['update-ref', '-d', leftovers]);
-    if (fate === 'discarded') await origin.run(['update-ref', '-d', this.ref]);
   }
 
-  /** A git that was killed leaves its locks. Nobody else holds these, since one process at a time owns a branch. */
-  clearLocks(ref = this.ref, { common } = this.readyState()): void {
-    const own = ['index.lock', 'HEAD.lock', 'ORIG_HEAD.lock'].map((name) => join(this.ownDirectory(common), name));
-    for (const lock of [...own, join(common, `${ref}.lock`)]) rmSync(lock, { force: true });
+  clearLocks(ref = this.ref): void {
+    clearLocks(this.readyState().common, this.worktree, ref);
   }
 
-  /** A subagent may have committed a file that must stay out of the branch. Its commits then give way to one of Squad's. */
-  private async withoutLeftOut(commits: (string | undefined)[]): Promise<string[]> {
-    const { head, base, trunk } = this.worktree;
-    const { leftOut } = this.readyState();
+  private async removeDirectory(): Promise<void> {
+    const common = this.state?.common;
+    rmSync(this.stateFile, { force: true });
+    await removeWorktree(this.git, this.worktree, common);
+  }
+
+  /** A subagent may have committed a file that must stay out. Its commits then give way to one of Squad's. */
+  private async withoutLeftOut(commits: (string | undefined)[], leftOut: string[]): Promise<string[]> {
+    const { head, base, trunk, onto } = this.worktree;
     const [saved, found] = [head ?? base, commits.filter((commit) => commit !== undefined)];
     if (leftOut.length === 0 || found.every((commit) => commit === saved)) return found;
-    const range = [...found, '--not', saved, ...(trunk ? [`refs/heads/${trunk}`] : [])];
-    const search = [
-      '--literal-pathspecs',
-      'rev-list',
-      '-1',
-      '--full-history',
-      '--no-merges',
-      ...range,
-      '--',
-      ...leftOut,
-    ];
-    return (await this.git.text(search)) ? [saved] : found;
-  }
-
-  private async add(): Promise<string> {
-    const { repository, path, branch, head, base } = this.worktree;
-    const origin = this.git.at(repository);
-    const common = resolve(repository, await origin.text(['rev-parse', '--git-common-dir']));
-    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    this.clearLocks(this.ref, { common, leftOut: [] });
-    // It fails if the branch is there, whose commits must then stay.
-    await origin.run(['update-ref', this.ref, head ?? base, '']);
-    for (let tries = 1; ; tries++) {
-      for (const half of [path, this.ownDirectory(common)]) rmSync(half, { recursive: true, force: true });
-      // git reads every worktree's files here, and trips over one that is being made at the same moment.
-      const args = ['worktree', 'add', '--quiet', '--force', path, branch];
-      if ((await (tries < ADD_TRIES ? origin.run(args) : origin.must(args))).ok) return common;
-      await sleep(Math.random() * 50 * tries);
-    }
-  }
-
-  /** Gives what it made. */
-  private async copyIn(): Promise<string[]> {
-    const made: string[] = [];
-    const { repository, path, copy } = this.worktree;
-    const patterns = copy.filter(isGlob).map((pattern) => `:(glob)${pattern}`);
-    const matched =
-      patterns.length > 0 ? await this.git.at(repository).list(['ls-files', '-z', '--others', '--', ...patterns]) : [];
-    for (const entry of [...copy, ...matched]) {
-      const [from, to] = [join(repository, entry), join(path, entry)];
-      if (passesLink(repository, dirname(entry)) || passesLink(path, entry)) continue;
-      if (lstatSync(from, { throwIfNoEntry: false })) {
-        if (!existsSync(to)) made.push(entry);
-        cpSync(from, to, { recursive: true, force: false, verbatimSymlinks: true });
-      }
-    }
-    return made;
+    const range = [...found, '--not', saved, ...(trunk ? [`refs/heads/${trunk}`] : []), ...(onto ? [onto] : [])];
+    const search = ['--literal-pathspecs', 'rev-list', '-1', '--full-history', '--no-merges', '--ignore-missing'];
+    return (await this.git.text([...search, ...range, '--', ...leftOut])) ? [saved] : found;
   }
 
   private async untracked(): Promise<string[]> {
@@ -217,8 +202,12 @@ export class Checkout {
     return files.length > LEFT_OUT_FILES ? this.git.list([...listing, '--directory', '--no-empty-directory']) : files;
   }
 
-  private ownDirectory(common: string): string {
-    return join(common, 'worktrees', basename(this.worktree.path));
+  private leftoversRef(): string {
+    return `refs/squad/leftovers/${basename(this.worktree.path)}`;
+  }
+
+  private ownDirectory(): string {
+    return ownDirectory(this.readyState().common, this.worktree);
   }
 
   private readyState(): State {
@@ -230,12 +219,4 @@ export class Checkout {
   private saveState(state: State): void {
     writePrivateFile(this.stateFile, JSON.stringify(state));
   }
-}
-
-/** A link that the repository holds could lead a copy out of the checkout or the worktree. */
-function passesLink(root: string, path: string): boolean {
-  const steps = path.split('/');
-  return steps.some((_, index) =>
-    lstatSync(join(root, ...steps.slice(0, index + 1)), { throwIfNoEntry: false })?.isSymbolicLink(),
-  );
 }

@@ -1,110 +1,118 @@
-/** One run's work in a worktree: making it, saving what the CLI did, and the commands that Squad runs there. */
+/** One run's work in a worktree: making it, bringing it up to date, and saving what the CLI did. */
 import { mkdirSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
+import { listed } from '../../adapters/text.ts';
 import type { RunOrder } from '../../engine/attempts/run.ts';
-import type { Home } from '../../engine/home.ts';
-import { readEnvironment } from '../../engine/subagents/environment.ts';
-import type { CommandRun, SavedWork, Worktree } from '../../engine/worktrees/worktree.ts';
+import { writePrivateFile } from '../../engine/home.ts';
+import { REVIEW_CHARS } from '../../engine/reviews/fair-diff.ts';
+import type { CommandRun } from '../../engine/worktrees/chore.ts';
+import { outdatesSetup } from '../../engine/worktrees/file-kinds.ts';
+import { LISTED_FILES } from '../../engine/worktrees/record.ts';
+import { type SavedWork, type Unsaved, type Worktree, wholeDiffFile } from '../../engine/worktrees/worktree.ts';
+import type { CommandRunner } from '../commands/runner.ts';
 import { changesBetween } from '../git/diff.ts';
-import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
+import { nameOf } from '../git/git.ts';
+import { changesOf, isSubmodule } from '../git/trees.ts';
 import { Checkout } from './checkout.ts';
-import { CommandGate, type Reporter } from './command-gate.ts';
-import { runShell } from './shell.ts';
+import { baseOf, mergeIn } from './merge.ts';
+import { watchCheckout } from './watch.ts';
 
-const STORED_DIFF_BYTES = 1_000_000;
+const STORED_DIFF_CHARS = 1_000_000;
 const SETUP_OUTPUT_CHARS = 1000;
-
-export interface Owner {
-  home: Home;
-  subagentId: string;
-  marker: string;
-}
 
 export class Workspace {
   readonly checkout: Checkout;
-  private readonly env: Record<string, string>;
-  private readonly emit: Reporter['emit'];
-  private readonly gate: CommandGate;
-  private commands = 0;
-  private reported?: string;
+  private reported: Pick<Worktree, 'head' | 'unsaved'>;
+  private changedInCheckout?: () => Promise<string[]>;
 
   constructor(
-    private readonly owner: Owner,
-    private readonly order: RunOrder,
+    readonly runner: CommandRunner,
+    readonly order: RunOrder,
     readonly worktree: Worktree,
-    reporter: Reporter,
-    readonly signal: AbortSignal,
   ) {
-    const { home, subagentId, marker } = owner;
-    this.env = { ...readEnvironment(home, subagentId), SQUAD_HOME: home.root, [TREE_VARIABLE]: marker };
-    this.checkout = new Checkout(worktree, home, subagentId, this.env);
-    this.reported = worktree.head;
-    this.emit = reporter.emit;
-    this.gate = new CommandGate(home, order, this.env, reporter, signal);
+    const { home, subagentId } = runner.owner;
+    this.checkout = new Checkout({ worktree, home, subagentId, env: runner.env });
+    this.reported = { head: worktree.head, unsaved: worktree.unsaved };
   }
 
   async prepare(): Promise<void> {
-    await this.checkout.ensure(() => this.setUp());
+    const { checkout, worktree, order } = this;
+    await checkout.ensure(async () => {
+      const run = await this.setUp();
+      if (run && run.result !== 'pass')
+        throw new Error(`worktree.setup exited with ${run.exit_code}: ${run.output.slice(-SETUP_OUTPUT_CHARS)}`);
+    });
+    if (worktree.onto) await this.catchUp(worktree.onto);
     // The caller's directory may be one that git does not know, such as an empty one.
-    mkdirSync(this.order.launch.cwd, { recursive: true });
+    mkdirSync(order.launch.cwd, { recursive: true });
+    if (order.prompt) this.changedInCheckout = await watchCheckout(checkout.git.at(worktree.repository));
   }
 
-  stop(): Promise<void> {
-    return endTree(this.owner.marker);
+  /** Runs setup again if a manifest has changed since it last ran. Gives the run if that fails. It must be busy. */
+  async refreshSetup(commit: string): Promise<CommandRun | undefined> {
+    const { checkout, worktree } = this;
+    if (!worktree.setup) return undefined;
+    const changes = await changesOf(checkout.git, checkout.state?.setUpOn ?? worktree.base, commit);
+    if (!changes.some(isSubmodule) && !outdatesSetup(changes.map(({ path }) => nameOf(path)))) return undefined;
+    const run = await this.setUp(commit);
+    if (run?.result !== 'pass') return run;
+    await checkout.noteSetup(commit);
+    return undefined;
   }
 
-  async setUp(): Promise<void> {
-    if (!this.worktree.setup) return;
+  /** Commits what is there, and reports it if it is new. */
+  async save(caughtUp?: string) {
+    const { checkout, worktree, runner } = this;
+    const saved = await checkout.save();
+    const base = await baseOf(checkout.git, worktree, saved.head);
+    const unsaved = await checkout.unsaved(saved, base);
+    const news = { head: saved.head, unsaved: unsaved && { ...unsaved, ignored: unsaved.ignored.slice(0, LISTED_FILES) } };
+    if (caughtUp || !isDeepStrictEqual(news, this.reported)) {
+      const { whole, ...changes } = await changesBetween(checkout.git, base, saved.head, STORED_DIFF_CHARS);
+      if (whole.length > REVIEW_CHARS / 2) writePrivateFile(wholeDiffFile(runner.owner.home, runner.owner.subagentId), whole);
+      const work: SavedWork = { ...news, base, ...changes, caughtUp };
+      runner.reporter.emit({ type: 'saved_work', work });
+      this.reported = news;
+    }
+    return { ...saved, base, unsaved };
+  }
+
+  /** Saves, and says what the caller would not expect. */
+  async finishTurn(): Promise<void> {
+    const [{ unsaved }, changed = []] = await Promise.all([this.save(), this.changedInCheckout?.()]);
+    for (const text of noticesOf(unsaved, changed)) this.runner.reporter.emit({ type: 'notice', text });
+  }
+
+  private async setUp(commit?: string): Promise<CommandRun | undefined> {
+    const { setup: command, path: cwd } = this.worktree;
+    if (!command) return undefined;
     // Registering them writes the repository's config, which the sandbox keeps read-only.
-    if (/\bsubmodule\b/.test(this.worktree.setup)) await this.checkout.git.run(['submodule', 'init']);
-    const { result, exit_code, output } = await this.run(this.worktree.setup, this.order.timeoutMs, '');
-    if (result === 'pass') return;
-    throw new Error(`worktree.setup exited with ${exit_code}: ${output.slice(-SETUP_OUTPUT_CHARS)}`);
+    if (/\bsubmodule\b/.test(command)) await this.checkout.git.run(['submodule', 'init']);
+    return (await this.runner.run({ command, purpose: 'setup', cwd, limitMs: this.order.timeoutMs, commit })).run;
   }
 
-  async run(command: string, limitMs: number, commit: string): Promise<CommandRun> {
-    this.signal.throwIfAborted();
-    const id = `squad-${this.order.run}-${++this.commands}`;
-    const { wrapper, sandbox } = await this.gate.admit(command, commit ? 'check' : 'setup');
-    this.emit({ type: 'tool_start', id, name: commit ? 'check' : 'setup', summary: command });
-    const place = {
-      cwd: this.worktree.path,
-      env: sandbox?.variables ?? this.env,
-      wrapper,
-      marker: `${this.owner.marker}shell.`,
-      onOutput: () => this.emit({ type: 'activity' }),
-    };
-    const run = await runShell(command, place, { limitMs, stallMs: this.order.stallMs });
-    // One that was killed by a cancel says nothing about the work.
-    this.signal.throwIfAborted();
-    this.emit({ type: 'tool_end', id, ok: run.result === 'pass', output: run.output.slice(-500) });
-    const refusal = sandbox?.explainRefusal(run.output);
-    if (!refusal) return { ...run, commit };
-    this.emit({ type: 'notice', text: refusal });
-    // A task's evidence and a setup's error show this output, and not the job's notices.
-    return { ...run, output: `${run.output}\n[squad] ${refusal}`, commit };
+  private async catchUp(onto: string): Promise<void> {
+    const { checkout } = this;
+    const { git } = checkout;
+    const { head, base, unsaved } = await this.save();
+    if ((await git.treeOf(base)) !== (await git.treeOf(onto))) {
+      checkout.beginBusy(head, unsaved);
+      const merged = await mergeIn(checkout, base, onto);
+      // A setup that fails, or has to wait for a conflict, runs again before the next checks.
+      if (merged.conflicts.length === 0) await this.refreshSetup(merged.head);
+      await checkout.endBusy(merged.head, !unsaved?.submodules.length);
+    }
+    await this.save(onto);
   }
+}
 
-  /** Commits what is there to the branch, and reports it if it is new. */
-  async save() {
-    const { git } = this.checkout;
-    const saved = await this.checkout.save('Work of a subagent');
-    const { trunk, base: first } = this.worktree;
-    const base = (trunk && (await git.maybe(['merge-base', saved.head, `refs/heads/${trunk}`]))) || first;
-    if (saved.head !== this.reported) {
-      const work: SavedWork = {
-        head: saved.head,
-        base,
-        ...(await changesBetween(git, base, saved.head, STORED_DIFF_BYTES)),
-      };
-      this.emit({ type: 'saved_work', work });
-      this.reported = saved.head;
-    }
-    for (const path of saved.nested) {
-      this.emit({
-        type: 'notice',
-        text: `${path} is a git repository of its own, so its files are in the worktree but not on the branch.`,
-      });
-    }
-    return { ...saved, base };
-  }
+function noticesOf(unsaved: Unsaved | undefined, changedInCheckout: string[]): string[] {
+  const { nested = [], ignored = [] } = unsaved ?? {};
+  return [
+    ...nested.map((path) => `${path} is a git repository of its own, so its files are in the worktree but not on the branch.`),
+    ignored.length > 0 &&
+      `These files are ignored or private, so only the worktree has them, and it is kept for their sake: ${listed(ignored, 10)}.`,
+    changedInCheckout.length > 0 &&
+      `The checkout changed during the turn, and the worktree does not have that: ${listed(changedInCheckout, 10)}. If the change is not yours, the subagent may have written there.`,
+  ].filter((text) => text !== false);
 }

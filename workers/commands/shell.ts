@@ -1,14 +1,19 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
+import { stripVTControlCharacters } from 'node:util';
 import { within } from '../../adapters/process/within.ts';
-import { OutputTail } from '../../adapters/secrets/hide.ts';
-import type { CommandRun } from '../../engine/worktrees/worktree.ts';
+import { hideSecrets, OutputTail } from '../../adapters/secrets/hide.ts';
+import type { CommandRun } from '../../engine/worktrees/chore.ts';
 import { WorkClock } from '../keeper/work-clock.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
 
 /** The end of the output, where test runners put their summary. */
 const OUTPUT_CHARS = 8000;
+/** Its start, where the first error is. */
+const START_CHARS = 4_000_000;
+/** The cut may have halved a secret, which could then not be known for one. */
+const UNSAFE_END_CHARS = 20_000;
 const DRAIN_MS = 500;
 const NOT_RUNNABLE = [126, 127];
 
@@ -22,12 +27,15 @@ export interface ShellPlace {
   onOutput(): void;
 }
 
-/** Runs a command that the user wrote, with no input. It is ended at `limitMs`, or after `stallMs` without output. */
+/**
+ * Runs a command that the user wrote, with no input. It is ended at `limitMs`, or after `stallMs` without output.
+ * `whole` is all that a failure printed, as far as that is kept.
+ */
 export async function runShell(
   command: string,
   { cwd, env, marker, wrapper, onOutput }: ShellPlace,
   { limitMs, stallMs = limitMs }: { limitMs: number; stallMs?: number },
-): Promise<Omit<CommandRun, 'commit'>> {
+): Promise<Omit<CommandRun, 'commit'> & { whole: string }> {
   const [started_at, began] = [new Date().toISOString(), performance.now()];
   const [program = '', ...args] = [...wrapper, '/bin/sh', '-c', '--', command];
   const child = spawn(program, args, {
@@ -37,9 +45,11 @@ export async function runShell(
     stdio: ['ignore', 'pipe', 'pipe'],
   });
   const output = new OutputTail(OUTPUT_CHARS, env);
+  let start = '';
   for (const stream of [child.stdout, child.stderr]) {
     stream.setEncoding('utf8').on('data', (text: string) => {
       output.add(text);
+      if (start.length <= START_CHARS) start += text;
       silence.reset();
       onOutput();
     });
@@ -76,5 +86,12 @@ export async function runShell(
     started_at,
     duration_ms,
     output: output.text,
+    whole: result === 'pass' ? '' : wholeOutput(start, output.text, env),
   };
+}
+
+function wholeOutput(start: string, end: string, env: Record<string, string>): string {
+  const hidden = hideSecrets(stripVTControlCharacters(start), env);
+  if (start.length <= START_CHARS) return hidden;
+  return `${hidden.slice(0, -UNSAFE_END_CHARS)}\n[squad] The middle of the output is left out.\n${end}`;
 }

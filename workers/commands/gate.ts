@@ -1,4 +1,4 @@
-/** Holds a worktree's checks and setup to the level of its subagent, since they run the code that it wrote. */
+/** Holds checks and setup to the level of its subagent, since they run the code that it wrote. */
 import { once } from 'node:events';
 import type { Listener } from '../../adapters/adapter.ts';
 import { narrowest } from '../../adapters/catalog.ts';
@@ -6,7 +6,7 @@ import type { RunEvent, RunOrder } from '../../engine/attempts/run.ts';
 import type { Home } from '../../engine/home.ts';
 import { Sandbox, withoutSandboxNotice } from '../sandbox/sandbox.ts';
 
-/** How work in a worktree reaches its job. */
+/** How Squad's own work for a subagent reaches its job. */
 export interface Reporter extends Pick<Listener, 'ask'> {
   emit(event: RunEvent): void;
 }
@@ -22,34 +22,34 @@ export class CommandGate {
   constructor(
     private readonly home: Home,
     private readonly order: RunOrder,
-    private readonly env: Record<string, string>,
     private readonly reporter: Reporter,
     private readonly signal: AbortSignal,
   ) {}
 
   /** Gives the sandbox that a command is to run in. It asks first where it must, and throws if the answer is no. */
-  async admit(command: string, purpose: 'check' | 'setup'): Promise<{ wrapper: string[]; sandbox?: Sandbox }> {
+  async admit(command: string, purpose: 'check' | 'setup', env: Record<string, string>): Promise<{ wrapper: string[]; sandbox?: Sandbox }> {
     const { home, order } = this;
+    const isUnread = purpose === 'check' && (order.chore ?? order.checks)?.isUnread;
     const { level: own, ceiling } = order.permissions;
     // A flag grants its level to the commands that its user wrote, and not to those of a later tool call.
-    const level = order.chore?.isUnread && purpose === 'check' ? narrowest(own, ceiling) : own;
+    const level = isUnread ? narrowest(own, ceiling) : own;
     if (level === 'full') return { wrapper: [] };
     // The setup is part of making the worktree, which a read-only subagent needs as much as any.
-    const sandbox = await Sandbox.forCommands(home, order, this.env, level !== 'readonly' || purpose === 'setup');
+    const sandbox = await Sandbox.forCommands(home, order, env, level !== 'readonly' || purpose === 'setup');
     const confinement = await sandbox.confine();
     if ('lack' in confinement) {
       this.reporter.emit({ type: 'notice', text: withoutSandboxNotice(home, order.cli, confinement.lack) });
       await this.askFor(command, purpose);
       return { wrapper: [] };
     }
-    if (level === 'prompt' && purpose === 'check' && order.chore?.isUnread) await this.askFor(command, purpose);
+    if (level === 'prompt' && isUnread) await this.askFor(command, purpose);
     return { wrapper: confinement.wrapper, sandbox };
   }
 
   /** One question covers all the checks of a job, so that a person is needed once for them. */
   private async askFor(command: string, purpose: 'check' | 'setup'): Promise<void> {
     if (this.allowed.has(command)) return;
-    const { chore } = this.order;
+    const chore = this.order.chore ?? this.order.checks;
     const checks = [...(chore?.commands ?? []), ...(chore?.type === 'integrate' ? chore.ownCommands : [])];
     const commands = purpose === 'setup' ? [command] : [...new Set(checks)];
     const what = purpose === 'setup' ? "the worktree's setup" : "the task's checks";

@@ -1,0 +1,46 @@
+/** The subagent that did a task can be asked about it, also after the merge has closed it. */
+import { type Caller, patienceOf } from '../caller.ts';
+import type { Engine } from '../engine.ts';
+import { SquadError } from '../errors.ts';
+import { awaitJobs } from '../jobs/await.ts';
+import { CANCEL_WAIT_MS } from '../jobs/cancel.ts';
+import { keys } from '../store/keys.ts';
+import { copyEnvironment } from '../subagents/environment.ts';
+import { findSubagent, type SubagentRef } from '../subagents/find.ts';
+import type { Subagent } from '../subagents/subagent.ts';
+import { findNode, findPlan } from './find.ts';
+
+/** Any subagent by its alias or id, or a task's as PLAN:TASK. */
+export function findRecipient(engine: Engine, caller: Caller, ref: SubagentRef): Promise<Subagent> {
+  return findSubagent(engine, caller, ref).catch(async (error) => {
+    const [, name, id] = /^([^:]+):(.+)$/.exec(ref.alias ?? '') ?? [];
+    const plan = name && id && (await findPlan(engine, caller, name).catch(() => undefined));
+    if (!plan) throw error;
+    const { subagent_id } = await engine.store.require(keys.task(plan.id, findNode(plan, id).id));
+    if (subagent_id) return engine.store.require(keys.subagent(subagent_id));
+    throw new SquadError('subagent_not_found', `${ref.alias} has not begun, so it has no subagent.`, 'Wait until it has.');
+  });
+}
+
+/** Opens the author of a merged task again. Its worktree comes back with its next turn. Any other is left as it is. */
+export async function recallAuthor(engine: Engine, caller: Caller, found: Subagent): Promise<Subagent> {
+  if (!found.task || found.worktree?.fate !== 'merged' || found.host !== engine.host) return found;
+  // Closing it would remove what is made here.
+  const closing = await engine.store.readAll(found.mailbox.map(keys.job));
+  if (closing.length > 0) await awaitJobs(engine, closing, 'all', { ...patienceOf(caller, CANCEL_WAIT_MS), onAccepted: undefined });
+  return engine.transact(async (tx) => {
+    const subagent = await tx.require(keys.subagent(found.id));
+    const { worktree, task, mailbox } = subagent;
+    if (!task || worktree?.fate !== 'merged' || mailbox.length > 0) return subagent;
+    copyEnvironment(engine.home, task.plan_id, subagent.id);
+    subagent.closed_at = undefined;
+    Object.assign(worktree, { fate: undefined, applied: worktree.head });
+    return subagent;
+  });
+}
+
+export function authorNotices({ task, worktree }: Subagent): string[] {
+  return task && worktree?.applied
+    ? ['Its task is merged, so what it changes now stays in its worktree. To change the result, reopen the task.']
+    : [];
+}

@@ -1,0 +1,124 @@
+/** What each of the coordinator's decisions does to a task, inside its transaction. */
+import { SquadError } from '../errors.ts';
+import { requestCancel } from '../jobs/cancel.ts';
+import { keys } from '../store/keys.ts';
+import { copyEnvironment } from '../subagents/environment.ts';
+import type { Entry, Ledger } from './ledger.ts';
+
+export const TASK_ACTIONS = ['accept', 'revise', 'block', 'cancel', 'drop', 'reopen'] as const;
+export type TaskAction = (typeof TASK_ACTIONS)[number];
+
+type Decide = (ledger: Ledger, entry: Entry, actor: string, note?: string) => Promise<void> | void;
+
+/** A task's commits are taken out of the result in the same step as it is cancelled or dropped. */
+export const DECIDE: Record<TaskAction, Decide> = { accept, revise, block, cancel, drop: cancel, reopen };
+
+export function refusal(ledger: Ledger, { node }: Entry, cause: string, hint: string): SquadError {
+  return new SquadError('validation_error', `${ledger.nameOf(node)} ${cause}.`, hint);
+}
+
+function accept(ledger: Ledger, entry: Entry, actor: string, note?: string): void {
+  const { node, task } = entry;
+  if (node.status === 'done' || task.acceptance) return;
+  const isOverruling = task.blocker?.step === 'review' && task.evidence?.result === 'pass';
+  if (isOverruling && !note)
+    throw refusal(ledger, entry, 'has no pass from its reviewer', 'To accept it all the same, say why in a note.');
+  if (isOverruling) for (const status of ['in_progress', 'needs_review'] as const) ledger.move(entry, status, actor);
+  if (node.status !== 'needs_review' || task.evidence?.result !== 'pass') {
+    throw refusal(
+      ledger,
+      entry,
+      `is ${node.status}, and only a task that has passed its checks can be accepted`,
+      task.blocker?.reason ?? (node.status === 'cancelled' ? 'Reopen it first.' : 'Wait until it is needs_review.'),
+    );
+  }
+  task.acceptance = { by: actor, note };
+  task.feedback = undefined;
+  node.next = 'integrate';
+  ledger.log({
+    actor,
+    task: node.id,
+    kind: 'status',
+    summary: isOverruling ? 'accepted over its reviewer' : 'accepted',
+    revision: task.evidence.commit,
+  });
+}
+
+async function stopJob({ tx }: Ledger, { node }: Entry, reason: string): Promise<void> {
+  if (node.busy) await requestCancel(tx, await tx.require(keys.job(node.busy.job_id)), reason);
+}
+
+async function revise(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+  const { node, task } = entry;
+  if (!note) throw refusal(ledger, entry, 'cannot be sent back without a note', 'Say in the note what to change.');
+  if (!task.subagent_id || node.status === 'todo')
+    throw refusal(ledger, entry, 'has not begun', 'Change it in the plan, and add that again.');
+  if (task.blocker && !task.blocker.step) return reopen(ledger, entry, actor, note);
+  ledger.move(entry, 'in_progress', actor, `sent back: ${note}`);
+  await stopJob(ledger, entry, 'its task was sent back');
+  task.feedback = [`The coordinator sent your work back:\n${note}`, task.feedback].filter(Boolean).join('\n\n');
+  Object.assign(task, { acceptance: undefined, rounds: { repairs: 0, reviews: 0 } });
+  node.next = 'work';
+}
+
+async function block(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+  const { node, task } = entry;
+  const pending = node.status === 'needs_review' ? 'check' : (node.next ?? node.busy?.step);
+  const step = task.blocker ? task.blocker.step : pending;
+  ledger.block(entry, note ?? 'The coordinator blocked it.', step === 'review' ? 'check' : step, actor);
+  await stopJob(ledger, entry, 'its task was blocked');
+}
+
+async function cancel(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+  const { node, task } = entry;
+  if (node.status === 'cancelled') return;
+  const wasDone = node.status === 'done';
+  ledger.move(entry, 'cancelled', actor, note ?? 'no reason was given');
+  if (wasDone) await blockDependents(ledger, entry, actor);
+  Object.assign(task, { acceptance: undefined, feedback: undefined, reviewed_by: undefined });
+  node.next = undefined;
+  if (node.busy) await stopJob(ledger, entry, 'its task was cancelled');
+  else await ledger.release(task.subagent_id);
+}
+
+/** Those that have begun would be merged without the work that they build on. */
+async function blockDependents(ledger: Ledger, { node }: Entry, actor: string): Promise<void> {
+  for (const other of ledger.plan.nodes) {
+    if (!other.depends_on.includes(node.id) || !['in_progress', 'needs_review'].includes(other.status)) continue;
+    await block(ledger, await ledger.entry(other), actor, `It builds on ${node.id}, which was dropped.`);
+  }
+}
+
+/** A blocked task goes on where it stopped, if it can. Any other starts anew. Both start from the present result. */
+async function reopen(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+  const { node, task } = entry;
+  if (!['blocked', 'done', 'cancelled'].includes(node.status))
+    throw refusal(ledger, entry, `is ${node.status}, so there is nothing to reopen`, 'Use revise to send it back.');
+  if (node.busy) throw refusal(ledger, entry, 'is still being stopped', 'Try again in a moment.');
+  task.rounds = { repairs: 0, reviews: 0 };
+  const step = task.blocker?.step;
+  if (step && task.subagent_id) {
+    // From the check, since a person may have mended the worktree meanwhile.
+    node.next = note || step === 'work' ? 'work' : 'check';
+    if (note) task.feedback = [note, task.feedback].filter(Boolean).join('\n\n');
+    const { engine, tx, plan } = ledger;
+    const { worktree } = await tx.require(keys.subagent(task.subagent_id));
+    if (worktree && worktree.base !== plan.head) worktree.onto = plan.head;
+    if (plan.host === engine.host) copyEnvironment(engine.home, plan.id, task.subagent_id);
+    return ledger.move(entry, 'in_progress', actor, note ?? 'reopened');
+  }
+  const worktree = task.subagent_id ? (await ledger.tx.require(keys.subagent(task.subagent_id))).worktree : undefined;
+  const branch = node.status !== 'done' && worktree?.fate !== 'discarded' && worktree?.branch;
+  await ledger.release(task.subagent_id);
+  ledger.move(entry, 'todo', actor, note ?? 'reopened');
+  const cleared = {
+    subagent_id: undefined,
+    packet_id: undefined,
+    report: undefined,
+    evidence: undefined,
+    diff_artifact_id: undefined,
+    reviewed_by: undefined,
+  };
+  const feedback = [note, branch && `An earlier try at it is on the branch ${branch}.`].filter(Boolean).join('\n\n');
+  Object.assign(task, cleared, { scorecards: [], feedback: feedback || undefined });
+}

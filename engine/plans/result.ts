@@ -1,0 +1,92 @@
+/** A plan's result branch, and the changes to it that are no merge: taking tasks out, and moving it to a newer commit. */
+import { listed } from '../../adapters/text.ts';
+import { type Caller, patienceOf } from '../caller.ts';
+import type { Engine } from '../engine.ts';
+import { SquadError } from '../errors.ts';
+import { keys } from '../store/keys.ts';
+import { variablesOf } from '../subagents/environment.ts';
+import type { ResultBranch, Rewritten, Site } from '../worktrees/ports.ts';
+import { actorOf } from './find.ts';
+import { Ledger } from './ledger.ts';
+import { type Plan, resultBranch } from './plan.ts';
+import { watchPlan } from './view.ts';
+
+export const UNCHECKED_NOTICE = "The plan's checks have not run on the result as it is now. They do at its next merge.";
+
+export function siteOf(engine: Engine, caller: Caller, { name, host, repository }: Plan): Site {
+  if (host === engine.host) return { repository, env: variablesOf(caller.env) };
+  throw new SquadError('validation_error', `The plan ${name} lives on ${host}.`, 'Run the command there.');
+}
+
+export function resultOf(plan: Plan): ResultBranch {
+  const { origin, base, head, replaced, applied, committed } = plan;
+  return { branch: resultBranch(plan), origin, base, head, replaced, applied, committed };
+}
+
+export const isMerging = ({ nodes }: Plan) => nodes.some(({ busy }) => busy?.step === 'integrate');
+
+interface Change {
+  /** Tasks to take out, beside those that are cancelled. */
+  without?: string[];
+  ontoHead?: boolean;
+  /** Stored in the same step. */
+  also?(ledger: Ledger): Promise<void>;
+}
+
+/**
+ * Brings the record and the branch into line with each other, and makes the change. `tip` is the result afterwards.
+ * The record comes first, and whoever finds the branch still at `replaced` moves it, so a crash between loses nothing.
+ */
+export async function settleResult(engine: Engine, caller: Caller, found: Plan, { without = [], ontoHead, also }: Change = {}) {
+  const site = siteOf(engine, caller, found);
+  const { git } = engine.ports;
+  for (let seen = found; ; ) {
+    const cancelled = seen.nodes.filter(({ status }) => status === 'cancelled').map(({ id }) => id);
+    const made = await git.rewriteResult(site, resultOf(seen), { without: [...cancelled, ...without], ontoHead });
+    if ('stuck' in made) throw misfit(seen, made, ontoHead);
+    const { tip, removed, wasMovedBack, ...result } = made;
+    const isRewritten = result.head !== tip || result.base !== seen.base;
+    if (isRewritten) await git.keepCommit(site, seen.session_id, tip);
+    const plan = await engine.transact(async (tx) => {
+      const ledger = new Ledger(engine, tx, await tx.require(keys.plan(found.id)));
+      const { plan } = ledger;
+      const isCurrent = plan.head === seen.head && plan.applied === seen.applied && !isMerging(plan);
+      if (isRewritten && !isCurrent) return undefined;
+      if (isRewritten) (await tx.require(keys.session(plan.session_id))).keeps_commits = true;
+      if (isRewritten || (isCurrent && !wasMovedBack && tip !== plan.head)) {
+        Object.assign(plan, result, { replaced: result.head === tip ? undefined : tip });
+        const news = [
+          removed.length > 0 && `took ${removed.join(', ')} out of the result`,
+          result.base !== seen.base && `moved the result onto ${result.origin.slice(0, 12)}`,
+        ].filter(Boolean);
+        const summary = isRewritten ? `${news.join('; ')}; it was ${tip}` : 'added commits to the result branch';
+        ledger.log({ actor: actorOf(caller), kind: 'plan', summary, revision: plan.head });
+      }
+      await also?.(ledger);
+      ledger.finish(true);
+      return plan;
+    });
+    if (plan) return { plan: await moveBranch(engine, site, plan), tip: result.head, removed, isRewritten, wasMovedBack };
+    seen = await watchPlan(engine, found.id, (now) => !isMerging(now), { ...patienceOf(caller), onAccepted: undefined });
+    if (isMerging(seen)) throw new SquadError('validation_error', `A task of ${seen.name} is being merged.`, 'Try again after that.');
+  }
+}
+
+async function moveBranch(engine: Engine, site: Site, plan: Plan): Promise<Plan> {
+  if (!plan.replaced) return plan;
+  await engine.ports.git.placeResult(site, resultOf(plan));
+  return engine.transact(async (tx) => {
+    const stored = await tx.require(keys.plan(plan.id));
+    if (stored.replaced === plan.replaced) stored.replaced = undefined;
+    return stored;
+  });
+}
+
+function misfit({ name }: Plan, { stuck, task, conflicts }: Extract<Rewritten, { stuck: string }>, ontoHead = false) {
+  const what = task ? `the work of ${name}:${task}` : `the commit "${stuck}"`;
+  const cause = ontoHead ? 'conflicts with your newer commits' : 'builds on the work that is to be taken out';
+  const way = task
+    ? `Take it out with \`squad tasks drop ${name}:${task}\` and try again. \`squad tasks reopen ${name}:${task}\` then does it anew.`
+    : 'Take that commit off the result branch with git, and try again.';
+  return new SquadError('apply_conflict', `The result stays as it is, because ${what} ${cause}, in ${listed(conflicts)}.`, way);
+}

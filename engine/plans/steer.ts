@@ -1,0 +1,129 @@
+/** The coordinator decides on a whole plan. */
+import { z } from 'zod';
+import { type Caller, patienceOf, refuseReadOnly, refuseSubagent } from '../caller.ts';
+import type { Engine } from '../engine.ts';
+import { messageOf, SquadError } from '../errors.ts';
+import { CANCEL_WAIT_MS } from '../jobs/cancel.ts';
+import { operation } from '../operation.ts';
+import { removePlanRecords } from '../retention/remove.ts';
+import { keys } from '../store/keys.ts';
+import { removeSubagentFiles } from '../subagents/environment.ts';
+import { acceptClose } from '../subagents/stop.ts';
+import { wayBack } from '../worktrees/find.ts';
+import { DECIDE } from './decisions.ts';
+import { actorOf, findPlan, planName } from './find.ts';
+import { Ledger } from './ledger.ts';
+import { type Plan, resultBranch } from './plan.ts';
+import { isMerging, resultOf, settleResult, siteOf, UNCHECKED_NOTICE } from './result.ts';
+import { isLive } from './schedule.ts';
+import { describePlan, watchPlan } from './view.ts';
+
+export const PLAN_ACTIONS = ['sync', 'pause', 'resume', 'cancel', 'rm'] as const;
+export type PlanAction = (typeof PLAN_ACTIONS)[number];
+
+/** `summary` says in a sentence what was done. */
+type Outcome = { plan: Plan; summary: string; notices?: string[] };
+type Steer = (engine: Engine, caller: Caller, plan: Plan) => Promise<Outcome>;
+
+const STEER: Record<PlanAction, Steer> = { sync, pause: setPaused(true), resume: setPaused(false), cancel, rm };
+
+export const steerPlan = operation(
+  z.object({ plan: planName, action: z.enum(PLAN_ACTIONS) }),
+  async (engine, caller, { plan: name, action }) => {
+    refuseSubagent(caller, `${action} a plan`);
+    refuseReadOnly(caller, `${action} a plan`);
+    const { plan, summary, notices = [] } = await STEER[action](engine, caller, await findPlan(engine, caller, name));
+    return { plan: await describePlan(engine, plan), summary, notices };
+  },
+);
+
+function change(engine: Engine, { id }: Plan, step: (ledger: Ledger) => Promise<void> | void): Promise<Plan> {
+  return engine.transact(async (tx) => {
+    const ledger = new Ledger(engine, tx, await tx.require(keys.plan(id)));
+    await step(ledger);
+    ledger.finish(true);
+    return ledger.plan;
+  });
+}
+
+async function sync(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
+  const { plan } = await settleResult(engine, caller, found, { ontoHead: true });
+  const commit = plan.origin.slice(0, 12);
+  if (plan.origin === found.origin) return { plan, summary: `${plan.name} builds on your last commit, ${commit}, already.` };
+  const notices = plan.checks.length > 0 && plan.head !== plan.base ? [UNCHECKED_NOTICE] : [];
+  return { plan, summary: `${plan.name} now builds on ${commit}.`, notices };
+}
+
+function setPaused(paused: boolean): Steer {
+  return async (engine, caller, found) => {
+    const plan = await change(engine, found, (ledger) => {
+      if (Boolean(ledger.plan.paused) === paused) return;
+      ledger.plan.paused = paused || undefined;
+      ledger.log({ actor: actorOf(caller), kind: 'plan', summary: paused ? 'paused' : 'resumed' });
+    });
+    if (!paused) return { plan, summary: `${plan.name} goes on.` };
+    const busy = plan.nodes.filter((node) => node.busy).map(({ id }) => id);
+    const notices = busy.length > 0 ? [`These finish the step that they are in: ${busy.join(', ')}.`] : [];
+    return { plan, summary: `${plan.name} starts nothing new until \`squad tasks resume ${plan.name}\`.`, notices };
+  };
+}
+
+/** What is merged stays, and so does a merge that is under way. */
+async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
+  const cancelled = new Set<string>();
+  const cancelOpen = () =>
+    change(engine, found, async (ledger) => {
+      for (const node of ledger.plan.nodes) {
+        if (node.status === 'done' || node.status === 'cancelled' || node.busy?.step === 'integrate') continue;
+        await DECIDE.cancel(ledger, await ledger.entry(node), actorOf(caller), 'its plan was cancelled');
+        cancelled.add(node.id);
+      }
+    });
+  const first = await cancelOpen();
+  const isStill = ({ nodes }: Plan) => !nodes.some(({ busy, status }) => busy && status === 'cancelled');
+  // A merge that fails sends its task back to work.
+  if (isMerging(first)) await watchPlan(engine, found.id, (now) => !isMerging(now), patienceOf(caller)).then(cancelOpen);
+  const stopped = await watchPlan(engine, found.id, isStill, patienceOf(caller, CANCEL_WAIT_MS));
+  const summary = cancelled.size > 0 ? `Cancelled ${[...cancelled].join(', ')}.` : `${found.name} has no unfinished task.`;
+  if (found.host !== engine.host) return { plan: stopped, summary };
+  // A task that was reopened has work in the result from before.
+  return settleResult(engine, caller, stopped).then(
+    ({ plan }) => ({ plan, summary }),
+    (error) => ({ plan: stopped, summary, notices: [messageOf(error)] }),
+  );
+}
+
+/** Frees its name and its branch. All its work can be had back until its session is pruned. */
+async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> {
+  const { git } = engine.ports;
+  const site = siteOf(engine, caller, plan);
+  const branch = resultBranch(plan);
+  const running = () => new SquadError('validation_error', `${plan.name} is still running.`, `Run \`squad tasks cancel ${plan.name}\` first.`);
+  if (isLive(plan)) throw running();
+  const tip = await git.placeResult(site, resultOf(plan));
+  await git.keepCommit(site, plan.session_id, tip);
+  const unmerged = await engine.transact(async (tx) => {
+    const stored = await tx.require(keys.plan(plan.id));
+    if (isLive(stored) || stored.head !== plan.head) throw running();
+    removePlanRecords(tx, stored);
+    tx.emit({ type: 'plan', plan_id: plan.id, session_id: plan.session_id, host: plan.host, due: false });
+    (await tx.require(keys.session(plan.session_id))).keeps_commits = true;
+    const ways: string[] = [];
+    for (const id of await tx.store.redis.zrange(keys.subagents(plan.session_id), '0', '-1')) {
+      const subagent = await tx.require(keys.subagent(id));
+      const { worktree } = subagent;
+      // A new plan of the same name would have the same id.
+      subagent.task = undefined;
+      if (!worktree || worktree.fate) continue;
+      if (worktree.head !== worktree.applied && worktree.changed_files.length > 0)
+        ways.push(`To get the unmerged work of ${subagent.alias} back: ${wayBack(worktree)}`);
+      worktree.fate = 'discarded';
+      tx.rescheduled.add((await acceptClose(tx, subagent)).id);
+    }
+    return ways;
+  });
+  removeSubagentFiles(engine.home, plan.id);
+  const isRemoved = await git.removeResult(site, branch, tip);
+  const ofResult = isRemoved ? tip !== plan.base && `To get its result back: git branch restored-${plan.name} ${tip}` : `${branch} stays, since it is in use.`;
+  return { plan, summary: `Removed ${plan.name}.`, notices: [...(ofResult ? [ofResult] : []), ...unmerged] };
+}

@@ -1,0 +1,40 @@
+import { realpathSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import type { Caller } from '../caller.ts';
+import type { Engine } from '../engine.ts';
+import { SquadError } from '../errors.ts';
+import { isWithin } from '../input/paths.ts';
+import { keys, scopes } from '../store/keys.ts';
+import { findSubagent, type SubagentRef } from '../subagents/find.ts';
+import type { Subagent } from '../subagents/subagent.ts';
+import type { Worktree } from './worktree.ts';
+
+export type Owner = Subagent & { worktree: Worktree };
+
+/** A subagent whose worktree is on this host, and has not been discarded. */
+export async function findOwner(engine: Engine, caller: Caller, ref: SubagentRef): Promise<Owner> {
+  const { worktree, ...subagent } = await findSubagent(engine, caller, ref);
+  const refusal = (cause: string, hint: string) =>
+    new SquadError('validation_error', `"${subagent.alias}" ${cause}.`, hint);
+  if (!worktree)
+    throw refusal('has no worktree', `It works in ${subagent.cwd} itself, so its changes are there already.`);
+  if (worktree.fate === 'discarded') throw refusal('was discarded', `To get its work back: ${wayBack(worktree)}`);
+  if (subagent.host !== engine.host) throw refusal(`lives on ${subagent.host}`, 'Run the command there.');
+  return { ...subagent, worktree };
+}
+
+/** The command that makes a branch of a worktree's work. Squad makes both names, so neither needs quotes. */
+export function wayBack({ branch }: Pick<Worktree, 'branch'>): string {
+  return `git branch restored-${branch.split('/').at(-1)} ${branch}`;
+}
+
+/** The subagent whose worktree holds this directory. */
+export async function ownerOfDirectory({ store, home }: Engine, directory: string): Promise<Owner | undefined> {
+  const all = join(realpathSync(home.root), 'worktrees');
+  if (!isWithin(directory, all)) return undefined;
+  // A worktree's name ends as its subagent's id does.
+  const ending = relative(all, directory).split(sep)[0]?.split('-').at(-1) ?? '';
+  const ids = (await store.redis.zrange(keys.subagents(scopes.all), '0', '-1')).filter((id) => ending && id.endsWith(ending));
+  const candidates = await store.readAll(ids.map(keys.subagent));
+  return candidates.find((some): some is Owner => some.worktree !== undefined && isWithin(directory, some.worktree.path));
+}

@@ -1,0 +1,75 @@
+/** Brings a subagent's worktree up to the checkout. A conflict goes to the subagent. */
+import { z } from 'zod';
+import { listed } from '../../adapters/text.ts';
+import type { Recording } from '../attempts/record.ts';
+import { patienceOf } from '../caller.ts';
+import { runFaults } from '../checks/runs.ts';
+import { SquadError } from '../errors.ts';
+import { acceptJob, announceJob, settingsOf } from '../jobs/accept.ts';
+import { awaitJob } from '../jobs/await.ts';
+import { addNotice } from '../jobs/job.ts';
+import { configFor, senderOf } from '../jobs/turn.ts';
+import { awaitResult } from '../jobs/wait.ts';
+import { operation } from '../operation.ts';
+import { keys } from '../store/keys.ts';
+import { checkOpen, subagentRef } from '../subagents/find.ts';
+import { environmentFor } from '../subagents/setup.ts';
+import type { Findings } from './chore.ts';
+import { HOW_TO_RESOLVE } from './conflicts.ts';
+import { findOwner } from './find.ts';
+import { checkAtRest } from './operations.ts';
+import { snapshotNotices, takeSnapshot } from './snapshot.ts';
+
+/** Gives the job of the merge, or that of the turn in which the subagent resolves its conflicts. */
+export const syncWorktree = operation(
+  z.object({ ...subagentRef, soft_timeout_ms: z.int().positive().optional().describe('How long to wait for the result') }),
+  async (engine, caller, { soft_timeout_ms, ...ref }) => {
+    const owner = await findOwner(engine, caller, ref);
+    checkOpen(owner);
+    checkAtRest(caller, owner, 'sync');
+    const config = configFor(engine, caller, owner);
+    const snapshot = await takeSnapshot(engine, owner.worktree.repository, environmentFor(caller.env, config), config);
+    const settings = settingsOf(config);
+    const accepted = await engine.transact(async (tx) => {
+      const subagent = await tx.require(keys.subagent(owner.id));
+      if (!subagent.worktree || subagent.mailbox.length > 0)
+        throw new SquadError('validation_error', `"${owner.alias}" was given work just now.`, 'Wait for that, then try again.');
+      subagent.worktree.onto = snapshot.base;
+      return acceptJob(tx, subagent, {
+        kind: 'check',
+        about: 'Bring the worktree up to the checkout',
+        settings,
+        chore: { type: 'check', commands: [], commandMs: settings.timeout_ms },
+        sender: senderOf(engine, caller),
+        notices: snapshotNotices({ ...snapshot, secrets: undefined }),
+      });
+    });
+    await announceJob(engine, accepted);
+    const began = engine.now();
+    const patience = patienceOf(caller, soft_timeout_ms);
+    const merge = await awaitJob(engine, accepted, patience);
+    const job = merge.follow_up ? await engine.store.require(keys.job(merge.follow_up)) : merge;
+    return awaitResult(engine, caller, job, { ...patience, timeoutMs: patience.timeoutMs - (engine.now() - began) });
+  },
+);
+
+/** Takes in what the merge found. */
+export async function afterSync({ tx, job, subagent }: Recording, { unresolved, runs }: Findings): Promise<void> {
+  for (const fault of runFaults(runs)) addNotice(job, `The setup did not succeed after the merge: ${fault}`);
+  if (unresolved.length === 0 || subagent.closed_at || job.cancel_requested) return;
+  const found = `The merge has left conflicts in ${listed(unresolved)}.`;
+  const turn = await acceptJob(tx, subagent, {
+    kind: 'turn',
+    about: 'Resolve the conflicts with the checkout',
+    message: `[squad] What has changed in the user's checkout was merged into your worktree. ${found}\n${HOW_TO_RESOLVE}`,
+    // A budget that is spent fails the turn when it begins, and must not undo the record of the merge.
+    settings: { ...job.settings, budget: undefined },
+    checks: { commands: [], rounds: 1, used: 0 },
+    sender: job.sender,
+    notices: [`${found} They went to the subagent.`],
+    urgent: true,
+  });
+  turn.settings = job.settings;
+  job.follow_up = turn.id;
+  addNotice(job, `${found} The subagent resolves them in ${turn.id}.`);
+}

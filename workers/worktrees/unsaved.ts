@@ -1,0 +1,68 @@
+/** Finds the work in a worktree that no commit can hold. */
+import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { digest } from '../../engine/home.ts';
+import { isDisposable } from '../../engine/worktrees/file-kinds.ts';
+import { type Git, nameOf } from '../git/git.ts';
+import { changesOf, isSubmodule, MODES } from '../git/trees.ts';
+
+/** More folders than this are named as they are, without a look inside. */
+const OPENED_FOLDERS = 200;
+
+/** How the worktree stood when Squad's own commands last ended. What differs from that is the subagent's. */
+export interface Stock {
+  at: number;
+  /** Ignored files that were the subagent's by then. */
+  ignored: string[];
+  /** What the setup left in each submodule. */
+  submodules: Record<string, string>;
+}
+
+/** Ignored and private files that were written after the stock was taken, but for dependencies and build output. */
+export async function ignoredWork(git: Git, { at, ignored }: Stock, leftOut: string[]): Promise<string[]> {
+  const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
+  const found = (await git.list([...listing, '--directory'])).filter((path) => !isDisposable(path));
+  const folders = found.filter((path) => path.endsWith('/')).slice(0, OPENED_FOLDERS);
+  const inside = folders.length > 0 ? await git.list([...listing, '--', ...folders]) : [];
+  const known = new Set(ignored);
+  const isWork = (path: string) => {
+    const stats = lstatSync(join(git.cwd, path), { throwIfNoEntry: false });
+    // A link holds no work, and a folder's time changes with whatever is put in it.
+    if (!stats || stats.isSymbolicLink() || (stats.isDirectory() && !path.endsWith('/'))) return false;
+    return !isDisposable(path) && (known.has(path) || stats.ctimeMs > at);
+  };
+  return [...new Set([...found.filter((path) => !folders.includes(path)), ...inside, ...leftOut])].filter(isWork);
+}
+
+/** For each submodule that is not simply at the commit which `base` names, a digest of how it stands. */
+export async function submoduleStates(git: Git, base: string): Promise<Record<string, string>> {
+  if (!existsSync(join(git.cwd, '.gitmodules'))) return {};
+  const states: Record<string, string> = {};
+  for (const line of await git.list(['ls-tree', '-r', '-d', '-z', base])) {
+    const [, mode, commit = '', path = ''] = /^(\d+) \w+ (\w+)\t(.*)$/s.exec(line) ?? [];
+    const state = mode === MODES.submodule && (await stateOf(git, join(git.cwd, path), commit));
+    if (state) states[path] = digest(state, 16);
+  }
+  return states;
+}
+
+async function stateOf(git: Git, folder: string, commit: string): Promise<string> {
+  if (!lstatSync(folder, { throwIfNoEntry: false })?.isDirectory()) return '';
+  // git does not look into one that was never filled.
+  if (!existsSync(join(folder, '.git'))) return readdirSync(folder).join('\n');
+  const inner = git.inOtherRepository(folder);
+  const [head, status] = await Promise.all([
+    inner.commitOf('HEAD'),
+    inner.list(['status', '--porcelain', '-z', '--no-renames', '--untracked-files=all', '--ignore-submodules=none']),
+  ]);
+  const changed = status.filter((line) => !line.startsWith('??') || !isDisposable(line.slice(3)));
+  const times = changed.map((line) => lstatSync(join(folder, line.slice(3)), { throwIfNoEntry: false })?.mtimeMs);
+  return head === commit && changed.length === 0 ? '' : JSON.stringify([head, changed, times]);
+}
+
+/** Those with edits or commits inside, and those that were added, moved or removed. */
+export async function changedSubmodules(git: Git, stock: Stock, base: string, tree: string): Promise<string[]> {
+  const [states, changes] = await Promise.all([submoduleStates(git, base), changesOf(git, base, tree)]);
+  const inside = Object.keys(states).filter((path) => states[path] !== stock.submodules[path]);
+  return [...new Set([...inside, ...changes.filter(isSubmodule).map(({ path }) => nameOf(path))])];
+}
