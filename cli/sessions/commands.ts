@@ -20,10 +20,15 @@ export function addSessionCommands(program: Command): void {
   const onWorktree = {
     diff: 'show what it changed in its worktree',
     apply: "bring its worktree's changes into your checkout",
-    discard: 'close it, and delete its worktree and branch',
+    sync: 'bring its worktree up to your checkout; a conflict goes to the subagent',
+    discard: 'close it and remove its worktree, with a way back until it is pruned',
   };
-  for (const action of ['diff', 'apply', 'discard'] as const) {
+  for (const action of ['diff', 'apply', 'sync', 'discard'] as const) {
     const command = subagentGroup.command(`${action} <alias>`).description(onWorktree[action]);
+    if (action === 'apply')
+      command
+        .option('--commit', 'also commit them, and nothing else')
+        .option('-m, --message <text>', 'commit them with this message');
     handle(
       command.option('--session <id>', 'look for the alias in this session'),
       async () => (await import('./worktrees.ts'))[action],

@@ -1,32 +1,59 @@
-/** `squad subagents diff`, `apply` and `discard`. */
+/** `squad subagents diff`, `apply`, `sync` and `discard`. */
+import { listed } from '../../adapters/text.ts';
 import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/worktrees/operations.ts';
+import { syncWorktree } from '../../engine/worktrees/sync.ts';
+import { exitCodeOfJob } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
+import { reportJob } from '../jobs/report.ts';
+import { recordPrinted } from '../jobs/seen.ts';
+import { reportApplied } from '../tasks/applied.ts';
 import { diffLines } from '../tasks/draw.ts';
-import { counted } from '../terminal/format.ts';
+import type { Output } from '../terminal/output.ts';
 
 type Flags = { session?: string };
+
+function noteLeftBehind(out: Output, { path, left_behind }: { path?: string; left_behind?: string[] }): void {
+  if (left_behind) out.note(`No commit holds these, so only ${path} has them: ${listed(left_behind, 10)}.`, 'yellow');
+}
 
 export async function diff(invocation: Invocation, alias: string, { session }: Flags) {
   const { out } = invocation;
   const result = await invocation.call(diffWorktree, { alias, session_id: session });
-  out.result(result, () =>
-    result.diff ? out.lines(diffLines(result.diff)) : out.note(`"${result.alias}" has changed nothing.`),
-  );
-}
-
-export async function apply(invocation: Invocation, alias: string, { session }: Flags) {
-  const { out } = invocation;
-  const result = await invocation.call(applyWorktree, { alias, session_id: session });
   out.result(result, () => {
-    if (result.status === 'applied')
-      out.line(`Applied ${counted(result.changed_files.length, 'file')} to ${result.repository}, uncommitted.`);
-    else out.line(`"${result.alias}" has no change that your checkout lacks.`);
+    if (result.diff) out.lines(diffLines(result.diff));
+    else out.note(`"${result.alias}" has changed nothing${result.left_behind ? ' that git tracks' : ''}.`);
+    noteLeftBehind(out, result);
   });
 }
 
+export async function apply(invocation: Invocation, alias: string, flags: Flags & { commit?: boolean; message?: string }) {
+  const { out } = invocation;
+  const { session: session_id, commit, message } = flags;
+  const result = await invocation.call(applyWorktree, { alias, session_id, commit, message });
+  out.result(result, () => {
+    if (result.status === 'applied') reportApplied(out, result.repository, result.changed_files, result.commits);
+    else out.line(`"${result.alias}" has no change${result.left_behind ? ' under git' : ''} that your checkout lacks.`);
+    noteLeftBehind(out, result);
+  });
+}
+
+export async function sync(invocation: Invocation, alias: string, { session }: Flags) {
+  const { out } = invocation;
+  const job = await invocation.call(syncWorktree, { alias, session_id: session });
+  out.result(job, () => {
+    reportJob(out, job);
+    if (job.state === 'completed') out.line(`The worktree of "${job.alias}" is up to date with your checkout.`);
+  });
+  await recordPrinted(invocation, [job]);
+  return exitCodeOfJob(job);
+}
+
 export async function discard(invocation: Invocation, alias: string, { session }: Flags) {
+  const { out } = invocation;
   const result = await invocation.call(discardWorktree, { alias, session_id: session });
-  invocation.out.result(result, () =>
-    invocation.out.line(`${result.alias}: ${result.status}, with its worktree and the branch ${result.branch}`),
-  );
+  out.result(result, () => {
+    out.line(`${result.alias}: ${result.status}.`);
+    if (result.restore) out.line(`Until it is pruned, this brings its work back: ${result.restore}`);
+    noteLeftBehind(out, result);
+  });
 }

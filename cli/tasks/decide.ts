@@ -4,7 +4,9 @@ import { readTextFile } from '../../engine/input/text.ts';
 import { MAX_YAML_BYTES } from '../../engine/input/yaml.ts';
 import { addPlanText } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { decideTask, type TaskAction } from '../../engine/plans/update.ts';
+import type { TaskAction } from '../../engine/plans/decisions.ts';
+import { decideTask } from '../../engine/plans/update.ts';
+import { reportApplied } from './applied.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
 import { readInput } from '../jobs/prompt.ts';
@@ -14,10 +16,10 @@ import { showPlan, taskRef } from './read.ts';
 
 const named = (ids: string[]) => listed(ids, 12);
 
-export async function add(invocation: Invocation, file: string, { profile }: { profile?: string }) {
+export async function add(invocation: Invocation, file: string, { profile, name }: { profile?: string; name?: string }) {
   const { out } = invocation;
   const text = file === '-' ? await readInput(out, true) : readTextFile(file, MAX_YAML_BYTES);
-  const result = await invocation.call(addPlanText, { text, source: file === '-' ? 'the input' : file, profile });
+  const result = await invocation.call(addPlanText, { text, source: file === '-' ? 'the input' : file, profile, name });
   out.result(result, () => {
     const { plan, added, changed, notices } = result;
     showPlan(out, result);
@@ -27,6 +29,7 @@ export async function add(invocation: Invocation, file: string, { profile }: { p
       changed.length > 0 && `Changed ${named(changed)}.`,
     ];
     out.line(news.filter(Boolean).join(' ') || 'No task was added or changed.');
+    if (plan.state === 'done') return;
     const stops =
       plan.stops_at.length > 0 ? `It stops for you to accept ${named(plan.stops_at)}, and` : 'It stops for you only';
     out.line(`${stops} where a task is blocked or asks something.`);
@@ -39,27 +42,30 @@ export async function add(invocation: Invocation, file: string, { profile }: { p
 }
 
 export function decide(action: TaskAction) {
-  return async (invocation: Invocation, ref: string, words: string[], flags: { note?: string }) => {
+  return async (invocation: Invocation, ref: string, words: string[], flags: { note?: string; commit?: string; cli?: string }) => {
     const { out } = invocation;
-    const task = await invocation.call(decideTask, { ...taskRef(ref), action, note: flags.note ?? words.join(' ') });
+    const { commit, cli, note = words.join(' ') } = flags;
+    const task = await invocation.call(decideTask, { ...taskRef(ref), action, note, commit, cli });
     const wasTurnedAway = action === 'accept' && task.status !== 'done';
     out.result(task, () => {
       out.line(`${task.plan}:${task.id} is ${task.status}.`, toneOfState(task.status));
       if (wasTurnedAway) out.note(`It was not merged. ${task.blocker ?? task.history.at(-1)?.note ?? ''}`, 'yellow');
+      for (const notice of task.notices) out.note(notice, 'yellow');
       if (task.next_action) out.note(task.next_action, 'dim');
     });
     return wasTurnedAway ? EXIT.failed : EXIT.done;
   };
 }
 
-export async function apply(invocation: Invocation, name: string, flags: { draftPr?: boolean }) {
+export async function apply(invocation: Invocation, name: string, flags: { draftPr?: boolean; commit?: boolean }) {
   const { out } = invocation;
-  const result = await invocation.call(applyPlan, { plan: name, draft_pr: flags.draftPr });
+  const result = await invocation.call(applyPlan, { plan: name, draft_pr: flags.draftPr, commit: flags.commit });
   out.result(result, () => {
-    const { status, url, changed_files = [], unfinished, plan } = result;
+    const { status, url, changed_files = [], commits, unfinished, plan, notices } = result;
     if (url) out.line(url);
     else if (status === 'nothing_to_apply') out.line('Your checkout has this result already.');
-    else out.line(`Applied ${counted(changed_files.length, 'file')} to ${plan.repository}, uncommitted.`);
+    else reportApplied(out, plan.repository, changed_files, commits);
+    for (const notice of notices) out.note(notice, 'yellow');
     if (unfinished.length > 0) out.note(`Not in it, since they are not done: ${named(unfinished)}.`, 'yellow');
   });
 }

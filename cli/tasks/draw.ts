@@ -1,18 +1,21 @@
 /** Plans and tasks as lines, for the commands and the TUI alike. */
+import { listed as named } from '../../adapters/text.ts';
+import { firstError } from '../../engine/checks/output.ts';
 import type { PlanView, TaskSummary, TaskView } from '../../engine/plans/view.ts';
 import type { CommandRun } from '../../engine/worktrees/chore.ts';
 import { clock, span, spending } from '../terminal/format.ts';
+import { questionOr, stateCell } from '../terminal/held-up.ts';
 import type { Cell } from '../terminal/layout.ts';
 import { type Line, toneOfState } from '../terminal/paint.ts';
 import { drawGraph } from './graph.ts';
 
 const OUTPUT_LINES = 15;
 
-export function planHeadline({ name, state, counts, usage, applied }: PlanView): string {
+export function planHeadline({ name, state, paused, counts, usage, applied }: PlanView): string {
   const tally = Object.entries(counts)
     .map(([status, amount]) => `${amount} ${status}`)
     .join(', ');
-  return [name, state === 'waiting' ? 'waits for you' : state, tally, applied && 'applied', spending(usage)]
+  return [name, state === 'waiting' ? 'waits for you' : state, paused && state === 'running' && 'pausing', tally, applied && 'applied', spending(usage)]
     .filter(Boolean)
     .join(' · ');
 }
@@ -22,7 +25,7 @@ export function taskRows(tasks: TaskSummary[]): Cell[][] {
     const tone = toneOfState(task.status);
     const detail =
       task.blocker ?? (task.status === 'needs_review' && !task.step ? task.title : task.next_action) ?? task.title;
-    return [{ text: picture, tone }, task.id, { text: task.status, tone }, task.cli, detail];
+    return [{ text: picture, tone }, task.id, stateCell(task.status, task), task.cli, questionOr(detail, task)];
   });
 }
 
@@ -35,12 +38,17 @@ export function diffLines(diff: string): Line[] {
     .map((text) => ({ text, tone: toneOf(text) }));
 }
 
-function runLines({ command, result, exit_code, timed_out, duration_ms, output }: CommandRun, where = ''): Line[] {
-  const ending = timed_out ? 'out of time' : `exit ${exit_code}`;
-  const tail = result === 'pass' ? [] : output.trimEnd().split('\n').slice(-OUTPUT_LINES);
+export function runLines(run: CommandRun, where = ''): Line[] {
+  const { command, result, exit_code, timed_out, duration_ms, output, log, fails_on_base } = run;
+  const ending = [timed_out ? 'out of time' : `exit ${exit_code}`, span(duration_ms), fails_on_base && 'fails so on the base too'];
+  const lines = result === 'pass' ? [] : output.trimEnd().split('\n');
+  const end = lines.slice(-OUTPUT_LINES);
+  const first = run.first_error ?? (lines.length > OUTPUT_LINES ? firstError(output) : undefined);
+  const start = first && !end.join('\n').includes(first) ? [...first.split('\n').slice(0, OUTPUT_LINES), '…'] : [];
+  const rest = log ? [`All of it is in ${log}`] : lines.length > end.length ? ['--json has all of it.'] : [];
   return [
-    { text: `  ${result}  ${command}${where} (${ending}, ${span(duration_ms)})`, tone: toneOfState(result) },
-    ...tail.map((text): Line => ({ text: `    ${text}`, tone: 'dim' })),
+    { text: `  ${result}  ${command}${where} (${ending.filter(Boolean).join(', ')})`, tone: toneOfState(result) },
+    ...[...start, ...end, ...rest].map((text): Line => ({ text: `    ${text}`, tone: 'dim' })),
   ];
 }
 
@@ -94,10 +102,12 @@ export function taskLines(task: TaskView, diff: string): Line[] {
     },
     ...indented(
       task.blocker,
+      task.asks,
       task.next_action,
       task.reviewed_by && `Accepted by ${task.reviewed_by}.`,
       task.branch && `Branch: ${task.branch}`,
       task.path && `Worktree: ${task.path}`,
+      task.left_behind.length > 0 && `Only there, in no commit: ${named(task.left_behind, 10)}`,
     ),
     ...section(
       'Objective',

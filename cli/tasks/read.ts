@@ -1,7 +1,8 @@
-/** `squad tasks ls`, `show`, `packet`, `wait` and `log`. */
+/** `squad tasks ls`, `show`, `diff`, `packet`, `wait` and `log`. */
 
 import { SquadError } from '../../engine/errors.ts';
-import { getPlan, getTask, listPlans, planLog } from '../../engine/plans/read.ts';
+import { fileList } from '../../engine/reviews/fair-diff.ts';
+import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../engine/plans/read.ts';
 import { type PlanView, summarizeTasks, type TaskSummary, watchPlan } from '../../engine/plans/view.ts';
 import { EXIT } from '../exit-codes.ts';
 import { durationFlag } from '../flags.ts';
@@ -12,7 +13,7 @@ import { table } from '../terminal/layout.ts';
 import { LiveArea } from '../terminal/live-area.ts';
 import type { Output } from '../terminal/output.ts';
 import { isTerminal, type Line } from '../terminal/paint.ts';
-import { planHeadline, taskLines, taskRows } from './draw.ts';
+import { diffLines, planHeadline, taskLines, taskRows } from './draw.ts';
 import { canApply, needsPerson, planRef } from './next.ts';
 
 export function taskRef(text: string): { plan: string; task: string } {
@@ -29,12 +30,16 @@ export function showPlan(out: Output, { plan, tasks }: { plan: PlanView; tasks: 
   out.line(planHeadline(plan), 'bold');
   out.table(taskRows(tasks), process.stdout.columns);
   const next = tasks.find(needsPerson);
-  if (next)
+  const asking = tasks.find(({ asks }) => asks !== undefined);
+  if (asking) out.note(`Next: squad wait ${asking.job_id}, which shows the question of ${asking.id}`, 'dim');
+  else if (next)
     out.note(
       `Next: squad tasks show ${planRef(plan)}:${next.id}, then ${next.status === 'blocked' ? 'reopen' : 'accept'} or revise it`,
       'dim',
     );
-  else if (plan.state === 'done' && canApply(plan)) out.note(`Next: squad tasks apply ${planRef(plan)}`, 'dim');
+  else if (plan.state === 'paused') out.note(`Next: squad tasks resume ${planRef(plan)}`, 'dim');
+  else if (plan.state === 'done' && canApply(plan))
+    out.note(`Next: squad tasks diff ${planRef(plan)}, then apply it, with or without --commit`, 'dim');
 }
 
 export async function list(invocation: Invocation, name: string | undefined, { all }: { all?: boolean }) {
@@ -58,23 +63,35 @@ export async function show(invocation: Invocation, ref: string) {
   invocation.out.result(task, () => invocation.out.lines(taskLines(task, task.diff)));
 }
 
+export async function diff(invocation: Invocation, ref: string, { stat }: { stat?: boolean }) {
+  const { out } = invocation;
+  const { diff, ...result } = await invocation.call(diffPlan, ref.includes(':') ? taskRef(ref) : { plan: ref });
+  out.result(stat ? { ...result, stat: fileList(diff) } : { ...result, diff }, () => {
+    if (!diff) out.note(`${ref} has changed nothing.`);
+    else if (stat) out.line(fileList(diff).trimEnd());
+    else out.lines(diffLines(diff));
+  });
+}
+
 export async function packet(invocation: Invocation, ref: string) {
   const { plan, id, packet } = await invocation.call(getTask, taskRef(ref));
   invocation.out.result({ plan, id, packet }, () => invocation.out.line(packet));
 }
 
-export function wait(invocation: Invocation, name: string, flags: { wait?: string }) {
+export function wait(invocation: Invocation, name: string, flags: { wait?: string; untilRest?: boolean }) {
   const { out } = invocation;
   const wait_ms = durationFlag('--wait', flags.wait) ?? Number.MAX_SAFE_INTEGER;
   return untilInterrupted(async (signal) => {
     const { engine, caller } = await invocation.connect();
     const stopDrawing = await drawWhileWaiting(invocation, name);
-    const result = await getPlan(engine, { ...caller, signal }, { plan: name, wait_ms, full: out.json }).finally(
+    const result = await getPlan(engine, { ...caller, signal }, { plan: name, wait_ms, until: flags.untilRest ? 'rest' : 'needed', full: out.json }).finally(
       stopDrawing,
     );
     out.result(result.tasks, () => showPlan(out, result));
     if (signal.aborted) return EXIT.interrupted;
-    return { done: EXIT.done, waiting: EXIT.needsPerson, running: EXIT.stillRunning }[result.plan.state];
+    const { state, needs_you } = result.plan;
+    if (state === 'running' && (flags.untilRest || needs_you.length === 0)) return EXIT.stillRunning;
+    return state === 'done' ? EXIT.done : EXIT.needsPerson;
   });
 }
 

@@ -8,7 +8,8 @@ import type { JobSummary } from '../../engine/jobs/result.ts';
 import { retryJob } from '../../engine/jobs/retry.ts';
 import { sendMessage } from '../../engine/jobs/send.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { decideTask, type TaskAction } from '../../engine/plans/update.ts';
+import type { TaskAction } from '../../engine/plans/decisions.ts';
+import { decideTask } from '../../engine/plans/update.ts';
 import type { PlanView, TaskSummary } from '../../engine/plans/view.ts';
 import { takesText } from '../choices/show.ts';
 import { canApply } from '../tasks/next.ts';
@@ -88,13 +89,14 @@ export function choiceBindings(shell: Shell, choice: PendingChoice): Binding[] {
   ];
 }
 
+/** `task` is as the screen shows it, since an acceptance names the commit that was seen. */
 export function taskBindings(shell: Shell, plan: PlanView, task: TaskSummary | undefined): Binding[] {
   if (!task) return [];
   const { id, status } = task;
   const name = `${plan.name}:${id}`;
   const decide = (action: TaskAction, note?: string) => async (call: Call) => {
-    const after = await call(decideTask, { plan: plan.id, task: id, action, note });
-    if (action !== 'accept' || after.status === 'done') return `${name} is ${after.status}.`;
+    const after = await call(decideTask, { plan: plan.id, task: id, action, note, commit: (action === 'accept' && task.commit) || undefined });
+    if (action !== 'accept' || after.status === 'done') return [`${name} is ${after.status}.`, ...after.notices].join(' ');
     const cause = after.blocker ?? after.history.at(-1)?.note ?? '';
     throw new SquadError('check_failed', `${name} was not merged. ${cause}`, after.next_action ?? '');
   };
@@ -112,6 +114,9 @@ export function taskBindings(shell: Shell, plan: PlanView, task: TaskSummary | u
     ...(status === 'blocked' || status === 'cancelled'
       ? [bind('o', 'reopen', askFirst(shell, `Reopen ${name}?`, 'Reopening', decide('reopen')))]
       : []),
+    ...(status === 'done'
+      ? [bind('x', 'drop', askFirst(shell, `Take ${name} out of ${plan.branch}?`, 'Dropping', decide('drop')))]
+      : []),
     ...(status === 'done' || status === 'cancelled'
       ? []
       : [bind('x', 'cancel', askFirst(shell, `Cancel ${name}?`, 'Cancelling', decide('cancel')))]),
@@ -122,8 +127,8 @@ export function planBindings(shell: Shell, plan: PlanView | undefined): Binding[
   if (!plan || !canApply(plan)) return [];
   const question = `Apply what ${plan.name} has accepted to ${plan.repository}?`;
   const apply = askFirst(shell, question, 'Applying', async (call) => {
-    const { changed_files = [] } = await call(applyPlan, { plan: plan.id });
-    return `Applied ${counted(changed_files.length, 'file')}, uncommitted.`;
+    const { changed_files = [], notices } = await call(applyPlan, { plan: plan.id });
+    return [`Applied ${counted(changed_files.length, 'file')}, uncommitted.`, ...notices].join(' ');
   });
   return [bind('A', 'apply', apply)];
 }

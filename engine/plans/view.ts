@@ -6,6 +6,7 @@ import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import type { Patience } from '../events/feed.ts';
 import { iso } from '../ids.ts';
+import { heldUp } from '../jobs/held-up.ts';
 import type { Job } from '../jobs/job.ts';
 import { sessionUsage } from '../sessions/budget.ts';
 import { keys } from '../store/keys.ts';
@@ -84,6 +85,7 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
     jobsOf(engine, plan),
   ]);
   const [byId, holders] = [nodesById(plan), holdersOf(plan)];
+  const holdUps = new Map(await Promise.all([...jobs].map(async ([id, job]) => [id, await heldUp(engine.store, job)] as const)));
   const nextAction = (node: Node, task: Task): string | null => {
     const name = `${plan.name}:${node.id}`;
     const job = node.busy && jobs.get(node.busy.job_id);
@@ -126,6 +128,7 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
       status,
       step: busy?.step ?? null,
       job_id: busy?.job_id ?? null,
+      ...holdUps.get(busy?.job_id ?? ''),
       cli: task.worker.setup.cli,
       depends_on,
       accept,

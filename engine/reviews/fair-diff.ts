@@ -43,6 +43,10 @@ export function fairDiff(diff: string, maxChars: number): FairDiff {
   };
 }
 
+export function fileList(diff: string): string {
+  return listOf(partsOf(diff), Number.POSITIVE_INFINITY);
+}
+
 /** Each line of a file's content has a sign before it, so none can pass for the start of another file. */
 function partsOf(diff: string): Part[] {
   return diff

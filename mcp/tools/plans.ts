@@ -4,8 +4,10 @@ import { parseArguments } from '../../engine/input/arguments.ts';
 import { keepsZero } from '../../engine/input/placeholders.ts';
 import { addTasks } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { getPlan, getTask, listPlans } from '../../engine/plans/read.ts';
-import { decideTask, TASK_ACTIONS } from '../../engine/plans/update.ts';
+import { TASK_ACTIONS } from '../../engine/plans/decisions.ts';
+import { diffPlan, getPlan, getTask, listPlans } from '../../engine/plans/read.ts';
+import { PLAN_ACTIONS, steerPlan } from '../../engine/plans/steer.ts';
+import { decideTask } from '../../engine/plans/update.ts';
 import type { PlanView, TaskSummary } from '../../engine/plans/view.ts';
 import { fits } from '../results/envelope.ts';
 import type { Answer, Tool } from './tool.ts';
@@ -43,16 +45,19 @@ const listedPlan = z.object({
 const reading = z.object({
   plan: z.string().optional().describe('Without it, the list of plans'),
   task: keepsZero(z.string()).optional().describe('One task, with its packet, report, evidence and diff'),
-  wait_ms: z.int().nonnegative().default(0).describe('Wait until nothing more can run, or that task needs you'),
+  wait_ms: z.int().nonnegative().default(0).describe('Wait until you are needed, or nothing more can run'),
+  until: z.enum(['needed', 'rest']).optional(),
 });
 
 const updating = z.object({
   plan: z.string(),
   task: keepsZero(z.string()).optional(),
   action: z
-    .enum([...TASK_ACTIONS, 'apply'])
-    .describe("apply takes no task: it brings the plan's result into the checkout"),
+    .enum([...new Set([...TASK_ACTIONS, ...PLAN_ACTIONS, 'diff', 'apply'] as const)])
+    .describe('drop: unmerge a task. Without task: apply (into the checkout), sync (onto its HEAD), pause, resume, cancel, rm, diff'),
   note: z.string().optional().describe('For revise, what to change. Later tasks are told the note of an accept'),
+  commit: z.union([z.boolean(), z.string()]).optional().describe('apply: true to commit. accept: the sha that you read'),
+  cli: z.string().optional().describe('For reopen'),
 });
 
 export const PLAN_TOOLS: Tool[] = [
@@ -70,10 +75,10 @@ export const PLAN_TOOLS: Tool[] = [
     effect: 'reads',
     schema: reading,
     async run(engine, caller, raw) {
-      const { plan, task, wait_ms } = parseArguments(reading, raw);
+      const { plan, task, wait_ms, until } = parseArguments(reading, raw);
       if (!plan) return { value: { plans: await listPlans(engine, caller, {}) } };
       if (task) return { value: await getTask(engine, caller, { plan, task, wait_ms }) };
-      return planAnswer(await getPlan(engine, caller, { plan, wait_ms }));
+      return planAnswer(await getPlan(engine, caller, { plan, wait_ms, until }));
     },
   },
   {
@@ -83,25 +88,31 @@ export const PLAN_TOOLS: Tool[] = [
     effect: 'acts',
     schema: updating,
     async run(engine, caller, raw) {
-      const { plan, task, action, note } = parseArguments(updating, raw);
-      if (action === 'apply' && task !== undefined) {
-        const hint = 'Leave task out, and cancel first whatever should not be accepted.';
-        throw new SquadError(
-          'validation_error',
-          "The action apply takes no task: it applies all of the plan's result.",
-          hint,
-        );
+      const { plan, task, action, note, commit, cli } = parseArguments(updating, raw);
+      if (action === 'diff') return { value: await diffPlan(engine, caller, { plan, task }) };
+      const ofTask = TASK_ACTIONS.find((known) => known === action);
+      if (ofTask && task) {
+        const seen = action === 'accept' && commit ? String(commit) : undefined;
+        return { value: await decideTask(engine, caller, { plan, task, action: ofTask, note, commit: seen, cli: action === 'reopen' ? cli : undefined }) };
       }
-      if (action === 'apply') return { value: await applyPlan(engine, caller, { plan }) };
-      if (!task) throw new SquadError('validation_error', `The action ${action} needs task.`, 'Give the id of a task.');
-      return { value: await decideTask(engine, caller, { plan, task, action, note }) };
+      if (task !== undefined) {
+        const hint = 'Leave task out, and cancel or drop first whatever should not be in it.';
+        throw new SquadError('validation_error', `The action ${action} takes no task: it is for the whole plan.`, hint);
+      }
+      // The operation reads a flag from text.
+      if (action === 'apply') return { value: await applyPlan(engine, caller, { plan, commit: commit as boolean }) };
+      const ofPlan = PLAN_ACTIONS.find((known) => known === action);
+      if (ofPlan) return { value: await steerPlan(engine, caller, { plan, action: ofPlan }) };
+      throw new SquadError('validation_error', `The action ${action} needs task.`, 'Give the id of a task.');
     },
   },
 ];
 
 /** In a large plan, the tasks that need the coordinator come first, so that they are not the ones that are cut. */
 function planAnswer<Result extends { plan: PlanView; tasks: TaskSummary[] }>(result: Result): Answer {
-  const next = result.plan.state === 'running' ? 'The plan goes on. Call get_tasks with wait_ms.' : undefined;
+  const { state, needs_you } = result.plan;
+  const first = needs_you.length > 0 ? 'See to the tasks in needs_you, or add until "rest" to wait past them. ' : '';
+  const next = state === 'running' ? `The plan goes on. ${first}Call get_tasks with wait_ms.` : undefined;
   if (fits({ next, ...result })) return { value: { next, ...result } };
   const order = ['blocked', 'needs_review', 'in_progress', 'todo', 'cancelled', 'done'];
   const tasks = result.tasks

@@ -7,12 +7,14 @@ import type { Caller } from '../../engine/caller.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { SquadError } from '../../engine/errors.ts';
 import { parseArguments } from '../../engine/input/arguments.ts';
+import { flag } from '../../engine/input/values.ts';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
 import { batchOptions, delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
 import { repositoryStatus } from '../../engine/jobs/overview.ts';
 import type { JobResult } from '../../engine/jobs/result.ts';
 import { detachJob, pollJob } from '../../engine/jobs/wait.ts';
-import { applyWorktree, discardWorktree } from '../../engine/worktrees/operations.ts';
+import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/worktrees/operations.ts';
+import { syncWorktree } from '../../engine/worktrees/sync.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
 import type { Answer, Tool } from './tool.ts';
 
@@ -20,12 +22,13 @@ const schema = delegate.schema.partial({ task: true }).extend({
   tasks: batchOptions.tasks.optional().describe('Several at once. Each takes the same options as a single task'),
   concurrency: batchOptions.concurrency,
   action: z
-    .enum(['list', 'get', 'status', 'poll', 'cancel', 'detach', 'apply', 'discard'])
+    .enum(['list', 'get', 'status', 'poll', 'cancel', 'detach', 'diff', 'sync', 'apply', 'discard'])
     .optional()
     .describe(
-      "Instead of a task: list the agents or get one; status of this repository's work; poll, cancel or detach jobId; apply or discard the worktree of alias",
+      "Instead of a task: list the agents or get one; status of this repository's work; poll, cancel or detach jobId; diff, sync, apply or discard the worktree of alias",
     ),
   jobId: z.string().optional(),
+  commit: z.union([z.boolean(), z.string()]).optional().describe('With apply: true, or the message, to commit it'),
 });
 
 /** In the list of tools a task shows only its usual options, since all of them stand beside it. */
@@ -62,8 +65,16 @@ const ACTIONS: Record<NonNullable<Args['action']>, Action> = {
       throw new SquadError('validation_error', 'The action get needs agent.', 'The action list names the agents.');
     return { value: { agent: describeAgent(namedAgent(agentsOf(home, caller, args), args.agent)) } };
   },
-  async apply(engine, caller, { alias, session_id }) {
-    return { value: await applyWorktree(engine, caller, { alias, session_id }) };
+  async diff(engine, caller, { alias, session_id }) {
+    return { value: await diffWorktree(engine, caller, { alias, session_id }) };
+  },
+  async sync(engine, caller, { alias, session_id, soft_timeout_ms }) {
+    return withJobId(await syncWorktree(engine, caller, { alias, session_id, soft_timeout_ms }));
+  },
+  async apply(engine, caller, { alias, session_id, commit = false }) {
+    const wish = flag.safeParse(commit);
+    const how = wish.success ? { commit: wish.data } : { message: String(commit) };
+    return { value: await applyWorktree(engine, caller, { alias, session_id, ...how }) };
   },
   async discard(engine, caller, { alias, session_id }) {
     return { value: await discardWorktree(engine, caller, { alias, session_id }) };
@@ -91,7 +102,7 @@ export const subagentTool: Tool = {
   schema: listedSchema,
   async run(engine, caller, raw) {
     const args = parseArguments(schema, raw);
-    const { action, jobId, task, tasks, concurrency, ...options } = args;
+    const { action, jobId, commit, task, tasks, concurrency, ...options } = args;
     const isDelegating = task !== undefined || tasks !== undefined;
     if (isDelegating && (action || jobId)) {
       const [work, other] = [tasks ? 'tasks' : 'task', action ? 'action' : 'jobId'];
@@ -102,6 +113,7 @@ export const subagentTool: Tool = {
       );
     }
     if (action) return ACTIONS[action](engine, caller, args);
+    if (commit) throw new SquadError('validation_error', 'Only the action apply takes commit, so nothing was done.', 'Leave it out.');
     if (Object.keys(raw ?? {}).length === 0) return ACTIONS.list(engine, caller, args);
     if (tasks && task === undefined)
       return jobsAnswer((await delegateBatch(engine, caller, { ...options, tasks, concurrency })).results);

@@ -4,7 +4,8 @@ import { shown } from '../../../engine/input/lenient.ts';
 import { type Operation, operation } from '../../../engine/operation.ts';
 import { addTasks } from '../../../engine/plans/add.ts';
 import { applyPlan } from '../../../engine/plans/apply.ts';
-import { getPlan, getTask, listPlans, planLog } from '../../../engine/plans/read.ts';
+import { steerPlan } from '../../../engine/plans/steer.ts';
+import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../../engine/plans/read.ts';
 import { planJsonSchema } from '../../../engine/plans/spec.ts';
 import { decideTask } from '../../../engine/plans/update.ts';
 import { directory, listOf, route } from './route.ts';
@@ -41,6 +42,8 @@ export const PLAN_ROUTES = [
   route(`GET ${PLAN}`, 'getPlan', 'A plan with its tasks', ofPlan(getPlan)),
   route(`GET ${PLAN}/log`, 'getPlanLog', "A plan's history", ofPlan(planLog)),
   route(`POST ${PLAN}/apply`, 'applyPlan', 'Bring accepted work into the checkout', ofPlan(applyPlan)),
+  route(`GET ${PLAN}/diff`, 'diffPlan', "The changes of a plan's result, or of one task", ofPlan(diffPlan)),
+  route(`POST ${PLAN}/actions/:action`, 'steerPlan', 'Sync, pause, resume, cancel or remove a plan', ofPlan(steerPlan)),
   route(`GET ${PLAN}/tasks/:task`, 'getTask', 'A task with its packet, evidence and diff', ofPlan(getTask)),
   route(`POST ${PLAN}/tasks/:task/:action`, 'decideTask', 'Decide on a task', ofPlan(decideTask)),
 ];

@@ -9,6 +9,7 @@ import { getSubagentStatus, listSubagents } from '../../../engine/subagents/desc
 import { spawnSubagent } from '../../../engine/subagents/spawn.ts';
 import { stopSubagent } from '../../../engine/subagents/stop.ts';
 import { applyWorktree, diffWorktree, discardWorktree } from '../../../engine/worktrees/operations.ts';
+import { syncWorktree } from '../../../engine/worktrees/sync.ts';
 import { directory, listOf, route } from './route.ts';
 import { SESSION } from './sessions.ts';
 
@@ -66,5 +67,6 @@ export const SUBAGENT_ROUTES = [
   route(`POST ${SUBAGENT}/stop`, 'stopSubagent', 'Cancel its jobs, or close it', byRef(stopSubagent)),
   route(`GET ${SUBAGENT}/diff`, 'diffWorktree', 'The changes in its worktree', byRef(diffWorktree)),
   route(`POST ${SUBAGENT}/apply`, 'applyWorktree', 'Bring those changes into the checkout', byRef(applyWorktree)),
+  route(`POST ${SUBAGENT}/sync`, 'syncWorktree', 'Bring its worktree up to the checkout', byRef(syncWorktree)),
   route(`POST ${SUBAGENT}/discard`, 'discardWorktree', 'Drop those changes', byRef(discardWorktree)),
 ];

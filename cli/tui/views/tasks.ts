@@ -93,7 +93,7 @@ export class TasksView implements View {
         : [bind('return', 'open', () => shell.open(new TasksView(shell, plan, task.id))), ...list.bindings(false)]),
       ...jump('d', 'Diff'),
       ...jump('e', 'Evidence'),
-      ...taskBindings(shell, plan, task),
+      ...taskBindings(shell, plan, shown?.task ?? task),
       ...(job_id ? [bind('w', 'watch', () => shell.open(turnView(shell, job_id)))] : []),
       ...planBindings(shell, plan),
       hint('PgDn page'),
