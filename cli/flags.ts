@@ -30,6 +30,7 @@ export function wholeFlag(name: string, text: string | undefined, most: number, 
 /** The flags whose arguments have quite another name. */
 const FLAG_OF_ARGUMENT: Record<string, string> = {
   images: '--image',
+  checks: '--check',
   session_id: '--session',
   hard_timeout_ms: '--timeout',
   idempotency_key: '--key',

@@ -26,7 +26,11 @@ export interface Ports {
   /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
   latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
   /** Undefined where there is no repository or no change. */
-  changesToReview(cwd: string, env: Record<string, string>, copy: string[]): Promise<{ title: string; diff: string } | undefined>;
+  changesToReview(
+    cwd: string,
+    env: Record<string, string>,
+    copy: string[],
+  ): Promise<{ title: string; diff: string } | undefined>;
   git: GitPorts;
   /** Ends and deletes all that a pruned subagent has on this host. */
   clearAway(home: Home, subagent: Subagent): Promise<void>;

@@ -6,10 +6,10 @@ import { readEnvironment } from '../engine/subagents/environment.ts';
 import { filesChangedSince } from './git/changed-files.ts';
 import { changesToReview } from './git/diff.ts';
 import { Git } from './git/git.ts';
+import { gitPorts } from './git-ports.ts';
 import { Journals } from './keeper/journal.ts';
 import { removeKeeperFiles, stopKeeper } from './keeper/keepers.ts';
 import { Checkout } from './worktrees/checkout.ts';
-import { gitPorts } from './git-ports.ts';
 
 /** A CLI that is only asked about itself must not load a project's settings, which can start servers and hooks. */
 function outsideProject(place: Place): Place {

@@ -12,6 +12,12 @@ function withTurnFlags(command: Command): Command {
     .option('--session <id>', "use this session instead of the repository's")
     .option('--file <path>', 'append a file, or with - the input; may be repeated', repeatable)
     .option('--image <path>', 'attach a PNG, JPEG, GIF or WebP image; may be repeated', repeatable)
+    .option(
+      '--check <command>',
+      'a command that must pass afterwards; a failure goes back. May be repeated',
+      repeatable,
+    )
+    .option('--rounds <number>', 'how often a failed check goes back (default: 3)')
     .option('--no-stdin', 'do not append piped input')
     .option('--schema <file>', 'a JSON Schema that the reply must fit; prints the object')
     .option('--timeout <duration>', 'end the turn after this much working time (default: 4h)')
@@ -39,6 +45,7 @@ export function addJobCommands(program: Command): void {
     .option('--cwd <directory>', 'where it works (default: here)')
     .option('--worktree', 'work in a git worktree of its own, from your checkout as it is now')
     .option('--base <ref>', 'start the worktree from this commit instead')
+    .option('--review-of <alias>', "review the change in that subagent's worktree")
     .option('--count <number>', 'make up to 20 attempts, each in its own worktree unless it is read-only')
     .option(
       '--concurrency <number>',
@@ -51,7 +58,7 @@ export function addJobCommands(program: Command): void {
   const send = program
     .command('send')
     .description('send a subagent a follow-up and print its reply')
-    .argument('<alias>', "the subagent's alias or id")
+    .argument('<alias>', "the subagent's alias or id, or PLAN:TASK")
     .argument('[message...]', 'the message, or - to read it from the input')
     .option('--steer', 'join the running turn instead of waiting for it')
     .addOption(new Option('--interrupt', 'cancel the running turn first').conflicts('steer'))

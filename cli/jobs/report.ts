@@ -1,6 +1,7 @@
 import { isFinal } from '../../engine/jobs/job.ts';
 import type { JobResult } from '../../engine/jobs/result.ts';
 import { choiceText, resolveCommand } from '../choices/show.ts';
+import { runLines } from '../tasks/draw.ts';
 import { clock, counted, shellWord } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 import { safeJson } from '../terminal/plain.ts';
@@ -11,6 +12,8 @@ export function reportJob(out: Output, job: JobResult): void {
   if (job.output !== undefined) out.line(safeJson(job.output));
   else if (job.reply) out.line(job.reply);
   for (const notice of job.notices) out.note(notice, 'yellow');
+  for (const { text, tone } of isFinal(job.state) ? (job.checks ?? []).flatMap((run) => runLines(run)) : [])
+    out.note(text, tone);
   if (job.worktree && isFinal(job.state)) {
     const { branch, changed_files: files } = job.worktree;
     const alias = shellWord(job.alias);

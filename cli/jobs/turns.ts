@@ -1,5 +1,6 @@
 /** `squad run`, `send` and `wait`. */
 
+import { MAX_ROUNDS } from '../../engine/checks/turn.ts';
 import { forgetShown } from '../../engine/choices/shown.ts';
 import { SquadError } from '../../engine/errors.ts';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
@@ -25,6 +26,8 @@ import { showSeveral, watchJob } from './watch.ts';
 
 interface TurnFlags extends PromptFlags {
   image?: string[];
+  check?: string[];
+  rounds?: string;
   session?: string;
   timeout?: string;
   wait?: string;
@@ -47,6 +50,7 @@ interface RunFlags extends TurnFlags {
   host?: string;
   worktree?: boolean;
   base?: string;
+  reviewOf?: string;
   fallback?: string;
   concurrency?: string;
 }
@@ -56,6 +60,8 @@ async function readTurn({ out }: Invocation, words: string[], flags: TurnFlags) 
   const options = {
     session_id: flags.session,
     images: flags.image,
+    checks: flags.check,
+    rounds: wholeFlag('--rounds', flags.rounds, MAX_ROUNDS),
     hard_timeout_ms: durationFlag('--timeout', flags.timeout),
     idempotency_key: flags.key,
     output_schema: flags.schema === undefined ? undefined : readSchema(flags.schema),
@@ -82,6 +88,7 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
     host,
     worktree,
     base,
+    review_of: flags.reviewOf,
     reasoning_effort: flags.effort,
     permission_profile: flags.profile,
     fallback: listFlag(flags.fallback),

@@ -26,7 +26,11 @@ export async function diff(invocation: Invocation, alias: string, { session }: F
   });
 }
 
-export async function apply(invocation: Invocation, alias: string, flags: Flags & { commit?: boolean; message?: string }) {
+export async function apply(
+  invocation: Invocation,
+  alias: string,
+  flags: Flags & { commit?: boolean; message?: string },
+) {
   const { out } = invocation;
   const { session: session_id, commit, message } = flags;
   const result = await invocation.call(applyWorktree, { alias, session_id, commit, message });
@@ -44,7 +48,7 @@ export async function sync(invocation: Invocation, alias: string, { session }: F
     reportJob(out, job);
     if (job.state === 'completed') out.line(`The worktree of "${job.alias}" is up to date with your checkout.`);
   });
-  await recordPrinted(invocation, [job]);
+  await recordPrinted(invocation, { jobs: [job], choices: job.choices });
   return exitCodeOfJob(job);
 }
 

@@ -3,7 +3,12 @@ import { counted } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 
 /** What an apply did to a checkout, of a plan's result or of a worktree. */
-export function reportApplied(out: Output, repository: string, files: string[], commits: Applied['commits'] = []): void {
+export function reportApplied(
+  out: Output,
+  repository: string,
+  files: string[],
+  commits: Applied['commits'] = [],
+): void {
   if (commits.length === 0) {
     out.line(`Applied ${counted(files.length, 'file')} to ${repository}, uncommitted.`);
     return;

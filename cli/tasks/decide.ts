@@ -6,17 +6,21 @@ import { addPlanText } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
 import type { TaskAction } from '../../engine/plans/decisions.ts';
 import { decideTask } from '../../engine/plans/update.ts';
-import { reportApplied } from './applied.ts';
 import { EXIT } from '../exit-codes.ts';
 import type { Invocation } from '../invocation.ts';
 import { readInput } from '../jobs/prompt.ts';
 import { counted } from '../terminal/format.ts';
 import { toneOfState } from '../terminal/paint.ts';
+import { reportApplied } from './applied.ts';
 import { showPlan, taskRef } from './read.ts';
 
 const named = (ids: string[]) => listed(ids, 12);
 
-export async function add(invocation: Invocation, file: string, { profile, name }: { profile?: string; name?: string }) {
+export async function add(
+  invocation: Invocation,
+  file: string,
+  { profile, name }: { profile?: string; name?: string },
+) {
   const { out } = invocation;
   const text = file === '-' ? await readInput(out, true) : readTextFile(file, MAX_YAML_BYTES);
   const result = await invocation.call(addPlanText, { text, source: file === '-' ? 'the input' : file, profile, name });
@@ -42,7 +46,12 @@ export async function add(invocation: Invocation, file: string, { profile, name 
 }
 
 export function decide(action: TaskAction) {
-  return async (invocation: Invocation, ref: string, words: string[], flags: { note?: string; commit?: string; cli?: string }) => {
+  return async (
+    invocation: Invocation,
+    ref: string,
+    words: string[],
+    flags: { note?: string; commit?: string; cli?: string },
+  ) => {
     const { out } = invocation;
     const { commit, cli, note = words.join(' ') } = flags;
     const task = await invocation.call(decideTask, { ...taskRef(ref), action, note, commit, cli });

@@ -15,7 +15,14 @@ export function planHeadline({ name, state, paused, counts, usage, applied }: Pl
   const tally = Object.entries(counts)
     .map(([status, amount]) => `${amount} ${status}`)
     .join(', ');
-  return [name, state === 'waiting' ? 'waits for you' : state, paused && state === 'running' && 'pausing', tally, applied && 'applied', spending(usage)]
+  return [
+    name,
+    state === 'waiting' ? 'waits for you' : state,
+    paused && state === 'running' && 'pausing',
+    tally,
+    applied && 'applied',
+    spending(usage),
+  ]
     .filter(Boolean)
     .join(' · ');
 }
@@ -40,7 +47,11 @@ export function diffLines(diff: string): Line[] {
 
 export function runLines(run: CommandRun, where = ''): Line[] {
   const { command, result, exit_code, timed_out, duration_ms, output, log, fails_on_base } = run;
-  const ending = [timed_out ? 'out of time' : `exit ${exit_code}`, span(duration_ms), fails_on_base && 'fails so on the base too'];
+  const ending = [
+    timed_out ? 'out of time' : `exit ${exit_code}`,
+    span(duration_ms),
+    fails_on_base && 'fails so on the base too',
+  ];
   const lines = result === 'pass' ? [] : output.trimEnd().split('\n');
   const end = lines.slice(-OUTPUT_LINES);
   const first = run.first_error ?? (lines.length > OUTPUT_LINES ? firstError(output) : undefined);

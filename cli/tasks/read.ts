@@ -1,13 +1,14 @@
 /** `squad tasks ls`, `show`, `diff`, `packet`, `wait` and `log`. */
 
 import { SquadError } from '../../engine/errors.ts';
-import { fileList } from '../../engine/reviews/fair-diff.ts';
 import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../engine/plans/read.ts';
 import { type PlanView, summarizeTasks, type TaskSummary, watchPlan } from '../../engine/plans/view.ts';
+import { fileList } from '../../engine/reviews/fair-diff.ts';
 import { EXIT } from '../exit-codes.ts';
 import { durationFlag } from '../flags.ts';
 import { untilInterrupted } from '../interrupts.ts';
 import type { Invocation } from '../invocation.ts';
+import { questionsAmong, recordPrinted } from '../jobs/seen.ts';
 import { clock, spending } from '../terminal/format.ts';
 import { table } from '../terminal/layout.ts';
 import { LiveArea } from '../terminal/live-area.ts';
@@ -56,6 +57,7 @@ export async function list(invocation: Invocation, name: string | undefined, { a
       }
     },
   );
+  await recordPrinted(invocation, { choices: questionsAmong(plans.flatMap<TaskSummary>(({ tasks }) => tasks)) });
 }
 
 export async function show(invocation: Invocation, ref: string) {
@@ -84,11 +86,14 @@ export function wait(invocation: Invocation, name: string, flags: { wait?: strin
   return untilInterrupted(async (signal) => {
     const { engine, caller } = await invocation.connect();
     const stopDrawing = await drawWhileWaiting(invocation, name);
-    const result = await getPlan(engine, { ...caller, signal }, { plan: name, wait_ms, until: flags.untilRest ? 'rest' : 'needed', full: out.json }).finally(
-      stopDrawing,
-    );
+    const result = await getPlan(
+      engine,
+      { ...caller, signal },
+      { plan: name, wait_ms, until: flags.untilRest ? 'rest' : 'needed', full: out.json },
+    ).finally(stopDrawing);
     out.result(result.tasks, () => showPlan(out, result));
     if (signal.aborted) return EXIT.interrupted;
+    await recordPrinted(invocation, { choices: questionsAmong(result.tasks) });
     const { state, needs_you } = result.plan;
     if (state === 'running' && (flags.untilRest || needs_you.length === 0)) return EXIT.stillRunning;
     return state === 'done' ? EXIT.done : EXIT.needsPerson;

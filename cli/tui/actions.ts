@@ -95,8 +95,15 @@ export function taskBindings(shell: Shell, plan: PlanView, task: TaskSummary | u
   const { id, status } = task;
   const name = `${plan.name}:${id}`;
   const decide = (action: TaskAction, note?: string) => async (call: Call) => {
-    const after = await call(decideTask, { plan: plan.id, task: id, action, note, commit: (action === 'accept' && task.commit) || undefined });
-    if (action !== 'accept' || after.status === 'done') return [`${name} is ${after.status}.`, ...after.notices].join(' ');
+    const after = await call(decideTask, {
+      plan: plan.id,
+      task: id,
+      action,
+      note,
+      commit: (action === 'accept' && task.commit) || undefined,
+    });
+    if (action !== 'accept' || after.status === 'done')
+      return [`${name} is ${after.status}.`, ...after.notices].join(' ');
     const cause = after.blocker ?? after.history.at(-1)?.note ?? '';
     throw new SquadError('check_failed', `${name} was not merged. ${cause}`, after.next_action ?? '');
   };

@@ -1,6 +1,7 @@
 /** What a running job's keeper must be told. Read from the records alone, so any processor says the same. */
 import type { Answer, Image, McpServer } from '../../adapters/adapter.ts';
 import { programPath } from '../../adapters/programs.ts';
+import { checkingChore } from '../checks/turn.ts';
 import type { Engine } from '../engine.ts';
 import { loadImages } from '../images/stored.ts';
 import type { Attempt, Job } from '../jobs/job.ts';
@@ -46,6 +47,7 @@ export async function runOrder(engine: Engine, job: Job, attempt: Attempt, begin
     },
     worktree: subagent.worktree,
     chore: job.chore,
+    checks: checkingChore(job),
     timeoutMs: job.kind === 'spawn' && !subagent.worktree ? SPAWN_TIMEOUT_MS : job.settings.timeout_ms - job.worked_ms,
     stallMs: job.settings.stall_ms,
   };

@@ -1,6 +1,6 @@
 /** The errors that a job can end with, each with its way out. */
 import type { Failure } from '../../adapters/failure.ts';
-import { preview } from '../../adapters/text.ts';
+import { listed, preview } from '../../adapters/text.ts';
 import type { Problem } from '../errors.ts';
 import { formatDuration } from '../input/values.ts';
 import type { Job } from '../jobs/job.ts';
@@ -94,6 +94,14 @@ export function outputInvalid(job: Job, faults: string): Problem {
     code: 'output_invalid',
     message: `The reply does not fit the output schema, also after one repair: ${faults}.`,
     hint: `The reply is kept as text. Send "${job.alias}" a message, or loosen the schema.`,
+  };
+}
+
+export function submoduleChanged(job: Job, { worktree }: Subagent, paths: string[]): Problem {
+  return {
+    code: 'git_failed',
+    message: `"${job.alias}" has changed the submodule ${listed(paths)}, which Squad cannot carry into a commit or your checkout. The change is kept in ${worktree?.path}.`,
+    hint: "Take it from there and undo it, or have the work done in the submodule's own repository.",
   };
 }
 

@@ -1,8 +1,8 @@
 /** Everything that Squad itself says to a subagent. Its own messages begin with `[squad]`. */
 
+import { checksAnnounced, repairRequest } from '../checks/turn.ts';
 import { CHOICE_INSTRUCTIONS } from '../choices/blocks.ts';
 import { answerText, type Choice } from '../choices/choice.ts';
-import { loadConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
 import { messageOf } from '../errors.ts';
 import { digest } from '../home.ts';
@@ -10,8 +10,10 @@ import type { EarlierImages } from '../images/earlier.ts';
 import type { Job } from '../jobs/job.ts';
 import { schemaInstructions } from '../jobs/schema.ts';
 import { MAX_PROMPT_CHARS } from '../limits.ts';
+import { changesFor } from '../reviews/changes.ts';
 import { readEnvironment } from '../subagents/environment.ts';
 import { cliOf, type Subagent } from '../subagents/subagent.ts';
+import { worktreeInstructions } from '../worktrees/instructions.ts';
 import { withoutMiddle } from './excerpt.ts';
 import { type History, readHistory } from './history.ts';
 import { referencedTexts } from './references.ts';
@@ -19,9 +21,6 @@ import { referencedTexts } from './references.ts';
 const HANDOVER_FILES = 2000;
 /** A question is quoted beside its answer. One that is a whole plan can be long. */
 const QUESTION_CHARS = 16_000;
-const DIFF_BYTES = 200_000;
-/** Characters reserved for the list of files that precedes a diff which was cut. */
-const DIFF_FRAME_CHARS = 40_000;
 
 export const RESEND_CAVEAT =
   '[squad] You were interrupted, and may have received the following before. Check what is already done, and do not do it twice.';
@@ -29,51 +28,45 @@ export const RESEND_CAVEAT =
 const REPEAT_CAVEAT =
   '[squad] You may have received this request before. Check what is already done, and do not do it twice.';
 
-export async function instructionsFor({ store }: Engine, { id, agent, role }: Subagent): Promise<string> {
-  return sections(agent && (await store.text(id)), role && `Your role: ${role}`, CHOICE_INSTRUCTIONS);
+export async function instructionsFor({ store }: Engine, { id, agent, role, worktree }: Subagent): Promise<string> {
+  return sections(
+    agent && (await store.text(id)),
+    role && `Your role: ${role}`,
+    worktree && worktreeInstructions(worktree),
+    CHOICE_INSTRUCTIONS,
+  );
 }
 
-/** Whether the next prompt only asks for the reply again, in a conversation that has had the request. */
-export function isRepair({ conversation }: Subagent, { schema, repeat }: Job): boolean {
-  return Boolean(schema?.faults) && conversation.established && !repeat;
+/** Whether the next prompt only asks for a repair, in a conversation that has had the request. */
+export function isRepair({ conversation }: Subagent, { schema, checks, repeat }: Job): boolean {
+  return Boolean(schema?.faults ?? checks?.faults) && conversation.established && !repeat;
 }
 
-/** The job's message, with all that goes with it; or the request to repair its reply. */
+/** The job's message, with all that goes with it; or the request to repair its work or its reply. */
 export async function turnPrompt(engine: Engine, subagent: Subagent, job: Job): Promise<string> {
   const format = job.schema && schemaInstructions(await engine.store.text(job.id));
-  if (job.schema && isRepair(subagent, job)) {
-    return sections(
-      `[squad] Your reply could not be used: ${job.schema.faults}. Do not redo the work; only reply again.`,
-      format,
-    );
+  const checks = job.checks && (job.checks.faults ? repairRequest(job.checks) : checksAnnounced(job.checks));
+  if (isRepair(subagent, job)) {
+    const again = `[squad] Your reply could not be used: ${job.schema?.faults}. Do not redo the work; only reply again.`;
+    return sections(job.checks?.faults ? checks : again, format);
   }
   const request = await requestText(engine, subagent, job);
-  const diff = await newDiff(engine, subagent, MAX_PROMPT_CHARS - request.length - (format?.length ?? 0));
-  const used = request.length + diff.length + (format?.length ?? 0);
+  const ending = sections(checks, format);
+  const diff = await newDiff(engine, subagent, MAX_PROMPT_CHARS - request.length - ending.length);
+  const used = request.length + diff.length + ending.length;
   return sections(
     request,
     diff,
     ...(job.settings.with_refs ? await referencedTexts(engine.store, request, used) : []),
-    format,
+    ending,
   );
 }
 
 /** For an agent that reviews: the changes as they are now, unless it has had just these. */
 async function newDiff(engine: Engine, subagent: Subagent, room: number): Promise<string> {
-  const { id, agent, cwd, conversation, worktree } = subagent;
+  const { agent, conversation } = subagent;
   if (!agent?.diff) return '';
-  const maxBytes = Math.max(1000, Math.min(DIFF_BYTES, room - DIFF_FRAME_CHARS));
-  const env = readEnvironment(engine.home, id) ?? {};
-  // A config that cannot be read may name private files, so it gives no diff.
-  const read = async () =>
-    engine.ports.changesToReview(
-      cwd,
-      env,
-      maxBytes,
-      (worktree ?? loadConfig(engine.home, cwd, env).config.worktree).copy,
-    );
-  const diff = await read().then(
-    (changes) => changes ?? 'There are no changes under git to show you.',
+  const diff = await changesFor(engine, subagent, room).catch(
     (error) => `The changes could not be read: ${messageOf(error)}`,
   );
   if (conversation.established && conversation.diff_digest === digest(diff, 16)) return '';

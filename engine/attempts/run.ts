@@ -60,6 +60,8 @@ export type RunOutcome =
   /** The keeper died. */
   | { end: 'lost' };
 
+export type Completed = Extract<RunOutcome, { end: 'completed' }>;
+
 export type RunEvent =
   | CliEvent
   | { type: 'opened'; nativeId: string; replaced: boolean }

@@ -1,8 +1,8 @@
 /** What becomes of a job when an attempt ends. */
 
-import type { Question } from '../../adapters/adapter.ts';
 import type { Failure, FailureKind } from '../../adapters/failure.ts';
 import { oneLine } from '../../adapters/text.ts';
+import { judgeTurn } from '../checks/turn.ts';
 import { extractChoices } from '../choices/blocks.ts';
 import { raiseChoice } from '../choices/raise.ts';
 import { contextReport } from '../context/guard.ts';
@@ -15,15 +15,26 @@ import { readOutput } from '../jobs/schema.ts';
 import { move } from '../jobs/transitions.ts';
 import { postNotice } from '../notices/announce.ts';
 import { keepFindings } from '../plans/evidence.ts';
+import { closingQuestion } from '../plans/report.ts';
 import { readCliEnvironment } from '../subagents/environment.ts';
 import { isOnUntriedFallback } from '../subagents/return.ts';
 import { cliOf } from '../subagents/subagent.ts';
+import { afterSync } from '../worktrees/sync.ts';
 import { dropDelivery, ruleOutFallback } from './handover.ts';
 import { pauseReason, staggered, startPause } from './pause.ts';
 import { afterSetback } from './policy.ts';
-import { emptyReply, keptDying, outputInvalid, problemFor, stalled, timedOut, worktreeBroken } from './problems.ts';
+import {
+  emptyReply,
+  keptDying,
+  outputInvalid,
+  problemFor,
+  stalled,
+  submoduleChanged,
+  timedOut,
+  worktreeBroken,
+} from './problems.ts';
 import type { Recording } from './record.ts';
-import type { RunOutcome } from './run.ts';
+import type { Completed, RunOutcome } from './run.ts';
 
 const KEPT_ATTEMPTS = 20;
 const CAUSE_CHARS = 300;
@@ -46,11 +57,15 @@ export async function settle(recording: Recording, outcome: RunOutcome): Promise
   job.attempt = undefined;
 
   if (outcome.end === 'done') return move(tx, job, 'complete');
+  if (outcome.end === 'found' && !job.task && 'unresolved' in outcome.result) {
+    await afterSync(recording, outcome.result);
+    return move(tx, job, 'complete');
+  }
   if (outcome.end === 'found') {
     const problem = await keepFindings(recording, outcome.result);
     return problem ? end(recording, 'fail', '', problem) : move(tx, job, 'complete');
   }
-  if (outcome.end === 'completed') return settleReply(recording, outcome.reply, outcome.questions);
+  if (outcome.end === 'completed') return settleReply(recording, outcome);
   const partial = 'partial' in outcome ? outcome.partial : '';
   if (outcome.end === 'cancelled' || job.cancel_requested)
     return end(recording, 'cancel', partial || (await loggedReply(recording)));
@@ -67,9 +82,12 @@ export async function settle(recording: Recording, outcome: RunOutcome): Promise
   return tryAgain(recording, 'The keeper died; the conversation goes on in a new one.', next.at);
 }
 
-async function settleReply(recording: Recording, reply: string, questions: Question[] = []): Promise<void> {
+async function settleReply(recording: Recording, { reply, questions = [], checked }: Completed): Promise<void> {
   const { tx, job, subagent } = recording;
   const { text, asked } = extractChoices(reply);
+  // Nobody reads a task's reply as it comes, so a question in plain words would go unanswered.
+  const inProse = job.task && !job.schema && asked.length + questions.length === 0 && closingQuestion(text);
+  if (inProse) asked.push({ kind: 'question', question: inProse, options: [] });
   subagent.conversation.established = true;
   dropDelivery(tx, job);
   job.steered = undefined;
@@ -81,12 +99,26 @@ async function settleReply(recording: Recording, reply: string, questions: Quest
   }
 
   if (job.choices.length > 0 && job.cancel_requested) return end(recording, 'cancel', text);
+  const submodules = subagent.worktree?.unsaved?.submodules ?? [];
+  if (job.choices.length === 0 && submodules.length > 0) {
+    keepReply(recording, text);
+    return end(recording, 'fail', '', submoduleChanged(job, subagent, submodules));
+  }
   if (job.choices.length === 0 && text.trim() === '') return end(recording, 'fail', '', emptyReply(job));
   job.reply_id = undefined;
   keepReply(recording, text);
   reportContext(recording);
-  if (job.choices.length === 0) return settleOutput(recording, text);
+  if (job.choices.length === 0) return settleChecks(recording, text, checked);
   return move(tx, job, job.choices.some(({ pending }) => pending) ? 'park' : 'requeue');
+}
+
+async function settleChecks(recording: Recording, reply: string, checked: Completed['checked']): Promise<void> {
+  const { job } = recording;
+  const verdict = job.checks ? judgeTurn(job, job.checks, checked) : 'pass';
+  if (verdict === 'pass') return settleOutput(recording, reply);
+  if (job.cancel_requested) return end(recording, 'cancel', '');
+  if (verdict !== 'repair') return end(recording, 'fail', '', verdict);
+  return tryAgain(recording, `${job.checks?.faults?.join(' ')} It goes back to the subagent.`);
 }
 
 /** A reply that does not fit its schema goes back once. */

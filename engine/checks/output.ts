@@ -17,7 +17,13 @@ export function firstError(output: string): string | undefined {
   const lines = linesOf(output);
   const at = lines.findIndex(isFailure);
   if (at < 0) return undefined;
-  return preview(lines.slice(Math.max(0, at - EXCERPT.before), at + EXCERPT.after).join('\n').trim(), EXCERPT.chars);
+  return preview(
+    lines
+      .slice(Math.max(0, at - EXCERPT.before), at + EXCERPT.after)
+      .join('\n')
+      .trim(),
+    EXCERPT.chars,
+  );
 }
 
 /** The lines that say what failed. Where none does, all of them. */

@@ -13,7 +13,9 @@ export function runFaults(runs: CommandRun[]): string[] {
 }
 
 export function conflictFaults({ unresolved }: Pick<Findings, 'unresolved'>): string[] {
-  const [notes, marked] = [true, false].map((isNote) => unresolved.filter((path) => path.endsWith(CONFLICT_NOTE) === isNote));
+  const [notes, marked] = [true, false].map((isNote) =>
+    unresolved.filter((path) => path.endsWith(CONFLICT_NOTE) === isNote),
+  );
   return [
     ...(marked?.length ? [`These files still have conflict markers: ${listed(marked, 20)}.`] : []),
     ...(notes?.length ? [`These notes tell of conflicts that are still to be settled: ${listed(notes, 20)}.`] : []),

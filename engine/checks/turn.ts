@@ -27,19 +27,33 @@ export interface TurnChecks {
 }
 
 export const checkOptions = {
-  checks: z.array(z.string().trim().min(1).max(10_000)).max(MAX_CHECKS).optional().describe('Commands that must pass afterwards'),
+  checks: z
+    .array(z.string().trim().min(1).max(10_000))
+    .max(MAX_CHECKS)
+    .optional()
+    .describe('Commands that must pass afterwards'),
   rounds: keepsZero(z.int().nonnegative().max(MAX_ROUNDS)).optional().describe('Repairs of failed checks. Default: 3'),
 };
 
-export function checksOf(caller: Caller, { checks = [], rounds }: { checks?: string[]; rounds?: number }): TurnChecks | undefined {
-  if (checks.length > 0) return { commands: checks, rounds: rounds ?? USUAL_ROUNDS, used: 0, is_unread: caller.isPerson ? undefined : true };
+export function checksOf(
+  caller: Caller,
+  { checks = [], rounds }: { checks?: string[]; rounds?: number },
+): TurnChecks | undefined {
+  if (checks.length > 0)
+    return { commands: checks, rounds: rounds ?? USUAL_ROUNDS, used: 0, is_unread: caller.isPerson ? undefined : true };
   // A model fills in numbers that it has no use for.
   if (rounds === undefined || !caller.isPerson) return undefined;
-  throw new SquadError('validation_error', '--rounds counts the repairs of a failed check, and there is no check.', 'Add --check.');
+  throw new SquadError(
+    'validation_error',
+    '--rounds counts the repairs of a failed check, and there is no check.',
+    'Add --check.',
+  );
 }
 
 export function checkingChore({ checks, settings }: Job): Chore | undefined {
-  return checks && { type: 'check', commands: checks.commands, commandMs: settings.timeout_ms, isUnread: checks.is_unread };
+  return (
+    checks && { type: 'check', commands: checks.commands, commandMs: settings.timeout_ms, isUnread: checks.is_unread }
+  );
 }
 
 /** Said with the request, so that the subagent can run them first. */
@@ -58,11 +72,22 @@ export function repairRequest({ faults = [], runs = [], commands }: TurnChecks):
 }
 
 /** Notes what the checks found, and says what follows. */
-export function judgeTurn({ alias }: Job, checks: TurnChecks, checked: Checked | undefined): 'pass' | 'repair' | Problem {
-  const failure = (message: string, hint: string): Problem => ({ code: 'check_failed', message, hint: `${hint} What it changed stays changed.` });
+export function judgeTurn(
+  { alias }: Job,
+  checks: TurnChecks,
+  checked: Checked | undefined,
+): 'pass' | 'repair' | Problem {
+  const failure = (message: string, hint: string): Problem => ({
+    code: 'check_failed',
+    message,
+    hint: `${hint} What it changed stays changed.`,
+  });
   checks.faults = undefined;
   if (!checked || 'refused' in checked)
-    return failure(`The checks of "${alias}" were not run: ${checked?.refused ?? 'its keeper is of an older release'}.`, 'Remove the cause, and retry the job.');
+    return failure(
+      `The checks of "${alias}" were not run: ${checked?.refused ?? 'its keeper is of an older release'}.`,
+      'Remove the cause, and retry the job.',
+    );
   checks.runs = trimmed(checked.runs);
   const faults = [...conflictFaults(checked), ...runFaults(checked.runs)];
   if (faults.length === 0) return 'pass';

@@ -24,7 +24,8 @@ import { isWriter } from './writers.ts';
 
 const SUMMARY_CHARS = 300;
 
-export interface JobRequest extends Pick<Job, 'batch' | 'sender' | 'fresh' | 'chore' | 'task' | 'environment'> {
+export interface JobRequest
+  extends Pick<Job, 'batch' | 'sender' | 'fresh' | 'chore' | 'checks' | 'task' | 'environment'> {
   kind: Job['kind'];
   /** What listings show. */
   about: string;

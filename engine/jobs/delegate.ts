@@ -18,7 +18,7 @@ import { awaitJobs } from './await.ts';
 import { type BatchEntry, batchRefusal, expandBatch } from './batch.ts';
 import type { Job } from './job.ts';
 import { describeJob } from './result.ts';
-import { imageDigests, turnOptions, turnRequest } from './turn.ts';
+import { attachedTo, turnOptions, turnRequest } from './turn.ts';
 import { awaitResult, resultsOf } from './wait.ts';
 import { isWriter, placeAmong } from './writers.ts';
 
@@ -71,7 +71,7 @@ async function checkTask(
   shared: Shared,
   batch?: Batch,
 ): Promise<CheckedTask> {
-  const { task, images, hard_timeout_ms, output_schema, idempotency_key, ...options } = args;
+  const { task, images, checks, rounds, hard_timeout_ms, output_schema, idempotency_key, ...options } = args;
   checkPrompt(task);
   const subagent = await checkRequest(engine, caller, options, shared.snapshots, batch?.attempts !== undefined);
   const turn = await turnRequest(
@@ -92,7 +92,7 @@ function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft:
   const fingerprint = [
     task,
     { ...checked.subagent.options, output_schema, session_id: undefined, cwd, attempts: checked.attempts },
-    ...imageDigests(checked.turn),
+    ...attachedTo(checked.turn),
   ];
   return onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
     await addSubagent(tx, caller, draft);

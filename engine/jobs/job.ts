@@ -1,6 +1,7 @@
 import type { Usage } from '../../adapters/adapter.ts';
 import { oneLine } from '../../adapters/text.ts';
 import type { RunOutcome } from '../attempts/run.ts';
+import type { TurnChecks } from '../checks/turn.ts';
 import type { Reading } from '../context/level.ts';
 import { type Problem, SquadError } from '../errors.ts';
 import type { JobImage } from '../images/image.ts';
@@ -121,6 +122,10 @@ export interface Job {
   task?: TaskRef;
   /** For `check` and `integrate`. What came of it is stored apart, under the job's id. */
   chore?: Chore;
+  /** For a turn that is complete only once these pass. */
+  checks?: TurnChecks;
+  /** The turn in which its subagent resolves the conflicts that this job's merge left. */
+  follow_up?: string;
   /** Its schema is stored apart, under the job's id. `faults` are those of the reply that was sent back for repair. */
   schema?: { faults?: string };
   /** It begins a new conversation, from a summary of the old. */

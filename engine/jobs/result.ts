@@ -70,6 +70,7 @@ export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0
     message_id: job.reply_id ?? job.message_id,
     reply,
     output: job.schema && job.state === 'completed' ? await outputOf(engine, job, reply ?? '') : undefined,
+    checks: job.checks && (job.checks.runs ?? []),
     choices,
     ...(choices[0] && { choice_requested: true, choice: choices[0] }),
     raw_tail: job.state === 'completed' ? undefined : job.output.tail || undefined,

@@ -58,6 +58,7 @@ export const retryJob = operation(z.object({ job_id: z.string() }), async (engin
     about: old.summary,
     message,
     images: old.images,
+    checks: old.checks && { ...old.checks, used: 0, runs: undefined, faults: undefined },
     settings,
     schema,
     fresh: old.fresh,

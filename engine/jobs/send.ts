@@ -7,18 +7,19 @@ import { SquadError } from '../errors.ts';
 import { aboutJob } from '../events/events.ts';
 import { checkFitTogether } from '../images/image.ts';
 import { operation } from '../operation.ts';
+import { authorNotices, findRecipient, recallAuthor } from '../plans/author.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
 import { keepToCeiling } from '../subagents/ceiling.ts';
 import { checkDescendant, checkParentAtWork } from '../subagents/family.ts';
-import { checkOpen, findSubagent, subagentRef } from '../subagents/find.ts';
+import { checkOpen, subagentRef } from '../subagents/find.ts';
 import { bringEnvironment } from '../subagents/follow-up.ts';
 import { cliOf, type Subagent } from '../subagents/subagent.ts';
 import { acceptJob, announceJob, type JobRequest, onceForKey } from './accept.ts';
 import { requestCancel } from './cancel.ts';
 import { addNotice, type Job } from './job.ts';
 import { describeJob } from './result.ts';
-import { configFor, imageDigests, turnOptions, turnRequest } from './turn.ts';
+import { attachedTo, configFor, turnOptions, turnRequest } from './turn.ts';
 import { awaitResult } from './wait.ts';
 import { isWriter } from './writers.ts';
 
@@ -41,23 +42,24 @@ export const sendMessage = operation(
   async (engine, caller, args) => {
     const { message, mode, wait, soft_timeout_ms, confirm, fresh, idempotency_key, output_schema } = args;
     checkRoomForWork(engine.home);
-    const target = await findSubagent(engine, caller, args);
-    checkDescendant(caller, target, 'send to');
-    if (isWriter(target.setup)) refuseReadOnly(caller, `give work to "${target.alias}", which can write`);
-    if (mode === 'steer' && (fresh || output_schema)) {
+    const found = await findRecipient(engine, caller, args);
+    checkDescendant(caller, found, 'send to');
+    if (isWriter(found.setup)) refuseReadOnly(caller, `give work to "${found.alias}", which can write`);
+    if (mode === 'steer' && (fresh || output_schema || args.checks?.length)) {
       throw new SquadError(
         'validation_error',
-        'A steer joins the running turn, so it takes neither fresh nor a schema.',
+        'A steer joins the running turn, so it takes neither fresh, a schema nor checks.',
         'Queue the message, or interrupt.',
       );
     }
+    const target = await recallAuthor(engine, caller, found);
     const config = configFor(engine, caller, target);
     const { guard, problems } = guardOf(engine.home, caller.env, config, target.host === engine.host);
     const turn = await turnRequest(engine, caller, { config, cli: target.setup.cli }, message, args);
     const environment = bringEnvironment(engine, caller, config, target);
-    const fingerprint = [message, target.id, mode, fresh, output_schema, ...imageDigests(turn)];
+    const fingerprint = [message, target.id, mode, fresh, output_schema, ...attachedTo(turn)];
     // An answer is text alone.
-    const isPlain = mode !== 'interrupt' && !fresh && !output_schema && !turn.images;
+    const isPlain = mode !== 'interrupt' && !fresh && !output_schema && !turn.images && !turn.checks;
     const job = await engine.transact(
       (tx) =>
         onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
@@ -75,7 +77,7 @@ export const sendMessage = operation(
             ...turn,
             environment,
             fresh: fresh || undefined,
-            notices: [...lowered, ...warnings, ...problems],
+            notices: [...lowered, ...warnings, ...problems, ...authorNotices(subagent)],
           };
           if (!current || mode === 'queue') return acceptJob(tx, subagent, request);
           return (mode === 'steer' ? steer : interrupt)(tx, subagent, current, request);

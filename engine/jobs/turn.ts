@@ -1,6 +1,7 @@
 /** What every request for a turn has in common, whether it starts a subagent or continues one. */
 import { z } from 'zod';
 import type { Caller } from '../caller.ts';
+import { checkOptions, checksOf } from '../checks/turn.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import type { Engine } from '../engine.ts';
@@ -14,6 +15,7 @@ import { checkSchema } from './schema.ts';
 
 export const turnOptions = {
   images: z.array(shortText).optional().describe('File paths'),
+  ...checkOptions,
   hard_timeout_ms: z.int().positive().optional().describe('Ends the turn. Default: 4 hours of work'),
   output_schema: z
     .record(z.string(), z.unknown())
@@ -37,9 +39,9 @@ export function senderOf({ host }: Engine, { agent }: Caller): JobRequest['sende
   return agent && { id: agent.id, pid: agent.pid, host };
 }
 
-/** What an idempotency key compares of a request's images: their bytes, and not their paths. */
-export function imageDigests({ images = [] }: JobRequest): string[] {
-  return images.map(({ digest }) => digest);
+/** What else an idempotency key compares of a request: its images' bytes, and not their paths, and its checks. */
+export function attachedTo({ images = [], checks }: JobRequest): unknown[] {
+  return [...images.map(({ digest }) => digest), ...(checks ? [checks.commands, checks.rounds] : [])];
 }
 
 export async function turnRequest(
@@ -47,7 +49,7 @@ export async function turnRequest(
   caller: Caller,
   { config, cli }: { config: Config; cli: string },
   message: string,
-  { hard_timeout_ms, output_schema, images }: TurnOptions,
+  { hard_timeout_ms, output_schema, images, ...checking }: TurnOptions,
   imageFiles?: ImageFiles,
 ): Promise<JobRequest> {
   checkPrompt(message);
@@ -57,6 +59,7 @@ export async function turnRequest(
     about: message,
     message,
     images: images?.length ? await readImages(engine, caller, images, imageFiles) : undefined,
+    checks: checksOf(caller, checking),
     settings: settingsOf(config, hard_timeout_ms),
     schema: output_schema && (await checkSchema(output_schema)),
     sender: senderOf(engine, caller),

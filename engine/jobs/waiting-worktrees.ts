@@ -34,11 +34,11 @@ export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Sc
   return waiting;
 }
 
-/** `applied` may name a tree where `head` names a commit, so only git can tell whether a later turn has changed more. */
+/** `applied` need not be a commit that was saved, so only git can tell whether a later turn has changed more. */
 async function isApplied(engine: Engine, caller: Caller, subagent: Subagent, worktree: Worktree): Promise<boolean> {
-  const { id, host, runs } = subagent;
-  if (!worktree.applied) return false;
-  if (runs === 1 || worktree.applied === worktree.head || host !== engine.host) return true;
-  const now = await engine.ports.git.currentWork(worktree, id, engine.home, variablesOf(caller.env)).catch(() => {});
-  return now?.tree === worktree.applied;
+  const { applied, head = worktree.base, repository } = worktree;
+  if (!applied) return false;
+  if (applied === head || subagent.runs === 1 || subagent.host !== engine.host) return true;
+  const site = { repository, env: variablesOf(caller.env) };
+  return (await engine.ports.git.diff(site, applied, head, 0).catch(() => undefined))?.files.length === 0;
 }

@@ -48,7 +48,12 @@ export const addTasks = operation(z.looseObject({}), (engine, caller, args) => {
 
 /** `source` names the text in messages, and `name` takes the place of the plan's own. */
 export const addPlanText = operation(
-  z.object({ text: z.string(), source: z.string(), profile: z.string().optional(), name: planSchema.shape.plan.optional() }),
+  z.object({
+    text: z.string(),
+    source: z.string(),
+    profile: z.string().optional(),
+    name: planSchema.shape.plan.optional(),
+  }),
   (engine, caller, { text, source, profile, name }) => {
     const schema = name ? planSchema.extend({ plan: planSchema.shape.plan.default(name) }) : planSchema;
     const { value, refusal } = parseYaml(text, schema, { name: source, code: 'validation_error', prose: PROSE });

@@ -35,11 +35,19 @@ export const applyPlan = operation(
     refuseSubagent(caller, "apply a plan's result");
     refuseReadOnly(caller, "apply a plan's result");
     if (args.commit && args.draft_pr)
-      throw new SquadError('validation_error', 'A draft leaves your checkout as it is, so it commits nothing there.', 'Ask for one of the two.');
+      throw new SquadError(
+        'validation_error',
+        'A draft leaves your checkout as it is, so it commits nothing there.',
+        'Ask for one of the two.',
+      );
     const { plan, tip, wasMovedBack } = await settleResult(engine, caller, await findPlan(engine, caller, args.plan));
     // What was applied or pushed earlier may have to be taken back.
     if (tip === plan.base && (args.draft_pr || !plan.applied))
-      throw new SquadError('validation_error', `The plan ${plan.name} has no accepted changes yet.`, `See \`squad tasks ls ${plan.name}\`.`);
+      throw new SquadError(
+        'validation_error',
+        `The plan ${plan.name} has no accepted changes yet.`,
+        `See \`squad tasks ls ${plan.name}\`.`,
+      );
     const tasks = await engine.store.readAll(plan.nodes.map(({ id }) => keys.task(plan.id, id)));
     const done = tasks.filter((_, index) => plan.nodes[index]?.status === 'done');
     const { record, summary, ...shipped } = args.draft_pr
@@ -57,7 +65,11 @@ export const applyPlan = operation(
       plan: await describePlan(engine, after),
       ...shipped,
       unfinished: plan.nodes.filter(({ status }) => status !== 'done' && status !== 'cancelled').map(({ id }) => id),
-      notices: [...(wasMovedBack ? [moved] : []), ...reopenedNotices(plan, tasks), ...(await leftBehindNotices(engine, done))],
+      notices: [
+        ...(wasMovedBack ? [moved] : []),
+        ...reopenedNotices(plan, tasks),
+        ...(await leftBehindNotices(engine, done)),
+      ],
     };
   },
 );
@@ -68,11 +80,23 @@ function subjectsOf(tasks: Task[]): Record<string, string> {
   return Object.fromEntries(untitled.map(({ spec }) => [spec.id, subjectFrom(spec.objective)]));
 }
 
-async function toCheckout(engine: Engine, caller: Caller, plan: Plan, head: string, subjects?: Record<string, string>): Promise<Shipped> {
+async function toCheckout(
+  engine: Engine,
+  caller: Caller,
+  plan: Plan,
+  head: string,
+  subjects?: Record<string, string>,
+): Promise<Shipped> {
   const { name, repository, base, applied, committed } = plan;
   const work = { base, head, applied, committed };
   const site = siteOf(engine, caller, plan);
-  const done = await engine.ports.git.apply(engine.home, site, work, `squad tasks sync ${name}`, subjects && { subjects });
+  const done = await engine.ports.git.apply(
+    engine.home,
+    site,
+    work,
+    `squad tasks sync ${name}`,
+    subjects && { subjects },
+  );
   return {
     status: done.already ? 'nothing_to_apply' : 'applied',
     changed_files: done.files,
@@ -82,7 +106,14 @@ async function toCheckout(engine: Engine, caller: Caller, plan: Plan, head: stri
   };
 }
 
-async function toDraft(engine: Engine, caller: Caller, plan: Plan, head: string, done: Task[], subjects: Record<string, string>): Promise<Shipped> {
+async function toDraft(
+  engine: Engine,
+  caller: Caller,
+  plan: Plan,
+  head: string,
+  done: Task[],
+  subjects: Record<string, string>,
+): Promise<Shipped> {
   const { name, origin, base } = plan;
   const text = { title: name, body: draftBody(name, done, subjects), subjects };
   const request = { origin, base, head, branch: `squad/${name}/pr`, pushed: plan.pushed, ...text };
@@ -104,7 +135,9 @@ function reopenedNotices({ name, nodes }: Plan, tasks: Task[]): string[] {
 }
 
 async function leftBehindNotices({ store }: Engine, done: Task[]): Promise<string[]> {
-  const authors = await store.readAll(done.flatMap(({ subagent_id }) => (subagent_id ? [keys.subagent(subagent_id)] : [])));
+  const authors = await store.readAll(
+    done.flatMap(({ subagent_id }) => (subagent_id ? [keys.subagent(subagent_id)] : [])),
+  );
   return authors.flatMap(({ alias, worktree }) =>
     worktree?.unsaved && worktree.fate !== 'discarded'
       ? `${alias} also wrote files that no commit holds. They are in ${worktree.path}: ${listed(leftBehind(worktree.unsaved), 10)}.`

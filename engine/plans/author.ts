@@ -18,7 +18,11 @@ export function findRecipient(engine: Engine, caller: Caller, ref: SubagentRef):
     if (!plan) throw error;
     const { subagent_id } = await engine.store.require(keys.task(plan.id, findNode(plan, id).id));
     if (subagent_id) return engine.store.require(keys.subagent(subagent_id));
-    throw new SquadError('subagent_not_found', `${ref.alias} has not begun, so it has no subagent.`, 'Wait until it has.');
+    throw new SquadError(
+      'subagent_not_found',
+      `${ref.alias} has not begun, so it has no subagent.`,
+      'Wait until it has.',
+    );
   });
 }
 
@@ -27,7 +31,8 @@ export async function recallAuthor(engine: Engine, caller: Caller, found: Subage
   if (!found.task || found.worktree?.fate !== 'merged' || found.host !== engine.host) return found;
   // Closing it would remove what is made here.
   const closing = await engine.store.readAll(found.mailbox.map(keys.job));
-  if (closing.length > 0) await awaitJobs(engine, closing, 'all', { ...patienceOf(caller, CANCEL_WAIT_MS), onAccepted: undefined });
+  if (closing.length > 0)
+    await awaitJobs(engine, closing, 'all', { ...patienceOf(caller, CANCEL_WAIT_MS), onAccepted: undefined });
   return engine.transact(async (tx) => {
     const subagent = await tx.require(keys.subagent(found.id));
     const { worktree, task, mailbox } = subagent;

@@ -36,6 +36,11 @@ export function draftBody(name: string, tasks: Task[], subjects: Record<string, 
     room -= length + 2;
     return room >= 0;
   });
-  const more = entries.length > fitting.length ? [`${entries.length - fitting.length} more tasks are left out here.`] : [];
-  return [`The accepted tasks of the plan ${asCode(name)}, written by coding agents through Squad.`, ...fitting, ...more].join('\n\n');
+  const more =
+    entries.length > fitting.length ? [`${entries.length - fitting.length} more tasks are left out here.`] : [];
+  return [
+    `The accepted tasks of the plan ${asCode(name)}, written by coding agents through Squad.`,
+    ...fitting,
+    ...more,
+  ].join('\n\n');
 }

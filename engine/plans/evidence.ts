@@ -4,9 +4,9 @@ import type { Recording } from '../attempts/record.ts';
 import { conflictFaults, runFaults, trimmed } from '../checks/runs.ts';
 import type { Problem } from '../errors.ts';
 import { keys } from '../store/keys.ts';
-import { LISTED_FILES } from '../worktrees/record.ts';
 import type { CommandRun, Findings, Integration } from '../worktrees/chore.ts';
 import { CONFLICT_NOTE } from '../worktrees/conflicts.ts';
+import { LISTED_FILES } from '../worktrees/record.ts';
 import { outsideScope } from './scope.ts';
 import type { TaskSpec } from './spec.ts';
 
@@ -32,9 +32,14 @@ export function judge(
   { scope, expect_changes }: TaskSpec,
   { commit, tree, base, changed, unresolved, nested, submodules = [], runs }: Findings,
 ): Evidence {
-  const outside = outsideScope(scope, changed.filter(({ path }) => !path.endsWith(CONFLICT_NOTE)));
+  const outside = outsideScope(
+    scope,
+    changed.filter(({ path }) => !path.endsWith(CONFLICT_NOTE)),
+  );
   const wrong = [
-    changed.length + submodules.length === 0 && expect_changes && 'Nothing was changed, and this task expects a change.',
+    changed.length + submodules.length === 0 &&
+      expect_changes &&
+      'Nothing was changed, and this task expects a change.',
     changed.length > 0 &&
       !expect_changes &&
       `This task is to change nothing, but changed ${named(changed.map(({ path }) => path))}.`,

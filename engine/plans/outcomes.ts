@@ -1,10 +1,11 @@
 /** What becomes of a task when one of its jobs has ended. */
+
+import { runOutputs, trimmed } from '../checks/runs.ts';
 import type { Job } from '../jobs/job.ts';
 import { readOutput } from '../jobs/schema.ts';
 import { addUsage } from '../jobs/usage.ts';
-import { keys } from '../store/keys.ts';
 import { fairDiff, REVIEW_CHARS } from '../reviews/fair-diff.ts';
-import { runOutputs, trimmed } from '../checks/runs.ts';
+import { keys } from '../store/keys.ts';
 import type { Integration } from '../worktrees/chore.ts';
 import { HOW_TO_RESOLVE } from '../worktrees/conflicts.ts';
 import { LISTED_FILES } from '../worktrees/record.ts';

@@ -1,17 +1,17 @@
 /** Reading plans, and waiting for them. */
 import { z } from 'zod';
 import { patienceOf, scopeOf } from '../caller.ts';
+import { SquadError } from '../errors.ts';
 import { iso } from '../ids.ts';
 import { operation } from '../operation.ts';
 import { listing } from '../sessions/sessions.ts';
 import { keys } from '../store/keys.ts';
+import { SHOWN_DIFF_CHARS } from '../worktrees/operations.ts';
 import { findNode, findPlan, planName } from './find.ts';
 import type { Plan, PlanEvent } from './plan.ts';
+import { resultOf, siteOf } from './result.ts';
 import { describePlan, describeTask, packetText, standingOf, summarizeTasks, watchPlan } from './view.ts';
 import { awaitNeed, awaitRest } from './wait.ts';
-import { resultOf, siteOf } from './result.ts';
-import { SHOWN_DIFF_CHARS } from '../worktrees/operations.ts';
-import { SquadError } from '../errors.ts';
 
 const waitMs = z.int().nonnegative().default(0);
 
@@ -28,7 +28,10 @@ export const getPlan = operation(
   z.object({
     plan: planName,
     wait_ms: waitMs,
-    until: z.enum(['needed', 'rest']).default('needed').describe('Until a task needs you, or until nothing more can run'),
+    until: z
+      .enum(['needed', 'rest'])
+      .default('needed')
+      .describe('Until a task needs you, or until nothing more can run'),
     full: z.boolean().default(false),
   }),
   async (engine, caller, args) => {
@@ -63,22 +66,27 @@ export const getTask = operation(
 );
 
 /** The result branch as it stands, or the work of one task. */
-export const diffPlan = operation(z.object({ plan: planName, task: z.string().optional() }), async (engine, caller, args) => {
-  const plan = await findPlan(engine, caller, args.plan);
-  const site = siteOf(engine, caller, plan);
-  const between = async (base: string, head: string, task?: string) => {
-    const { files, diff } = await engine.ports.git.diff(site, base, head, SHOWN_DIFF_CHARS);
-    return { plan: plan.name, task, base, head, changed_files: files, diff };
-  };
-  if (args.task === undefined) return between(plan.base, await engine.ports.git.resultTip(site, resultOf(plan)));
-  const { id } = findNode(plan, args.task);
-  const { subagent_id, evidence } = await engine.store.require(keys.task(plan.id, id));
-  const worktree = subagent_id ? (await engine.store.require(keys.subagent(subagent_id))).worktree : undefined;
-  if (!worktree) throw new SquadError('validation_error', `${plan.name}:${id} has not begun.`, 'Wait until it has.');
-  // What was checked is what an acceptance would merge.
-  const isChecked = evidence && ['needs_review', 'done'].includes(findNode(plan, id).status);
-  return isChecked ? between(evidence.base, evidence.commit, id) : between(worktree.base, worktree.head ?? worktree.base, id);
-});
+export const diffPlan = operation(
+  z.object({ plan: planName, task: z.string().optional() }),
+  async (engine, caller, args) => {
+    const plan = await findPlan(engine, caller, args.plan);
+    const site = siteOf(engine, caller, plan);
+    const between = async (base: string, head: string, task?: string) => {
+      const { files, diff } = await engine.ports.git.diff(site, base, head, SHOWN_DIFF_CHARS);
+      return { plan: plan.name, task, base, head, changed_files: files, diff };
+    };
+    if (args.task === undefined) return between(plan.base, await engine.ports.git.resultTip(site, resultOf(plan)));
+    const { id } = findNode(plan, args.task);
+    const { subagent_id, evidence } = await engine.store.require(keys.task(plan.id, id));
+    const worktree = subagent_id ? (await engine.store.require(keys.subagent(subagent_id))).worktree : undefined;
+    if (!worktree) throw new SquadError('validation_error', `${plan.name}:${id} has not begun.`, 'Wait until it has.');
+    // What was checked is what an acceptance would merge.
+    const isChecked = evidence && ['needs_review', 'done'].includes(findNode(plan, id).status);
+    return isChecked
+      ? between(evidence.base, evidence.commit, id)
+      : between(worktree.base, worktree.head ?? worktree.base, id);
+  },
+);
 
 export const planLog = operation(z.object({ plan: planName }), async (engine, caller, args) => {
   const plan = await findPlan(engine, caller, args.plan);

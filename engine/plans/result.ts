@@ -37,7 +37,12 @@ interface Change {
  * Brings the record and the branch into line with each other, and makes the change. `tip` is the result afterwards.
  * The record comes first, and whoever finds the branch still at `replaced` moves it, so a crash between loses nothing.
  */
-export async function settleResult(engine: Engine, caller: Caller, found: Plan, { without = [], ontoHead, also }: Change = {}) {
+export async function settleResult(
+  engine: Engine,
+  caller: Caller,
+  found: Plan,
+  { without = [], ontoHead, also }: Change = {},
+) {
   const site = siteOf(engine, caller, found);
   const { git } = engine.ports;
   for (let seen = found; ; ) {
@@ -66,9 +71,14 @@ export async function settleResult(engine: Engine, caller: Caller, found: Plan, 
       ledger.finish(true);
       return plan;
     });
-    if (plan) return { plan: await moveBranch(engine, site, plan), tip: result.head, removed, isRewritten, wasMovedBack };
-    seen = await watchPlan(engine, found.id, (now) => !isMerging(now), { ...patienceOf(caller), onAccepted: undefined });
-    if (isMerging(seen)) throw new SquadError('validation_error', `A task of ${seen.name} is being merged.`, 'Try again after that.');
+    if (plan)
+      return { plan: await moveBranch(engine, site, plan), tip: result.head, removed, isRewritten, wasMovedBack };
+    seen = await watchPlan(engine, found.id, (now) => !isMerging(now), {
+      ...patienceOf(caller),
+      onAccepted: undefined,
+    });
+    if (isMerging(seen))
+      throw new SquadError('validation_error', `A task of ${seen.name} is being merged.`, 'Try again after that.');
   }
 }
 
@@ -88,5 +98,9 @@ function misfit({ name }: Plan, { stuck, task, conflicts }: Extract<Rewritten, {
   const way = task
     ? `Take it out with \`squad tasks drop ${name}:${task}\` and try again. \`squad tasks reopen ${name}:${task}\` then does it anew.`
     : 'Take that commit off the result branch with git, and try again.';
-  return new SquadError('apply_conflict', `The result stays as it is, because ${what} ${cause}, in ${listed(conflicts)}.`, way);
+  return new SquadError(
+    'apply_conflict',
+    `The result stays as it is, because ${what} ${cause}, in ${listed(conflicts)}.`,
+    way,
+  );
 }

@@ -77,7 +77,13 @@ export function standingScorecard(task: Task, evidence: Evidence, rubric: Rubric
 }
 
 /** `file` has the whole diff, if that is long. */
-export function reviewPrompt(task: Task, evidence: Evidence, questions: Question[], diff: string, file: string): string {
+export function reviewPrompt(
+  task: Task,
+  evidence: Evidence,
+  questions: Question[],
+  diff: string,
+  file: string,
+): string {
   const { text, isCut } = fairDiff(diff, REVIEW_CHARS);
   const listed = (entries: Question[]) => entries.map(({ id, question }) => `${id}. ${question}`).join('\n');
   const checks = evidence.checks.map(({ command, result }) => `- ${command}: ${result}`);

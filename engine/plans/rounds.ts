@@ -9,7 +9,13 @@ import { isAcceptedInAdvance, mayRepair, routeReview, unseenByReviewer, wasRedAl
 const KEPT_SCORECARDS = 5;
 
 /** `faults` has one for each of `runs` that did not pass, beside any others. */
-export function sendBack(ledger: Ledger, entry: Entry, faults: string[], runs: CommandRun[], details: string[] = []): void {
+export function sendBack(
+  ledger: Ledger,
+  entry: Entry,
+  faults: string[],
+  runs: CommandRun[],
+  details: string[] = [],
+): void {
   const { node, task } = entry;
   task.acceptance = undefined;
   const red = runs.filter((run) => wasRedAlready(task, run)).map(({ command }) => `\`${command}\``);
@@ -58,7 +64,12 @@ export function applyReview(ledger: Ledger, entry: Entry, card: Scorecard): void
 export function offer(ledger: Ledger, entry: Entry): void {
   const { node, task } = entry;
   const unseen = unseenByReviewer(task);
-  ledger.move(entry, 'needs_review', SQUAD, unseen.length > 0 ? `its reviewer was not shown all of ${listed(unseen, 10)}` : undefined);
+  ledger.move(
+    entry,
+    'needs_review',
+    SQUAD,
+    unseen.length > 0 ? `its reviewer was not shown all of ${listed(unseen, 10)}` : undefined,
+  );
   if (isAcceptedInAdvance(task)) {
     task.acceptance = { by: `${ledger.plan.coordinator} (in advance)` };
     node.next = 'integrate';

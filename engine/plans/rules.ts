@@ -37,23 +37,35 @@ export function unseenByReviewer({ reviewer, scorecards }: Task): string[] {
   return (reviewer && scorecards.at(-1)?.unseen) || [];
 }
 
-const ASKS_FOR_GREEN = /\b(fix|repair|mend|make|get)\b[^.\n]*\b(pass(es|ing)?|green|failing|failures?|broken|red)\b|\b(fix|repair|mend)\b[^.\n]*\b(tests?|checks?|build|lint|ci)\b/i;
+const ASKS_FOR_GREEN =
+  /\b(fix|repair|mend|make|get)\b[^.\n]*\b(pass(es|ing)?|green|failing|failures?|broken|red)\b|\b(fix|repair|mend)\b[^.\n]*\b(tests?|checks?|build|lint|ci)\b/i;
 
 /**
  * Whether a check failed just so before the task began, and is none of its business. Many a check is red until its task
  * is done, so this holds only if nothing ties the two: neither the task's words nor the names of its files.
  */
-export function wasRedAlready({ spec, evidence }: Task, { command, output, first_error = '', fails_on_base }: CommandRun): boolean {
+export function wasRedAlready(
+  { spec, evidence }: Task,
+  { command, output, first_error = '', fails_on_base }: CommandRun,
+): boolean {
   if (!fails_on_base) return false;
   const asked = `${spec.title}\n${spec.objective}`;
   if (ASKS_FOR_GREEN.test(asked) || asked.includes(command)) return false;
   const failure = [command, ...failureLines(`${first_error}\n${output}`)].join('\n');
   const words = new Set(failure.toLowerCase().split(/[^\p{L}\p{N}]+/u));
   const isNamed = (path: string) => {
-    const stem = posix.basename(path).toLowerCase().split(/[^\p{L}\p{N}]+/u).filter((word) => !/^(tests?|specs?|src|lib)?$/.test(word));
+    const stem = posix
+      .basename(path)
+      .toLowerCase()
+      .split(/[^\p{L}\p{N}]+/u)
+      .filter((word) => !/^(tests?|specs?|src|lib)?$/.test(word));
     return failure.includes(path) || (stem[0] !== undefined && stem[0].length > 2 && words.has(stem[0]));
   };
-  const own = [...(evidence?.changed_files ?? []), ...rootsOf(spec.scope), ...(asked.match(/[\w/-]{1,200}\.[a-z]\w{0,9}\b/g) ?? [])];
+  const own = [
+    ...(evidence?.changed_files ?? []),
+    ...rootsOf(spec.scope),
+    ...(asked.match(/[\w/-]{1,200}\.[a-z]\w{0,9}\b/g) ?? []),
+  ];
   return !own.some((path) => path !== '' && isNamed(path));
 }
 

@@ -40,7 +40,10 @@ export function startable(plan: Plan): Node[] {
   const holders = holdersOf(plan);
   const rank = (node: Node) => (node.next === 'integrate' ? 0 : node.status === 'todo' ? 2 : 1);
   const waiting = plan.nodes.filter(
-    (node) => nextStep(node) && (!plan.paused || node.next === 'integrate') && (node.status !== 'todo' || openDependencies(node, byId).length === 0),
+    (node) =>
+      nextStep(node) &&
+      (!plan.paused || node.next === 'integrate') &&
+      (node.status !== 'todo' || openDependencies(node, byId).length === 0),
   );
   return waiting
     .sort((a, b) => rank(a) - rank(b))

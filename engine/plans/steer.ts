@@ -49,7 +49,8 @@ function change(engine: Engine, { id }: Plan, step: (ledger: Ledger) => Promise<
 async function sync(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
   const { plan } = await settleResult(engine, caller, found, { ontoHead: true });
   const commit = plan.origin.slice(0, 12);
-  if (plan.origin === found.origin) return { plan, summary: `${plan.name} builds on your last commit, ${commit}, already.` };
+  if (plan.origin === found.origin)
+    return { plan, summary: `${plan.name} builds on your last commit, ${commit}, already.` };
   const notices = plan.checks.length > 0 && plan.head !== plan.base ? [UNCHECKED_NOTICE] : [];
   return { plan, summary: `${plan.name} now builds on ${commit}.`, notices };
 }
@@ -82,9 +83,11 @@ async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outc
   const first = await cancelOpen();
   const isStill = ({ nodes }: Plan) => !nodes.some(({ busy, status }) => busy && status === 'cancelled');
   // A merge that fails sends its task back to work.
-  if (isMerging(first)) await watchPlan(engine, found.id, (now) => !isMerging(now), patienceOf(caller)).then(cancelOpen);
+  if (isMerging(first))
+    await watchPlan(engine, found.id, (now) => !isMerging(now), patienceOf(caller)).then(cancelOpen);
   const stopped = await watchPlan(engine, found.id, isStill, patienceOf(caller, CANCEL_WAIT_MS));
-  const summary = cancelled.size > 0 ? `Cancelled ${[...cancelled].join(', ')}.` : `${found.name} has no unfinished task.`;
+  const summary =
+    cancelled.size > 0 ? `Cancelled ${[...cancelled].join(', ')}.` : `${found.name} has no unfinished task.`;
   if (found.host !== engine.host) return { plan: stopped, summary };
   // A task that was reopened has work in the result from before.
   return settleResult(engine, caller, stopped).then(
@@ -98,7 +101,12 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
   const { git } = engine.ports;
   const site = siteOf(engine, caller, plan);
   const branch = resultBranch(plan);
-  const running = () => new SquadError('validation_error', `${plan.name} is still running.`, `Run \`squad tasks cancel ${plan.name}\` first.`);
+  const running = () =>
+    new SquadError(
+      'validation_error',
+      `${plan.name} is still running.`,
+      `Run \`squad tasks cancel ${plan.name}\` first.`,
+    );
   if (isLive(plan)) throw running();
   const tip = await git.placeResult(site, resultOf(plan));
   await git.keepCommit(site, plan.session_id, tip);
@@ -124,6 +132,8 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
   });
   removeSubagentFiles(engine.home, plan.id);
   const isRemoved = await git.removeResult(site, branch, tip);
-  const ofResult = isRemoved ? tip !== plan.base && `To get its result back: git branch restored-${plan.name} ${tip}` : `${branch} stays, since it is in use.`;
+  const ofResult = isRemoved
+    ? tip !== plan.base && `To get its result back: git branch restored-${plan.name} ${tip}`
+    : `${branch} stays, since it is in use.`;
   return { plan, summary: `Removed ${plan.name}.`, notices: [...(ofResult ? [ofResult] : []), ...unmerged] };
 }

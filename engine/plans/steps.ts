@@ -9,8 +9,8 @@ import { storeSubagent } from '../subagents/create.ts';
 import { copyEnvironment } from '../subagents/environment.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import type { Chore } from '../worktrees/chore.ts';
-import { newWorktree, wholeDiffFile } from '../worktrees/worktree.ts';
 import { HOW_TO_RESOLVE } from '../worktrees/conflicts.ts';
+import { newWorktree, wholeDiffFile } from '../worktrees/worktree.ts';
 import type { Evidence } from './evidence.ts';
 import { type Entry, type Ledger, SQUAD } from './ledger.ts';
 import { packetOf } from './packet.ts';
@@ -190,7 +190,13 @@ async function review(ledger: Ledger, entry: Entry): Promise<void> {
   await ledger.startJob(entry, 'review', reviewer, {
     kind: 'turn',
     about: `${ledger.nameOf(node)}: review`,
-    message: reviewPrompt(task, task.evidence as Evidence, JSON.parse(questions), diff, wholeDiffFile(ledger.engine.home, id)),
+    message: reviewPrompt(
+      task,
+      task.evidence as Evidence,
+      JSON.parse(questions),
+      diff,
+      wholeDiffFile(ledger.engine.home, id),
+    ),
     settings: { ...turnSettings(ledger, entry), pauses: REVIEW_PAUSES },
     schema: VERDICT_SCHEMA,
   });

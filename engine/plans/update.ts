@@ -85,7 +85,8 @@ export const decideTask = operation(
 const wasMerged = ({ history }: Task) => history.some(({ status }) => status === 'done');
 
 function checkFits(action: TaskAction, given: { commit?: string; cli?: string }): void {
-  const owner = given.commit && action !== 'accept' ? ['commit', 'accept'] : given.cli && action !== 'reopen' && ['cli', 'reopen'];
+  const owner =
+    given.commit && action !== 'accept' ? ['commit', 'accept'] : given.cli && action !== 'reopen' && ['cli', 'reopen'];
   if (owner) throw new SquadError('validation_error', `Only ${owner[1]} takes ${owner[0]}.`, 'Leave it out.');
 }
 
@@ -93,7 +94,12 @@ function checkSeen(ledger: Ledger, entry: Entry, seen: string): void {
   const commit = entry.task.evidence?.commit;
   if (!commit || commit.startsWith(seen)) return;
   const hint = `Look at it again with \`squad tasks show ${ledger.nameOf(entry.node)}\`.`;
-  throw refusal(ledger, entry, `is now at ${commit.slice(0, 12)}, not at ${seen.slice(0, 12)}, so it was not accepted`, hint);
+  throw refusal(
+    ledger,
+    entry,
+    `is now at ${commit.slice(0, 12)}, not at ${seen.slice(0, 12)}, so it was not accepted`,
+    hint,
+  );
 }
 
 function checkNothingBuildsOn({ name, nodes }: Plan, id: string): void {
@@ -107,9 +113,11 @@ function checkNothingBuildsOn({ name, nodes }: Plan, id: string): void {
 }
 
 function afterDropping(plan: Plan, isRemoved: boolean): string[] {
-  if (!isRemoved) return ['The result has no commit of it. If you have committed its work to your own branch, revert it there.'];
+  if (!isRemoved)
+    return ['The result has no commit of it. If you have committed its work to your own branch, revert it there.'];
   return [
-    plan.applied && `Your checkout may still have its work. \`squad tasks apply ${plan.name}${plan.committed ? ' --commit' : ''}\` takes that out.`,
+    plan.applied &&
+      `Your checkout may still have its work. \`squad tasks apply ${plan.name}${plan.committed ? ' --commit' : ''}\` takes that out.`,
     plan.draft_url && `The draft has its work until \`squad tasks apply ${plan.name} --draft-pr\`.`,
     plan.checks.length > 0 && plan.head !== plan.base && UNCHECKED_NOTICE,
   ].filter((notice) => typeof notice === 'string');
@@ -128,11 +136,24 @@ async function prepareReopening(engine: Engine, caller: Caller, plan: Plan, task
   const { config } = loadConfig(engine.home, plan.repository, caller.env);
   const texts = new Map<string, string>();
   const { level, is_granted } = task.worker.setup;
-  const stage = { config, repository: plan.repository, texts, notices: [], granted: is_granted && caller.isPerson ? level : undefined };
+  const stage = {
+    config,
+    repository: plan.repository,
+    texts,
+    notices: [],
+    granted: is_granted && caller.isPerson ? level : undefined,
+  };
   // A model, an effort and a CLI's own profile mean nothing to another CLI.
   const spec = { ...task.spec, cli, model: undefined, effort: undefined, profile: level, reviewer: undefined };
   const refuse: Parameters<typeof defineTasks>[4] = (faults) =>
-    new SquadError('validation_error', listFaults(faults.map((fault) => ({ ...fault, path: ['cli'] })), () => ''), '');
+    new SquadError(
+      'validation_error',
+      listFaults(
+        faults.map((fault) => ({ ...fault, path: ['cli'] })),
+        () => '',
+      ),
+      '',
+    );
   const definitions = cli ? await defineTasks(engine, caller, stage, [spec], refuse) : [];
   await savePlanEnvironment(engine, caller, config, plan, definitions);
   return ({ tx }: Ledger, entry: Entry) => {

@@ -1,7 +1,5 @@
 /** Plans and tasks as MCP, HTTP and `--json` show them. */
 import { listed } from '../../adapters/text.ts';
-import { leftBehind } from '../worktrees/worktree.ts';
-import { unseenByReviewer } from './rules.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import type { Patience } from '../events/feed.ts';
@@ -10,10 +8,12 @@ import { heldUp } from '../jobs/held-up.ts';
 import type { Job } from '../jobs/job.ts';
 import { sessionUsage } from '../sessions/budget.ts';
 import { keys } from '../store/keys.ts';
+import { leftBehind } from '../worktrees/worktree.ts';
 import { findNode } from './find.ts';
 import { packetOf } from './packet.ts';
 import { type Node, type Plan, resultBranch, TASK_STATES, type Task } from './plan.ts';
 import type { Scorecard } from './review.ts';
+import { unseenByReviewer } from './rules.ts';
 import { holdersOf, nextStep, nodesById, obstacle, openDependencies, startable } from './schedule.ts';
 
 export type PlanView = Awaited<ReturnType<typeof describePlan>>;
@@ -40,7 +40,9 @@ export async function standingOf(engine: Engine, plan: Plan) {
   const isOver = plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled');
   const isMoving = canStart || states.some((state) => state !== 'parked');
   const asking = plan.nodes.filter(({ busy }) => jobs.get(busy?.job_id ?? '')?.state === 'parked');
-  const waiting = plan.nodes.filter((node) => node.status === 'blocked' || (node.status === 'needs_review' && !node.busy && !node.next));
+  const waiting = plan.nodes.filter(
+    (node) => node.status === 'blocked' || (node.status === 'needs_review' && !node.busy && !node.next),
+  );
   return {
     state: isMoving ? 'running' : isOver ? 'done' : plan.paused ? 'paused' : 'waiting',
     /** Something goes on that does not wait for a usage limit to lift. */
@@ -85,7 +87,9 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
     jobsOf(engine, plan),
   ]);
   const [byId, holders] = [nodesById(plan), holdersOf(plan)];
-  const holdUps = new Map(await Promise.all([...jobs].map(async ([id, job]) => [id, await heldUp(engine.store, job)] as const)));
+  const holdUps = new Map(
+    await Promise.all([...jobs].map(async ([id, job]) => [id, await heldUp(engine.store, job)] as const)),
+  );
   const nextAction = (node: Node, task: Task): string | null => {
     const name = `${plan.name}:${node.id}`;
     const job = node.busy && jobs.get(node.busy.job_id);

@@ -2,7 +2,6 @@
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { listed } from '../../adapters/text.ts';
-import { leftBehind } from '../worktrees/worktree.ts';
 import { refuseSubagent } from '../caller.ts';
 import { loadHomeConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
@@ -14,6 +13,7 @@ import type { Session } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { readEnvironment, removeSubagentFiles } from '../subagents/environment.ts';
 import type { Subagent } from '../subagents/subagent.ts';
+import { leftBehind } from '../worktrees/worktree.ts';
 import { removeFamily, removePlan, removeSession } from './remove.ts';
 
 const JOBS_AT_ONCE = 500;
@@ -90,7 +90,10 @@ async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined
   if (left > 0 || !(await isSessionOver(pass, session)) || !(dryRun || (await removeSession(engine, session)))) return;
   tally.sessions++;
   if (session.keeps_commits && !dryRun)
-    await engine.ports.git.forgetCommits({ repository: session.cwd, env: readEnvironment(engine.home) ?? {} }, session.id);
+    await engine.ports.git.forgetCommits(
+      { repository: session.cwd, env: readEnvironment(engine.home) ?? {} },
+      session.id,
+    );
 }
 
 /** A result that was only applied keeps its branch, which may be the only place where it is committed. */
@@ -152,7 +155,8 @@ async function workAtStake({ ports, home }: Engine, { id, worktree }: Subagent):
   if (!worktree || worktree.fate === 'discarded' || (worktree.fate && !existsSync(worktree.path))) return undefined;
   const site = { home, subagentId: id, worktree, env: readEnvironment(home, id) ?? {} };
   const seen = await ports.git.lookAtWork(site, worktree.applied ?? worktree.base).catch(() => undefined);
-  if (!seen || (seen.files.length > 0 && !worktree.fate)) return 'its worktree has changes that were neither applied nor discarded';
+  if (!seen || (seen.files.length > 0 && !worktree.fate))
+    return 'its worktree has changes that were neither applied nor discarded';
   return seen.unsaved && `only its worktree has ${listed(leftBehind(seen.unsaved), 5)}`;
 }
 

@@ -1,16 +1,13 @@
 /** The changes that a reviewing agent is handed with its request. */
-import { preview } from '../../adapters/text.ts';
+import { listed } from '../../adapters/text.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Engine } from '../engine.ts';
 import { writePrivateFile } from '../home.ts';
-import { firstRequest } from '../sessions/first-request.ts';
 import { readEnvironment } from '../subagents/environment.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { ownerOfDirectory } from '../worktrees/find.ts';
 import { leftBehind, wholeDiffFile } from '../worktrees/worktree.ts';
 import { fairDiff, REVIEW_CHARS } from './fair-diff.ts';
-
-const TASK_CHARS = 4000;
 
 export function whereTheRestIs(file: string): string {
   return `Some changes are left out above. The whole diff is in ${file}, and the changed files are in your directory: read what you lack before you judge it.`;
@@ -20,8 +17,11 @@ export function whereTheRestIs(file: string): string {
 export async function changesFor(engine: Engine, reviewer: Subagent, room: number): Promise<string> {
   const changes = await readChanges(engine, reviewer);
   if (!changes) return 'There are no changes under git to show you.';
-  const { text, isCut } = fairDiff(changes.diff, Math.max(1000, Math.min(REVIEW_CHARS, room - changes.title.length - 1000)));
-  if (!isCut) return `${changes.title}:\n${text}`;
+  const { text, isCut } = fairDiff(
+    changes.diff,
+    Math.max(1000, Math.min(REVIEW_CHARS, room - changes.title.length - 1000)),
+  );
+  if (!isCut) return `${changes.title}:\n${text || 'There are none.'}`;
   const file = wholeDiffFile(engine.home, reviewer.id);
   writePrivateFile(file, changes.diff);
   return `${changes.title}:\n${text}\n${whereTheRestIs(file)}`;
@@ -29,20 +29,13 @@ export async function changesFor(engine: Engine, reviewer: Subagent, room: numbe
 
 /** In another subagent's worktree they are that subagent's alone, without the user's work that it started from. */
 async function readChanges(engine: Engine, { id, cwd, worktree }: Subagent) {
-  const { home, ports, store } = engine;
+  const { home, ports } = engine;
   const env = readEnvironment(home, id) ?? {};
   const author = worktree ? undefined : await ownerOfDirectory(engine, cwd);
   // A config that cannot be read may name private files, so it gives no diff.
   if (!author) return ports.changesToReview(cwd, env, (worktree ?? loadConfig(home, cwd, env).config.worktree).copy);
   const site = { home, subagentId: author.id, worktree: author.worktree, env };
   const { diff, unsaved } = await ports.git.lookAtWork(site, author.worktree.base);
-  const title = [
-    `The subagent "${author.alias}" was given this task, which is not yours:\n${quoted(await firstRequest(store, author.id))}`,
-    unsaved && `It has also written these, which are no part of its change: ${leftBehind(unsaved).slice(0, 20).join(', ')}`,
-    diff ? 'Its changes' : 'It has changed nothing',
-  ];
-  return { title: title.filter(Boolean).join('\n\n'), diff };
+  const note = unsaved ? `Also written, and no part of the change: ${listed(leftBehind(unsaved))}\n` : '';
+  return { title: `${note}The changes of the subagent "${author.alias}"`, diff };
 }
-
-/** As JSON, so that where it ends is plain. */
-const quoted = (task: string) => JSON.stringify(preview(task, TASK_CHARS));

@@ -26,7 +26,10 @@ export interface FairDiff {
 /** Lists every file, then gives each its share of `maxChars`. Generated files come last, and get what is left. */
 export function fairDiff(diff: string, maxChars: number): FairDiff {
   const parts = partsOf(diff);
-  const [written, generated] = [parts.filter(({ path }) => !isGenerated(path)), parts.filter(({ path }) => isGenerated(path))];
+  const [written, generated] = [
+    parts.filter(({ path }) => !isGenerated(path)),
+    parts.filter(({ path }) => isGenerated(path)),
+  ];
   const list = listOf([...written, ...generated], maxChars / 2);
   const first = shared(written, maxChars - list.length);
   const room = maxChars - list.length - sizeOf(first);

@@ -33,6 +33,7 @@ export const subagentOptions = {
   fallback: list(shortText).optional().describe('CLIs to hand over to at a usage limit'),
   worktree: z.boolean().optional().describe('Work in a git worktree of its own; apply or discard it afterwards'),
   base: shortText.optional().describe('Start the worktree from this commit, not from the checkout as it is'),
+  review_of: shortText.optional().describe("An alias: review the change in that subagent's worktree"),
   host: shortText.optional().describe('Another machine on the same Redis; needs an absolute cwd'),
 };
 

@@ -12,6 +12,7 @@ import { checkHost } from '../hosts/hosts.ts';
 import { newId } from '../ids.ts';
 import { senderOf } from '../jobs/turn.ts';
 import { isWriter } from '../jobs/writers.ts';
+import { authorToReview } from '../reviews/author.ts';
 import { findOrStartSession, findSession, type Session } from '../sessions/sessions.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
@@ -66,8 +67,12 @@ export async function checkRequest(
   const sessionId = parent?.session_id ?? options.session_id;
   const session = await findSession(engine, caller, sessionId);
   const usualCwd = session && !parent && (caller.agent || options.session_id) ? session.cwd : '.';
-  const cwd = isLocal ? existingDirectory(caller, options.cwd ?? usualCwd) : remoteDirectory(host, options.cwd);
-  const localCwd = isLocal ? cwd : caller.cwd;
+  const author = await authorToReview(engine, caller, options);
+  const cwd = isLocal
+    ? existingDirectory(caller, author?.worktree.path ?? options.cwd ?? usualCwd)
+    : remoteDirectory(host, options.cwd);
+  // The work under review must not choose its reviewer's role or settings.
+  const localCwd = author?.worktree.source ?? (isLocal ? cwd : caller.cwd);
 
   const callerEnv = environmentOf(engine.home, caller);
   const { config, notices } = loadConfig(engine.home, localCwd, callerEnv);
@@ -82,7 +87,14 @@ export async function checkRequest(
     notices,
     granted,
   };
-  const casting = await cast(engine, caller, around, { ...options, effort, profile });
+  const casting = await cast(engine, caller, around, {
+    ...options,
+    agent: options.agent ?? (author && 'reviewer'),
+    effort,
+    profile,
+  });
+  if (author)
+    Object.assign(casting, { agent: casting.agent && { ...casting.agent, diff: true }, needsWorktree: false });
   if (isLocal && casting.setup.level === 'workspace') checkDirectory(engine.home, caller, cwd, parent);
   const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
   const env = keptFor({ env: callerEnv, hasNoShell: caller.hasNoShell }, config, localCwd, [casting]);

@@ -34,7 +34,11 @@ export async function ownerOfDirectory({ store, home }: Engine, directory: strin
   if (!isWithin(directory, all)) return undefined;
   // A worktree's name ends as its subagent's id does.
   const ending = relative(all, directory).split(sep)[0]?.split('-').at(-1) ?? '';
-  const ids = (await store.redis.zrange(keys.subagents(scopes.all), '0', '-1')).filter((id) => ending && id.endsWith(ending));
+  const ids = (await store.redis.zrange(keys.subagents(scopes.all), '0', '-1')).filter(
+    (id) => ending && id.endsWith(ending),
+  );
   const candidates = await store.readAll(ids.map(keys.subagent));
-  return candidates.find((some): some is Owner => some.worktree !== undefined && isWithin(directory, some.worktree.path));
+  return candidates.find(
+    (some): some is Owner => some.worktree !== undefined && isWithin(directory, some.worktree.path),
+  );
 }

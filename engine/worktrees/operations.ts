@@ -40,7 +40,11 @@ export function checkAtRest(caller: Caller, subagent: Owner, verb: 'apply' | 'sy
     throw new SquadError('validation_error', `"${alias}" works on a task of a plan.`, hint);
   }
   if (mailbox.length > 0)
-    throw new SquadError('validation_error', `"${alias}" is still at work.`, `Wait for ${mailbox.at(-1)}, or cancel it.`);
+    throw new SquadError(
+      'validation_error',
+      `"${alias}" is still at work.`,
+      `Wait for ${mailbox.at(-1)}, or cancel it.`,
+    );
 }
 
 export const diffWorktree = operation(z.object(subagentRef), async (engine, caller, ref) => {
@@ -104,7 +108,9 @@ export const discardWorktree = operation(z.object(subagentRef), async (engine, c
   refuseReadOnly(caller, 'discard work');
   if (!subagent.task) await stopSubagent(engine, caller, { subagent_id: id, close: true });
   // Only for the message, and a repository that has gone must not keep its worktree from going too.
-  const seen = await engine.ports.git.lookAtWork(siteOf(engine, caller, subagent), worktree.base).catch(() => undefined);
+  const seen = await engine.ports.git
+    .lookAtWork(siteOf(engine, caller, subagent), worktree.base)
+    .catch(() => undefined);
   const closing = await engine.transact(async (tx) => {
     const stored = await tx.require(keys.subagent(id));
     await releaseFromTask(engine, tx, stored, actorOf(caller));

@@ -86,11 +86,18 @@ export interface GitPorts {
   /** The same tip, with nothing put right. */
   resultTip(site: Site, result: ResultBranch): Promise<string>;
   /** Makes the result's commits again without those of some tasks, or on the checkout's HEAD. It moves no branch. */
-  rewriteResult(site: Site, result: ResultBranch, change: { without: string[]; ontoHead?: boolean }): Promise<Rewritten>;
+  rewriteResult(
+    site: Site,
+    result: ResultBranch,
+    change: { without: string[]; ontoHead?: boolean },
+  ): Promise<Rewritten>;
   /** Deletes the branch if it is at `tip`, and not checked out. */
   removeResult(site: Site, branch: string, tip: string): Promise<boolean>;
   /** Keeps a commit from git's clean-up, until `forgetCommits` is called for the same owner. */
   keepCommit(site: Site, owner: string, commit: string): Promise<void>;
   forgetCommits(site: Site, owner: string): Promise<void>;
-  openDraft(site: Site, request: DraftRequest): Promise<{ url: string; branch: string; created: boolean; pushed: string }>;
+  openDraft(
+    site: Site,
+    request: DraftRequest,
+  ): Promise<{ url: string; branch: string; created: boolean; pushed: string }>;
 }

@@ -7,7 +7,10 @@ import type { SavedWork } from './worktree.ts';
 /** Records stay small. The diff names every file. */
 export const LISTED_FILES = 200;
 
-export function recordSavedWork({ tx, subagent }: Recording, { head, base, files, diff, unsaved, caughtUp }: SavedWork): void {
+export function recordSavedWork(
+  { tx, subagent }: Recording,
+  { head, base, files, diff, unsaved, caughtUp }: SavedWork,
+): void {
   if (!subagent.worktree) return;
   const id = diff ? newId('art') : undefined;
   if (id) {
@@ -23,7 +26,13 @@ export function recordSavedWork({ tx, subagent }: Recording, { head, base, files
       text_id: id,
     });
   }
-  Object.assign(subagent.worktree, { head, base, changed_files: files.slice(0, LISTED_FILES), diff_artifact_id: id, unsaved });
+  Object.assign(subagent.worktree, {
+    head,
+    base,
+    changed_files: files.slice(0, LISTED_FILES),
+    diff_artifact_id: id,
+    unsaved,
+  });
   // Whatever the checkout had of the work is now part of its base.
   if (caughtUp && caughtUp === subagent.worktree.onto)
     Object.assign(subagent.worktree, { onto: undefined, applied: undefined, committed: undefined });

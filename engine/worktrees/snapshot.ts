@@ -33,6 +33,7 @@ export function snapshotNotices({ secrets, large }: Snapshot): string[] {
   return [
     secrets &&
       `These untracked files seem to hold secrets, so a worktree gets a copy that is never committed: ${listed(secrets)}.`,
-    large && `These untracked files are too large to store, so a worktree lacks them unless worktree.copy names them: ${listed(large)}.`,
+    large &&
+      `These untracked files are too large to store, so a worktree lacks them unless worktree.copy names them: ${listed(large)}.`,
   ].filter((notice) => notice !== undefined);
 }

@@ -22,7 +22,10 @@ import { snapshotNotices, takeSnapshot } from './snapshot.ts';
 
 /** Gives the job of the merge, or that of the turn in which the subagent resolves its conflicts. */
 export const syncWorktree = operation(
-  z.object({ ...subagentRef, soft_timeout_ms: z.int().positive().optional().describe('How long to wait for the result') }),
+  z.object({
+    ...subagentRef,
+    soft_timeout_ms: z.int().positive().optional().describe('How long to wait for the result'),
+  }),
   async (engine, caller, { soft_timeout_ms, ...ref }) => {
     const owner = await findOwner(engine, caller, ref);
     checkOpen(owner);
@@ -33,7 +36,11 @@ export const syncWorktree = operation(
     const accepted = await engine.transact(async (tx) => {
       const subagent = await tx.require(keys.subagent(owner.id));
       if (!subagent.worktree || subagent.mailbox.length > 0)
-        throw new SquadError('validation_error', `"${owner.alias}" was given work just now.`, 'Wait for that, then try again.');
+        throw new SquadError(
+          'validation_error',
+          `"${owner.alias}" was given work just now.`,
+          'Wait for that, then try again.',
+        );
       subagent.worktree.onto = snapshot.base;
       return acceptJob(tx, subagent, {
         kind: 'check',

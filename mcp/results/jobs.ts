@@ -49,6 +49,8 @@ function brief({
   choices,
   worktree,
   notices,
+  checks: runs,
 }: JobResult): Fields {
-  return { job_id, alias, cli, state, status, reply, output, error, reason, choices, worktree, notices };
+  const checks = runs?.map(({ command, result }) => ({ command, result }));
+  return { job_id, alias, cli, state, status, reply, output, error, reason, checks, choices, worktree, notices };
 }

@@ -54,9 +54,14 @@ const updating = z.object({
   task: keepsZero(z.string()).optional(),
   action: z
     .enum([...new Set([...TASK_ACTIONS, ...PLAN_ACTIONS, 'diff', 'apply'] as const)])
-    .describe('drop: unmerge a task. Without task: apply (into the checkout), sync (onto its HEAD), pause, resume, cancel, rm, diff'),
+    .describe(
+      'drop: unmerge a task. Without task: apply (into the checkout), sync (onto its HEAD), pause, resume, cancel, rm, diff',
+    ),
   note: z.string().optional().describe('For revise, what to change. Later tasks are told the note of an accept'),
-  commit: z.union([z.boolean(), z.string()]).optional().describe('apply: true to commit. accept: the sha that you read'),
+  commit: z
+    .union([z.boolean(), z.string()])
+    .optional()
+    .describe('apply: true to commit. accept: the sha that you read'),
   cli: z.string().optional().describe('For reopen'),
 });
 
@@ -93,7 +98,16 @@ export const PLAN_TOOLS: Tool[] = [
       const ofTask = TASK_ACTIONS.find((known) => known === action);
       if (ofTask && task) {
         const seen = action === 'accept' && commit ? String(commit) : undefined;
-        return { value: await decideTask(engine, caller, { plan, task, action: ofTask, note, commit: seen, cli: action === 'reopen' ? cli : undefined }) };
+        return {
+          value: await decideTask(engine, caller, {
+            plan,
+            task,
+            action: ofTask,
+            note,
+            commit: seen,
+            cli: action === 'reopen' ? cli : undefined,
+          }),
+        };
       }
       if (task !== undefined) {
         const hint = 'Leave task out, and cancel or drop first whatever should not be in it.';

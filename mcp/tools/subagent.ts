@@ -113,7 +113,12 @@ export const subagentTool: Tool = {
       );
     }
     if (action) return ACTIONS[action](engine, caller, args);
-    if (commit) throw new SquadError('validation_error', 'Only the action apply takes commit, so nothing was done.', 'Leave it out.');
+    if (commit)
+      throw new SquadError(
+        'validation_error',
+        'Only the action apply takes commit, so nothing was done.',
+        'Leave it out.',
+      );
     if (Object.keys(raw ?? {}).length === 0) return ACTIONS.list(engine, caller, args);
     if (tasks && task === undefined)
       return jobsAnswer((await delegateBatch(engine, caller, { ...options, tasks, concurrency })).results);

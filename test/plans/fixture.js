@@ -22,7 +22,7 @@ export function project(squad, files) {
       call(addTasks, { plan: 'p', defaults: { cli: 'mock', acceptance: ['it works'], ...defaults }, tasks, ...more }),
     /** The tasks by id, once nothing more can run. */
     async settled() {
-      const { tasks } = await call(getPlan, { plan: 'p', wait_ms: 170_000, full: true });
+      const { tasks } = await call(getPlan, { plan: 'p', wait_ms: 170_000, until: 'rest', full: true });
       return Object.fromEntries(tasks.map((task) => [task.id, task]));
     },
     task: (task, wait_ms) => call(getTask, { plan: 'p', task, wait_ms }),

@@ -20,7 +20,13 @@ const refusal = (cause: string, hint: string) =>
   new SquadError('apply_conflict', `Nothing was applied, because ${cause}.`, hint);
 
 /** With `wording` it is also committed. `syncCommand` is what a refusal advises. */
-export function applyWork(home: Home, git: Git, work: Shipment, syncCommand: string, wording?: Wording): Promise<Applied> {
+export function applyWork(
+  home: Home,
+  git: Git,
+  work: Shipment,
+  syncCommand: string,
+  wording?: Wording,
+): Promise<Applied> {
   const repository = git.cwd;
   return aloneIn(home, repository, async (file) => {
     const { files, tree, due, outgoing, incoming } = await planChange(git, work, syncCommand);

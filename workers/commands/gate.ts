@@ -27,7 +27,11 @@ export class CommandGate {
   ) {}
 
   /** Gives the sandbox that a command is to run in. It asks first where it must, and throws if the answer is no. */
-  async admit(command: string, purpose: 'check' | 'setup', env: Record<string, string>): Promise<{ wrapper: string[]; sandbox?: Sandbox }> {
+  async admit(
+    command: string,
+    purpose: 'check' | 'setup',
+    env: Record<string, string>,
+  ): Promise<{ wrapper: string[]; sandbox?: Sandbox }> {
     const { home, order } = this;
     const isUnread = purpose === 'check' && (order.chore ?? order.checks)?.isUnread;
     const { level: own, ceiling } = order.permissions;

@@ -30,7 +30,12 @@ export async function commitTree(
   message: string,
   { env = {}, sign = false }: { env?: Variables; sign?: boolean } = {},
 ): Promise<string> {
-  const args = ['commit-tree', sign ? '--gpg-sign' : '--no-gpg-sign', tree, ...parents.flatMap((parent) => ['-p', parent])];
+  const args = [
+    'commit-tree',
+    sign ? '--gpg-sign' : '--no-gpg-sign',
+    tree,
+    ...parents.flatMap((parent) => ['-p', parent]),
+  ];
   // A signer may ask for a passphrase, so it is not started on a try that is bound to fail.
   const isKnown = sign && (await git.run(['var', 'GIT_COMMITTER_IDENT'])).ok;
   if (isKnown) return git.text(args, { input: message, env });
@@ -46,11 +51,25 @@ export async function signsCommits(git: Git): Promise<boolean> {
 /** The commits after `base` up to `head`, the oldest first. A merge counts as the change to its first parent. */
 export async function stepsBetween(git: Git, base: string, head: string): Promise<Step[]> {
   const format = '--format=%H%n%P%n%an%n%ae%n%ad%n%B';
-  const commits = await git.list(['log', '-z', '--reverse', '--first-parent', '--date=raw', format, `${base}..${head}`]);
+  const commits = await git.list([
+    'log',
+    '-z',
+    '--reverse',
+    '--first-parent',
+    '--date=raw',
+    format,
+    `${base}..${head}`,
+  ]);
   return commits.map((commit) => {
     const [to = '', parents = '', name = '', email = '', date = '', ...lines] = commit.split('\n');
-    const who = email === SQUAD_IDENTITY.GIT_AUTHOR_EMAIL ? undefined : { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
-    return { from: parents.split(' ')[0] ?? '', to, message: lines.join('\n'), author: { ...who, GIT_AUTHOR_DATE: date } };
+    const who =
+      email === SQUAD_IDENTITY.GIT_AUTHOR_EMAIL ? undefined : { GIT_AUTHOR_NAME: name, GIT_AUTHOR_EMAIL: email };
+    return {
+      from: parents.split(' ')[0] ?? '',
+      to,
+      message: lines.join('\n'),
+      author: { ...who, GIT_AUTHOR_DATE: date },
+    };
   });
 }
 

@@ -21,7 +21,9 @@ const LARGEST_FILE = '8m';
 
 /** The whole diff, for reading. */
 export async function diffText(git: Git, from: string, to: string): Promise<string> {
-  return (await git.with({}, `core.bigFileThreshold=${LARGEST_FILE}`).must([...PLAIN_DIFF, from, to])).stdout.toString();
+  return (
+    await git.with({}, `core.bigFileThreshold=${LARGEST_FILE}`).must([...PLAIN_DIFF, from, to])
+  ).stdout.toString();
 }
 
 /** A diff of more than `maxChars` gives each file its share of them. */
@@ -31,12 +33,18 @@ export async function changesBetween(git: Git, from: string, to: string, maxChar
 }
 
 /** What someone who says "review my changes" means: what is uncommitted, else the branch, else the last commit. */
-export async function changesToReview(inside: Git, copy: string[]): Promise<{ title: string; diff: string } | undefined> {
+export async function changesToReview(
+  inside: Git,
+  copy: string[],
+): Promise<{ title: string; diff: string } | undefined> {
   const root = await inside.maybe(['rev-parse', '--show-toplevel']);
   if (!root) return undefined;
   return onlyLooking(inside.at(root), async (git) => {
     const { copied, secrets, large } = await privateFiles(git, copy);
-    const [head, { tree }] = await Promise.all([git.commitOf('HEAD'), workingTree(git, [...copied, ...secrets, ...large])]);
+    const [head, { tree }] = await Promise.all([
+      git.commitOf('HEAD'),
+      workingTree(git, [...copied, ...secrets, ...large]),
+    ]);
     const notes = [
       copied.length + secrets.length > 0 &&
         `New files that are left out, since they may hold secrets: ${listed([...copied, ...secrets])}`,

@@ -30,7 +30,11 @@ export async function privateFiles(git: Git, copy: string[]): Promise<PrivateFil
   const secrets = [...untracked, ...staged].filter((path) => !named.has(path) && isSecret(join(git.cwd, path)));
   const isLarge = (path: string) =>
     (lstatSync(join(git.cwd, path), { throwIfNoEntry: false })?.size ?? 0) > MAX_UNTRACKED_BYTES;
-  return { copied, secrets, large: untracked.filter((path) => !named.has(path) && !secrets.includes(path) && isLarge(path)) };
+  return {
+    copied,
+    secrets,
+    large: untracked.filter((path) => !named.has(path) && !secrets.includes(path) && isLarge(path)),
+  };
 }
 
 /** The new files since `commit` that are a copy of one of the `originals` that holds secrets. */
@@ -45,7 +49,11 @@ export async function copiesOfSecrets(git: Git, commit: string, originals: strin
 const isSecret = (file: string) => holdsSecrets(basename(file), () => read(file));
 
 /** One that is staged counts too, since `git add -A` stages whatever it finds. */
-async function newFiles(git: Git, patterns: string[], ...since: string[]): Promise<Record<'untracked' | 'staged', string[]>> {
+async function newFiles(
+  git: Git,
+  patterns: string[],
+  ...since: string[]
+): Promise<Record<'untracked' | 'staged', string[]>> {
   const [untracked, staged] = await Promise.all([
     git.list(['ls-files', '-z', '--others', '--exclude-standard', '--', ...patterns]),
     git.list(['diff', '--cached', '-z', '--name-only', '--no-renames', '--diff-filter=A', ...since, '--', ...patterns]),

@@ -25,7 +25,16 @@ export function workingTree(git: Git, leftOut: string[] = [], index?: string): P
       utimesSync(file, atime, mtime);
     }
     const excluded = leftOut.map((path) => `:(exclude,literal)${path}`);
-    const paths = await own.rawList(['ls-files', '-z', '--modified', '--others', '--exclude-standard', '--', '.', ...excluded]);
+    const paths = await own.rawList([
+      'ls-files',
+      '-z',
+      '--modified',
+      '--others',
+      '--exclude-standard',
+      '--',
+      '.',
+      ...excluded,
+    ]);
     // In this order a file that has gone makes way for a folder of its name, and the other way round.
     const files = [...new Set(paths.filter((path) => !path.endsWith('/')))].sort();
     if (files.length > 0) {

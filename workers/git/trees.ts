@@ -25,7 +25,16 @@ const isSame = (one: Entry, other: Entry) => one.mode === other.mode && one.id =
 
 /** Without rename detection, so that a move shows both of its ends. */
 export async function changesOf(git: Git, from: string, to: string): Promise<Change[]> {
-  const fields = await git.rawList(['diff-tree', '-r', '-z', '--raw', '--no-renames', '--ignore-submodules=none', from, to]);
+  const fields = await git.rawList([
+    'diff-tree',
+    '-r',
+    '-z',
+    '--raw',
+    '--no-renames',
+    '--ignore-submodules=none',
+    from,
+    to,
+  ]);
   const changes: Change[] = [];
   for (let at = 0; at < fields.length; at += 2) {
     const [oldMode = '', mode = '', oldId = '', id = ''] = fields[at]?.slice(1).split(' ') ?? [];

@@ -1,5 +1,5 @@
 /** What a run does without the CLI: making its worktree, checks, and merges. */
-import type { RunOrder, RunOutcome } from '../../engine/attempts/run.ts';
+import type { Completed, RunOrder, RunOutcome } from '../../engine/attempts/run.ts';
 import { extractChoices } from '../../engine/choices/blocks.ts';
 import { messageOf } from '../../engine/errors.ts';
 import type { Chore, CommandRun } from '../../engine/worktrees/chore.ts';
@@ -7,8 +7,6 @@ import type { CommandRunner } from '../commands/runner.ts';
 import { check } from '../worktrees/check.ts';
 import { integrate } from '../worktrees/integrate.ts';
 import { Workspace } from '../worktrees/workspace.ts';
-
-type Completed = Extract<RunOutcome, { end: 'completed' }>;
 
 export class Chores {
   private readonly workspace?: Workspace;

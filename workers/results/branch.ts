@@ -26,7 +26,8 @@ export async function placeBranch(git: Git, { branch, head, replaced }: Recorded
   return (await git.commitOf(ref)) ?? head;
 }
 
-const placeOf = (git: Git, branch: string) => git.text(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`]);
+const placeOf = (git: Git, branch: string) =>
+  git.text(['for-each-ref', '--format=%(worktreepath)', `refs/heads/${branch}`]);
 
 export async function checkNotCheckedOut(git: Git, branch: string): Promise<void> {
   const place = await placeOf(git, branch);
@@ -49,7 +50,8 @@ export async function freeBranch(git: Git, branch: string, commit: string): Prom
   if (!existing) return checkNameIsFree(git, branch);
   if (existing === commit) return;
   const isEmpty =
-    (await git.text(['log', '-1', '--format=%s', existing])) === SNAPSHOT_SUBJECT || (await git.isAncestor(existing, commit));
+    (await git.text(['log', '-1', '--format=%s', existing])) === SNAPSHOT_SUBJECT ||
+    (await git.isAncestor(existing, commit));
   if (isEmpty && (await removeBranch(git, branch, existing))) return;
   throw new SquadError(
     'validation_error',

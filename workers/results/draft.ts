@@ -41,11 +41,17 @@ export const openDraft: GitPorts['openDraft'] = async ({ repository, env }, requ
       GH_MS,
     );
   const existing = async () => {
-    const { code, stdout, stderr } = await gh('list', `--head=${branch}`, '--state=open', '--json=url,headRepositoryOwner');
+    const { code, stdout, stderr } = await gh(
+      'list',
+      `--head=${branch}`,
+      '--state=open',
+      '--json=url,headRepositoryOwner',
+    );
     if (code !== 0) throw failure('gh could not list the pull requests', stderr);
     const found = parseJsonLine<{ url: string; headRepositoryOwner?: { login: string } }[]>(stdout) ?? [];
     // Somebody else's fork may have a branch of the same name.
-    return found.find((pull) => !fork || pull.headRepositoryOwner?.login.toLowerCase() === fork.owner.toLowerCase())?.url;
+    return found.find((pull) => !fork || pull.headRepositoryOwner?.login.toLowerCase() === fork.owner.toLowerCase())
+      ?.url;
   };
 
   const head = await onWhatIsPublished(git, request, destination);

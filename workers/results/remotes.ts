@@ -12,7 +12,8 @@ export interface Destination {
 
 /** `host`, `owner` and `name` of a remote's URL, in either of git's spellings. */
 export function projectOf(url: string): { host: string; owner: string; name: string } | undefined {
-  const [, host, owner, name] = /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+(?=\/[^/]+\/))?[:/]([^/]+)\/([^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
+  const [, host, owner, name] =
+    /^(?:\w+:\/\/)?(?:[^@/]+@)?([^:/]+)(?::\d+(?=\/[^/]+\/))?[:/]([^/]+)\/([^/]+?)(?:\.git)?\/?$/.exec(url) ?? [];
   return host && owner && name ? { host, owner, name } : undefined;
 }
 
@@ -23,17 +24,30 @@ export async function destinationOf(git: Git): Promise<Destination> {
   const ofBranch = (key: string) => (branch ? setting(`branch.${branch}.${key}`) : undefined);
   const first = (...names: (string | undefined)[]) => names.find((name) => name && remotes.includes(name));
   const tracked = await ofBranch('remote');
-  const pushTo = first(await ofBranch('pushRemote'), await setting('remote.pushDefault'), 'origin', tracked, remotes[0]);
-  if (!pushTo) throw new SquadError('validation_error', `${git.cwd} has no remote to push to.`, 'Add one with `git remote add`.');
+  const pushTo = first(
+    await ofBranch('pushRemote'),
+    await setting('remote.pushDefault'),
+    'origin',
+    tracked,
+    remotes[0],
+  );
+  if (!pushTo)
+    throw new SquadError('validation_error', `${git.cwd} has no remote to push to.`, 'Add one with `git remote add`.');
 
   const target = first('upstream', tracked, 'origin') ?? pushTo;
   const followed = tracked === target ? (await ofBranch('merge'))?.replace('refs/heads/', '') : undefined;
-  const usual = (await git.maybe(['symbolic-ref', '--quiet', `refs/remotes/${target}/HEAD`]))?.replace(`refs/remotes/${target}/`, '');
+  const usual = (await git.maybe(['symbolic-ref', '--quiet', `refs/remotes/${target}/HEAD`]))?.replace(
+    `refs/remotes/${target}/`,
+    '',
+  );
   for (const name of [followed, branch, usual, 'main', 'master']) {
     const ref = `refs/remotes/${target}/${name}`;
     if (!name || !(await git.commitOf(ref))) continue;
-    const [from, to] = await Promise.all([pushTo, target].map(async (remote) => projectOf((await setting(`remote.${remote}.url`)) ?? '')));
-    const fork = from && to && pushTo !== target ? { owner: from.owner, of: `${to.host}/${to.owner}/${to.name}` } : undefined;
+    const [from, to] = await Promise.all(
+      [pushTo, target].map(async (remote) => projectOf((await setting(`remote.${remote}.url`)) ?? '')),
+    );
+    const fork =
+      from && to && pushTo !== target ? { owner: from.owner, of: `${to.host}/${to.owner}/${to.name}` } : undefined;
     return { pushTo, into: { name, ref }, fork };
   }
   throw new SquadError(

@@ -60,5 +60,7 @@ async function carryUncommitted(git: Git, origin: string, base: string, onto: st
 async function carryApplied(git: Git, base: string, applied: string, onto: string): Promise<string | undefined> {
   const merged = (await stillKnown(git, applied)) && (await mergeTrees(git, base, onto, applied));
   if (!merged || 'conflicts' in merged) return undefined;
-  return merged.tree === (await git.treeOf(onto)) ? onto : commitTree(git, merged.tree, [onto], 'What was applied earlier');
+  return merged.tree === (await git.treeOf(onto))
+    ? onto
+    : commitTree(git, merged.tree, [onto], 'What was applied earlier');
 }

@@ -69,7 +69,11 @@ export class Checkout {
   async noteSetup(commit: string): Promise<void> {
     await this.git.must(['reset', '--hard', '--quiet']);
     const state = this.readyState();
-    this.saveState({ ...state, leftOut: [...new Set([...state.leftOut, ...(await this.untracked())])], setUpOn: commit });
+    this.saveState({
+      ...state,
+      leftOut: [...new Set([...state.leftOut, ...(await this.untracked())])],
+      setUpOn: commit,
+    });
   }
 
   /** `git` may be one that only looks. */

@@ -20,7 +20,9 @@ export function pointedAtWorktree(env: Variables, { repository, path: root }: Wo
   if (isWithin(userHome(env), repository)) return env;
   const counterpart = (path: string) => {
     const real = isAbsolute(path) ? resolvedPath(path) : '';
-    return real && isWithin(real, repository) && !isWithin(real, root) ? join(root, relative(repository, real)) : undefined;
+    return real && isWithin(real, repository) && !isWithin(real, root)
+      ? join(root, relative(repository, real))
+      : undefined;
   };
   const searched = (entry: string): string[] => {
     const own = counterpart(entry);
@@ -40,7 +42,11 @@ export function pointedAtWorktree(env: Variables, { repository, path: root }: Wo
     return own && (existsSync(own) || (isPython && purpose === 'setup')) ? own : value;
   };
   const result = Object.fromEntries(Object.entries(env).map(([name, value]) => [name, pointed(name, value)]));
-  const prefixes = [...(result.PATH ?? '').split(delimiter).map(dirname), join(userHome(env), '.local'), join(root, '.venv')];
+  const prefixes = [
+    ...(result.PATH ?? '').split(delimiter).map(dirname),
+    join(userHome(env), '.local'),
+    join(root, '.venv'),
+  ];
   const sources = [...new Set(prefixes)].flatMap(editableSources).flatMap((source) => counterpart(source) ?? []);
   // Python looks there before it looks at what is installed.
   if (sources.length > 0) result.PYTHONPATH = [...new Set(sources), result.PYTHONPATH ?? []].flat().join(delimiter);
@@ -53,7 +59,9 @@ function isPythonEnvironment(folder: string): boolean {
 
 /** The folders from which an installation of Python imports packages that were installed as editable. */
 function editableSources(prefix: string): string[] {
-  const folders = namesIn(join(prefix, 'lib'), /^python\d/).flatMap((python) => namesIn(python, /^(site|dist)-packages$/));
+  const folders = namesIn(join(prefix, 'lib'), /^python\d/).flatMap((python) =>
+    namesIn(python, /^(site|dist)-packages$/),
+  );
   return folders
     .flatMap((folder) => namesIn(folder, /\.(pth|egg-link)$|^__editable__.*\.py$/))
     .flatMap((file) => {

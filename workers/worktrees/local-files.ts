@@ -35,12 +35,16 @@ export async function copyLocalFiles(origin: Git, { repository, path, copy }: Wo
 async function ignoredButWanted(origin: Git): Promise<string[]> {
   const listing = ['ls-files', '-z', '--others', '--ignored', '--directory'];
   const file = join(origin.cwd, INCLUDE_FILE);
-  const lines = lstatSync(file, { throwIfNoEntry: false })?.isFile() ? readTextFile(file, MAX_INCLUDE_BYTES).split(/\r?\n/) : [];
+  const lines = lstatSync(file, { throwIfNoEntry: false })?.isFile()
+    ? readTextFile(file, MAX_INCLUDE_BYTES).split(/\r?\n/)
+    : [];
   const patterns = lines.map((line) => line.trim()).filter((line) => line && !line.startsWith('#'));
   const [ignored, included] = await Promise.all([
     origin.list([...listing, '--exclude-standard']),
     // `--directory` would not look inside a folder that is untracked as a whole.
-    patterns.length > 0 ? origin.list([...listing.slice(0, -1), ...patterns.map((pattern) => `--exclude=${pattern}`)]) : [],
+    patterns.length > 0
+      ? origin.list([...listing.slice(0, -1), ...patterns.map((pattern) => `--exclude=${pattern}`)])
+      : [],
   ]);
   const ignoredPaths = new Set(ignored.map((entry) => entry.replace(/\/$/, '')));
   const isIgnored = (entry: string): boolean => entry !== '.' && (ignoredPaths.has(entry) || isIgnored(dirname(entry)));

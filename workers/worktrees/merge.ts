@@ -39,12 +39,22 @@ export async function mergeIn(checkout: Checkout, base: string, onto: string) {
   // What the checkout has of the work is no change of the user's, and may have been improved on since.
   const from = applied && (await holdsAnyOf(git, onto, base, applied)) ? applied : base;
   const follows = worktree.trunk !== undefined && (await git.isAncestor(from, onto));
-  const other = follows ? onto : await commitTree(git, await git.treeOf(onto), [...new Set([from, onto])], bridgeMessage(worktree));
+  const other = follows
+    ? onto
+    : await commitTree(git, await git.treeOf(onto), [...new Set([from, onto])], bridgeMessage(worktree));
   // git merges only with an index that matches the commit, which the subagent or a crash may have left otherwise.
   checkout.clearLocks();
   await git.must(['reset', '--quiet']);
   await checkNothingIgnoredIsReplaced(git, other);
-  const options = ['--no-ff', '--commit', '--no-squash', '--no-stat', '--no-verify-signatures', '--no-gpg-sign', '--no-autostash'];
+  const options = [
+    '--no-ff',
+    '--commit',
+    '--no-squash',
+    '--no-stat',
+    '--no-verify-signatures',
+    '--no-gpg-sign',
+    '--no-autostash',
+  ];
   const merge = await git.run(['merge', ...options, '-m', MERGE_SUBJECT, other], { env: SQUAD_IDENTITY });
   if (merge.ok) {
     const [head = '', tree = ''] = (await git.text(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
@@ -68,7 +78,9 @@ async function checkNothingIgnoredIsReplaced(git: Git, other: string): Promise<v
   const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
   const replaced = (await git.list([...listing, '--', ...present])).filter((path) => !isDisposable(path));
   if (replaced.length > 0)
-    throw new Error(`the merge would write over these ignored files in ${git.cwd}: ${listed(replaced)}. Move them away`);
+    throw new Error(
+      `the merge would write over these ignored files in ${git.cwd}: ${listed(replaced)}. Move them away`,
+    );
 }
 
 type Sides = Parameters<typeof conflictNote>[1];
@@ -77,7 +89,11 @@ async function unmergedPaths(git: Git): Promise<Map<RawPath, Sides>> {
   const paths = new Map<RawPath, Sides>();
   for (const line of await git.rawList(['ls-files', '-z', '--unmerged'])) {
     const [, blob, stage, path = ''] = /^\d+ (\w+) (\d)\t(.*)$/s.exec(line) ?? [];
-    paths.set(path, { ...paths.get(path), ...(stage === '2' && { yours: blob }), ...(stage === '3' && { theirs: blob }) });
+    paths.set(path, {
+      ...paths.get(path),
+      ...(stage === '2' && { yours: blob }),
+      ...(stage === '3' && { theirs: blob }),
+    });
   }
   return paths;
 }

@@ -15,7 +15,9 @@ export function ownDirectory(common: string, { path }: Worktree): string {
 /** A git that was killed leaves its locks. Nobody else holds these, since one process at a time owns a ref. */
 export function clearLocks(common: string, worktree: Worktree, ref = refOf(worktree)): void {
   const own = ownDirectory(common, worktree);
-  const locks = ['index.lock', 'HEAD.lock', 'ORIG_HEAD.lock', 'reftable/tables.list.lock'].map((name) => join(own, name));
+  const locks = ['index.lock', 'HEAD.lock', 'ORIG_HEAD.lock', 'reftable/tables.list.lock'].map((name) =>
+    join(own, name),
+  );
   // A repository with a reftable has no file for a ref, and one lock that all share.
   const hasRefFiles = statSync(join(common, 'refs/heads'), { throwIfNoEntry: false })?.isDirectory();
   for (const lock of [...locks, ...(hasRefFiles ? [join(common, `${ref}.lock`)] : [])]) rmSync(lock, { force: true });

@@ -18,7 +18,14 @@ export async function watchCheckout(git: Git): Promise<() => Promise<string[]>> 
 
 /** Undefined if git cannot say, which is no reason to stop a turn. */
 async function look(git: Git) {
-  const status = ['status', '--porcelain', '-z', '--no-renames', '--untracked-files=normal', '--ignore-submodules=dirty'];
+  const status = [
+    'status',
+    '--porcelain',
+    '-z',
+    '--no-renames',
+    '--untracked-files=normal',
+    '--ignore-submodules=dirty',
+  ];
   try {
     const [head, lines] = await Promise.all([git.text(['rev-parse', 'HEAD']), git.rawList(status)]);
     return { head, stamps: new Map(lines.map((line) => [line.slice(3), stampOf(git, line.slice(3))])) };

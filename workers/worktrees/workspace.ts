@@ -66,10 +66,14 @@ export class Workspace {
     const saved = await checkout.save();
     const base = await baseOf(checkout.git, worktree, saved.head);
     const unsaved = await checkout.unsaved(saved, base);
-    const news = { head: saved.head, unsaved: unsaved && { ...unsaved, ignored: unsaved.ignored.slice(0, LISTED_FILES) } };
+    const news = {
+      head: saved.head,
+      unsaved: unsaved && { ...unsaved, ignored: unsaved.ignored.slice(0, LISTED_FILES) },
+    };
     if (caughtUp || !isDeepStrictEqual(news, this.reported)) {
       const { whole, ...changes } = await changesBetween(checkout.git, base, saved.head, STORED_DIFF_CHARS);
-      if (whole.length > REVIEW_CHARS / 2) writePrivateFile(wholeDiffFile(runner.owner.home, runner.owner.subagentId), whole);
+      if (whole.length > REVIEW_CHARS / 2)
+        writePrivateFile(wholeDiffFile(runner.owner.home, runner.owner.subagentId), whole);
       const work: SavedWork = { ...news, base, ...changes, caughtUp };
       runner.reporter.emit({ type: 'saved_work', work });
       this.reported = news;
@@ -109,7 +113,9 @@ export class Workspace {
 function noticesOf(unsaved: Unsaved | undefined, changedInCheckout: string[]): string[] {
   const { nested = [], ignored = [] } = unsaved ?? {};
   return [
-    ...nested.map((path) => `${path} is a git repository of its own, so its files are in the worktree but not on the branch.`),
+    ...nested.map(
+      (path) => `${path} is a git repository of its own, so its files are in the worktree but not on the branch.`,
+    ),
     ignored.length > 0 &&
       `These files are ignored or private, so only the worktree has them, and it is kept for their sake: ${listed(ignored, 10)}.`,
     changedInCheckout.length > 0 &&

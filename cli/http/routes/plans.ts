@@ -4,9 +4,9 @@ import { shown } from '../../../engine/input/lenient.ts';
 import { type Operation, operation } from '../../../engine/operation.ts';
 import { addTasks } from '../../../engine/plans/add.ts';
 import { applyPlan } from '../../../engine/plans/apply.ts';
-import { steerPlan } from '../../../engine/plans/steer.ts';
 import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../../engine/plans/read.ts';
 import { planJsonSchema } from '../../../engine/plans/spec.ts';
+import { steerPlan } from '../../../engine/plans/steer.ts';
 import { decideTask } from '../../../engine/plans/update.ts';
 import { directory, listOf, route } from './route.ts';
 
