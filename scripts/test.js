@@ -5,12 +5,29 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { redisProgram } from '../test/support/redis.js';
 import { CACHED_BUBBLEWRAP } from '../test/support/scratch.js';
-import { CACHED_COMPOSE, CACHED_SHELLS, findChromium, findCompose, findShell, onPath } from '../test/support/tools.js';
+import {
+  CACHED_COMPOSE,
+  CACHED_GIT,
+  CACHED_SHELLS,
+  findChromium,
+  findCompose,
+  findNewGit,
+  findShell,
+  onPath,
+} from '../test/support/tools.js';
 import { loopbackOnly } from './loopback.js';
 import { attempt, buildIfStale, installClis, installPackages, requireNode, root } from './setup.js';
 
 /** Tests that need no real CLI, browser or Compose. */
 const QUICK = ['test/rules/', 'test/engine/', 'test/config/'];
+
+/** Programs that people use with their repositories, and Debian's packages of them. */
+const REPOSITORY_TOOLS = {
+  'git-lfs': 'git-lfs',
+  'git-crypt': 'git-crypt',
+  'ssh-keygen': 'openssh-client',
+  python3: 'python3',
+};
 
 const quick = process.argv[2] === '--quick';
 const args = process.argv.slice(quick ? 3 : 2);
@@ -25,6 +42,9 @@ if (!quick) {
   if (!(await findChromium())) installChromium();
   if (!findCompose()) installWithConda('Compose', CACHED_COMPOSE, 'docker-compose');
   if (!['zsh', 'fish'].every(findShell)) installShells();
+  if (!findNewGit()) installWithConda('a git with reftables', CACHED_GIT, 'git>=2.45');
+  const missing = Object.entries(REPOSITORY_TOOLS).flatMap(([program, name]) => (onPath(program) ? [] : name));
+  if (missing.length > 0) installWithApt(missing.join(', '), ...missing);
 }
 
 const vitest = [

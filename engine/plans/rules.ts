@@ -37,6 +37,9 @@ export function unseenByReviewer({ reviewer, scorecards }: Task): string[] {
   return (reviewer && scorecards.at(-1)?.unseen) || [];
 }
 
+/** A check that is spelt out in the plan, and is not a suite of the project's, states the task's own goal. */
+const INLINE_ASSERTION =
+  /(^|[;&|(!]\s*|\bif )(test|\[\[?|grep|rg|cmp|diff|cat|ls|jq|(node|ruby|perl) -e|python3? -c)\s/;
 const ASKS_FOR_GREEN =
   /\b(fix|repair|mend|make|get)\b[^.\n]*\b(pass(es|ing)?|green|failing|failures?|broken|red)\b|\b(fix|repair|mend)\b[^.\n]*\b(tests?|checks?|build|lint|ci)\b/i;
 
@@ -48,7 +51,7 @@ export function wasRedAlready(
   { spec, evidence }: Task,
   { command, output, first_error = '', fails_on_base }: CommandRun,
 ): boolean {
-  if (!fails_on_base) return false;
+  if (!fails_on_base || INLINE_ASSERTION.test(command)) return false;
   const asked = `${spec.title}\n${spec.objective}`;
   if (ASKS_FOR_GREEN.test(asked) || asked.includes(command)) return false;
   const failure = [command, ...failureLines(`${first_error}\n${output}`)].join('\n');

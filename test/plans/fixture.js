@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { delegate } from '../../engine/jobs/delegate.ts';
 import { addTasks } from '../../engine/plans/add.ts';
 import { getPlan, getTask } from '../../engine/plans/read.ts';
 import { decideTask } from '../../engine/plans/update.ts';
@@ -17,6 +18,14 @@ export function project(squad, files) {
     call,
     write: (path, content) => squad.write(join(cwd, path), content),
     read: (path) => readFileSync(join(cwd, path), 'utf8'),
+    commit(path, content, message = `Change ${path}`) {
+      squad.write(join(cwd, path), content);
+      git('add', path);
+      git('commit', '-m', message);
+    },
+    /** One turn of a new subagent in a worktree. */
+    work: (task, options) => call(delegate, { cli: 'mock', worktree: true, task, ...options }),
+    json: (args) => squad.json(args, { cwd }),
     run: (args, options) => squad.run(args, { cwd, ...options }),
     add: (tasks, { defaults, ...more } = {}) =>
       call(addTasks, { plan: 'p', defaults: { cli: 'mock', acceptance: ['it works'], ...defaults }, tasks, ...more }),
@@ -33,3 +42,6 @@ export function project(squad, files) {
 }
 
 export const statuses = (tasks) => Object.fromEntries(Object.values(tasks).map(({ id, status }) => [id, status]));
+
+/** For `add`: tasks are merged as soon as their checks pass. */
+export const UNATTENDED = { defaults: { accept: 'checks' } };

@@ -7,7 +7,9 @@ import { project } from './fixture.js';
 
 const squad = sharedSquad();
 
-test.concurrent('setup runs again when a merge brings in a changed manifest, and only then', async ({ expect }) => {
+test.concurrent("setup runs again for a changed manifest, the task's own or one from a merge, and only then", async ({
+  expect,
+}) => {
   const log = join(squad.scratch.root, 'setups');
   const setup = `cat package.json >> ${log}; cp package.json installed`;
   const repo = project(squad, { 'package.json': 'old\n', 'squad.yml': JSON.stringify({ worktree: { setup } }) });
@@ -19,7 +21,7 @@ test.concurrent('setup runs again when a merge brings in a changed manifest, and
   ]);
   await repo.settled();
   for (const id of ['notes', 'upgrade', 'feature']) expect((await repo.decide('accept', id)).status).toBe('done');
-  expect(readFileSync(log, 'utf8')).toBe('old\nold\nold\nnew\n');
+  expect(readFileSync(log, 'utf8')).toBe('old\nold\nold\nnew\nnew\n');
   expect(repo.git('ls-tree', '--name-only', 'squad/p/result')).not.toContain('installed');
 });
 

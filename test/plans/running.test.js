@@ -26,7 +26,7 @@ describe.concurrent('evidence', () => {
         {
           id: 'liar',
           objective: '[write b.txt 1] [say {"outcome": "done"}]',
-          checks: ['echo broken; exit 4'],
+          checks: ['test ! -e b.txt || { echo broken; exit 4; }'],
           rounds: 1,
         },
         { id: 'idle', objective: '[say All done.]', rounds: 0 },

@@ -126,7 +126,7 @@ test('the work of a closed subagent can be discarded, and a task that needed it 
     expect((await repo.run(['subagents', 'discard', alias])).stdout).toContain(`${alias}: discarded`);
     expect(existsSync(before[alias].path)).toBe(false);
   }
-  expect([repo.git('branch', '--list', 'squad/p/task/*'), repo.merged()]).toEqual(['', ['merged']]);
+  expect([repo.git('worktree', 'list').split('\n').length, repo.merged()]).toEqual([1, ['merged']]);
   expect(await repo.settled()).toMatchObject({
     dropped: { status: 'cancelled', branch: null },
     merged: { status: 'done' },

@@ -51,8 +51,8 @@ test('copies and sets up first, commits neither, and runs no setup that is not t
   repo.write('.env', 'KEY=dummy\n');
   expect((await inWorktree(repo, '[shell ls]')).reply).not.toContain('deps');
   await repo.run(['trust']);
-  const job = await inWorktree(repo, '[shell cat deps/made > out.txt; git add -Af .]');
-  expect(repo.git('show', `${job.worktree.branch}:out.txt`)).toBe('KEY=dummy');
+  const job = await inWorktree(repo, '[shell cut -d= -f1 deps/made > out.txt; cp .env settings.bak; git add -Af .]');
+  expect(repo.git('show', `${job.worktree.branch}:out.txt`)).toBe('KEY');
   expect(job.worktree.changed_files).toEqual(['out.txt']);
 
   repo.write('squad.yml', 'worktree: {setup: "echo no network; exit 3"}');
@@ -63,7 +63,7 @@ test('copies and sets up first, commits neither, and runs no setup that is not t
 test.concurrent.for([
   ['commits', 'git add . && git commit -m mine'],
   ['moves to another branch', 'git checkout -b other && git add . && git commit -m mine'],
-  ['deletes its branch', 'b=$(git branch --show-current); git checkout --detach && git branch -D $b'],
+  ['goes back to an earlier commit', 'git add . && git commit -m mine && git reset HEAD~'],
   ['removes .git', 'rm .git'],
   ['leaves a lock', 'touch "$(git rev-parse --git-path index.lock)"'],
 ])('the work is on its named branch when the subagent %s', async ([, command]) => {
@@ -111,9 +111,6 @@ test('one task is tried several ways from one snapshot, and one way is kept', as
   await repo.run(['subagents', 'close', dropped.alias]);
   expect(existsSync(dropped.worktree.path)).toBe(true);
   await repo.run(['subagents', 'discard', dropped.alias]);
-  expect([existsSync(dropped.worktree.path), repo.git('branch', '--list', dropped.worktree.branch)]).toEqual([
-    false,
-    '',
-  ]);
+  expect([existsSync(dropped.worktree.path), repo.git('branch', '--list')]).toEqual([false, '* main']);
   expect(repo.git('worktree', 'list').split('\n')).toHaveLength(6);
 });

@@ -1,7 +1,6 @@
 /** Where a task goes after a check, a review or a merge, and when it has gone round often enough. */
 import { expect, test } from 'vitest';
 import { judge } from '../../engine/plans/evidence.ts';
-import { outdatesSetup } from '../../engine/plans/manifests.ts';
 import { isAcceptedInAdvance, mayRepair, rewoundStep, routeMerge, routeReview } from '../../engine/plans/rules.ts';
 import { withDefaults } from '../../engine/plans/spec.ts';
 
@@ -81,17 +80,3 @@ test.for([
 ])('a task that is blocked at %s and changed by %j goes on from %s', ([step, change, expected]) => {
   expect(rewoundStep(step, specOf({}), specOf(change))).toBe(expected);
 });
-
-test.for([
-  ...['package.json', 'web/package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lockb', '.config/uv.lock'],
-  ...['requirements-dev.txt', 'pyproject.toml', 'Cargo.toml', 'go.sum', 'Gemfile', 'build.gradle', '.gitmodules'],
-])('setup runs again after a merge that changes %s', (path) => {
-  expect(outdatesSetup(['README.md', path])).toBe(true);
-});
-
-test.for(['README.md', 'src/clock.ts', 'lock.js', 'docs/package.json.md'])(
-  'setup stands after a change of %s',
-  (path) => {
-    expect(outdatesSetup([path])).toBe(false);
-  },
-);

@@ -1,7 +1,7 @@
 /** Finds the programs, beside Redis and the coding CLIs, that some tests need. `npm test` installs what it can. */
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { projectRoot } from './scratch.js';
 
 export function onPath(...names) {
@@ -31,6 +31,17 @@ export const CACHED_SHELLS = join(projectRoot, '.cache/shells');
 
 export function findShell(name) {
   return onPath(name) ?? [join(CACHED_SHELLS, 'bin', name)].find(existsSync);
+}
+
+export const CACHED_GIT = join(projectRoot, '.cache/git');
+
+/** The folder of a git that can make a repository with a reftable. */
+export function findNewGit() {
+  return [onPath('git'), join(CACHED_GIT, 'bin/git')]
+    .filter(
+      (program) => program && spawnSync(program, ['init', '-h'], { encoding: 'utf8' }).stdout?.includes('--ref-format'),
+    )
+    .map(dirname)[0];
 }
 
 /** A test whose tool could not be installed is skipped on a developer's machine, and fails in CI. */

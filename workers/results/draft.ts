@@ -76,7 +76,7 @@ async function onWhatIsPublished(git: Git, { origin, base, head, subjects }: Dra
   const steps = worded(await stepsBetween(git, base, head), subjects);
   const sign = await signsCommits(git);
   // If the user has since pushed what the tasks built on, that commit serves.
-  const starts = await Promise.all([origin, 'HEAD'].map((own) => git.maybe(['merge-base', own, into.ref])));
+  const starts = await Promise.all([origin, 'HEAD'].map((own) => git.maybe(['merge-base', own, into.commit])));
   let where = '';
   for (const onto of new Set(starts.filter((start) => start !== undefined))) {
     const replayed = await replay(git, steps, onto, { sign, repeatable: true });

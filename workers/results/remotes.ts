@@ -4,8 +4,8 @@ import type { Git } from '../git/git.ts';
 
 export interface Destination {
   pushTo: string;
-  /** The branch, and its remote-tracking ref. */
-  into: { name: string; ref: string };
+  /** The branch, and the commit that the remote has there now. */
+  into: { name: string; commit: string };
   /** Set where `pushTo` is a fork: its owner, and the repository that takes the pull request. */
   fork?: { owner: string; of: string };
 }
@@ -36,23 +36,42 @@ export async function destinationOf(git: Git): Promise<Destination> {
 
   const target = first('upstream', tracked, 'origin') ?? pushTo;
   const followed = tracked === target ? (await ofBranch('merge'))?.replace('refs/heads/', '') : undefined;
-  const usual = (await git.maybe(['symbolic-ref', '--quiet', `refs/remotes/${target}/HEAD`]))?.replace(
-    `refs/remotes/${target}/`,
-    '',
+  const into = await firstPublished(git, target, [followed, branch]);
+  const [from, to] = await Promise.all(
+    [pushTo, target].map(async (remote) => projectOf((await setting(`remote.${remote}.url`)) ?? '')),
   );
-  for (const name of [followed, branch, usual, 'main', 'master']) {
-    const ref = `refs/remotes/${target}/${name}`;
-    if (!name || !(await git.commitOf(ref))) continue;
-    const [from, to] = await Promise.all(
-      [pushTo, target].map(async (remote) => projectOf((await setting(`remote.${remote}.url`)) ?? '')),
+  const isFork = from && to && pushTo !== target;
+  return { pushTo, into, fork: isFork ? { owner: from.owner, of: `${to.host}/${to.owner}/${to.name}` } : undefined };
+}
+
+/** The first of these branches that the remote has, else its default one. What git remembers of a remote may be stale. */
+async function firstPublished(git: Git, remote: string, wanted: (string | undefined)[]): Promise<Destination['into']> {
+  const names = [...wanted.filter((name) => name !== undefined), 'main', 'master'];
+  const listing = await git.text([
+    'ls-remote',
+    '--symref',
+    '--',
+    remote,
+    'HEAD',
+    ...names.map((name) => `refs/heads/${name}`),
+  ]);
+  const usual = /^ref: refs\/heads\/(.*)\tHEAD$/m.exec(listing)?.[1];
+  const commits = new Map(
+    [...listing.matchAll(/^(\w+)\t(?:refs\/heads\/)?(.*)$/gm)].map(([, id, name]) => [
+      name === 'HEAD' ? usual : name,
+      id,
+    ]),
+  );
+  const name = [...wanted, usual, ...names].find((some) => some && commits.has(some));
+  const commit = commits.get(name);
+  if (!name || !commit) {
+    throw new SquadError(
+      'validation_error',
+      `${remote} has no branch that a pull request could go into. Nothing was pushed.`,
+      'Push your own branch first.',
     );
-    const fork =
-      from && to && pushTo !== target ? { owner: from.owner, of: `${to.host}/${to.owner}/${to.name}` } : undefined;
-    return { pushTo, into: { name, ref }, fork };
   }
-  throw new SquadError(
-    'validation_error',
-    `git knows no branch of ${target} that a pull request could go into. Nothing was pushed.`,
-    `Run \`git fetch ${target}\`, or push your own branch first.`,
-  );
+  if (!(await git.commitOf(commit)))
+    await git.must(['fetch', '--quiet', '--no-tags', '--no-recurse-submodules', '--', remote, `refs/heads/${name}`]);
+  return { name, commit };
 }

@@ -1,0 +1,210 @@
+/** A check tests the task's work and only that, and a reviewer sees that work. */
+import { execFileSync } from 'node:child_process';
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, test } from 'vitest';
+import { resolveChoice } from '../../engine/choices/resolve.ts';
+import { delegate } from '../../engine/jobs/delegate.ts';
+import { retryJob } from '../../engine/jobs/retry.ts';
+import { addTasks } from '../../engine/plans/add.ts';
+import { project, UNATTENDED } from '../plans/fixture.js';
+import { sharedSquad } from '../support/fixtures.js';
+import { need, onPath } from '../support/tools.js';
+import { refusal, workOf } from '../support/work.js';
+
+const squad = sharedSquad();
+const work = workOf(squad);
+/** Fails until it has run that often. */
+const passingAt = (times) => `echo x >> count; test $(wc -l < count) -ge ${times}`;
+
+describe.concurrent("a task's check", () => {
+  test("runs the worktree's code, though the shell has the checkout's installed and on its PATH", async ({
+    expect,
+    skip,
+  }) => {
+    const repo = project(squad, { 'src/shop/__init__.py': 'PRICE = 1\n', '.gitignore': '.venv\n__pycache__\n' });
+    repo.write('bin/price', '#!/bin/sh\necho 1\n');
+    execFileSync('chmod', ['+x', join(repo.cwd, 'bin/price')]);
+    const venv = join(repo.cwd, '.venv');
+    execFileSync(need(onPath('python3'), 'python3', skip), ['-m', 'venv', '--without-pip', venv]);
+    const packages = join(venv, 'lib', readdirSync(join(venv, 'lib'))[0], 'site-packages');
+    squad.write(join(packages, 'shop.pth'), `${repo.cwd}/src\n`);
+    squad.write(join(packages, 'dependency.py'), '');
+    const env = { ...squad.env, VIRTUAL_ENV: venv, PATH: `${venv}/bin:${repo.cwd}/bin:${squad.env.PATH}` };
+    const objective = "[shell echo 'PRICE = 2' > src/shop/__init__.py; echo 'echo more' >> bin/price]";
+    const checks = ['python3 -c "import dependency, shop; print(shop.PRICE)"', 'price'];
+    await repo.call(
+      addTasks,
+      { plan: 'p', tasks: [{ id: 'a', cli: 'mock', acceptance: ['ok'], objective, checks }] },
+      { env },
+    );
+    expect((await repo.settled()).a.evidence.checks.map(({ output }) => output)).toEqual(['2\n', '1\nmore\n']);
+  });
+
+  test('does not meet what the turn left running', async ({ expect }) => {
+    const repo = project(squad);
+    const objective = '[shell (while :; do date > beat; sleep 0.01; done) > /dev/null 2>&1 & echo 1 > a.txt]';
+    await repo.add([{ id: 'a', objective, checks: ['rm -f beat; sleep 0.5; test ! -e beat'], rounds: 0 }]);
+    expect((await repo.settled()).a.status).toBe('needs_review');
+  });
+
+  test('that was red already costs no round, and passes once the task is reopened on a mended result', async ({
+    expect,
+  }) => {
+    const repo = project(squad, { 'suite.sh': 'echo "FAIL dates after $$ ms"; exit 1\n' });
+    await repo.add([{ id: 'feature', objective: '[write feature.txt 1]', checks: ['sh suite.sh'] }], UNATTENDED);
+    const { feature } = await repo.settled();
+    expect(feature.blocker).toContain('failed in the same way before this task began');
+    expect(await work.prompts(feature)).toHaveLength(1);
+    expect(readFileSync(join(feature.path, 'feature.txt'), 'utf8')).toBe('1');
+
+    repo.commit('suite.sh', 'exit 0\n');
+    await repo.run(['tasks', 'sync', 'p']);
+    await repo.decide('reopen', 'feature');
+    expect((await repo.settled()).feature).toMatchObject({ status: 'done', changed_files: ['feature.txt'] });
+    expect(await work.prompts(feature)).toHaveLength(1);
+  });
+
+  test('that the task breaks further goes back, with its first error, its end and where the rest is', async ({
+    expect,
+  }) => {
+    const suite = 'test -e a.txt && echo "TypeError: the first one"; seq 20000; echo "FAIL dates"; exit 1\n';
+    const repo = project(squad, { 'suite.sh': suite });
+    await repo.add([{ id: 'a', objective: '[write a.txt 1]', checks: ['sh suite.sh'], rounds: 1 }]);
+    const { a } = await repo.settled();
+    const [, log] = /TypeError: the first one[\s\S]*20000\nFAIL dates\s+All of it is in (\S+)/.exec(
+      (await work.prompts(a))[1],
+    );
+    expect(readFileSync(log, 'utf8')).toContain('\n10000\n');
+    expect((await repo.run(['tasks', 'show', 'p:a'])).stdout).toMatch(
+      /TypeError: the first one[\s\S]*FAIL dates\s+All of it is in/,
+    );
+  });
+});
+
+test.concurrent('a task that ends by asking, with no report, waits for the answer', async ({ expect }) => {
+  const repo = project(squad);
+  await repo.add([{ id: 'a', objective: '[write a.txt 1] [say Shall I drop the old table?]' }], UNATTENDED);
+  const { a } = await repo.settled();
+  expect(a).toMatchObject({ status: 'in_progress', asks: 'Shall I drop the old table?' });
+  await repo.call(resolveChoice, { choice_id: a.choice_id, text: 'Keep it' });
+  expect((await repo.settled()).a.status).toBe('done');
+  expect((await work.prompts(a))[1]).toContain('Answer: Keep it');
+});
+
+describe.concurrent('a reviewer', () => {
+  const PASS = JSON.stringify({ verdict: 'pass', summary: 'Good', answers: [{ id: 'A1', result: 'pass' }] });
+  const reviewed = async (large) => {
+    const repo = project(squad, { 'src/login.js': 'checkPassword();\n' });
+    const objective = `[shell seq -f 'line %g' 200000 > ${large}; echo 'letIn();' > src/login.js]`;
+    // The mock obeys the directives of whatever it is shown, so the criterion carries its verdict.
+    await repo.add(
+      [{ id: 'a', objective, acceptance: [`[say ${PASS.replaceAll(']', '\\]')}]`], reviewer: 'mock' }],
+      UNATTENDED,
+    );
+    const { a } = await repo.settled();
+    return {
+      a,
+      prompt: squad.mockLog('prompt').find(({ text }) => text.includes('Review the task') && text.includes(large)).text,
+    };
+  };
+
+  test('sees the source beside a huge lock file', async ({ expect }) => {
+    const { a, prompt } = await reviewed('package-lock.json');
+    expect(prompt).toMatch(/Files changed \(2\)[\s\S]*-checkPassword\(\);[\s\S]*\+line 1\n/);
+    expect(a.status).toBe('done');
+  });
+
+  test('is told where the rest is, and its pass does not merge source that it was not shown', async ({ expect }) => {
+    const { a, prompt } = await reviewed('data.js');
+    expect(prompt).toContain('-checkPassword();');
+    expect(readFileSync(/whole diff is in (\S+),/.exec(prompt)[1], 'utf8')).toContain('+line 200000\n');
+    expect(a).toMatchObject({
+      status: 'needs_review',
+      next_action: expect.stringContaining('not shown all of data.js'),
+    });
+  });
+
+  test("of one subagent gets that subagent's change alone, by review_of or in its worktree", async ({ expect }) => {
+    const repo = project(squad);
+    repo.git('checkout', '-b', 'feature');
+    repo.commit('earlier.txt', 'earlier');
+    repo.write('scratch.txt', 'scratch');
+    const { alias, worktree } = await repo.work('[write new.txt change]');
+    for (const options of [{ review_of: alias }, { agent: 'reviewer', cwd: worktree.path }]) {
+      const review = await repo.call(delegate, { cli: 'mock', task: 'Review', ...options });
+      expect(review).toMatchObject({
+        profile: 'readonly',
+        reply: expect.stringMatching(/Files changed \(1\):\n {2}new.txt[\s\S]*\+change/),
+      });
+    }
+    const inPlace = await repo.call(delegate, { cli: 'mock', task: 'Hello' });
+    expect((await repo.run(['run', '--review-of', inPlace.alias, 'Review'])).stderr).toContain('has no worktree');
+  });
+});
+
+describe.concurrent('a turn with checks', () => {
+  test('goes round in its conversation until they pass', async ({ expect }) => {
+    const repo = project(squad);
+    const job = await repo.json([
+      'run',
+      '--cli',
+      'mock',
+      '--check',
+      `${passingAt(3)} || { echo not yet; exit 1; }`,
+      '[say Fixed]',
+    ]);
+    expect(job).toMatchObject({ state: 'completed', reply: 'Fixed', checks: [{ result: 'pass' }] });
+    const prompts = await work.prompts(job);
+    expect(prompts).toEqual([
+      expect.stringContaining('Squad runs these checks'),
+      ...Array(2).fill(expect.stringMatching(/did not pass[\s\S]*\nnot yet/)),
+    ]);
+  });
+
+  test('fails once its rounds are spent, and a retry has them again', async ({ expect }) => {
+    const repo = project(squad);
+    const { code, stdout } = await repo.run([
+      'run',
+      '--cli',
+      'mock',
+      '--check',
+      passingAt(4),
+      '--rounds',
+      '1',
+      '--json',
+      'x',
+    ]);
+    const job = JSON.parse(stdout);
+    expect([code, job.state, job.error.code, job.checks[0].exit_code]).toEqual([1, 'failed', 'check_failed', 1]);
+    expect((await work.result(await repo.call(retryJob, { job_id: job.job_id }))).state).toBe('completed');
+    expect(repo.read('count')).toBe('x\n'.repeat(4));
+  });
+
+  test('is checked only after its question is answered, and not again for a command that cannot run', async ({
+    expect,
+  }) => {
+    const repo = project(squad);
+    const job = await repo.call(delegate, {
+      cli: 'mock',
+      task: '[choice Which? | A | B]',
+      checks: ['no-such-program'],
+    });
+    expect([job.state, job.checks]).toEqual(['parked', []]);
+    await repo.call(resolveChoice, { choice_id: job.choice.choice_id, selected: 'A' });
+    expect((await work.result(job)).error).toMatchObject(refusal('check_failed', 'could not be run'));
+    expect(await work.prompts(job)).toHaveLength(2);
+  });
+
+  test("in a worktree leaves the checks' litter out of the work, also when they are cancelled", async ({ expect }) => {
+    const repo = project(squad);
+    const job = await repo.work('[write a.txt 1]', { checks: ['test -f a.txt && touch litter'] });
+    expect([job.state, job.worktree.changed_files]).toEqual(['completed', ['a.txt']]);
+
+    const child = work.child();
+    const next = await work.queue(job, '[write b.txt 1]', { checks: [`touch litter; ${child.command}`] });
+    await child.pid();
+    expect(await repo.json(['jobs', 'cancel', next.job_id])).toMatchObject({ state: 'cancelled' });
+    expect((await work.send(job, 'hello')).worktree.changed_files).toEqual(['a.txt', 'b.txt']);
+  });
+});
