@@ -2,7 +2,7 @@
 import { preview } from '../../adapters/text.ts';
 
 const TELLS_OF_FAILURE =
-  /\b(FAIL(ED|URE)?|ERROR|[Ee]rror(\[\w+\]| [A-Z]+\d+)?(?=:)|\w+(Error|Exception)|[Ff]ailed|Failure|Traceback|panic(ked)?|fatal)\b|^\s*(not ok\b|[✗✘✖×●] )/;
+  /\b[Ee]rror(\[\w+\]| [A-Z]+\d+)?:|\b(FAIL(ED|URE)?|ERROR|\w+(Error|Exception)|[Ff]ailed|Failure|Traceback|panic(ked)?|fatal)\b|^\s*(not ok\b|[✗✘✖×●] )/;
 /** A test that passed may have "error" in its name, and a summary may count no failures. */
 const TELLS_OF_SUCCESS = /^\s*(ok\b|PASS\b|--- PASS|[✓✔√] |# Subtest)|\b(PASSED|\.\.\. ok)\b|\b0 (failed|errors?)\b/;
 const EXCERPT = { before: 2, after: 20, chars: 2500 };

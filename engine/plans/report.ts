@@ -60,21 +60,18 @@ const QUESTION_CHARS = 4000;
 
 /** The end of a reply that gives no report and asks something instead. Its subagent has stopped to wait. */
 export function closingQuestion(reply: string): string | undefined {
-  const paragraphs = reply
-    .trim()
-    .slice(-QUESTION_CHARS)
-    .split(/\n\s*\n/);
-  const isList = (paragraph: string) => paragraph.split('\n').every((line) => LIST_ITEM.test(line) || /^\s/.test(line));
+  const text = reply.trim().slice(-QUESTION_CHARS);
+  const lines = text.split('\n');
   // The options may follow the question.
-  const ending = paragraphs
-    .slice(
-      Math.max(
-        0,
-        paragraphs.findLastIndex((paragraph) => !isList(paragraph)),
-      ),
-    )
-    .join('\n\n');
-  const prose = ending.replace(/```[\s\S]*?(```|$)|`[^`]*`/g, '');
-  const asks = /[?？؟][*_)]*(\s|$)|？/.test(prose) || ASKS_IN_OTHER_WORDS.test(prose);
+  const last = Math.max(
+    0,
+    lines.findLastIndex((line) => /^\S/.test(line) && !LIST_ITEM.test(line)),
+  );
+  const prose = lines
+    .slice(last)
+    .join('\n')
+    .replace(/`[^`]*`/g, '');
+  const asks = /[?؟][*_)]*(\s|$)|？/.test(prose) || ASKS_IN_OTHER_WORDS.test(prose);
+  const ending = lines.slice(lines.lastIndexOf('', last) + 1).join('\n');
   return asks && readReport(reply, '').outcome === 'unstated' ? ending : undefined;
 }

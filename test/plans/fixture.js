@@ -24,7 +24,7 @@ export function project(squad, files) {
       git('commit', '-m', message);
     },
     /** One turn of a new subagent in a worktree. */
-    work: (task, options) => call(delegate, { cli: 'mock', worktree: true, task, ...options }),
+    work: (task, options) => call(delegate, { cli: 'mock', worktree: true, task, ...options }, { isPerson: true }),
     json: (args) => squad.json(args, { cwd }),
     run: (args, options) => squad.run(args, { cwd, ...options }),
     add: (tasks, { defaults, ...more } = {}) =>

@@ -231,6 +231,7 @@ test.concurrent('a subagent is told where its copy is, gets the local files, and
   for (const path of [...local, '.env.other', 'node_modules/x/.env']) repo.write(path, path);
   const job = await repo.work(
     `[shell find . -type f ! -name '.git*' | sort; echo new > '${repo.cwd}/app.txt'] [instructions]`,
+    { permission_profile: 'full' },
   );
   expect(job.reply).toContain(
     ['.env', '.worktreeinclude', 'app.txt', ...local.slice(1)].map((path) => `./${path}\n`).join(''),

@@ -20,8 +20,10 @@ const files = (repo, commit = 'squad/p/result') => repo.git('ls-tree', '--name-o
 
 /** A plan whose tasks are all merged, in this order. */
 async function finished(tasks, repo = project(squad)) {
-  await repo.add(tasks, { ...UNATTENDED, concurrency: 1 });
-  await repo.settled();
+  for (const task of tasks) {
+    await repo.add([task], UNATTENDED);
+    await repo.settled();
+  }
   return repo;
 }
 

@@ -10,7 +10,7 @@ import { copiesOfSecrets } from '../git/private-files.ts';
 import { type WorkingTree, workingTree } from '../git/snapshot.ts';
 import { copyLocalFiles } from './local-files.ts';
 import { addWorktree, clearLocks, ownDirectory, removeWorktree } from './registration.ts';
-import { changedSubmodules, ignoredWork, type Stock, submoduleStates } from './unsaved.ts';
+import { changedSubmodules, ignoredWork, partingTime, type Stock, submoduleStates } from './unsaved.ts';
 
 export const SAVED_SUBJECT = 'Work of a subagent';
 /** Past this, what was copied or made by setup is listed by its folders. */
@@ -61,7 +61,7 @@ export class Checkout {
     const isTouched = worktree.setup !== undefined || copied.length > 0;
     if (isTouched) await git.must(['reset', '--hard', '--quiet']);
     const leftOut = isTouched ? [...new Set([...copied, ...(await this.untracked())])] : [];
-    const stock = { at: Date.now(), ignored: [], submodules: await submoduleStates(git, 'HEAD') };
+    const stock = { at: await partingTime(worktree.path), ignored: [], submodules: await submoduleStates(git, 'HEAD') };
     this.saveState({ common, leftOut, setUpOn: worktree.head ?? worktree.base, stock });
   }
 
@@ -151,7 +151,8 @@ export class Checkout {
     await this.restore(commit);
     const { stock = NO_STOCK, ...state } = this.readyState();
     const submodules = ownsSubmodules ? await submoduleStates(this.git, commit) : stock.submodules;
-    this.saveState({ ...state, busyAt: undefined, stock: { ...stock, at: Date.now(), submodules } });
+    const at = await partingTime(this.worktree.path);
+    this.saveState({ ...state, busyAt: undefined, stock: { ...stock, at, submodules } });
   }
 
   /** Saves what is there and removes the directory, unless that has work which no commit can hold. */

@@ -1,6 +1,7 @@
 /** Finds the work in a worktree that no commit can hold. */
-import { existsSync, lstatSync, readdirSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../../engine/home.ts';
 import { isDisposable } from '../../engine/worktrees/file-kinds.ts';
 import { type Git, nameOf } from '../git/git.ts';
@@ -16,6 +17,20 @@ export interface Stock {
   ignored: string[];
   /** What the setup left in each submodule. */
   submodules: Record<string, string>;
+}
+
+/**
+ * A time that parts the files written so far from all later ones. A file system's clock moves in steps, so this reads it
+ * by touching `folder`, and waits for its next step.
+ */
+export async function partingTime(folder: string): Promise<number> {
+  const touch = () => {
+    utimesSync(folder, new Date(), new Date());
+    return statSync(folder).ctimeMs;
+  };
+  const time = touch();
+  while (touch() === time) await sleep(1);
+  return time;
 }
 
 /** Ignored and private files that were written after the stock was taken, but for dependencies and build output. */
