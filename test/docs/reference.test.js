@@ -23,9 +23,9 @@ const MEANINGS = {
   choice_settled: 'The choice was answered or withdrawn before',
   subagent_closed: 'The subagent was closed for good',
   idempotency_conflict: 'The key was used for another request',
-  apply_conflict: 'Applying would overwrite a change of yours',
-  check_failed: "A task's evidence does not pass",
-  git_failed: 'Git refused, or a worktree could not be made',
+  apply_conflict: 'The work conflicts with a change of yours, so nothing was changed',
+  check_failed: "A turn's checks, or a task's evidence, do not pass",
+  git_failed: 'Git refused, a worktree could not be made, or a submodule was changed in one',
   context_guard: "The subagent's context is [too full](context.md)",
   context_lost: 'The CLI no longer has the conversation',
   depth_limit: 'A subagent may not [delegate](agents.md) this deep',
@@ -129,7 +129,8 @@ MCP, HTTP and \`--json\` give the same object.
 | \`reply\`, \`output\` | The final text; the checked object, where a schema was given |
 | \`truncated\`, \`artifact_id\` | Over MCP, where the reply was [cut](mcp.md#size) |
 | \`choices\` | The pending ones: \`{choice_id, kind, question, options, recommendation}\` |
-| \`worktree\` | \`{path, branch, base, changed_files, diff_artifact_id}\`, where it has one |
+| \`worktree\` | \`{path, branch, base, changed_files, diff_artifact_id, left_behind}\`, where it has one |
+| \`checks\` | \`[{command, result, exit_code, output}]\`, where it has any. Long output adds \`first_error\` and \`log\` |
 | \`error\` | \`{code, message, hint}\` |
 | \`usage\`, \`context\` | This job's tokens and cost; the [conversation's size](context.md) |
 | \`notices\` | Short lines, such as other jobs that finished or a fallback that was taken |

@@ -21,6 +21,10 @@ const program = (squad, name, script) =>
 /** By a block's first line: the CLIs that it needs, what else its page takes for given, and what it must print. */
 const RUN = {
   'squad run --cli mock --count 3 --profile readonly --alias idea "Suggest a name"': { prints: 'idea-3' },
+  'squad run --cli mock --check "test -f done.txt" "[write done.txt yes]"': {
+    prepare: (_squad, code) => `${code}cat done.txt`,
+    prints: /yes$/,
+  },
   'npm install --global --install-links .': {
     clis: ['codex'],
     prepare: (_squad, code) => code.replace(/^npm .*/, ''),
@@ -54,9 +58,10 @@ const RUN = {
   },
   'squad run --worktree --cli codex,claude,opencode --alias try "Make the parser accept tabs"': {
     clis: ['codex', 'claude', 'opencode'],
-    script: thenReport({ shell: 'echo tabs > parser.txt' }),
+    script: (request) =>
+      request.lastUserText.includes('Review this') ? 'Good' : thenReport({ shell: 'echo tabs > parser.txt' })(request),
     prepare: (_squad, code) => `${code}git status --short`,
-    prints: /\+tabs.*\?\? parser\.txt/s,
+    prints: /\+tabs.*Good.*\?\? parser\.txt/s,
   },
   'squad tasks add plan.yml': {
     prepare(squad, code) {
