@@ -5,6 +5,7 @@ import { Git } from './git/git.ts';
 import { forgetCommits, freeBranch, keepCommit, placeBranch, removeBranch } from './results/branch.ts';
 import { openDraft } from './results/draft.ts';
 import { rewrite, soundTip } from './results/rewrite.ts';
+import { bridgeToCheckout } from './worktrees/merge.ts';
 import { lookAtWork, takeWork } from './worktrees/present-work.ts';
 import { snapshot } from './worktrees/start.ts';
 
@@ -17,10 +18,11 @@ export const gitPorts: GitPorts = {
   apply: (home, site, work, syncCommand, wording) => applyWork(home, gitAt(site), work, syncCommand, wording),
   lookAtWork,
   takeWork,
+  prepareSync: (site, worktree, head, now) => bridgeToCheckout(gitAt(site), worktree, head, now),
   freeBranch: (site, branch, commit) => freeBranch(gitAt(site), branch, commit),
   placeResult: (site, result) => placeBranch(gitAt(site), result),
   resultTip: (site, result) => soundTip(gitAt(site), result),
-  rewriteResult: (site, result, { without, ontoHead }) => rewrite(gitAt(site), result, without, ontoHead),
+  rewriteResult: (site, result, change) => rewrite(gitAt(site), result, change),
   removeResult: (site, branch, tip) => removeBranch(gitAt(site), branch, tip),
   keepCommit: (site, owner, commit) => keepCommit(gitAt(site), owner, commit),
   forgetCommits: (site, owner) => forgetCommits(gitAt(site), owner),

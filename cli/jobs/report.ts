@@ -14,7 +14,7 @@ export function reportJob(out: Output, job: JobResult): void {
   for (const notice of job.notices) out.note(notice, 'yellow');
   for (const { text, tone } of isFinal(job.state) ? (job.checks ?? []).flatMap((run) => runLines(run)) : [])
     out.note(text, tone);
-  if (job.worktree && isFinal(job.state)) {
+  if (job.worktree && !job.worktree.merges_into && isFinal(job.state)) {
     const { branch, changed_files: files } = job.worktree;
     const alias = shellWord(job.alias);
     const next =

@@ -37,6 +37,7 @@ export async function apply(
   out.result(result, () => {
     if (result.status === 'applied') reportApplied(out, result.repository, result.changed_files, result.commits);
     else out.line(`"${result.alias}" has no change${result.left_behind ? ' under git' : ''} that your checkout lacks.`);
+    for (const notice of result.notices) out.note(notice, 'yellow');
     noteLeftBehind(out, result);
   });
 }

@@ -32,7 +32,13 @@ export function taskRows(tasks: TaskSummary[]): Cell[][] {
     const tone = toneOfState(task.status);
     const detail =
       task.blocker ?? (task.status === 'needs_review' && !task.step ? task.title : task.next_action) ?? task.title;
-    return [{ text: picture, tone }, task.id, stateCell(task.status, task), task.cli, questionOr(detail, task)];
+    return [
+      { text: picture, tone },
+      task.id,
+      stateCell(task.status, task),
+      task.cli,
+      questionOr(task.paused_until ? detail.replace(/^Paused until \S+ /, '') : detail, task),
+    ];
   });
 }
 

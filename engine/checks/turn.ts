@@ -73,7 +73,7 @@ export function repairRequest({ faults = [], runs = [], commands }: TurnChecks):
 
 /** Notes what the checks found, and says what follows. */
 export function judgeTurn(
-  { alias }: Job,
+  { alias, writes_in }: Job,
   checks: TurnChecks,
   checked: Checked | undefined,
 ): 'pass' | 'repair' | Problem {
@@ -94,6 +94,7 @@ export function judgeTurn(
   // A check that could not be started says nothing about the work, so the subagent has nothing to mend.
   if (checked.unresolved.length === 0 && !checked.runs.some(({ result }) => result === 'fail'))
     return failure(faults.join(' '), 'Correct the command, or install what it needs.');
+  if (!writes_in) return failure(faults.join(' '), `"${alias}" is read-only, so it was not asked to mend that.`);
   if (checks.used >= checks.rounds) {
     const tries = checks.used > 0 ? ` It was sent back ${checks.used === 1 ? 'once' : `${checks.used} times`}.` : '';
     return failure(`${faults.join(' ')}${tries}`, `Send "${alias}" a hint, or retry the job for more rounds.`);

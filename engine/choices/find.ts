@@ -3,10 +3,10 @@ import { preview } from '../../adapters/text.ts';
 import type { Caller } from '../caller.ts';
 import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
+import { findRecipient } from '../plans/author.ts';
 import { listChoiceCandidates, wholeChoiceId } from '../prefixes.ts';
 import { keys, scopes } from '../store/keys.ts';
 import { checkDescendant } from '../subagents/family.ts';
-import { findSubagent } from '../subagents/find.ts';
 import type { Subagent } from '../subagents/subagent.ts';
 import { hasSeen } from './shown.ts';
 
@@ -15,7 +15,7 @@ const QUOTED_CHARS = 2000;
 /** A whole id wins over an alias, and an alias over the start of an id. */
 export async function choiceIdOf(engine: Engine, caller: Caller, word: string, session_id?: string): Promise<string> {
   if (await engine.store.redis.exists(keys.choice(word))) return word;
-  const asker = await findSubagent(engine, caller, { alias: word, session_id }).catch((error) => {
+  const asker = await findRecipient(engine, caller, { alias: word, session_id }).catch((error) => {
     if (error instanceof SquadError && error.code === 'subagent_not_found') return error;
     throw error;
   });

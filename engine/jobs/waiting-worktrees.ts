@@ -6,6 +6,7 @@ import { keys, type Scope } from '../store/keys.ts';
 import { variablesOf } from '../subagents/environment.ts';
 import { findSubagent } from '../subagents/find.ts';
 import type { Subagent } from '../subagents/subagent.ts';
+import { shortfallOf } from '../worktrees/find.ts';
 import { describeWorktree, type Worktree } from '../worktrees/worktree.ts';
 
 /** Newest first. A plan speaks for the worktrees of its tasks, and a subagent at work has nothing to apply yet. */
@@ -29,6 +30,7 @@ export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Sc
       host,
       last_seen_at: iso(last_seen_at),
       ...describeWorktree(worktree),
+      notices: await shortfallOf(engine, subagent),
     });
   }
   return waiting;

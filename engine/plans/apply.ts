@@ -15,7 +15,9 @@ import { type Plan, resultBranch, type Task } from './plan.ts';
 import { settleResult, siteOf } from './result.ts';
 import { describePlan } from './view.ts';
 
-interface Shipped extends Pick<Applied, 'commits'> {
+const OTHER_FILES = 'The checks ran together with local changes that are not on this branch.';
+
+interface Shipped extends Pick<Applied, 'commits' | 'notices'> {
   status: 'applied' | 'nothing_to_apply' | 'draft_opened' | 'draft_updated';
   changed_files?: string[];
   url?: string;
@@ -42,7 +44,7 @@ export const applyPlan = operation(
       );
     const { plan, tip, wasMovedBack } = await settleResult(engine, caller, await findPlan(engine, caller, args.plan));
     // What was applied or pushed earlier may have to be taken back.
-    if (tip === plan.base && (args.draft_pr || !plan.applied))
+    if (tip === plan.base && !(args.draft_pr ? plan.drafted : (plan.applied ?? plan.absorbed)))
       throw new SquadError(
         'validation_error',
         `The plan ${plan.name} has no accepted changes yet.`,
@@ -50,7 +52,7 @@ export const applyPlan = operation(
       );
     const tasks = await engine.store.readAll(plan.nodes.map(({ id }) => keys.task(plan.id, id)));
     const done = tasks.filter((_, index) => plan.nodes[index]?.status === 'done');
-    const { record, summary, ...shipped } = args.draft_pr
+    const { record, summary, notices, ...shipped } = args.draft_pr
       ? await toDraft(engine, caller, plan, tip, done, subjectsOf(tasks))
       : await toCheckout(engine, caller, plan, tip, args.commit ? subjectsOf(tasks) : undefined);
     const after = await engine.transact(async (tx) => {
@@ -66,6 +68,7 @@ export const applyPlan = operation(
       ...shipped,
       unfinished: plan.nodes.filter(({ status }) => status !== 'done' && status !== 'cancelled').map(({ id }) => id),
       notices: [
+        ...notices,
         ...(wasMovedBack ? [moved] : []),
         ...reopenedNotices(plan, tasks),
         ...(await leftBehindNotices(engine, done)),
@@ -87,8 +90,8 @@ async function toCheckout(
   head: string,
   subjects?: Record<string, string>,
 ): Promise<Shipped> {
-  const { name, repository, base, applied, committed } = plan;
-  const work = { base, head, applied, committed };
+  const { name, repository, base, applied, committed, absorbed } = plan;
+  const work = { base, head, applied, committed, absorbed };
   const site = siteOf(engine, caller, plan);
   const done = await engine.ports.git.apply(
     engine.home,
@@ -101,6 +104,7 @@ async function toCheckout(
     status: done.already ? 'nothing_to_apply' : 'applied',
     changed_files: done.files,
     commits: done.commits,
+    notices: done.notices,
     record: { applied: head, committed: done.tip ? { head, as: done.tip, at: engine.now() } : committed },
     summary: `${done.commits?.length ? 'committed' : 'applied'} to ${repository}`,
   };
@@ -115,12 +119,18 @@ async function toDraft(
   subjects: Record<string, string>,
 ): Promise<Shipped> {
   const { name, origin, base } = plan;
-  const text = { title: name, body: draftBody(name, done, subjects), subjects };
+  const text = { title: name, body: draftBody(name, done, subjects), caveat: OTHER_FILES, subjects };
   const request = { origin, base, head, branch: `squad/${name}/pr`, pushed: plan.pushed, ...text };
-  const { url, created, pushed } = await engine.ports.git.openDraft(siteOf(engine, caller, plan), request);
+  const { url, created, pushed, isOnOtherFiles } = await engine.ports.git.openDraft(
+    siteOf(engine, caller, plan),
+    request,
+  );
   return {
     status: created ? 'draft_opened' : 'draft_updated',
     url,
+    notices: isOnOtherFiles
+      ? ['What you have not committed or pushed is left out of the draft, though the checks ran with it.']
+      : [],
     record: { drafted: head, draft_url: url, pushed },
     summary: `pushed for the draft ${url}`,
   };

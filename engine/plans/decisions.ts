@@ -29,7 +29,8 @@ function accept(ledger: Ledger, entry: Entry, actor: string, note?: string): voi
       ledger,
       entry,
       `is ${node.status}, and only a task that has passed its checks can be accepted`,
-      task.blocker?.reason ?? (node.status === 'cancelled' ? 'Reopen it first.' : 'Wait until it is needs_review.'),
+      task.blocker?.reason ??
+        (node.status === 'cancelled' ? 'Reopen it first.' : 'See what it waits for with `squad tasks ls`.'),
     );
   }
   task.acceptance = { by: actor, note };
@@ -93,7 +94,12 @@ async function blockDependents(ledger: Ledger, { node }: Entry, actor: string): 
 async function reopen(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
   const { node, task } = entry;
   if (!['blocked', 'done', 'cancelled'].includes(node.status))
-    throw refusal(ledger, entry, `is ${node.status}, so there is nothing to reopen`, 'Use revise to send it back.');
+    throw refusal(
+      ledger,
+      entry,
+      `is ${node.status}, so there is nothing to reopen`,
+      'Use revise to send it back. To hand it to another CLI, block it first.',
+    );
   if (node.busy) throw refusal(ledger, entry, 'is still being stopped', 'Try again in a moment.');
   task.rounds = { repairs: 0, reviews: 0 };
   const step = task.blocker?.step;

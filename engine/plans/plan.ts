@@ -61,6 +61,8 @@ export interface Plan extends Snapshot {
   /** The commit up to which the result is in the user's checkout. */
   applied?: string;
   committed?: Committed;
+  /** The user's commits that had some of the result when it was synced onto them. */
+  absorbed?: string[];
   /** The commit up to which it is in the draft. */
   drafted?: string;
   draft_url?: string;

@@ -5,7 +5,7 @@ import type { Engine } from '../engine.ts';
 import { SquadError } from '../errors.ts';
 import { keys } from '../store/keys.ts';
 import { variablesOf } from '../subagents/environment.ts';
-import type { ResultBranch, Rewritten, Site } from '../worktrees/ports.ts';
+import type { ResultBranch, ResultChange, Rewritten, Site } from '../worktrees/ports.ts';
 import { actorOf } from './find.ts';
 import { Ledger } from './ledger.ts';
 import { type Plan, resultBranch } from './plan.ts';
@@ -19,8 +19,8 @@ export function siteOf(engine: Engine, caller: Caller, { name, host, repository 
 }
 
 export function resultOf(plan: Plan): ResultBranch {
-  const { origin, base, head, replaced, applied, committed } = plan;
-  return { branch: resultBranch(plan), origin, base, head, replaced, applied, committed };
+  const { origin, base, head, replaced, applied, committed, absorbed } = plan;
+  return { branch: resultBranch(plan), origin, base, head, replaced, applied, committed, absorbed };
 }
 
 export const isMerging = ({ nodes }: Plan) => nodes.some(({ busy }) => busy?.step === 'integrate');
@@ -46,8 +46,7 @@ export async function settleResult(
   const site = siteOf(engine, caller, found);
   const { git } = engine.ports;
   for (let seen = found; ; ) {
-    const cancelled = seen.nodes.filter(({ status }) => status === 'cancelled').map(({ id }) => id);
-    const made = await git.rewriteResult(site, resultOf(seen), { without: [...cancelled, ...without], ontoHead });
+    const made = await git.rewriteResult(site, resultOf(seen), { ...(await tasksOf(engine, seen, without)), ontoHead });
     if ('stuck' in made) throw misfit(seen, made, ontoHead);
     const { tip, removed, wasMovedBack, ...result } = made;
     const isRewritten = result.head !== tip || result.base !== seen.base;
@@ -82,6 +81,17 @@ export async function settleResult(
   }
 }
 
+async function tasksOf({ store }: Engine, { id, nodes }: Plan, leaving: string[]): Promise<ResultChange> {
+  const having = (wanted: string) => nodes.filter(({ status }) => status === wanted).map((node) => node.id);
+  const without = [...having('cancelled'), ...leaving];
+  const done = without.length > 0 ? await store.readAll(having('done').map((task) => keys.task(id, task))) : [];
+  const changes = done.flatMap(({ spec, evidence }) =>
+    evidence ? { task: spec.id, from: evidence.base, to: evidence.commit, subject: spec.title } : [],
+  );
+  const isLeaving = ({ task }: { task: string }) => leaving.includes(task);
+  return { without, dropped: changes.find(isLeaving), kept: changes.filter((change) => !isLeaving(change)) };
+}
+
 async function moveBranch(engine: Engine, site: Site, plan: Plan): Promise<Plan> {
   if (!plan.replaced) return plan;
   await engine.ports.git.placeResult(site, resultOf(plan));
@@ -97,7 +107,7 @@ function misfit({ name }: Plan, { stuck, task, conflicts }: Extract<Rewritten, {
   const cause = ontoHead ? 'conflicts with your newer commits' : 'builds on the work that is to be taken out';
   const way = task
     ? `Take it out with \`squad tasks drop ${name}:${task}\` and try again. \`squad tasks reopen ${name}:${task}\` then does it anew.`
-    : 'Take that commit off the result branch with git, and try again.';
+    : 'Change the result branch with git instead.';
   return new SquadError(
     'apply_conflict',
     `The result stays as it is, because ${what} ${cause}, in ${listed(conflicts)}.`,

@@ -40,8 +40,7 @@ export function unseenByReviewer({ reviewer, scorecards }: Task): string[] {
 /** A check that is spelt out in the plan, and is not a suite of the project's, states the task's own goal. */
 const INLINE_ASSERTION =
   /(^|[;&|(!]\s*|\bif )(test|\[\[?|grep|rg|cmp|diff|cat|ls|jq|(node|ruby|perl) -e|python3? -c)\s/;
-const ASKS_FOR_GREEN =
-  /\b(fix|repair|mend|make|get)\b[^.\n]*\b(pass(es|ing)?|green|failing|failures?|broken|red)\b|\b(fix|repair|mend)\b[^.\n]*\b(tests?|checks?|build|lint|ci)\b/i;
+const ASKS_FOR_GREEN = /\b(fix|repair|mend)\b|\b(make|get)\b[^.\n]*\b(pass(es|ing)?|green)\b/i;
 
 /**
  * Whether a check failed just so before the task began, and is none of its business. Many a check is red until its task

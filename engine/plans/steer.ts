@@ -71,23 +71,36 @@ function setPaused(paused: boolean): Steer {
 
 /** What is merged stays, and so does a merge that is under way. */
 async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
-  const cancelled = new Set<string>();
+  const [cancelled, blocked] = [new Set<string>(), new Set<string>()];
   const cancelOpen = () =>
     change(engine, found, async (ledger) => {
       for (const node of ledger.plan.nodes) {
         if (node.status === 'done' || node.status === 'cancelled' || node.busy?.step === 'integrate') continue;
-        await DECIDE.cancel(ledger, await ledger.entry(node), actorOf(caller), 'its plan was cancelled');
-        cancelled.add(node.id);
+        // Cancelling one that was reopened would take its earlier work from under those that were merged after it.
+        const isBuiltOn = ledger.plan.nodes.some(
+          ({ status, depends_on }) => status === 'done' && depends_on.includes(node.id),
+        );
+        await DECIDE[isBuiltOn ? 'block' : 'cancel'](
+          ledger,
+          await ledger.entry(node),
+          actorOf(caller),
+          'its plan was cancelled',
+        );
+        (isBuiltOn ? blocked : cancelled).add(node.id);
       }
     });
   const first = await cancelOpen();
-  const isStill = ({ nodes }: Plan) => !nodes.some(({ busy, status }) => busy && status === 'cancelled');
+  const isStill = ({ nodes }: Plan) =>
+    !nodes.some(({ busy, status }) => busy && ['cancelled', 'blocked'].includes(status));
   // A merge that fails sends its task back to work.
   if (isMerging(first))
     await watchPlan(engine, found.id, (now) => !isMerging(now), patienceOf(caller)).then(cancelOpen);
   const stopped = await watchPlan(engine, found.id, isStill, patienceOf(caller, CANCEL_WAIT_MS));
-  const summary =
-    cancelled.size > 0 ? `Cancelled ${[...cancelled].join(', ')}.` : `${found.name} has no unfinished task.`;
+  const news = [
+    cancelled.size > 0 && `Cancelled ${[...cancelled].join(', ')}.`,
+    blocked.size > 0 && `Blocked ${[...blocked].join(', ')}, whose earlier work stays since merged tasks build on it.`,
+  ];
+  const summary = news.filter(Boolean).join(' ') || `${found.name} has no unfinished task.`;
   if (found.host !== engine.host) return { plan: stopped, summary };
   // A task that was reopened has work in the result from before.
   return settleResult(engine, caller, stopped).then(
@@ -132,8 +145,15 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
   });
   removeSubagentFiles(engine.home, plan.id);
   const isRemoved = await git.removeResult(site, branch, tip);
+  const committed = (plan.absorbed ?? []).map(
+    (commit) => `Part of its work is in your own commits up to ${commit.slice(0, 12)}.`,
+  );
   const ofResult = isRemoved
     ? tip !== plan.base && `To get its result back: git branch restored-${plan.name} ${tip}`
     : `${branch} stays, since it is in use.`;
-  return { plan, summary: `Removed ${plan.name}.`, notices: [...(ofResult ? [ofResult] : []), ...unmerged] };
+  return {
+    plan,
+    summary: `Removed ${plan.name}.`,
+    notices: [...(ofResult ? [ofResult] : []), ...unmerged, ...committed],
+  };
 }

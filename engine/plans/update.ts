@@ -113,8 +113,7 @@ function checkNothingBuildsOn({ name, nodes }: Plan, id: string): void {
 }
 
 function afterDropping(plan: Plan, isRemoved: boolean): string[] {
-  if (!isRemoved)
-    return ['The result has no commit of it. If you have committed its work to your own branch, revert it there.'];
+  if (!isRemoved) return ['The result has none of its work.'];
   return [
     plan.applied &&
       `Your checkout may still have its work. \`squad tasks apply ${plan.name}${plan.committed ? ' --commit' : ''}\` takes that out.`,

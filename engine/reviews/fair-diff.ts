@@ -7,6 +7,8 @@ export const REVIEW_CHARS = 200_000;
 /** Of each generated file that has to be cut. More would be paid for, and not read. */
 const GENERATED_CHARS = 4000;
 const CUT_MARK = '[The rest of the changes to this file is left out.]\n';
+/** A file that git takes for binary, and the pointer that stands for one in LFS. */
+const OPAQUE = /^Binary files .* and (?!\/dev\/null)|^\+oid sha256:[0-9a-f]{64}$/m;
 /** Nobody expects to read these in a diff. */
 const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|bmp|pdf|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|mov)$/i;
 
@@ -36,7 +38,7 @@ export function fairDiff(diff: string, maxChars: number): FairDiff {
   const last = shared(generated, sizeOf(generated) > room ? Math.min(room, generated.length * GENERATED_CHARS) : room);
   const shown = [...first, ...last];
   const isCut = ({ text }: Part) => text.endsWith(CUT_MARK);
-  const isOpaque = ({ path, text }: Part) => /^Binary files .* and (?!\/dev\/null)/m.test(text) && !MEDIA.test(path);
+  const isOpaque = ({ path, text }: Part) => OPAQUE.test(text) && !MEDIA.test(path);
   const text = [list, ...shown.map((part) => part.text)].join('');
   return {
     // Only with thousands of files is there no room even for their first lines.

@@ -51,7 +51,10 @@ function anywhere(patterns: string[]): (path: string) => boolean {
 
 export const isLockFile = anywhere(LOCK_FILES);
 export const isGenerated = anywhere([...LOCK_FILES, ...GENERATED]);
-export const isDisposable = anywhere(DISPOSABLE);
+const hasDisposableName = anywhere(DISPOSABLE);
+/** Among the sources, a folder of such a name is one that the rules of `.gitignore` catch by accident. */
+const AMONG_SOURCES = /(^|\/)src\/(build|deps|vendor|target|coverage)(\/|$)/;
+export const isDisposable = (path: string) => hasDisposableName(path.replace(AMONG_SOURCES, '$1src$3'));
 const isManifest = anywhere([...LOCK_FILES, ...MANIFESTS]);
 
 /** Whether a change to these paths leaves what `worktree.setup` installed out of date. */

@@ -42,3 +42,10 @@ export async function ownerOfDirectory({ store, home }: Engine, directory: strin
     (some): some is Owner => some.worktree !== undefined && isWithin(directory, some.worktree.path),
   );
 }
+
+/** Says so if a subagent's last job did not succeed, since its work is then unfinished or unchecked. */
+export async function shortfallOf({ store }: Engine, { latest_job_id }: Subagent): Promise<string[]> {
+  const job = latest_job_id ? await store.read(keys.job(latest_job_id)) : undefined;
+  if (!job || job.state === 'completed') return [];
+  return [`Its last job did not succeed: ${job.error?.message ?? `it was ${job.state}.`}`];
+}

@@ -18,7 +18,7 @@ import { variablesOf } from '../subagents/environment.ts';
 import { checkDescendant } from '../subagents/family.ts';
 import { subagentRef } from '../subagents/find.ts';
 import { acceptClose, stopSubagent } from '../subagents/stop.ts';
-import { findOwner, type Owner, wayBack } from './find.ts';
+import { findOwner, type Owner, shortfallOf, wayBack } from './find.ts';
 import { messageFor } from './messages.ts';
 import { describeWorktree, leftBehind } from './worktree.ts';
 
@@ -64,7 +64,7 @@ export const applyWorktree = operation(
   async (engine, caller, { commit, message, ...ref }) => {
     const subagent = await findOwner(engine, caller, ref);
     const { id, alias, worktree } = subagent;
-    const { base, applied, committed, repository } = worktree;
+    const { base, applied, committed, absorbed, repository } = worktree;
     checkAtRest(caller, subagent, 'apply');
     const site = siteOf(engine, caller, subagent);
     const { head, unsaved, unresolved, messages } = await engine.ports.git.takeWork(site);
@@ -83,7 +83,7 @@ export const applyWorktree = operation(
       commit || message
         ? { message: message ?? messageFor(await firstRequest(engine.store, id, committed?.at), messages) }
         : undefined;
-    const work = { base, head, applied, committed };
+    const work = { base, head, applied, committed, absorbed };
     const done = await engine.ports.git.apply(engine.home, site, work, `squad subagents sync ${alias}`, wording);
     await engine.transact(async (tx) => {
       const now = { applied: head, committed: done.tip ? { head, as: done.tip, at: tx.now } : committed };
@@ -95,6 +95,7 @@ export const applyWorktree = operation(
       repository,
       changed_files: done.files,
       commits: done.commits,
+      notices: [...(await shortfallOf(engine, subagent)), ...done.notices],
       path: worktree.path,
       left_behind: unsaved && leftBehind(unsaved),
     };
@@ -123,7 +124,7 @@ export const discardWorktree = operation(z.object(subagentRef), async (engine, c
     alias,
     status: state === 'completed' ? 'discarded' : 'discarding',
     branch: worktree.branch,
-    restore: seen?.files.length === 0 ? undefined : wayBack(worktree),
+    restore: seen?.files.length === 0 && !worktree.absorbed ? undefined : wayBack(worktree),
     path: seen?.unsaved && worktree.path,
     left_behind: seen?.unsaved && leftBehind(seen.unsaved),
   };

@@ -24,6 +24,8 @@ export interface Shipment {
   head: string;
   applied?: string;
   committed?: Committed;
+  /** Commits of the user's that had some of the work when it was synced onto them. That part is no longer its own. */
+  absorbed?: string[];
 }
 
 /** One commit with this message, or one for each commit of a plan's result, with better subjects by task. */
@@ -36,6 +38,7 @@ export interface Applied {
   commits?: { id: string; subject: string }[];
   /** The branch's tip after those. */
   tip?: string;
+  notices: string[];
 }
 
 /** A plan's result, as its record has it. */
@@ -47,7 +50,7 @@ export interface ResultBranch extends Shipment, Pick<Snapshot, 'origin'> {
 
 /** A result's commits made again, or the first of them that did not fit. */
 export type Rewritten =
-  | (Pick<ResultBranch, 'origin' | 'base' | 'head' | 'applied' | 'committed'> & {
+  | (Pick<ResultBranch, 'origin' | 'base' | 'head' | 'applied' | 'committed' | 'absorbed'> & {
       /** The branch's tip that this was made from. */
       tip: string;
       /** That tip lacks commits which the plan has recorded. */
@@ -57,6 +60,24 @@ export type Rewritten =
     })
   | { stuck: string; task?: string; conflicts: string[] };
 
+/** What a merged task changed, as it was checked. */
+export interface TaskChange {
+  task: string;
+  from: string;
+  to: string;
+  subject: string;
+}
+
+export interface ResultChange {
+  /** The tasks whose commits are left out. */
+  without: string[];
+  /** One of them that is done. If the user has reworded its commit, or committed it to their own branch, it is undone by this. */
+  dropped?: TaskChange;
+  /** The other tasks that are done, none of which may lose any of its work. */
+  kept: TaskChange[];
+  ontoHead?: boolean;
+}
+
 export interface DraftRequest extends Pick<Shipment, 'base' | 'head'>, Pick<Snapshot, 'origin'> {
   branch: string;
   /** The commit that was last pushed there. */
@@ -64,6 +85,8 @@ export interface DraftRequest extends Pick<Shipment, 'base' | 'head'>, Pick<Snap
   subjects: Record<string, string>;
   title: string;
   body: string;
+  /** Ends the body where the draft stands on other files than the checks ran on. */
+  caveat: string;
 }
 
 export interface GitPorts {
@@ -79,6 +102,14 @@ export interface GitPorts {
   /** The same files as a commit, with the conflicts left in them and the messages of the subagent's own commits. */
   takeWork(site: WorktreeSite): Promise<{ head: string; unsaved?: Unsaved; unresolved: string[]; messages: string[] }>;
 
+  /** What a worktree has to merge in to be up to date with a snapshot of its checkout. */
+  prepareSync(
+    site: Site,
+    worktree: Worktree,
+    head: string,
+    snapshot: Snapshot,
+  ): Promise<{ onto: string; absorbs: boolean }>;
+
   /** Clears the name for a branch that is to start at `commit`. Refuses if work would be lost. */
   freeBranch(site: Site, branch: string, commit: string): Promise<void>;
   /** The branch's tip, as the user may have changed it. A branch that is missing, or still at `replaced`, is put right. */
@@ -86,11 +117,7 @@ export interface GitPorts {
   /** The same tip, with nothing put right. */
   resultTip(site: Site, result: ResultBranch): Promise<string>;
   /** Makes the result's commits again without those of some tasks, or on the checkout's HEAD. It moves no branch. */
-  rewriteResult(
-    site: Site,
-    result: ResultBranch,
-    change: { without: string[]; ontoHead?: boolean },
-  ): Promise<Rewritten>;
+  rewriteResult(site: Site, result: ResultBranch, change: ResultChange): Promise<Rewritten>;
   /** Deletes the branch if it is at `tip`, and not checked out. */
   removeResult(site: Site, branch: string, tip: string): Promise<boolean>;
   /** Keeps a commit from git's clean-up, until `forgetCommits` is called for the same owner. */
@@ -99,5 +126,5 @@ export interface GitPorts {
   openDraft(
     site: Site,
     request: DraftRequest,
-  ): Promise<{ url: string; branch: string; created: boolean; pushed: string }>;
+  ): Promise<{ url: string; branch: string; created: boolean; pushed: string; isOnOtherFiles: boolean }>;
 }

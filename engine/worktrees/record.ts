@@ -33,7 +33,13 @@ export function recordSavedWork(
     diff_artifact_id: id,
     unsaved,
   });
-  // Whatever the checkout had of the work is now part of its base.
-  if (caughtUp && caughtUp === subagent.worktree.onto)
-    Object.assign(subagent.worktree, { onto: undefined, applied: undefined, committed: undefined });
+  const { onto, after_sync, committed } = subagent.worktree;
+  if (!onto || ![caughtUp, base].includes(onto)) return;
+  // What was applied and committed is told from the base, so they change in the same step as it does.
+  const anew = after_sync && {
+    applied: after_sync.applied,
+    absorbed: after_sync.absorbed,
+    committed: committed && { ...committed, head: base },
+  };
+  Object.assign(subagent.worktree, anew, { onto: undefined, after_sync: undefined });
 }

@@ -31,17 +31,26 @@ export const syncWorktree = operation(
     checkOpen(owner);
     checkAtRest(caller, owner, 'sync');
     const config = configFor(engine, caller, owner);
-    const snapshot = await takeSnapshot(engine, owner.worktree.repository, environmentFor(caller.env, config), config);
+    const { worktree } = owner;
+    const site = { repository: worktree.repository, env: environmentFor(caller.env, config) };
+    const snapshot = await takeSnapshot(engine, site.repository, site.env, config);
+    const { onto, absorbs } = await engine.ports.git.prepareSync(
+      site,
+      worktree,
+      worktree.head ?? worktree.base,
+      snapshot,
+    );
+    const absorbed = absorbs ? [...(worktree.absorbed ?? []), snapshot.origin] : worktree.absorbed;
     const settings = settingsOf(config);
     const accepted = await engine.transact(async (tx) => {
       const subagent = await tx.require(keys.subagent(owner.id));
-      if (!subagent.worktree || subagent.mailbox.length > 0)
+      if (!subagent.worktree || subagent.mailbox.length > 0 || subagent.worktree.applied !== worktree.applied)
         throw new SquadError(
           'validation_error',
           `"${owner.alias}" was given work just now.`,
           'Wait for that, then try again.',
         );
-      subagent.worktree.onto = snapshot.base;
+      Object.assign(subagent.worktree, { onto, after_sync: { applied: worktree.applied && snapshot.base, absorbed } });
       return acceptJob(tx, subagent, {
         kind: 'check',
         about: 'Bring the worktree up to the checkout',

@@ -32,6 +32,8 @@ export interface Worktree {
   base: string;
   /** A newer state of what it builds on, which is merged in before anything else is done there. */
   onto?: string;
+  /** What this record is to say once that is done. */
+  after_sync?: Pick<Worktree, 'applied' | 'absorbed'>;
   /** A plan's result branch. What has been merged in from it is not this worktree's own change. */
   trunk?: string;
   copy: string[];
@@ -45,6 +47,8 @@ export interface Worktree {
   /** The commit up to which its changes are in the user's checkout. */
   applied?: string;
   committed?: Committed;
+  /** The user's commits that had some of its work when it was synced onto them. */
+  absorbed?: string[];
   /** Closing its subagent then removes the directory, unless that has unsaved work. Its commits stay until it is pruned. */
   fate?: 'merged' | 'discarded';
 }
@@ -113,13 +117,14 @@ export function wholeDiffFile(home: Home, subagentId: string): string {
   return join(home.subagentDirectory(subagentId), 'changes.diff');
 }
 
-export function describeWorktree({ path, branch, base, changed_files, diff_artifact_id, unsaved }: Worktree) {
+export function describeWorktree({ path, branch, base, changed_files, diff_artifact_id, unsaved, trunk }: Worktree) {
   return {
     path,
     branch,
     base,
     changed_files,
     diff_artifact_id: diff_artifact_id ?? null,
+    merges_into: trunk,
     left_behind: unsaved && leftBehind(unsaved),
   };
 }

@@ -55,6 +55,38 @@ describe.concurrent('apply', () => {
     expect((await apply(repo, job, { commit: true })).status).toBe('nothing_to_apply');
   });
 
+  test('brings the work again after a stash, and leaves what the user has made of it', async ({ expect }) => {
+    const repo = project(squad, { 'a.txt': LINES });
+    const job = await repo.work('[shell echo six >> a.txt; echo new > new.txt]');
+    await apply(repo, job);
+    repo.git('stash', '-u');
+    repo.commit('a.txt', `zero\n${LINES}`);
+    expect((await apply(repo, job)).changed_files).toEqual(['a.txt', 'new.txt']);
+
+    repo.write('new.txt', 'reworded\n');
+    await work.send(job, '[write more.txt 1]');
+    expect(await apply(repo, job)).toMatchObject({
+      changed_files: ['more.txt'],
+      notices: [expect.stringContaining('your version stays: new.txt')],
+    });
+    expect([repo.read('a.txt'), repo.read('new.txt')]).toEqual([`zero\n${LINES}six\n`, 'reworded\n']);
+  });
+
+  test('says that the checks had failed and that a hook was not run, and names a sparse checkout', async ({
+    expect,
+  }) => {
+    const repo = project(squad, { 'in/a': 'a', 'out/b': 'b' });
+    repo.write('.git/hooks/pre-commit', 'exit 1');
+    const job = await repo.work('[write out/b changed]', { checks: ['false'], rounds: 0 });
+    repo.git('sparse-checkout', 'set', 'in');
+    await expect(apply(repo, job)).rejects.toThrow('sparse checkout leaves out out/b');
+    repo.git('sparse-checkout', 'add', 'out');
+    expect((await apply(repo, job, { commit: true })).notices).toEqual([
+      expect.stringContaining('`false` failed'),
+      'Your pre-commit hook was not run.',
+    ]);
+  });
+
   test('commits nothing of work that builds on uncommitted changes', async ({ expect }) => {
     const repo = project(squad);
     repo.write('draft.txt', 'private\n');
@@ -79,6 +111,33 @@ describe.concurrent('sync', () => {
     expect((await repo.call(diffWorktree, { alias: job.alias })).changed_files).toEqual(['mine.txt']);
     await apply(repo, job, { message: 'Mine' });
     expect(repo.git('log', '--format=%s', '--name-only', '-1')).toBe('Mine\n\nmine.txt');
+  });
+
+  test('keeps work that was only applied for a later commit, and lets go of what was committed', async ({ expect }) => {
+    const repo = project(squad);
+    const sync = () => repo.call(syncWorktree, { alias: job.alias });
+    const job = await repo.work('Add one. Now [write one.txt 1]');
+    await apply(repo, job);
+    repo.commit('news.txt', 'news');
+    await sync();
+    await work.send(job, '[write one.txt improved]');
+    await apply(repo, job, { commit: true });
+    await sync();
+    await work.send(job, 'Add two. Now [write two.txt 2]');
+    await apply(repo, job, { commit: true });
+    expect(repo.git('log', '-2', '--format=%s', '--name-only').split(/\n+/)).toEqual([
+      'Add two',
+      'two.txt',
+      'Add one',
+      'one.txt',
+    ]);
+    expect([repo.read('one.txt'), repo.git('status', '--short')]).toEqual(['improved', '']);
+
+    repo.git('reset', '--hard', 'HEAD~2');
+    expect(await apply(repo, job)).toMatchObject({
+      changed_files: ['two.txt'],
+      notices: [expect.stringContaining('does not have that commit')],
+    });
   });
 
   test('hands a conflict to the subagent, and nothing is applied until it is resolved', async ({ expect }) => {

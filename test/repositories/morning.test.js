@@ -84,6 +84,35 @@ describe.concurrent('taking work out', () => {
     ]);
   });
 
+  test('is refused where another task made the same change', async ({ expect }) => {
+    const repo = project(squad);
+    await repo.add(['a', 'b'].map((id) => writing(id, { objective: `[write util.sh same] [write ${id}.txt 1]` })));
+    await repo.settled();
+    for (const id of ['a', 'b']) await repo.decide('accept', id);
+    await expect(repo.decide('drop', 'a')).rejects.toThrow(/p:b builds on.*util.sh/);
+  });
+
+  test('undoes a task whose commit the user has reworded', async ({ expect }) => {
+    const repo = await finished([writing('a'), writing('b')]);
+    repo.git(
+      'branch',
+      '-f',
+      'squad/p/result',
+      repo.git('commit-tree', '-p', 'squad/p/result~', '-m', 'Better', 'squad/p/result^{tree}'),
+    );
+    await repo.decide('drop', 'b');
+    expect(files(repo)).toEqual(['a.txt']);
+  });
+
+  test('cancelling the plan leaves the work that merged tasks build on', async ({ expect }) => {
+    const repo = await finished([writing('a'), writing('b', { depends_on: ['a'] })]);
+    await steer(repo, 'pause');
+    await repo.decide('reopen', 'a');
+    expect((await steer(repo, 'cancel')).summary).toContain('Blocked a');
+    await ship(repo);
+    expect(repo.git('status', '--short')).toBe('?? a.txt\n?? b.txt');
+  });
+
   test('cancelling a reopened task takes out its earlier work, also from a checkout that has it', async ({
     expect,
   }) => {
@@ -133,6 +162,17 @@ describe.concurrent('sync', () => {
       'first',
     ]);
     expect(repo.git('status', '--short')).toBe('?? scratch.txt');
+  });
+
+  test('does not claim that another branch has what was committed before it', async ({ expect }) => {
+    const repo = await finished([writing('a')]);
+    repo.git('checkout', '-b', 'trial');
+    const { commits } = await ship(repo, { commit: true });
+    await steer(repo, 'sync');
+    repo.git('checkout', 'main');
+    await expect(ship(repo)).rejects.toMatchObject({
+      hint: expect.stringContaining(`git merge ${commits[0].id.slice(0, 12)}`),
+    });
   });
 
   test('names the task that conflicts, and changes nothing', async ({ expect }) => {
@@ -288,6 +328,29 @@ echo "$@" > ${calls}; for word; do case $word in --body-file=*) cat "\${word#*=}
     there('branch', '-f', 'squad/p/pr', theirs);
     await expect(ship(repo, { draft_pr: true })).rejects.toThrow('commits that Squad did not push');
     expect(there('rev-parse', 'squad/p/pr')).toBe(theirs);
+  });
+
+  test('has no unpushed work that the user merged into the result or that a task moved, and can be emptied', async ({
+    expect,
+  }) => {
+    const own = ownSquad();
+    const { repo, bare, call } = published(own);
+    const there = () => own.git('-C', bare, 'ls-tree', '--name-only', 'squad/p/pr');
+    repo.commit('notes.txt', 'unpushed');
+    await finished([writing('a')], repo);
+    repo.commit('later.txt', 'unpushed too');
+    for (const command of ['checkout squad/p/result', 'merge --no-edit main', 'checkout main'])
+      repo.git(...command.split(' '));
+    expect((await ship(repo, { draft_pr: true })).notices).toEqual([expect.stringContaining('left out of the draft')]);
+    expect([there(), call()]).toEqual(['README.md\na.txt', expect.stringContaining('not on this branch')]);
+
+    await finished([writing('b', { objective: '[shell mv notes.txt public.txt]' })], repo);
+    await expect(ship(repo, { draft_pr: true })).rejects.toThrow(
+      'in notes.txt that you had not committed or not pushed',
+    );
+    for (const id of ['b', 'a']) await repo.decide('drop', id);
+    await ship(repo, { draft_pr: true });
+    expect(there()).toBe('README.md');
   });
 
   test('goes to the fork, and asks to be merged upstream', async ({ expect }) => {

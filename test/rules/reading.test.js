@@ -30,7 +30,10 @@ test.for([
   ...['node_modules/', 'web/node_modules/a/b.js', 'dist/', 'target/', 'a/__pycache__/', '.pytest_cache/', 'x.pyc'].map(
     (path) => [path, true],
   ),
-  ...['results.csv', 'out/', 'data/report.pdf', '.env', 'distances.txt', 'logs/run.log'].map((path) => [path, false]),
+  ...['results.csv', 'out/', 'data/report.pdf', '.env', 'distances.txt', 'src/build/', 'logs/run.log'].map((path) => [
+    path,
+    false,
+  ]),
 ])('%s can be made again: %s', ([path, expected]) => {
   expect(isDisposable(path)).toBe(expected);
 });
@@ -59,9 +62,10 @@ describe('a diff for a reviewer', () => {
     expect([a > 400, Math.abs(a - c) < 3, unseen]).toEqual([true, true, ['a.js', 'c.js']]);
   });
 
-  test('counts source that git calls binary as unseen, and a picture not', () => {
+  test('counts source that is binary or in LFS as unseen, and a picture not', () => {
     const binary = (path) => `diff --git a/${path} b/${path}\nBinary files a/${path} and b/${path} differ\n`;
-    expect(fairDiff(binary('auth.js') + binary('logo.png'), 1000).unseen).toEqual(['auth.js']);
+    const pointer = `${part('model.py', 0)}+oid sha256:${'a'.repeat(64)}\n`;
+    expect(fairDiff(binary('auth.js') + binary('logo.png') + pointer, 1000).unseen).toEqual(['auth.js', 'model.py']);
   });
 });
 

@@ -44,7 +44,9 @@ export async function prepareCommits(git: Git, work: Shipment, wording: Wording)
   throw new SquadError(
     'apply_conflict',
     `Nothing was applied, because git's index cannot take the commit: ${trial.stderr}`,
-    'Commit or unstage what you have staged in those files, or apply it without a commit.',
+    trial.stderr.includes('index.lock')
+      ? 'Let the other git command finish, or remove the lock that it left.'
+      : 'Commit or unstage what you have staged in those files, or apply it without a commit.',
   );
 }
 

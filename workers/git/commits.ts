@@ -21,6 +21,8 @@ export interface Step {
   message: string;
   /** Who wrote it and when, as git's variables. */
   author?: Variables;
+  /** For a merge, the commit that it brought in. */
+  merged?: string;
 }
 
 export async function commitTree(
@@ -67,6 +69,7 @@ export async function stepsBetween(git: Git, base: string, head: string): Promis
     return {
       from: parents.split(' ')[0] ?? '',
       to,
+      merged: parents.split(' ')[1],
       message: lines.join('\n'),
       author: { ...who, GIT_AUTHOR_DATE: date },
     };

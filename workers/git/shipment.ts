@@ -10,10 +10,16 @@ export async function stillKnown(git: Git, object: string | undefined): Promise<
   return object && (await git.run(['cat-file', '-e', object])).ok ? object : undefined;
 }
 
+/** The state of the work that Squad has committed on the way to `tip`. What became of it since is the user's own doing. */
+export async function committedIn(git: Git, tip: string, { base, committed }: Shipment): Promise<string> {
+  const isThere = committed && (await git.isAncestor(committed.as, tip));
+  return (isThere && (await stillKnown(git, committed.head))) || base;
+}
+
 /** The state of the work that `onto` has already, because Squad or the user committed it there. */
-export async function heldBy(git: Git, onto: string, { base, head, applied, committed }: Shipment): Promise<string> {
-  const isOurs = committed && (await git.isAncestor(committed.as, onto));
-  const known = (isOurs && (await stillKnown(git, committed.head))) || base;
+export async function heldBy(git: Git, onto: string, work: Shipment): Promise<string> {
+  const { head, applied } = work;
+  const known = await committedIn(git, onto, work);
   for (const state of [head, await stillKnown(git, applied)])
     if (state && (await holds(git, onto, known, state))) return state;
   return known;

@@ -51,42 +51,56 @@ export type Merged = { tree: string } | { conflicts: string[] };
 
 /** `ours`, with what changed from `base` to `theirs`. Each is a tree or a commit. */
 export async function mergeTrees(git: Git, base: string, ours: string, theirs: string): Promise<Merged> {
-  const [wanted, own] = await Promise.all([changesOf(git, base, theirs), changesOf(git, base, ours)]);
-  const ourSide = new Map(own.map(({ path, after }) => [path, after]));
-  const taken = new Map<RawPath, Entry>();
-  const conflicts: RawPath[] = [];
-  for (const { path, before, after } of wanted) {
-    const our = ourSide.get(path);
-    if (our && isSame(our, after)) continue;
-    const merged = our ? await mergeFile(git, before, our, after) : after;
-    if (merged) taken.set(path, merged);
-    else conflicts.push(path);
-  }
-  conflicts.push(...filesAgainstFolders(new Map([...ourSide, ...taken])));
-  if (conflicts.length > 0) return { conflicts: [...new Set(conflicts)].map(nameOf) };
-  if (taken.size === 0) return { tree: await git.treeOf(ours) };
-  if (own.length === 0) return { tree: await git.treeOf(theirs) };
-  return withOwnIndex(git, async (index) => {
-    await index.must(['read-tree', ours]);
-    // Deletions first, since a file may take the name of a folder that goes.
-    const entries = [...taken].sort(([, a], [, b]) => Number(isPresent(a)) - Number(isPresent(b)));
-    const input = rawInput(entries.map(([path, { mode, id }]) => `${mode} ${id}\t${path}`));
-    await index.must(['update-index', '-z', '--index-info'], { input });
-    return { tree: await index.text(['write-tree']) };
-  });
+  const { taken, conflicts } = await compare(git, base, ours, theirs);
+  return conflicts.length > 0 ? { conflicts: conflicts.map(nameOf) } : { tree: await withEntries(git, ours, taken) };
+}
+
+/** The same, but a path that conflicts stays as `ours` has it. `lacked` are those that it changed, `held` those that were right already. */
+export async function mergeWhatFits(git: Git, base: string, ours: string, theirs: string) {
+  const { taken, conflicts, held } = await compare(git, base, ours, theirs);
+  const names = (paths: Iterable<RawPath>) => [...paths].map(nameOf);
+  return {
+    tree: await withEntries(git, ours, taken),
+    lacked: names(taken.keys()),
+    held: names(held),
+    conflicts: names(conflicts),
+  };
 }
 
 /** Whether `tree` has all that changed from `base` to `work`. */
 export async function holds(git: Git, tree: string, base: string, work: string): Promise<boolean> {
-  const merged = await mergeTrees(git, base, tree, work);
-  return 'tree' in merged && merged.tree === (await git.treeOf(tree));
+  const { taken, conflicts } = await compare(git, base, tree, work);
+  return taken.size + conflicts.length === 0;
 }
 
-/** False once the user has stashed or undone all that was applied, or gone to a branch without it. */
-export async function holdsAnyOf(git: Git, tree: string, base: string, applied: string): Promise<boolean> {
-  const [earlier, now] = await Promise.all([changesOf(git, base, applied), changesOf(git, base, tree)]);
-  const changedNow = new Set(now.map(({ path }) => path));
-  return earlier.some(({ path }) => changedNow.has(path));
+async function compare(git: Git, base: string, ours: string, theirs: string) {
+  const [wanted, own] = await Promise.all([changesOf(git, base, theirs), changesOf(git, base, ours)]);
+  const ourSide = new Map(own.map(({ path, after }) => [path, after]));
+  const [taken, held, conflicts] = [new Map<RawPath, Entry>(), new Set<RawPath>(), new Set<RawPath>()];
+  for (const { path, before, after } of wanted) {
+    const our = ourSide.get(path);
+    const merged = !our || isSame(our, after) ? after : await mergeFile(git, before, our, after);
+    if (!merged) conflicts.add(path);
+    else if (our && isSame(our, merged)) held.add(path);
+    else taken.set(path, merged);
+  }
+  for (const folder of filesAgainstFolders(new Map([...ourSide, ...taken]))) {
+    conflicts.add(folder);
+    for (const path of taken.keys()) if (path === folder || path.startsWith(`${folder}/`)) taken.delete(path);
+  }
+  return { taken, held, conflicts: [...conflicts] };
+}
+
+function withEntries(git: Git, tree: string, entries: Map<RawPath, Entry>): Promise<string> {
+  if (entries.size === 0) return git.treeOf(tree);
+  return withOwnIndex(git, async (index) => {
+    await index.must(['read-tree', tree]);
+    // Deletions first, since a file may take the name of a folder that goes.
+    const ordered = [...entries].sort(([, a], [, b]) => Number(isPresent(a)) - Number(isPresent(b)));
+    const input = rawInput(ordered.map(([path, { mode, id }]) => `${mode} ${id}\t${path}`));
+    await index.must(['update-index', '-z', '--index-info'], { input });
+    return index.text(['write-tree']);
+  });
 }
 
 /** Paths that one side makes a file, and the other a folder. */

@@ -34,7 +34,7 @@ export async function checkNotCheckedOut(git: Git, branch: string): Promise<void
   if (!place) return;
   throw new SquadError(
     'git_failed',
-    `${branch} is checked out in ${place}, which moving it would put out of step. Switch to another branch there`,
+    `${branch} is checked out in ${place}, so Squad cannot move it. Switch to another branch there.`,
     'Then try again.',
   );
 }

@@ -8,10 +8,11 @@ import { SquadError } from '../../engine/errors.ts';
 import { writePrivateFile } from '../../engine/home.ts';
 import { taskOfCommit } from '../../engine/worktrees/messages.ts';
 import type { DraftRequest, GitPorts } from '../../engine/worktrees/ports.ts';
-import { replay, signsCommits, stepsBetween } from '../git/commits.ts';
-import { Git } from '../git/git.ts';
+import { replay, type Step, signsCommits, stepsBetween } from '../git/commits.ts';
+import { Git, nameOf } from '../git/git.ts';
 import { inScratchFolder } from '../git/scratch.ts';
 import { worded } from '../git/shipment.ts';
+import { changesOf, isPresent } from '../git/trees.ts';
 import { type Destination, destinationOf } from './remotes.ts';
 
 const GH_MS = 60_000;
@@ -24,7 +25,7 @@ const failure = (what: string, said: string) =>
   );
 
 export const openDraft: GitPorts['openDraft'] = async ({ repository, env }, request) => {
-  const { branch, title, body } = request;
+  const { branch, title, body, caveat } = request;
   if (!locate('gh', env.PATH))
     throw new SquadError(
       'adapter_unavailable',
@@ -54,40 +55,58 @@ export const openDraft: GitPorts['openDraft'] = async ({ repository, env }, requ
       ?.url;
   };
 
-  const head = await onWhatIsPublished(git, request, destination);
+  const { head, onto } = await onWhatIsPublished(git, request, destination);
+  const isOnOtherFiles = (await git.treeOf(onto)) !== (await git.treeOf(request.base));
   const before = await existing();
   const pushed = await push(git, destination.pushTo, request, head);
-  if (before) return { url: before, branch, created: false, pushed };
+  if (before) return { url: before, branch, created: false, pushed, isOnOtherFiles };
 
   const created = await inScratchFolder((folder) => {
     const file = join(folder, 'body.md');
-    writePrivateFile(file, body);
+    writePrivateFile(file, isOnOtherFiles ? `${body}\n\n${caveat}` : body);
     const from = fork ? `${fork.owner}:${branch}` : branch;
     return gh('create', '--draft', `--head=${from}`, `--base=${into.name}`, `--title=${title}`, `--body-file=${file}`);
   });
   // A call that failed may still have gone through.
   const url = (created.code === 0 && /^https?:\/\/\S+/m.exec(created.stdout)?.[0]) || (await existing());
   if (!url) throw failure(`${branch} is pushed, but gh could not open the draft`, created.stderr);
-  return { url, branch, created: true, pushed };
+  return { url, branch, created: true, pushed, isOnOtherFiles };
 };
 
 /** The result's commits again, on a commit that the remote has. So nothing uncommitted or unpushed goes with them. */
 async function onWhatIsPublished(git: Git, { origin, base, head, subjects }: DraftRequest, { into }: Destination) {
-  const steps = worded(await stepsBetween(git, base, head), subjects);
+  const steps: Step[] = [];
+  for (const step of worded(await stepsBetween(git, base, head), subjects)) {
+    // A merge of the user's own branch into the result is none of the plan's work.
+    if (!step.merged || !(await git.isAncestor(step.merged, 'HEAD'))) steps.push(step);
+  }
   const sign = await signsCommits(git);
   // If the user has since pushed what the tasks built on, that commit serves.
   const starts = await Promise.all([origin, 'HEAD'].map((own) => git.maybe(['merge-base', own, into.commit])));
   let where = '';
   for (const onto of new Set(starts.filter((start) => start !== undefined))) {
     const replayed = await replay(git, steps, onto, { sign, repeatable: true });
-    if ('head' in replayed) return replayed.head;
-    where = ` in ${listed(replayed.conflicts)}`;
+    const paths = 'head' in replayed ? await unpublishedAmong(git, steps, onto, base) : replayed.conflicts;
+    if ('head' in replayed && paths.length === 0) return { head: replayed.head, onto };
+    where = ` in ${listed(paths)}`;
   }
   throw new SquadError(
     'apply_conflict',
     `The result builds on changes${where} that you had not committed or not pushed, and pushing it would publish them.`,
     `Commit those changes and push them to ${into.name}, then try again. Nothing was pushed.`,
   );
+}
+
+/** The files that only the user has and that the steps move or copy, which no merge takes for a conflict. */
+async function unpublishedAmong(git: Git, steps: Step[], published: string, base: string): Promise<string[]> {
+  const own = (await changesOf(git, published, base)).filter(({ after }) => isPresent(after));
+  if (own.length === 0) return [];
+  const work = [];
+  for (const { from, to } of steps) work.push(...(await changesOf(git, from, to)));
+  const gone = new Set(work.filter(({ after }) => !isPresent(after)).map(({ path }) => path));
+  const written = new Set(work.map(({ after }) => after.id));
+  written.delete(await git.text(['hash-object', '--stdin'], { input: '' }));
+  return own.filter(({ path, after }) => gone.has(path) || written.has(after.id)).map(({ path }) => nameOf(path));
 }
 
 /** Replaces only what Squad itself pushed. Gives the commit that the remote then has. */

@@ -1,11 +1,11 @@
 /** Makes a plan's result again: without some of its tasks, or on a newer commit of the user's. */
 import { SquadError } from '../../engine/errors.ts';
 import { taskOfCommit } from '../../engine/worktrees/messages.ts';
-import type { ResultBranch, Rewritten } from '../../engine/worktrees/ports.ts';
+import type { ResultBranch, ResultChange, Rewritten } from '../../engine/worktrees/ports.ts';
 import { commitTree, replay, SNAPSHOT_SUBJECT, type Step, stepsBetween, subjectOf } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
 import { heldBy, stepsAfter, stillKnown } from '../git/shipment.ts';
-import { mergeTrees } from '../git/trees.ts';
+import { mergeTrees, mergeWhatFits } from '../git/trees.ts';
 import { checkNotCheckedOut, tipOf } from './branch.ts';
 
 /** The tip, if what follows the plan's base there is the plan's work. */
@@ -20,33 +20,57 @@ export async function soundTip(git: Git, result: ResultBranch): Promise<string> 
   );
 }
 
-export async function rewrite(git: Git, result: ResultBranch, without: string[], ontoHead = false): Promise<Rewritten> {
-  const { origin, base, applied, committed } = result;
+export async function rewrite(git: Git, result: ResultBranch, change: ResultChange): Promise<Rewritten> {
+  const { origin, base, applied, committed, absorbed } = result;
   const tip = await soundTip(git, result);
-  const steps = await stepsBetween(git, base, tip);
-  const isUnwanted = ({ message }: Step) => without.includes(taskOfCommit(message) ?? '');
-  const removed = [...new Set(steps.filter(isUnwanted).flatMap(({ message }) => taskOfCommit(message) ?? []))];
+  const thinned = await takeOut(git, base, tip, change);
+  if ('stuck' in thinned) return thinned;
   const wasMovedBack = !(await git.isAncestor(result.head, tip));
-  const same = { origin, base, head: tip, applied, committed, tip, wasMovedBack, removed };
-  const first = steps.findIndex(isUnwanted);
-  const newOrigin = ontoHead ? await git.text(['rev-parse', '--verify', 'HEAD']) : origin;
-  if (first < 0 && newOrigin === origin) return same;
-  await checkNotCheckedOut(git, result.branch);
-
-  const later = steps.slice(first + 1).filter((step) => !isUnwanted(step));
-  const thinned = first < 0 ? { head: tip } : await replay(git, later, steps[first]?.from ?? base);
-  if ('stuck' in thinned) return stuckAt(thinned);
-  const rest = { ...same, head: thinned.head };
+  const rest = { origin, base, applied, committed, absorbed, tip, wasMovedBack, ...thinned };
+  const newOrigin = change.ontoHead ? await git.text(['rev-parse', '--verify', 'HEAD']) : origin;
+  if (rest.head !== tip || newOrigin !== origin) await checkNotCheckedOut(git, result.branch);
   if (newOrigin === origin) return rest;
 
   const newBase = await carryUncommitted(git, origin, base, newOrigin);
-  const moved = await replay(git, await stepsAfter(git, rest, await heldBy(git, newOrigin, rest)), newBase);
+  const held = await heldBy(git, newOrigin, rest);
+  const steps = await stepsAfter(git, rest, held);
+  const moved = await replay(git, steps, newBase);
   if ('stuck' in moved) return stuckAt(moved);
-  const stillApplied = applied && (moved.reached.get(applied) ?? (await carryApplied(git, base, applied, newBase)));
-  return { ...rest, origin: newOrigin, base: newBase, head: moved.head, applied: stillApplied, committed: undefined };
+  const absorbs = (held !== base || moved.made.length < steps.length) && rest.head !== base;
+  return {
+    ...rest,
+    origin: newOrigin,
+    base: newBase,
+    head: moved.head,
+    applied: applied && (moved.reached.get(applied) ?? (await carryApplied(git, base, applied, newBase))),
+    committed: undefined,
+    absorbed: absorbs ? [...(absorbed ?? []), newOrigin] : absorbed,
+  };
 }
 
-function stuckAt({ stuck, conflicts }: { stuck: Step; conflicts: string[] }): Rewritten {
+async function takeOut(git: Git, base: string, tip: string, { without, dropped, kept }: ResultChange) {
+  const steps = without.length > 0 ? await stepsBetween(git, base, tip) : [];
+  const isUnwanted = ({ message }: Step) => without.includes(taskOfCommit(message) ?? '');
+  const removed = [...new Set(steps.filter(isUnwanted).flatMap(({ message }) => taskOfCommit(message) ?? []))];
+  const first = steps.findIndex(isUnwanted);
+  const later = first < 0 ? [] : steps.slice(first + 1).filter((step) => !isUnwanted(step));
+  const undone = dropped && !removed.includes(dropped.task) ? dropped : undefined;
+  if (undone) later.push({ from: undone.to, to: undone.from, message: `Revert "${undone.subject}"` });
+  const made = await replay(git, later, steps[first]?.from ?? tip);
+  if ('stuck' in made) return stuckAt(made);
+  if (made.head === tip) return { head: tip, removed };
+
+  // Where two tasks made the same change, only the first one's commit has it.
+  for (const { task, from, to, subject } of kept) {
+    const { lacked } = await mergeWhatFits(git, from, made.head, to);
+    const before = lacked.length > 0 ? (await mergeWhatFits(git, from, tip, to)).lacked : [];
+    const conflicts = lacked.filter((path) => !before.includes(path));
+    if (conflicts.length > 0) return { stuck: subject, task, conflicts };
+  }
+  return { head: made.head, removed: undone ? [...removed, undone.task] : removed };
+}
+
+function stuckAt({ stuck, conflicts }: { stuck: Step; conflicts: string[] }) {
   return { stuck: subjectOf(stuck), task: taskOfCommit(stuck.message), conflicts };
 }
 

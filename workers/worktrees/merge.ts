@@ -4,11 +4,12 @@ import { listed } from '../../adapters/text.ts';
 import { SquadError } from '../../engine/errors.ts';
 import { CONFLICT_MARKER, CONFLICT_NOTE, conflictNote } from '../../engine/worktrees/conflicts.ts';
 import { isDisposable } from '../../engine/worktrees/file-kinds.ts';
-import type { Worktree } from '../../engine/worktrees/worktree.ts';
+import type { Snapshot, Worktree } from '../../engine/worktrees/worktree.ts';
 import { commitTree, SQUAD_IDENTITY } from '../git/commits.ts';
 import { type Git, nameOf, type RawPath, rawInput } from '../git/git.ts';
 import { foldersAbove, onDisk, statOf } from '../git/paths.ts';
-import { changedFiles, holdsAnyOf } from '../git/trees.ts';
+import { heldBy, stillKnown } from '../git/shipment.ts';
+import { changedFiles, holds, mergeWhatFits } from '../git/trees.ts';
 import type { Checkout } from './checkout.ts';
 
 const MERGE_SUBJECT = 'Merge what the work builds on';
@@ -32,16 +33,31 @@ export async function baseOf(git: Git, worktree: Worktree, head: string): Promis
   return shared && (await git.isAncestor(base, shared)) ? shared : base;
 }
 
+/**
+ * The bridge to a snapshot of the checkout. What the user has committed of the work becomes part of the base. What was
+ * only applied is taken out of the snapshot, so that it stays the subagent's own and can still be committed.
+ */
+export async function bridgeToCheckout(
+  git: Git,
+  worktree: Worktree,
+  head: string,
+  { origin, base: snapshot }: Snapshot,
+) {
+  const held = await heldBy(git, origin, { ...worktree, head });
+  const applied = (await stillKnown(git, worktree.applied)) ?? held;
+  const isAhead = applied !== held && !(await holds(git, held, worktree.base, applied));
+  const tree = isAhead ? (await mergeWhatFits(git, applied, snapshot, held)).tree : await git.treeOf(snapshot);
+  // An application that was recorded as a tree cannot be a parent.
+  const from = (await git.commitOf(held)) ?? worktree.base;
+  const onto = await commitTree(git, tree, [...new Set([from, origin])], bridgeMessage(worktree));
+  return { onto, absorbs: (await git.treeOf(held)) !== (await git.treeOf(worktree.base)) };
+}
+
 /** The worktree must be busy, at a commit with this `base`. A conflict is committed too, for the subagent to resolve. */
 export async function mergeIn(checkout: Checkout, base: string, onto: string) {
   const { git, worktree } = checkout;
-  const applied = worktree.applied && (await git.commitOf(worktree.applied));
-  // What the checkout has of the work is no change of the user's, and may have been improved on since.
-  const from = applied && (await holdsAnyOf(git, onto, base, applied)) ? applied : base;
-  const follows = worktree.trunk !== undefined && (await git.isAncestor(from, onto));
-  const other = follows
-    ? onto
-    : await commitTree(git, await git.treeOf(onto), [...new Set([from, onto])], bridgeMessage(worktree));
+  const isReady = worktree.trunk === undefined || (await git.isAncestor(base, onto));
+  const other = isReady ? onto : await commitTree(git, await git.treeOf(onto), [base, onto], bridgeMessage(worktree));
   // git merges only with an index that matches the commit, which the subagent or a crash may have left otherwise.
   checkout.clearLocks();
   await git.must(['reset', '--quiet']);
