@@ -35,6 +35,8 @@ const DISPOSABLE = [
   '{.next,.nuxt,.svelte-kit,.turbo,.vite,.angular,.gradle,.dart_tool,.stack-work,.cache,.*[-_]cache}{,/**}',
   'bin/{Debug,Release}{,/**}',
   '.husky/_{,/**}',
+  // opencode installs its plugins' library in any project that has this folder.
+  '.opencode/{.gitignore,package.json,package-lock.json,bun.lock}',
   '{*.pyc,*.o,*.a,*.so,*.dylib,*.class,*.tsbuildinfo,.eslintcache,.coverage,.pnp.*,.DS_Store}',
 ];
 

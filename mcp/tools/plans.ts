@@ -58,11 +58,13 @@ const updating = z.object({
       'drop: unmerge a task. Without task: apply (into the checkout), sync (onto its HEAD), pause, resume, cancel, rm, diff',
     ),
   note: z.string().optional().describe('For revise, what to change. Later tasks are told the note of an accept'),
-  commit: z
-    .union([z.boolean(), z.string()])
-    .optional()
-    .describe('apply: true to commit. accept: the sha that you read'),
+  commit: z.union([z.boolean(), z.string()]).optional(),
   cli: z.string().optional().describe('For reopen'),
+});
+
+/** Some hosts take only one type for an argument. */
+const listedUpdate = updating.extend({
+  commit: z.string().optional().describe('For apply, "true" to commit. For accept, the sha that you read'),
 });
 
 export const PLAN_TOOLS: Tool[] = [
@@ -91,7 +93,7 @@ export const PLAN_TOOLS: Tool[] = [
     description:
       'Decide on a task after reading its evidence and diff. An accepted task is merged only if its status is then done.',
     effect: 'acts',
-    schema: updating,
+    schema: listedUpdate,
     async run(engine, caller, raw) {
       const { plan, task, action, note, commit, cli } = parseArguments(updating, raw);
       if (action === 'diff') return { value: await diffPlan(engine, caller, { plan, task }) };

@@ -7,7 +7,6 @@ import type { Caller } from '../../engine/caller.ts';
 import type { Engine } from '../../engine/engine.ts';
 import { SquadError } from '../../engine/errors.ts';
 import { parseArguments } from '../../engine/input/arguments.ts';
-import { flag } from '../../engine/input/values.ts';
 import { cancelJob } from '../../engine/jobs/cancel.ts';
 import { batchOptions, delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
 import { repositoryStatus } from '../../engine/jobs/overview.ts';
@@ -28,7 +27,8 @@ const schema = delegate.schema.partial({ task: true }).extend({
       "Instead of a task: list the agents or get one; status of this repository's work; poll, cancel or detach jobId; diff, sync, apply or discard the worktree of alias",
     ),
   jobId: z.string().optional(),
-  commit: z.union([z.boolean(), z.string()]).optional().describe('With apply: true, or the message, to commit it'),
+  commit: z.boolean().optional().describe('With apply: also commit it'),
+  commit_message: z.string().optional(),
 });
 
 /** In the list of tools a task shows only its usual options, since all of them stand beside it. */
@@ -71,10 +71,8 @@ const ACTIONS: Record<NonNullable<Args['action']>, Action> = {
   async sync(engine, caller, { alias, session_id, soft_timeout_ms }) {
     return withJobId(await syncWorktree(engine, caller, { alias, session_id, soft_timeout_ms }));
   },
-  async apply(engine, caller, { alias, session_id, commit = false }) {
-    const wish = flag.safeParse(commit);
-    const how = wish.success ? { commit: wish.data } : { message: String(commit) };
-    return { value: await applyWorktree(engine, caller, { alias, session_id, ...how }) };
+  async apply(engine, caller, { alias, session_id, commit, commit_message: message }) {
+    return { value: await applyWorktree(engine, caller, { alias, session_id, commit, message }) };
   },
   async discard(engine, caller, { alias, session_id }) {
     return { value: await discardWorktree(engine, caller, { alias, session_id }) };
@@ -102,7 +100,7 @@ export const subagentTool: Tool = {
   schema: listedSchema,
   async run(engine, caller, raw) {
     const args = parseArguments(schema, raw);
-    const { action, jobId, commit, task, tasks, concurrency, ...options } = args;
+    const { action, jobId, commit, commit_message, task, tasks, concurrency, ...options } = args;
     const isDelegating = task !== undefined || tasks !== undefined;
     if (isDelegating && (action || jobId)) {
       const [work, other] = [tasks ? 'tasks' : 'task', action ? 'action' : 'jobId'];
@@ -113,7 +111,7 @@ export const subagentTool: Tool = {
       );
     }
     if (action) return ACTIONS[action](engine, caller, args);
-    if (commit)
+    if (commit || commit_message)
       throw new SquadError(
         'validation_error',
         'Only the action apply takes commit, so nothing was done.',

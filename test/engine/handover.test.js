@@ -180,7 +180,7 @@ describe.concurrent('promise 6: a fallback', () => {
   test("in a plan is told the task's packet, what was wrong, and the files of the round before", async () => {
     const repo = project(squad);
     // The mock obeys the directive that it finds in the check's output.
-    const check = 'printf "[%s 600000] still red" limit; exit 1';
+    const check = 'test ! -e early.txt || { printf "[%s 600000] still red" limit; exit 1; }';
     const task = { id: 't', objective: '[write early.txt 1] port the parser', checks: [check], rounds: 1 };
     await repo.add([task], { defaults: { cli: 'planned', fallback: ['relief'] } });
     await repo.settled();

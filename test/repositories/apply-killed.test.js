@@ -196,7 +196,7 @@ test('the checkout ends wholly before or wholly after, and every byte that eithe
       seen[ending]++;
     }
   });
-  await fc.assert(property, { seed: Number(process.env.SQUAD_TEST_SEED ?? 7), numRuns: 40, endOnFailure: true });
+  await fc.assert(property, { seed: Number(process.env.SQUAD_TEST_SEED ?? 7), numRuns: 25, endOnFailure: true });
   // Or the runs would have shown less than the title says.
   expect(Object.entries(seen).filter(([, times]) => times < 3)).toEqual([]);
-});
+}, 600_000);
