@@ -8,6 +8,8 @@ import { Git } from '../../workers/git/git.ts';
 
 const { home, repository, work, wording, dieAt } = JSON.parse(process.argv[2]);
 let steps = 0;
+/** The steps that move a file into or out of the checkout. */
+const moves = [];
 // Until the staging folder is made, nothing outside git's objects has been touched.
 let isCounting = false;
 
@@ -20,12 +22,13 @@ for (const [module, name] of watched) {
   module[name] = (...args) => {
     isCounting ||= String(args[0]).includes('.squad-apply-');
     if (isCounting && ++steps === dieAt) process.kill(process.pid, 'SIGKILL');
+    if (name === 'renameSync' && args.join().includes('.squad-apply-')) moves.push(steps);
     return real(...args);
   };
 }
 syncBuiltinESMExports();
 
 applyWork(new Home(home), new Git(repository, process.env), work, 'sync', wording).then(
-  () => console.log(JSON.stringify({ steps })),
+  () => console.log(JSON.stringify({ steps, moves })),
   ({ code, message }) => console.log(JSON.stringify({ steps, code, message })),
 );

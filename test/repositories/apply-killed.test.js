@@ -163,7 +163,7 @@ test('the checkout ends wholly before or wholly after, and every byte that eithe
     };
     const before = stateOf(repository);
     const whole = copy('whole');
-    const { steps, code, message } = apply(whole, request);
+    const { steps, moves, code, message } = apply(whole, request);
     const after = stateOf(whole);
     expect(marksIn(after.files, 'user')).toEqual(expect.arrayContaining(marksIn(before.files, 'user')));
     if (message) {
@@ -185,7 +185,9 @@ test('the checkout ends wholly before or wholly after, and every byte that eithe
 
     for (const [index, death] of steps > 0 ? deaths.entries() : []) {
       const killed = copy(`killed${index}`);
-      expect(apply(killed, request, (death % steps) + 1)).toBeUndefined();
+      // The moves are few among the steps, and matter most.
+      const step = (index === 0 && moves[death % moves.length]) || (death % steps) + 1;
+      expect(apply(killed, request, step)).toBeUndefined();
       const tracked = ({ files }) =>
         JSON.stringify(Object.entries(files).filter(([name]) => !name.startsWith('.squad-apply-')));
       if (![before, after].map(tracked).includes(tracked(stateOf(killed)))) seen.caughtBetween++;

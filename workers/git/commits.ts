@@ -86,12 +86,15 @@ export type Replayed =
     }
   | { stuck: Step; conflicts: string[] };
 
-/** With `repeatable` the commits carry the steps' own times, so that the same steps give the same commits. */
+/**
+ * With `repeatable` the commits carry the steps' own times, so that the same steps give the same commits. Without
+ * `keepsMerges` a merge becomes a plain commit.
+ */
 export async function replay(
   git: Git,
   steps: Step[],
   onto: string,
-  { sign = false, repeatable = false } = {},
+  { sign = false, repeatable = false, keepsMerges = false } = {},
 ): Promise<Replayed> {
   const [made, reached] = [[] as { id: string; subject: string }[], new Map<string, string>()];
   let [head, headTree] = [onto, await git.treeOf(onto)];
@@ -101,7 +104,13 @@ export async function replay(
     if (merged.tree !== headTree) {
       const date = repeatable && step.author?.GIT_AUTHOR_DATE;
       const env = { ...step.author, ...(date && { GIT_COMMITTER_DATE: date }) };
-      head = await commitTree(git, merged.tree, [head], `${step.message.trim()}\n`, { env, sign });
+      head = await commitTree(
+        git,
+        merged.tree,
+        keepsMerges && step.merged ? [head, step.merged] : [head],
+        `${step.message.trim()}\n`,
+        { env, sign },
+      );
       headTree = merged.tree;
       made.push({ id: head, subject: subjectOf(step) });
     }

@@ -34,7 +34,7 @@ export async function rewrite(git: Git, result: ResultBranch, change: ResultChan
   const newBase = await carryUncommitted(git, origin, base, newOrigin);
   const held = await heldBy(git, newOrigin, rest);
   const steps = await stepsAfter(git, rest, held);
-  const moved = await replay(git, steps, newBase);
+  const moved = await replay(git, steps, newBase, { keepsMerges: true });
   if ('stuck' in moved) return stuckAt(moved);
   const absorbs = (held !== base || moved.made.length < steps.length) && rest.head !== base;
   return {
@@ -56,7 +56,7 @@ async function takeOut(git: Git, base: string, tip: string, { without, dropped, 
   const later = first < 0 ? [] : steps.slice(first + 1).filter((step) => !isUnwanted(step));
   const undone = dropped && !removed.includes(dropped.task) ? dropped : undefined;
   if (undone) later.push({ from: undone.to, to: undone.from, message: `Revert "${undone.subject}"` });
-  const made = await replay(git, later, steps[first]?.from ?? tip);
+  const made = await replay(git, later, steps[first]?.from ?? tip, { keepsMerges: true });
   if ('stuck' in made) return stuckAt(made);
   if (made.head === tip) return { head: tip, removed };
 
