@@ -8,10 +8,12 @@ import { getPlan } from '../../engine/plans/read.ts';
 import { steerPlan } from '../../engine/plans/steer.ts';
 import { project, statuses, UNATTENDED } from '../plans/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
+import { programFile } from '../support/squad.js';
 import { need, onPath } from '../support/tools.js';
 import { refusal, workOf } from '../support/work.js';
 
-const squad = sharedSquad();
+const other = { protocol: 'acp', command: [process.execPath, programFile('mock')] };
+const squad = sharedSquad({ config: { subagents: { other } } });
 const work = workOf(squad);
 const writing = (id, more) => ({ id, title: `Add ${id}`, objective: `[write ${id}.txt ${id}]`, ...more });
 const steer = (repo, action) => repo.call(steerPlan, { plan: 'p', action });
@@ -262,6 +264,15 @@ describe.concurrent('one task', () => {
       stderr: expect.stringContaining('not accepted'),
     });
     expect((await repo.json(['tasks', 'accept', 'p:a', '--commit', commit.slice(0, 8)])).status).toBe('done');
+  });
+
+  test('goes on in another CLI when it is reopened there, with its files', async ({ expect }) => {
+    const repo = await finished([writing('a', { objective: '[write a.txt half] [fail invalid]' })]);
+    expect((await repo.run(['tasks', 'reopen', 'p:a', '--cli', 'nonesuch'])).code).toBe(2);
+    await repo.run(['tasks', 'reopen', 'p:a', '--cli', 'other']);
+    const { a } = await repo.settled();
+    expect([a.cli, a.status, repo.git('show', 'squad/p/result:a.txt')]).toEqual(['other', 'done', 'half']);
+    expect((await work.prompts(a))[0]).toMatch(/take this work over.*Files changed so far:\na.txt/s);
   });
 
   test('can be asked why after its merge, in the same conversation and with its files', async ({ expect }) => {
