@@ -142,8 +142,9 @@ async function prepareReopening(engine: Engine, caller: Caller, plan: Plan, task
     notices: [],
     granted: is_granted && caller.isPerson ? level : undefined,
   };
-  // A model, an effort and a CLI's own profile mean nothing to another CLI.
-  const spec = { ...task.spec, cli, model: undefined, effort: undefined, profile: level, reviewer: undefined };
+  // A model, an effort and a CLI's own profile mean nothing to another CLI. The level of a profile does.
+  const profile = task.spec.profile || is_granted ? level : undefined;
+  const spec = { ...task.spec, cli, model: undefined, effort: undefined, profile, reviewer: undefined };
   const refuse: Parameters<typeof defineTasks>[4] = (faults) =>
     new SquadError(
       'validation_error',

@@ -269,7 +269,7 @@ describe.concurrent('one task', () => {
   test('goes on in another CLI when it is reopened there, with its files', async ({ expect }) => {
     const repo = await finished([writing('a', { objective: '[write a.txt half] [fail invalid]' })]);
     expect((await repo.run(['tasks', 'reopen', 'p:a', '--cli', 'nonesuch'])).code).toBe(2);
-    await repo.run(['tasks', 'reopen', 'p:a', '--cli', 'other']);
+    expect((await repo.run(['tasks', 'reopen', 'p:a', '--cli', 'other'])).code).toBe(0);
     const { a } = await repo.settled();
     expect([a.cli, a.status, repo.git('show', 'squad/p/result:a.txt')]).toEqual(['other', 'done', 'half']);
     expect((await work.prompts(a))[0]).toMatch(/take this work over.*Files changed so far:\na.txt/s);

@@ -13,6 +13,8 @@ import { Run, type StopReason } from './run.ts';
 /** How long a keeper that holds nothing waits for the worker that started it. */
 const FIRST_COMMAND_MS = 5000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Checks end the CLI, and a merge or a repair often follows at once. A new keeper would take longer to start. */
+const AFTER_CHECKS_MS = 3000;
 
 /** Owns one subagent's CLI. It knows no Redis, so losing Redis or a worker does not touch a running turn. */
 export class Keeper {
@@ -26,6 +28,7 @@ export class Keeper {
   /** Commands are obeyed one at a time, and none before the last keeper's processes are gone. */
   private obeying: Promise<void>;
   private spareOpening?: Promise<unknown>;
+  private lingerMs = 0;
   private idleMs?: number;
   private idleTimer?: NodeJS.Timeout;
   private nudging = false;
@@ -124,6 +127,7 @@ export class Keeper {
       changed: () => this.reviewIdleness(),
     });
     this.run = run;
+    this.lingerMs = order.chore || order.checks ? AFTER_CHECKS_MS : 0;
     for (const event of this.late.takeFor(order.generation)) run.event(event);
     this.reviewIdleness();
     void run.ended.then(() => {
@@ -157,7 +161,7 @@ export class Keeper {
     const holdsNothing = !this.run && !this.spareOpening && !this.cli.conversation && this.workers.size === 0;
     this.idleTimer = setTimeout(
       () => this.leave(),
-      holdsNothing ? 0 : Math.min(this.idleMs ?? FIRST_COMMAND_MS, LONGEST_TIMER_MS),
+      holdsNothing ? this.lingerMs : Math.min(this.idleMs ?? FIRST_COMMAND_MS, LONGEST_TIMER_MS),
     );
   }
 }

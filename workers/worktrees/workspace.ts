@@ -45,7 +45,9 @@ export class Workspace {
     if (worktree.onto) await this.catchUp(worktree.onto);
     // The caller's directory may be one that git does not know, such as an empty one.
     mkdirSync(order.launch.cwd, { recursive: true });
-    if (order.prompt) this.changedInCheckout = await watchCheckout(checkout.git.at(worktree.repository));
+    // Nobody reads the notices of a task's jobs, and the sandbox keeps most tasks out of the checkout anyway.
+    if (order.prompt && !worktree.trunk)
+      this.changedInCheckout = await watchCheckout(checkout.git.at(worktree.repository));
   }
 
   /** Runs setup again if a manifest has changed since it last ran. Gives the run if that fails. It must be busy. */
