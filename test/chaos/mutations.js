@@ -4,7 +4,7 @@ import { readFileSync } from 'node:fs';
 export const MUTATIONS = {
   'saved-prompt': {
     file: 'workers/keeper/run.ts',
-    replace: ['if (saved) return', 'if (false) return'],
+    replace: ['if (saved)', 'if (false)'],
     finds: 'prompt delivered twice',
   },
   'present-request': {
@@ -25,7 +25,10 @@ export const MUTATIONS = {
   },
   'whole-reply': {
     file: 'engine/attempts/settle.ts',
-    replace: ['keepReply(recording, text);', 'keepReply(recording, text.slice(0, 8000));'],
+    replace: [
+      'keepReply(recording, text);\n  reportContext',
+      'keepReply(recording, text.slice(0, 8000));\n  reportContext',
+    ],
     finds: 'wrong reply',
   },
   'idempotency-key': {
