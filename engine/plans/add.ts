@@ -27,6 +27,7 @@ import { actorOf } from './find.ts';
 import { Ledger } from './ledger.ts';
 import { type Plan, planId, resultBranch } from './plan.ts';
 import { resultOf } from './result.ts';
+import { isFinished } from './schedule.ts';
 import { graphFaults, type PlanSpec, planSchema, withDefaults } from './spec.ts';
 import { storeTasks } from './store-tasks.ts';
 import { describePlan, summarizeTasks } from './view.ts';
@@ -128,7 +129,7 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
   // Only now, since another call may have stored the plan with its own snapshot. A merge makes up for a crash here.
   await engine.ports.git.placeResult({ repository, env }, resultOf(plan)).catch(() => {});
   if (plan.paused) notices.push(`The plan is paused. \`squad tasks resume ${plan.name}\` lets it go on.`);
-  if (plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled')) notices.push(finishedNotice(plan));
+  if (isFinished(plan)) notices.push(finishedNotice(plan));
   const summaries = await summarizeTasks(engine, plan);
   const stops_at = summaries
     .filter(({ accept, status }) => accept === 'manual' && status !== 'done' && status !== 'cancelled')

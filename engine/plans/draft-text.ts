@@ -7,7 +7,7 @@ const ACTIVE = /((?:[\w./-]+)?[@#][\w./-]*\w|\bGH-\d+|\b(?:https?:\/\/|www\.)\S+
 
 const inOneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
 
-export function asCode(text: string): string {
+function asCode(text: string): string {
   const fence = '`'.repeat(Math.max(0, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
   return text.includes('`') ? `${fence} ${inOneLine(text)} ${fence}` : `${fence}${inOneLine(text)}${fence}`;
 }

@@ -138,3 +138,13 @@ export class Ledger {
     return `${this.plan.name}:${id}`;
   }
 }
+
+/** One step on a stored plan, after which its host looks at it. Gives the plan as it then is. */
+export function changePlan(engine: Engine, id: string, step: (ledger: Ledger) => Promise<void> | void): Promise<Plan> {
+  return engine.transact(async (tx) => {
+    const ledger = new Ledger(engine, tx, await tx.require(keys.plan(id)));
+    await step(ledger);
+    ledger.finish(true);
+    return ledger.plan;
+  });
+}

@@ -16,6 +16,7 @@ import { readReport } from './report.ts';
 import { type Scorecard, score, scorecardKey, standingScorecard, VERDICT_SCHEMA, type Verdict } from './review.ts';
 import { applyReview, offer, sendBack } from './rounds.ts';
 import { routeMerge } from './rules.ts';
+import { isFinished } from './schedule.ts';
 
 const KEPT_NOTES = 100;
 
@@ -180,8 +181,7 @@ async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise
     Object.assign(task, { reviewed_by: by, acceptance: undefined });
     ledger.move(entry, 'done', by, remark);
     await ledger.release(task.subagent_id, 'merged');
-    if (plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled'))
-      ledger.tell(undefined, 'is done, and its result can be applied.');
+    if (isFinished(plan)) ledger.tell(undefined, 'is done, and its result can be applied.');
   } else if (route === 'keeps_changing') {
     ledger.block(entry, 'Its worktree changes after every check. Stop whatever writes there.', 'check');
   } else if (route === 'recheck') {

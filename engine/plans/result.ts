@@ -70,8 +70,7 @@ export async function settleResult(
       ledger.finish(true);
       return plan;
     });
-    if (plan)
-      return { plan: await moveBranch(engine, site, plan), tip: result.head, removed, isRewritten, wasMovedBack };
+    if (plan) return { plan: await moveBranch(engine, site, plan), tip: result.head, removed, wasMovedBack };
     seen = await watchPlan(engine, found.id, (now) => !isMerging(now), {
       ...patienceOf(caller),
       onAccepted: undefined,

@@ -12,10 +12,10 @@ import { acceptClose } from '../subagents/stop.ts';
 import { wayBack } from '../worktrees/find.ts';
 import { DECIDE } from './decisions.ts';
 import { actorOf, findPlan, planName } from './find.ts';
-import { Ledger } from './ledger.ts';
+import { changePlan } from './ledger.ts';
 import { type Plan, resultBranch } from './plan.ts';
 import { isMerging, resultOf, settleResult, siteOf, UNCHECKED_NOTICE } from './result.ts';
-import { isLive } from './schedule.ts';
+import { isLive, mergedDependents } from './schedule.ts';
 import { describePlan, watchPlan } from './view.ts';
 
 export const PLAN_ACTIONS = ['sync', 'pause', 'resume', 'cancel', 'rm'] as const;
@@ -37,15 +37,6 @@ export const steerPlan = operation(
   },
 );
 
-function change(engine: Engine, { id }: Plan, step: (ledger: Ledger) => Promise<void> | void): Promise<Plan> {
-  return engine.transact(async (tx) => {
-    const ledger = new Ledger(engine, tx, await tx.require(keys.plan(id)));
-    await step(ledger);
-    ledger.finish(true);
-    return ledger.plan;
-  });
-}
-
 async function sync(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
   const { plan } = await settleResult(engine, caller, found, { ontoHead: true });
   const commit = plan.origin.slice(0, 12);
@@ -57,7 +48,7 @@ async function sync(engine: Engine, caller: Caller, found: Plan): Promise<Outcom
 
 function setPaused(paused: boolean): Steer {
   return async (engine, caller, found) => {
-    const plan = await change(engine, found, (ledger) => {
+    const plan = await changePlan(engine, found.id, (ledger) => {
       if (Boolean(ledger.plan.paused) === paused) return;
       ledger.plan.paused = paused || undefined;
       ledger.log({ actor: actorOf(caller), kind: 'plan', summary: paused ? 'paused' : 'resumed' });
@@ -73,13 +64,11 @@ function setPaused(paused: boolean): Steer {
 async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
   const [cancelled, blocked] = [new Set<string>(), new Set<string>()];
   const cancelOpen = () =>
-    change(engine, found, async (ledger) => {
+    changePlan(engine, found.id, async (ledger) => {
       for (const node of ledger.plan.nodes) {
         if (node.status === 'done' || node.status === 'cancelled' || node.busy?.step === 'integrate') continue;
         // Cancelling one that was reopened would take its earlier work from under those that were merged after it.
-        const isBuiltOn = ledger.plan.nodes.some(
-          ({ status, depends_on }) => status === 'done' && depends_on.includes(node.id),
-        );
+        const isBuiltOn = mergedDependents(ledger.plan, node.id).length > 0;
         await DECIDE[isBuiltOn ? 'block' : 'cancel'](
           ledger,
           await ledger.entry(node),

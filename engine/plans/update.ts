@@ -13,9 +13,10 @@ import { DECIDE, refusal, TASK_ACTIONS, type TaskAction } from './decisions.ts';
 import { defineTasks } from './define.ts';
 import { savePlanEnvironment } from './environment.ts';
 import { actorOf, findNode, findPlan, planName } from './find.ts';
-import { type Entry, Ledger } from './ledger.ts';
+import { changePlan, type Entry, type Ledger } from './ledger.ts';
 import type { Plan, Task } from './plan.ts';
 import { settleResult, UNCHECKED_NOTICE } from './result.ts';
+import { mergedDependents } from './schedule.ts';
 import { describeTask, watchPlan } from './view.ts';
 
 export const decideTask = operation(
@@ -64,11 +65,7 @@ export const decideTask = operation(
       const { plan, removed } = await settleResult(engine, caller, found, { without: [id], also: decide });
       notices.push(...afterDropping(plan, removed.includes(id)));
     } else {
-      await engine.transact(async (tx) => {
-        const ledger = new Ledger(engine, tx, await tx.require(keys.plan(found.id)));
-        await decide(ledger);
-        ledger.finish(true);
-      });
+      await changePlan(engine, found.id, decide);
     }
     // An acceptance is not the last word: the merge and the plan's checks may still send the task back.
     const isSettled = (plan: Plan) => {
@@ -102,8 +99,9 @@ function checkSeen(ledger: Ledger, entry: Entry, seen: string): void {
   );
 }
 
-function checkNothingBuildsOn({ name, nodes }: Plan, id: string): void {
-  const merged = nodes.filter(({ status, depends_on }) => status === 'done' && depends_on.includes(id));
+function checkNothingBuildsOn(plan: Plan, id: string): void {
+  const { name } = plan;
+  const merged = mergedDependents(plan, id);
   if (merged.length === 0) return;
   throw new SquadError(
     'validation_error',

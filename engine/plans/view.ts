@@ -14,7 +14,7 @@ import { packetOf } from './packet.ts';
 import { type Node, type Plan, resultBranch, TASK_STATES, type Task } from './plan.ts';
 import type { Scorecard } from './review.ts';
 import { unseenByReviewer } from './rules.ts';
-import { holdersOf, nextStep, nodesById, obstacle, openDependencies, startable } from './schedule.ts';
+import { holdersOf, isFinished, nextStep, nodesById, obstacle, openDependencies, startable } from './schedule.ts';
 
 export type PlanView = Awaited<ReturnType<typeof describePlan>>;
 export type TaskSummary = Awaited<ReturnType<typeof summarizeTasks>>[number];
@@ -37,14 +37,13 @@ export async function standingOf(engine: Engine, plan: Plan) {
   const jobs = await jobsOf(engine, plan);
   const states = [...jobs.values()].map(({ state }) => state);
   const canStart = startable(plan).length > 0;
-  const isOver = plan.nodes.every(({ status }) => status === 'done' || status === 'cancelled');
   const isMoving = canStart || states.some((state) => state !== 'parked');
   const asking = plan.nodes.filter(({ busy }) => jobs.get(busy?.job_id ?? '')?.state === 'parked');
   const waiting = plan.nodes.filter(
     (node) => node.status === 'blocked' || (node.status === 'needs_review' && !node.busy && !node.next),
   );
   return {
-    state: isMoving ? 'running' : isOver ? 'done' : plan.paused ? 'paused' : 'waiting',
+    state: isMoving ? 'running' : isFinished(plan) ? 'done' : plan.paused ? 'paused' : 'waiting',
     /** Something goes on that does not wait for a usage limit to lift. */
     isWorking: canStart || states.some((state) => state !== 'parked' && state !== 'delayed'),
     asking: asking.map(({ id }) => id),

@@ -16,15 +16,18 @@ export function awaitRest(engine: Engine, id: string, patience: Patience): Promi
 /** The plan once it rests or needs a person, though other tasks may still be running. */
 export async function awaitNeed(engine: Engine, id: string, patience: Patience): Promise<Plan> {
   const deadline = engine.now() + (patience.timeoutMs ?? Number.POSITIVE_INFINITY);
-  const isUrgent = async (plan: Plan) => {
-    const { state, asking, needed, isWorking } = await standingOf(engine, plan);
-    return state !== 'running' || asking.length > 0 || (needed.length > 0 && !isWorking);
-  };
-  const isNeeded = async (plan: Plan) => (await isUrgent(plan)) || (await standingOf(engine, plan)).needed.length > 0;
-  const plan = await watchPlan(engine, id, isNeeded, patience);
-  if (await isUrgent(plan)) return plan;
-  const tasks = await engine.store.readAll((await standingOf(engine, plan)).needed.map((task) => keys.task(id, task)));
+  const until = (holds: (standing: Standing) => boolean, within: Patience) =>
+    watchPlan(engine, id, async (plan) => holds(await standingOf(engine, plan)), within);
+  const plan = await until((now) => isUrgent(now) || now.needed.length > 0, patience);
+  const standing = await standingOf(engine, plan);
+  if (isUrgent(standing) || standing.needed.length === 0) return plan;
+  const tasks = await engine.store.readAll(standing.needed.map((task) => keys.task(id, task)));
   const since = Math.min(...tasks.map(({ history }) => history.at(-1)?.at ?? 0));
-  const timeoutMs = Math.min(deadline, since + COMPANY_MS) - engine.now();
-  return tasks.length > 0 ? watchPlan(engine, id, isUrgent, { ...patience, timeoutMs }) : plan;
+  return until(isUrgent, { ...patience, timeoutMs: Math.min(deadline, since + COMPANY_MS) - engine.now() });
+}
+
+type Standing = Awaited<ReturnType<typeof standingOf>>;
+
+function isUrgent({ state, asking, needed, isWorking }: Standing): boolean {
+  return state !== 'running' || asking.length > 0 || (needed.length > 0 && !isWorking);
 }

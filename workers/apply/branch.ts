@@ -1,4 +1,5 @@
 /** The part of an apply that adds commits to the user's branch. Their other changes stay as they are, staged or not. */
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { listed } from '../../adapters/text.ts';
@@ -7,6 +8,7 @@ import type { Shipment, Wording } from '../../engine/worktrees/ports.ts';
 import { replay, signsCommits } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
 import { heldBy, stepsAfter, worded } from '../git/shipment.ts';
+import { refusal } from './plan.ts';
 
 const UNDER_WAY = {
   MERGE_HEAD: 'merge',
@@ -32,9 +34,8 @@ export async function prepareCommits(git: Git, work: Shipment, wording: Wording)
       : worded(await stepsAfter(git, work, held), wording.subjects);
   const replayed = await replay(git, steps, from, { sign: await signsCommits(git) });
   if ('stuck' in replayed) {
-    throw new SquadError(
-      'apply_conflict',
-      `Nothing was applied, because the work does not fit your last commit in ${listed(replayed.conflicts)}. It builds on changes of yours that are not committed.`,
+    throw refusal(
+      `the work does not fit your last commit in ${listed(replayed.conflicts)}. It builds on changes of yours that are not committed`,
       'Commit your own changes first, or apply it without a commit.',
     );
   }
@@ -67,10 +68,6 @@ async function checkNothingUnderWay(git: Git): Promise<void> {
     // A reftable keeps some of these among its refs.
     const isRef = name.endsWith('_HEAD') && (await git.commitOf(name));
     if (!isRef && !existsSync(resolve(directory, name))) continue;
-    throw new SquadError(
-      'apply_conflict',
-      `Nothing was applied, because ${git.cwd} is in the middle of a ${what}.`,
-      `Finish or abort the ${what}, then try again.`,
-    );
+    throw refusal(`${git.cwd} is in the middle of a ${what}`, `Finish or abort the ${what}, then try again.`);
   }
 }

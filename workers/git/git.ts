@@ -35,8 +35,6 @@ export const rawInput = (lines: RawPath[]) => bytesOf(lines.map((line) => `${lin
 export interface GitOptions {
   input?: string | Buffer;
   env?: Variables;
-  /** Stops reading here, and still counts as a success. */
-  maxBytes?: number;
   /** Only for what the user asked for by name, such as a push. */
   hooks?: boolean;
   /** It runs to its end though this process is interrupted, and so leaves no lock in the user's way. */
@@ -48,7 +46,6 @@ export interface GitResult {
   code: number | null;
   stdout: Buffer;
   stderr: string;
-  cut: boolean;
 }
 
 /** git in one directory, with a caller's environment. */
@@ -79,33 +76,31 @@ export class Git {
     return git;
   }
 
-  run(args: string[], { input, env, maxBytes, hooks, detached }: GitOptions = {}): Promise<GitResult> {
+  run(args: string[], { input, env, hooks, detached }: GitOptions = {}): Promise<GitResult> {
     const settings = [...QUIET, ...this.settings, ...(hooks ? [] : ['core.hooksPath=/dev/null'])];
     const gone = `git is not on the PATH, or ${this.cwd} is gone`;
     const program = locate('git', this.env.PATH ?? USUAL_PATH);
-    if (!program) return Promise.resolve({ ok: false, code: null, stdout: Buffer.alloc(0), stderr: gone, cut: false });
+    if (!program) return Promise.resolve({ ok: false, code: null, stdout: Buffer.alloc(0), stderr: gone });
     const child = spawn(program, [...settings.flatMap((setting) => ['-c', setting]), ...args], {
       cwd: this.cwd,
       detached,
       env: { ...this.env, GIT_TERMINAL_PROMPT: '0', GIT_OPTIONAL_LOCKS: '0', LC_ALL: 'C', ...env },
     });
-    const limit = maxBytes ?? MAX_OUTPUT_BYTES;
     const chunks: Buffer[] = [];
     const stderr = new OutputTail(STDERR_CHARS, this.env);
     let bytes = 0;
     child.stdout.on('data', (chunk: Buffer) => {
-      if (bytes <= limit) chunks.push(chunk);
+      if (bytes <= MAX_OUTPUT_BYTES) chunks.push(chunk);
       bytes += chunk.length;
-      if (bytes > limit) child.kill();
+      if (bytes > MAX_OUTPUT_BYTES) child.kill();
     });
     child.stderr.setEncoding('utf8').on('data', (text: string) => stderr.add(text));
     child.stdin.on('error', () => {}).end(input);
     return new Promise((resolve) => {
       child.on('error', () => stderr.add(gone));
       child.on('close', (code) => {
-        const cut = bytes > limit;
-        const ok = cut ? maxBytes !== undefined : code === 0;
-        resolve({ ok, code, stdout: Buffer.concat(chunks).subarray(0, limit), stderr: stderr.text.trim(), cut });
+        const ok = code === 0 && bytes <= MAX_OUTPUT_BYTES;
+        resolve({ ok, code, stdout: Buffer.concat(chunks).subarray(0, MAX_OUTPUT_BYTES), stderr: stderr.text.trim() });
       });
     });
   }

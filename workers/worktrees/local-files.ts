@@ -1,12 +1,14 @@
 /** The files that git does not know, and that a worktree needs all the same. */
+
 import { cpSync, existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readTextFile } from '../../engine/input/text.ts';
 import type { Worktree } from '../../engine/worktrees/worktree.ts';
 import type { Git } from '../git/git.ts';
+import { foldersAbove } from '../git/paths.ts';
 import { isGlob } from '../git/private-files.ts';
 
-/** Patterns as in `.gitignore`. Claude Code and Codex read the same file for their own worktrees. */
+/** Patterns as in `.gitignore`. */
 const INCLUDE_FILE = '.worktreeinclude';
 const MAX_INCLUDE_BYTES = 100_000;
 const INSTRUCTIONS = /^(CLAUDE(\.local)?|AGENTS(\.override|\.local)?|GEMINI)\.md$/;
@@ -59,8 +61,7 @@ async function ignoredButWanted(origin: Git): Promise<string[]> {
 
 /** A link that the repository holds could lead a copy out of the checkout or the worktree. */
 function passesLink(root: string, path: string): boolean {
-  const steps = path.split('/');
-  return steps.some((_, index) =>
-    lstatSync(join(root, ...steps.slice(0, index + 1)), { throwIfNoEntry: false })?.isSymbolicLink(),
+  return [...foldersAbove(path), path].some((step) =>
+    lstatSync(join(root, step), { throwIfNoEntry: false })?.isSymbolicLink(),
   );
 }

@@ -74,7 +74,7 @@ export async function mergeIn(checkout: Checkout, base: string, onto: string) {
   const merge = await git.run(['merge', ...options, '-m', MERGE_SUBJECT, other], { env: SQUAD_IDENTITY });
   if (merge.ok) {
     const [head = '', tree = ''] = (await git.text(['rev-parse', 'HEAD', 'HEAD^{tree}'])).split('\n');
-    return { head, tree, base: other, conflicts: [] };
+    return { head, tree, conflicts: [] };
   }
   const conflicts = await unmergedPaths(git);
   if (conflicts.size === 0) throw new SquadError('git_failed', `git merge failed: ${merge.stderr}`, '');
@@ -83,7 +83,7 @@ export async function mergeIn(checkout: Checkout, base: string, onto: string) {
   // By name, since git may ignore the place where a note lies.
   if (notes.length > 0) await git.must(['update-index', '--add', '-z', '--stdin'], { input: rawInput(notes) });
   const { head, tree } = await checkout.save(MERGE_SUBJECT, other);
-  return { head, tree, base: other, conflicts: [...conflicts.keys()].map(nameOf) };
+  return { head, tree, conflicts: [...conflicts.keys()].map(nameOf) };
 }
 
 /** git would write over an ignored file without a word, and that may be the only copy of the subagent's work. */
