@@ -1,8 +1,8 @@
 import { acpCli } from './acp/cli.ts';
-import { type Cli, type CliDefinition, LEVELS, type Level, type Profile } from './adapter.ts';
 import { antigravity } from './antigravity/cli.ts';
 import { claude } from './claude/cli.ts';
 import { codex } from './codex/cli.ts';
+import { type Cli, type CliDefinition, LEVELS, type Level, type Profile } from './common/adapter.ts';
 import { kimi } from './kimi/cli.ts';
 import { mock } from './mock/cli.ts';
 import { opencode } from './opencode/cli.ts';

@@ -1,6 +1,6 @@
 /** `squad`. Reading the commands takes longer than most of them run, so this starts them from V8's code cache. */
 import { readFileSync } from 'node:fs';
-import { agentSquadProgram, programPath } from '../adapters/programs.ts';
+import { agentSquadProgram, programPath } from '../adapters/common/programs.ts';
 import { loadCached } from '../workers/processes/code-cache.ts';
 import { handleWriteErrors } from './terminal/streams.ts';
 

@@ -1,19 +1,19 @@
 import { Command, CommanderError } from 'commander';
-import { agentSquadProgram } from '../adapters/programs.ts';
+import { agentSquadProgram } from '../adapters/common/programs.ts';
 import { version } from '../package.json';
 import { addDaemonCommands, asDaemon } from './agent-squad/commands.ts';
 import { addAgentCommands } from './agents/commands.ts';
 import { addChoiceCommands } from './choices/commands.ts';
-import { SEE_HELP } from './command.ts';
 import { addCompletionCommands } from './completion/commands.ts';
 import { addDoctorCommands } from './doctor/commands.ts';
-import { EXIT } from './exit-codes.ts';
 import { addInstallCommands } from './install/commands.ts';
+import { SEE_HELP } from './invocation/command.ts';
 import { addJobCommands } from './jobs/commands.ts';
 import { addSessionCommands } from './sessions/commands.ts';
 import { addStackCommands } from './stack/commands.ts';
 import { addStoreCommands } from './store/commands.ts';
 import { addTaskCommands } from './tasks/commands.ts';
+import { EXIT } from './terminal/exit-codes.ts';
 import { plain } from './terminal/plain.ts';
 
 const EXAMPLES = `Examples:

@@ -6,15 +6,15 @@ import type {
   ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import { within } from '../adapters/process/within.ts';
-import { CallOrder } from '../engine/call-order.ts';
-import type { Caller } from '../engine/caller.ts';
-import type { Engine } from '../engine/engine.ts';
-import { problemOf, SquadError } from '../engine/errors.ts';
-import { Home } from '../engine/home.ts';
-import { markSeen, resultsIn } from '../engine/jobs/seen.ts';
-import { explainStoreError } from '../engine/operation.ts';
+import { explainStoreError } from '../engine/api/operation.ts';
+import { CallOrder } from '../engine/base/call-order.ts';
+import { problemOf, SquadError } from '../engine/base/errors.ts';
+import { Home } from '../engine/base/home.ts';
+import type { Engine } from '../engine/core/engine.ts';
+import { markSeen, resultsIn } from '../engine/core/seen.ts';
+import type { Caller } from '../engine/model/caller.ts';
 import { type Client, openClient, processCaller } from '../workers/client.ts';
-import { isReadOnlyHost, mainAgent, maxWaitMs } from './hosts.ts';
+import { isReadOnlyMainAgent, mainAgent, maxWaitMs } from './main-agents.ts';
 import { Progress } from './progress.ts';
 import { bounded } from './results/bound.ts';
 import { toolResult } from './results/envelope.ts';
@@ -47,7 +47,7 @@ export class Calls {
   private self?: Caller;
 
   constructor(
-    private readonly hostName: string,
+    private readonly clientName: string,
     private readonly tools: Tool[],
   ) {}
 
@@ -87,16 +87,16 @@ export class Calls {
     const tool = toolNamed(this.tools, name);
     // A call that only reads sees all that came before it, and holds up nothing.
     if (tool.effect === 'reads') onAccepted();
-    const limitMs = maxWaitMs(this.hostName, process.env);
+    const limitMs = maxWaitMs(this.clientName, process.env);
     const deadline = began + limitMs;
     this.self ??= processCaller(this.home);
     const startMs = Math.min(Math.max(limitMs, START_MS.least), START_MS.most);
     const engine = await this.connect(began + startMs - performance.now());
     const caller: Caller = {
       ...this.self,
-      agent: mainAgent(this.hostName, process.env, _meta),
+      agent: mainAgent(this.clientName, process.env, _meta),
       // A subagent is bound by its own level, which its CLI need not know.
-      isReadOnly: !this.self.subagentId && isReadOnlyHost(this.hostName, _meta),
+      isReadOnly: !this.self.subagentId && isReadOnlyMainAgent(this.clientName, _meta),
       signal,
       sentAt,
       onAccepted,

@@ -1,6 +1,6 @@
 /** Announces jobs on Claude Code's channel, which wakes a session that is idle. It reads a file, and starts nothing. */
-import { type Environment, Home } from '../engine/home.ts';
-import { claudeAgentId, untoldNotices } from '../engine/notices/mirror.ts';
+import { type Environment, Home } from '../engine/base/home.ts';
+import { claudeAgentId, untoldNotices } from '../engine/config/notice-files.ts';
 
 const LOOK_EVERY_MS = 1000;
 

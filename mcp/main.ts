@@ -2,9 +2,9 @@
 import { createRequire } from 'node:module';
 import { finished } from 'node:stream';
 import type { JSONRPCMessage, JSONRPCRequest } from '@modelcontextprotocol/sdk/types.js';
+import { agentSquadProgram, programPath } from '../adapters/common/programs.ts';
 import { LineSplitter, MAX_LINE_BYTES, parseJsonLine } from '../adapters/process/lines.ts';
-import { agentSquadProgram, programPath } from '../adapters/programs.ts';
-import { jsonExcess } from '../engine/input/json.ts';
+import { jsonExcess } from '../engine/base/input/json.ts';
 import { type Greeting, greet } from './greeting.ts';
 import type { Shim } from './server.ts';
 
@@ -24,7 +24,7 @@ else serve();
 
 function serve(): void {
   let shim: Shim | undefined;
-  let hostName = '';
+  let clientName = '';
   const send = (message: object) => void process.stdout.write(`${JSON.stringify(message)}\n`);
   const unreadable = (message: string) => send({ jsonrpc: '2.0', id: null, error: { code: -32700, message } });
 
@@ -42,17 +42,18 @@ function serve(): void {
   }
 
   async function greeted(): Promise<void> {
-    if (hostName !== 'claude-code') return;
+    if (clientName !== 'claude-code') return;
     (await import('./channel.ts')).openChannel(process.env, () => shim?.isBusy() ?? false, send);
   }
 
   function request(message: JSONRPCRequest): void {
-    if (message.method === 'initialize') hostName = `${(message.params?.clientInfo as { name?: string })?.name ?? ''}`;
+    if (message.method === 'initialize')
+      clientName = `${(message.params?.clientInfo as { name?: string })?.name ?? ''}`;
     const answer = greet(greeting, message);
     if (answer) send({ jsonrpc: '2.0', id: message.id, ...answer });
     else {
       shim ??= (load(programPath('mcp-server')) as typeof import('./server.ts')).startShim(
-        hostName,
+        clientName,
         asAgentSquad,
         send,
       );

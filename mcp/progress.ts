@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { oneLine } from '../adapters/text.ts';
-import type { Engine } from '../engine/engine.ts';
-import type { Job } from '../engine/jobs/job.ts';
-import { followJob } from '../engine/jobs/log.ts';
+import { oneLine } from '../adapters/text/text.ts';
+import type { Engine } from '../engine/core/engine.ts';
+import { followJob } from '../engine/core/log.ts';
+import type { Job } from '../engine/model/job.ts';
 
 const MIN_GAP_MS = 500;
 /** Some hosts give up on a call that is silent for long. */

@@ -3,7 +3,7 @@
  * list it, with a placeholder for its argument, so fetching does nothing and one text serves with or without a value.
  */
 import type { Prompt } from '@modelcontextprotocol/sdk/types.js';
-import { oneLine } from '../adapters/text.ts';
+import { oneLine } from '../adapters/text/text.ts';
 
 const ARGUMENT_CHARS = 200;
 const JOB = { name: 'job', description: "A job's id, or its subagent's alias" };

@@ -10,8 +10,8 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/sdk/types.js';
 import { within } from '../adapters/process/within.ts';
-import { loadAgents } from '../engine/agents/catalog.ts';
-import { Home } from '../engine/home.ts';
+import { Home } from '../engine/base/home.ts';
+import { loadAgents } from '../engine/config/agents/catalog.ts';
 import { version } from '../package.json';
 import { compileEagerly } from '../workers/processes/eager-compiler.ts';
 import { Calls } from './calls.ts';
@@ -60,9 +60,9 @@ function complete({ argument: { name, value } }: CompleteRequest['params']) {
   return { values: names.slice(0, MAX_COMPLETIONS), hasMore: names.length > MAX_COMPLETIONS };
 }
 
-export function startShim(hostName: string, asAgentSquad: boolean, send: (message: JSONRPCMessage) => void): Shim {
+export function startShim(clientName: string, asAgentSquad: boolean, send: (message: JSONRPCMessage) => void): Shim {
   compileEagerly();
-  const calls = new Calls(hostName, toolsOf(asAgentSquad));
+  const calls = new Calls(clientName, toolsOf(asAgentSquad));
   const server = new Server(infoOf(asAgentSquad), { capabilities });
   server.setRequestHandler(CallToolRequestSchema, ({ params }, request) => calls.answer(params, request));
   server.setRequestHandler(CompleteRequestSchema, ({ params }) => ({ completion: complete(params) }));

@@ -8,7 +8,7 @@ const target = `${root}.cache/${name}`;
 const draft = `${target}.${process.pid}`;
 
 const { outputFiles } = await build({
-  entryPoints: [`${root}workers/stack/fetch.ts`],
+  entryPoints: [`${root}workers/tools/fetch.ts`],
   bundle: true,
   platform: 'node',
   format: 'esm',

@@ -2,16 +2,16 @@
 
 import { realpathSync } from 'node:fs';
 import type { Redis } from 'ioredis';
-import { agentSquadProgram } from '../adapters/programs.ts';
-import type { Caller } from '../engine/caller.ts';
+import { agentSquadProgram } from '../adapters/common/programs.ts';
+import { SquadError } from '../engine/base/errors.ts';
+import type { Environment, Home } from '../engine/base/home.ts';
+import { hasHostEnvironment, saveHostEnvironment } from '../engine/config/environments/files.ts';
 import { loadHomeConfig } from '../engine/config/load.ts';
-import { Engine } from '../engine/engine.ts';
-import { SquadError } from '../engine/errors.ts';
-import type { Environment, Home } from '../engine/home.ts';
-import { identityOf } from '../engine/hosts/hosts.ts';
+import { keptForHost } from '../engine/config/setup/providers.ts';
+import { Engine } from '../engine/core/engine.ts';
+import type { Caller } from '../engine/model/caller.ts';
 import { isWrongPassword } from '../engine/store/connection.ts';
-import { hasHostEnvironment, saveHostEnvironment } from '../engine/subagents/environment.ts';
-import { keptForHost } from '../engine/subagents/providers.ts';
+import { identityOf } from '../engine/store/hosts.ts';
 import { endBrokenApplies } from './apply/recover.ts';
 import { subagentOfMarker } from './keeper/protocol.ts';
 import { ports } from './ports.ts';

@@ -1,4 +1,4 @@
-import type { GitPorts, Site } from '../engine/worktrees/ports.ts';
+import type { GitPlace, GitPorts } from '../engine/model/git-ports.ts';
 import { applyWork } from './apply/apply.ts';
 import { changesBetween } from './git/diff.ts';
 import { Git } from './git/git.ts';
@@ -9,7 +9,7 @@ import { bridgeToCheckout } from './worktrees/merge.ts';
 import { lookAtWork, takeWork } from './worktrees/present-work.ts';
 import { snapshot } from './worktrees/start.ts';
 
-const gitAt = ({ repository, env }: Site) => new Git(repository, env);
+const gitAt = ({ repository, env }: GitPlace) => new Git(repository, env);
 
 export const gitPorts: GitPorts = {
   snapshot: (cwd, env, copy, base) => snapshot(new Git(cwd, env), copy, base),

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
-import type { Place } from '../adapters/adapter.ts';
-import type { Ports } from '../engine/engine.ts';
-import { userHome } from '../engine/home.ts';
-import { readEnvironment } from '../engine/subagents/environment.ts';
+import type { Place } from '../adapters/common/adapter.ts';
+import { userHome } from '../engine/base/home.ts';
+import { readEnvironment } from '../engine/config/environments/files.ts';
+import type { Ports } from '../engine/core/engine.ts';
 import { filesChangedSince } from './git/changed-files.ts';
 import { changesToReview } from './git/diff.ts';
 import { Git } from './git/git.ts';

@@ -1,6 +1,6 @@
-import { Home } from '../engine/home.ts';
-import { openLog } from './log.ts';
+import { Home } from '../engine/base/home.ts';
 import { compileEagerly } from './processes/eager-compiler.ts';
+import { openLog } from './processes/log.ts';
 import { sendHeartbeats } from './stack/heartbeat.ts';
 import { recordedAddress } from './stack/store-record.ts';
 import { runWorker } from './worker.ts';

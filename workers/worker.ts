@@ -3,26 +3,26 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'bullmq';
 import type { Logger } from 'pino';
 import { within } from '../adapters/process/within.ts';
+import { messageOf } from '../engine/base/errors.ts';
+import type { Home } from '../engine/base/home.ts';
 import { loadHomeConfig } from '../engine/config/load.ts';
 import type { Config } from '../engine/config/schema.ts';
-import { Engine } from '../engine/engine.ts';
-import { messageOf } from '../engine/errors.ts';
-import type { Home } from '../engine/home.ts';
-import { presenceChannel } from '../engine/hosts/hosts.ts';
-import { mirrorNotices } from '../engine/notices/deliver.ts';
-import { choiceQueueName, reconcile } from '../engine/queues/schedule.ts';
-import { pruneBefore } from '../engine/retention/prune.ts';
+import { Engine } from '../engine/core/engine.ts';
+import { mirrorNotices } from '../engine/core/notice-delivery.ts';
 import { connect, type RedisAddress } from '../engine/store/connection.ts';
+import { presenceChannel } from '../engine/store/hosts.ts';
 import { keys } from '../engine/store/keys.ts';
-import { sweepEnvironments } from '../engine/subagents/orphans.ts';
+import { choiceQueueName, reconcile } from '../engine/store/schedule.ts';
+import { sweepEnvironments } from '../engine/upkeep/orphans.ts';
+import { pruneBefore } from '../engine/upkeep/prune.ts';
 import { endBrokenApplies } from './apply/recover.ts';
 import type { WorkerContext } from './jobs/context.ts';
 import { PlanDriver } from './jobs/plan-driver.ts';
 import { processJob } from './jobs/processor.ts';
 import { SlotLine } from './jobs/slot-line.ts';
 import { sweepSpares } from './jobs/spares.ts';
-import { openLog } from './log.ts';
 import { ports } from './ports.ts';
+import { openLog } from './processes/log.ts';
 import { releaseAbandonedHolds } from './takeover.ts';
 
 const RECONCILE_MS = 2000;
@@ -49,7 +49,7 @@ export async function runWorker(
 ): Promise<void> {
   setMaxListeners(0, stopping);
   const log = openLog(home, 'worker');
-  const redis = await connect(address, { patient: true });
+  const redis = await connect(address, { outlastsOutages: true });
   redis.setMaxListeners(0);
   // Every command here waits for as long as Redis is down, and a stop must not.
   const stopped = stopping.aborted ? Promise.resolve(undefined) : once(stopping, 'abort').then(() => undefined);

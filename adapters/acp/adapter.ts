@@ -1,14 +1,14 @@
 import { methods } from '@agentclientprotocol/sdk';
-import type { Adapter, Cli, Conversation, Launch, Listener, Model, Place } from '../adapter.ts';
-import { CliFailure, failureOf, invalid } from '../failure.ts';
+import type { Adapter, Cli, Conversation, Launch, Listener, Model, Place } from '../common/adapter.ts';
+import { CliFailure, failureOf, invalid } from '../common/failure.ts';
 import { ANSWERING } from './cli.ts';
 import { AgentConnection } from './connection.ts';
 import { AcpConversation } from './conversation.ts';
 import { AgentError } from './errors.ts';
 import { Session } from './session.ts';
 import { modelsInTurn, modelsOf, type Offer } from './settings.ts';
+import type { SideChannel } from './side-channel.ts';
 import type { Traits } from './traits.ts';
-import type { Witness } from './witness.ts';
 
 export function acpAdapter(traits: Traits): Adapter {
   return {
@@ -32,14 +32,14 @@ export async function openConversation(
   launch: Launch,
   listener: Listener,
   traits: Traits,
-  witness?: Witness,
+  sideChannel?: SideChannel,
 ): Promise<Conversation> {
   if (!ANSWERING.includes(launch.profile)) throw invalid(`${traits.label} has no profile ${launch.profile}`);
   const agent = new AgentConnection(launch, traits, traits.writesUnasked && launch.profile !== 'auto');
   try {
     const { agentCapabilities } = await agent.initialize();
-    const session = new Session(agent, agentCapabilities ?? {}, launch, witness);
-    const conversation = new AcpConversation(agent, session, launch, listener, witness);
+    const session = new Session(agent, agentCapabilities ?? {}, launch, sideChannel);
+    const conversation = new AcpConversation(agent, session, launch, listener, sideChannel);
     await session.open();
     return conversation;
   } catch (error) {

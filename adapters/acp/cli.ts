@@ -1,5 +1,5 @@
-import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
-import type { Cli } from '../adapter.ts';
+import { ANY_PROVIDERS_ACCOUNT } from '../common/account-variables.ts';
+import type { Cli } from '../common/adapter.ts';
 import { acpProviderVariables } from './provider.ts';
 
 /** How the adapter answers an agent's permission requests: it allows all, relays them, or denies all but reading. */
@@ -53,7 +53,7 @@ export function acpCli(name: string, command: string[]): Cli {
       effort: true,
     },
     ...ACP_PROFILES,
-    hostVariables: [],
+    mainAgentVariables: [],
     accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'GEMINI_CLI_HOME'],
     providerVariables: (place) => acpProviderVariables(name, place),
     load: async () => (await import('./adapter.ts')).acpAdapter({ label: name, runsSlashCommands: true }),

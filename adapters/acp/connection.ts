@@ -14,8 +14,8 @@ import {
   type Stream,
   type WriteTextFileRequest,
 } from '@agentclientprotocol/sdk';
-import type { Place } from '../adapter.ts';
-import { CliFailure, invalid } from '../failure.ts';
+import type { Place } from '../common/adapter.ts';
+import { CliFailure, invalid } from '../common/failure.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { within } from '../process/within.ts';
 import { AgentError } from './errors.ts';

@@ -4,8 +4,8 @@ import {
   type RequestPermissionRequest,
   type SessionNotification,
 } from '@agentclientprotocol/sdk';
-import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
-import { failureOf } from '../failure.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
+import { failureOf } from '../common/failure.ts';
 import { within } from '../process/within.ts';
 import { type AgentConnection, FORM_CANCELLED } from './connection.ts';
 import { AgentError } from './errors.ts';
@@ -14,9 +14,9 @@ import { answerForm } from './forms.ts';
 import { HistorySearch, SentPrompts } from './history.ts';
 import { answerPermission, PERMISSION_CANCELLED } from './permissions.ts';
 import type { Session } from './session.ts';
+import type { SideChannel, TurnControls } from './side-channel.ts';
 import { Spending, type TokenCounts } from './spending.ts';
 import { Turn } from './turn.ts';
-import type { TurnControls, Witness } from './witness.ts';
 
 const CANCEL_REPEAT_MS = 300;
 const CLOSE_SESSION_MS = 10_000;
@@ -34,7 +34,7 @@ export class AcpConversation implements Conversation {
     private readonly session: Session,
     private readonly launch: Launch,
     private readonly listener: Listener,
-    private readonly witness?: Witness,
+    private readonly sideChannel?: SideChannel,
   ) {
     this.exited = agent.process.exited;
     this.spending = new Spending(launch.nativeId ? undefined : 0);
@@ -43,9 +43,9 @@ export class AcpConversation implements Conversation {
       update: (notification) => this.takeUpdate(notification),
       permission: async (request) =>
         this.running?.answer(() => this.permit(request), PERMISSION_CANCELLED) ?? PERMISSION_CANCELLED,
-      owns: (path) => witness?.owns?.(path) === true,
+      owns: (path) => sideChannel?.owns?.(path) === true,
       mayWrite: async (request) =>
-        witness?.owns?.(request.path) || (this.running?.answer(() => this.writes.allows(request), false) ?? false),
+        sideChannel?.owns?.(request.path) || (this.running?.answer(() => this.writes.allows(request), false) ?? false),
       form: async (request) =>
         this.running?.answer(() => answerForm(request, listener), FORM_CANCELLED) ?? FORM_CANCELLED,
     };
@@ -57,7 +57,7 @@ export class AcpConversation implements Conversation {
 
   async whyNoImages(): Promise<string | undefined> {
     if (!this.session.takesImages) return 'it does not announce that it takes any';
-    const isForText = this.witness?.modelTakesImages?.() === false;
+    const isForText = this.sideChannel?.modelTakesImages?.() === false;
     return isForText ? `its model ${this.session.model} is set up for text alone` : undefined;
   }
 
@@ -65,7 +65,7 @@ export class AcpConversation implements Conversation {
     const turn = new Turn(this.listener, this.agent.traits);
     this.running = turn;
     if (this.session.model) this.listener.event({ type: 'model', model: this.session.model });
-    this.witness?.begin(this.controlsOf(turn));
+    this.sideChannel?.begin(this.controlsOf(turn));
     const result = await this.send(prompt, turn);
     this.running = undefined;
     this.writes.endTurn();
@@ -76,7 +76,8 @@ export class AcpConversation implements Conversation {
 
   async hasSaved(prompt: Prompt): Promise<boolean | undefined> {
     const text = this.asSent(prompt.text);
-    if (this.witness?.countSaved) return (await this.witness.countSaved(text)) > this.sentPrompts.twinsOf(prompt);
+    if (this.sideChannel?.countSaved)
+      return (await this.sideChannel.countSaved(text)) > this.sentPrompts.twinsOf(prompt);
     if (!this.session.canReplay) return undefined;
     const search = new HistorySearch({ ...prompt, text });
     this.search = search;
@@ -150,18 +151,18 @@ export class AcpConversation implements Conversation {
       thrown = error;
     }
     // A dead agent writes no more records, so there is nothing to wait for.
-    const witnessed = await this.witness?.end(response !== undefined || thrown instanceof AgentError);
-    const usage = this.witness ? undefined : this.spending.take(response?.usage);
+    const reported = await this.sideChannel?.end(response !== undefined || thrown instanceof AgentError);
+    const usage = this.sideChannel ? undefined : this.spending.take(response?.usage);
     if (usage) this.listener.event({ type: 'usage', usage });
-    if (!response || (witnessed && (response.stopReason !== 'refusal' || witnessed.kind === 'stopped'))) {
-      return { end: 'failed', failure: witnessed ?? failureOf(thrown) };
+    if (!response || (reported && (response.stopReason !== 'refusal' || reported.kind === 'stopped'))) {
+      return { end: 'failed', failure: reported ?? failureOf(thrown) };
     }
-    return turn.result(response.stopReason, (messageId) => this.witness?.isAside?.(messageId) === true);
+    return turn.result(response.stopReason, (messageId) => this.sideChannel?.isAside?.(messageId) === true);
   }
 
   private async permit(request: RequestPermissionRequest) {
     const { toolCallId } = request.toolCall;
-    const earlier = this.running?.openCalls.get(toolCallId) ?? (await this.witness?.lookUp?.(toolCallId));
+    const earlier = this.running?.openCalls.get(toolCallId) ?? (await this.sideChannel?.lookUp?.(toolCallId));
     const response = await answerPermission(request, earlier, this.launch, this.listener, this.agent.traits);
     const { outcome } = response;
     const chosen = request.options.find(
@@ -187,7 +188,7 @@ export class AcpConversation implements Conversation {
 
   /** Outside a turn, updates are replayed history. Only sizes count then, since some come just after the result. */
   private takeUpdate({ sessionId, update: raw }: SessionNotification): void {
-    const update = this.witness ? this.witness.correct(raw) : raw;
+    const update = this.sideChannel ? this.sideChannel.correct(raw) : raw;
     if (!update || sessionId !== this.nativeId) {
       if (this.running) this.listener.event({ type: 'activity' });
     } else if (update.sessionUpdate === 'usage_update') {

@@ -1,6 +1,6 @@
 import type { RequestError } from '@agentclientprotocol/sdk';
-import { classify } from '../classify.ts';
-import { CliFailure, type Failure } from '../failure.ts';
+import { classify } from '../common/classify.ts';
+import { CliFailure, type Failure } from '../common/failure.ts';
 
 const AUTH_REQUIRED = -32000;
 export const METHOD_NOT_FOUND = -32601;

@@ -6,8 +6,8 @@ import type {
   ElicitationSchema,
   EnumOption,
 } from '@agentclientprotocol/sdk';
-import type { Answer, Listener, Option, Question } from '../adapter.ts';
-import { wordsOf } from '../approval.ts';
+import type { Answer, Listener, Option, Question } from '../common/adapter.ts';
+import { wordsOf } from '../common/approval.ts';
 
 interface Choices {
   enum?: string[] | null;

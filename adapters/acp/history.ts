@@ -3,7 +3,7 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
-import type { Prompt } from '../adapter.ts';
+import type { Prompt } from '../common/adapter.ts';
 
 const digestOf = (text: string) => createHash('sha256').update(text).digest('base64url');
 

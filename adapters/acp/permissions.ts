@@ -4,8 +4,8 @@ import type {
   RequestPermissionResponse,
   ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
-import type { Launch, Listener, Question } from '../adapter.ts';
-import { decide } from '../approval.ts';
+import type { Launch, Listener, Question } from '../common/adapter.ts';
+import { decide } from '../common/approval.ts';
 import { previewWithoutSecrets } from '../secrets/hide.ts';
 import { actionOf, contentOf, merged, pathsOf, rawText } from './tool-calls.ts';
 import type { Traits } from './traits.ts';

@@ -1,8 +1,8 @@
 /** Of the agents that a user can add, Squad knows the provider of one: Gemini CLI, which may be signed in to Vertex. */
 import { join } from 'node:path';
-import type { Place } from '../adapter.ts';
-import { VERTEX, variablesOfUnknownCli } from '../providers.ts';
-import { readSettings, settingsFolder, textIn } from '../settings.ts';
+import type { Place } from '../common/adapter.ts';
+import { VERTEX, variablesOfUnknownCli } from '../common/providers.ts';
+import { readSettings, settingsFolder, textIn } from '../common/settings.ts';
 
 export function acpProviderVariables(name: string, place: Place): string[] {
   if (!place.command.some((word) => /(^|\/)gemini(-cli)?(@[^/]*)?$/.test(word)))

@@ -1,10 +1,10 @@
 import { type AgentCapabilities, methods } from '@agentclientprotocol/sdk';
-import type { Launch } from '../adapter.ts';
-import { CliFailure } from '../failure.ts';
+import type { Launch } from '../common/adapter.ts';
+import { CliFailure } from '../common/failure.ts';
 import type { AgentConnection } from './connection.ts';
 import { AgentError, METHOD_NOT_FOUND } from './errors.ts';
 import { applySettings, type Offer } from './settings.ts';
-import type { Witness } from './witness.ts';
+import type { SideChannel } from './side-channel.ts';
 
 /** One ACP session: making or reopening it, always with the launch's settings applied afterwards. */
 export class Session {
@@ -15,7 +15,7 @@ export class Session {
     private readonly agent: AgentConnection,
     private readonly capabilities: AgentCapabilities,
     private launch: Launch,
-    private readonly witness?: Witness,
+    private readonly sideChannel?: SideChannel,
   ) {
     this.id = launch.nativeId ?? '';
   }
@@ -30,7 +30,7 @@ export class Session {
 
   async open(): Promise<void> {
     const offer = await (this.id ? this.reopen() : this.create());
-    this.launch = { ...this.launch, ...(await this.witness?.attach(this.id)) };
+    this.launch = { ...this.launch, ...(await this.sideChannel?.attach(this.id)) };
     await this.configure(offer);
   }
 

@@ -1,8 +1,8 @@
 /** A session's mode, model and effort, whether the agent offers them as config options or in the older ways. */
 
 import { methods, type SessionConfigOption, type SessionModeState } from '@agentclientprotocol/sdk';
-import type { Launch, Model } from '../adapter.ts';
-import { invalid } from '../failure.ts';
+import type { Launch, Model } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
 import type { AgentConnection } from './connection.ts';
 import { AgentError } from './errors.ts';
 

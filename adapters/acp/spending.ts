@@ -1,5 +1,5 @@
 import type { Cost } from '@agentclientprotocol/sdk';
-import type { Usage } from '../adapter.ts';
+import type { Usage } from '../common/adapter.ts';
 
 /** A prompt response's `usage`, which is not yet in the protocol's stable schema. */
 export interface TokenCounts {

@@ -1,13 +1,13 @@
-import { ReplyBuffer } from '../text.ts';
+import { ReplyBuffer } from '../text/text.ts';
 
-interface Passage {
+interface TextRun {
   messageId?: string | null;
   text: ReplyBuffer;
 }
 
 /** A turn's streamed text, in passages: a tool call or a new message starts the next. */
 export class TurnText {
-  private passages: Passage[] = [];
+  private passages: TextRun[] = [];
   private closingFrom = 0;
   /** The whole answers that came before the one that is being given. */
   private readonly answers: string[] = [];
@@ -44,7 +44,7 @@ export class TurnText {
 
   /** The text after the last tool call, or all of it if there is none. */
   private answer(isAside?: (messageId: string) => boolean): string {
-    const join = (passages: Passage[]) =>
+    const join = (passages: TextRun[]) =>
       joined(passages.filter(({ messageId }) => !(messageId && isAside?.(messageId))).map(({ text }) => text.text));
     const closing = join(this.passages.slice(this.closingFrom));
     return closing.trim() ? closing : join(this.passages);

@@ -1,6 +1,6 @@
 import type { SessionUpdate, StopReason, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import type { Listener, TurnResult } from '../adapter.ts';
-import { cutOff, type Failure, stopped } from '../failure.ts';
+import type { Listener, TurnResult } from '../common/adapter.ts';
+import { cutOff, type Failure, stopped } from '../common/failure.ts';
 import { actionOf, contentOf, hasArguments, merged, rawText } from './tool-calls.ts';
 import type { Traits } from './traits.ts';
 import { TurnText } from './turn-text.ts';

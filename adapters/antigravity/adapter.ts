@@ -1,7 +1,7 @@
 import { acpAdapter } from '../acp/adapter.ts';
-import type { Adapter, Launch, Listener, Model, Place } from '../adapter.ts';
-import { classify } from '../classify.ts';
-import { CliFailure } from '../failure.ts';
+import type { Adapter, Launch, Listener, Model, Place } from '../common/adapter.ts';
+import { classify } from '../common/classify.ts';
+import { CliFailure } from '../common/failure.ts';
 import { capture, versionOf } from '../process/cli-process.ts';
 import { PrintConversation } from './print.ts';
 import { savedConversation } from './record.ts';

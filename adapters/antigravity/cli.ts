@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Cli } from '../adapter.ts';
-import { keychainIn } from '../keychain.ts';
+import type { Cli } from '../common/adapter.ts';
+import { keychainIn } from '../common/keychain.ts';
 
 /** It has no `testedVersion`: the real program needs a Google login, so the tests drive a stand-in. */
 export const antigravity: Cli = {
@@ -52,7 +52,7 @@ export const antigravity: Cli = {
     { path: join(HOME, '.gemini'), except: ['settings.json', 'GEMINI.md', 'antigravity-cli/settings.json'] },
     keychainIn(HOME),
   ],
-  hostVariables: [],
+  mainAgentVariables: [],
   providerVariables: () => ['GEMINI_API_KEY', 'GOOGLE_API_KEY', 'ANTIGRAVITY_*'],
   accountVariables: [
     'HOME',

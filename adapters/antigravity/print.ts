@@ -1,4 +1,4 @@
-import type { Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
+import type { Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
 import { WatchedConversation } from '../process/watched-conversation.ts';
 import { asArgument, runToExit } from '../pty/one-shot.ts';
 import { ConversationRecord } from './record.ts';

@@ -2,8 +2,8 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Launch, Usage } from '../adapter.ts';
-import { CliFailure } from '../failure.ts';
+import type { Launch, Usage } from '../common/adapter.ts';
+import { CliFailure } from '../common/failure.ts';
 import { parseJsonLine } from '../process/lines.ts';
 
 interface Saved {

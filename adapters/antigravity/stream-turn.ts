@@ -1,7 +1,7 @@
 /** One turn of print mode with `stream-json` both ways, in a process of its own. */
-import type { CliEvent, Launch, Listener, TurnResult } from '../adapter.ts';
-import { classify } from '../classify.ts';
-import type { Failure } from '../failure.ts';
+import type { CliEvent, Launch, Listener, TurnResult } from '../common/adapter.ts';
+import { classify } from '../common/classify.ts';
+import type { Failure } from '../common/failure.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { parseJsonLine } from '../process/lines.ts';
 import { type ConversationRecord, lost } from './record.ts';
@@ -9,7 +9,7 @@ import { printFlags } from './ways.ts';
 
 const MODES: Record<string, string> = { antigravity_sandbox: 'accept-edits', antigravity_readonly: 'plan' };
 
-interface Step {
+interface StreamUpdate {
   step_index: number;
   state: 'ACTIVE' | 'DONE' | 'ERROR';
   step_type: string;
@@ -29,7 +29,7 @@ interface Result {
 
 type Frame =
   | { event: 'init'; conversation_id: string }
-  | { event: 'step_update'; step_update: Step }
+  | { event: 'step_update'; step_update: StreamUpdate }
   | { event: 'result'; result: Result };
 
 export async function streamTurn(
@@ -79,7 +79,7 @@ export async function streamTurn(
   return { end: 'failed', failure: typedFailure(cli.stderr) ?? said ?? ending };
 }
 
-function eventsOf(step: Step, openTools: Set<number>): CliEvent[] {
+function eventsOf(step: StreamUpdate, openTools: Set<number>): CliEvent[] {
   const {
     step_index: index,
     step_type: type,

@@ -3,8 +3,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Launch, Place } from '../adapter.ts';
-import { invalid } from '../failure.ts';
+import type { Launch, Place } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
 import { parseJsonLine } from '../process/lines.ts';
 
 export type Way = 'acp' | 'stream' | 'terminal';

@@ -1,5 +1,5 @@
-import type { Adapter, Inspection, Place } from '../adapter.ts';
-import { CliFailure } from '../failure.ts';
+import type { Adapter, Inspection, Place } from '../common/adapter.ts';
+import { CliFailure } from '../common/failure.ts';
 import { capture, versionOf } from '../process/cli-process.ts';
 import { parseJsonLine } from '../process/lines.ts';
 import { answeredInTime } from '../process/requests.ts';

@@ -1,8 +1,8 @@
 /** A launch as Claude Code's command line. Every value is joined to its flag, so none can be read as a flag. */
 
-import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../adapter.ts';
-import { invalid } from '../failure.ts';
-import { saveStateFile } from '../state-file.ts';
+import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
+import { saveStateFile } from '../common/state-file.ts';
 import { harmlessSettings, untrustedArguments } from './project.ts';
 
 const MODES: Record<string, string> = {

@@ -1,4 +1,4 @@
-import type { Image, Launch, Place } from '../adapter.ts';
+import type { Image, Launch, Place } from '../common/adapter.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { Requests } from '../process/requests.ts';
 import type { Message, ToolRequest } from './protocol.ts';

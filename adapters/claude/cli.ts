@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import type { Cli } from '../adapter.ts';
-import { keychainIn } from '../keychain.ts';
+import type { Cli } from '../common/adapter.ts';
+import { keychainIn } from '../common/keychain.ts';
 import { claudeProjectFiles, isTrustedInClaude } from './project.ts';
 import { claudeProviderVariables } from './provider.ts';
 
@@ -78,7 +78,7 @@ export const claude: Cli = {
   projectFiles: claudeProjectFiles,
   projectFolders: ['.claude/skills', '.claude/commands', '.claude/agents'],
   trustsProject: isTrustedInClaude,
-  hostVariables: [
+  mainAgentVariables: [
     'CLAUDECODE',
     'CLAUDE_PID',
     'CLAUDE_EFFORT',

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
-import { CliFailure, type Failure, failureOf } from '../failure.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
+import { CliFailure, type Failure, failureOf } from '../common/failure.ts';
 import { argumentsFor, noticesFor } from './arguments.ts';
 import { Channel } from './channel.ts';
 import { CostMeter } from './cost.ts';

@@ -1,8 +1,8 @@
 import { readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
-import type { Launch } from '../adapter.ts';
-import { classify } from '../classify.ts';
-import type { Failure } from '../failure.ts';
+import type { Launch } from '../common/adapter.ts';
+import { classify } from '../common/classify.ts';
+import type { Failure } from '../common/failure.ts';
 
 const FAILED_RENEWAL = /^(\S+) \[ERROR\] OAuth refresh failed[^:\n]*: (.*)$/gm;
 

@@ -1,6 +1,6 @@
 /** What Claude Code's results and errors mean. */
-import { classify } from '../classify.ts';
-import { cutOff, type Failure, type FailureKind, stopped, withWait } from '../failure.ts';
+import { classify } from '../common/classify.ts';
+import { cutOff, type Failure, type FailureKind, stopped, withWait } from '../common/failure.ts';
 import type { RateLimitInfo, Result, Retry } from './protocol.ts';
 
 /** By the `error` of an assistant message or a retry. The types that are not here say too little to go by. */
@@ -39,7 +39,7 @@ const ERROR_ENDINGS = ['api_error', 'model_error', 'turn_setup_failed'];
 const LIMITS_OF_ONE_MODEL = ['seven_day_opus', 'seven_day_sonnet'];
 
 /** What Claude told in earlier messages, and leaves out of its result. */
-export interface Clues {
+export interface FailureSigns {
   errorType?: string;
   /** Such as `model`, `session` or `out_of_credits`. */
   limitKind?: string;
@@ -48,7 +48,7 @@ export interface Clues {
 }
 
 /** Undefined only for a result that is a whole answer of the model's. */
-export function resultFailure(result: Result, clues: Clues = {}): Failure | undefined {
+export function resultFailure(result: Result, clues: FailureSigns = {}): Failure | undefined {
   const { terminal_reason: reason = 'completed', is_error: isError } = result;
   const said = result.errors?.join('\n') || result.result;
   if (isBlockedPrompt(result)) return stopped('a hook blocked the prompt', clues.hookReason ?? said);
@@ -70,7 +70,7 @@ export function isBlockedPrompt({ is_error, prompt_ending, num_turns, terminal_r
   return !is_error && (prompt_ending?.kind.endsWith('_by_hook') || (num_turns === 0 && !terminal_reason));
 }
 
-function errorFailure(message: string, result: Result, clues: Clues): Failure {
+function errorFailure(message: string, result: Result, clues: FailureSigns): Failure {
   const { errorType = '' } = clues;
   const guess = classify(message, result.api_error_status ?? undefined);
   const typed = ERROR_KINDS[errorType];
@@ -84,7 +84,7 @@ function errorFailure(message: string, result: Result, clues: Clues): Failure {
 }
 
 /** Claude types an empty account as a rate limit too. A limit that will lift names the time. */
-function limitFailure(guess: Failure, { limit, limitKind }: Clues): Failure {
+function limitFailure(guess: Failure, { limit, limitKind }: FailureSigns): Failure {
   const { message } = guess;
   const resetAt = (limit?.resetsAt ?? 0) * 1000;
   const lifts = limit?.status === 'rejected' && resetAt > Date.now();

@@ -1,5 +1,5 @@
-import type { CliEvent, Usage } from '../adapter.ts';
-import { subjectOf } from '../tool-input.ts';
+import type { CliEvent, Usage } from '../common/adapter.ts';
+import { subjectOf } from '../common/tool-input.ts';
 import type { CostMeter } from './cost.ts';
 import type { ApiUsage, Block, Message, Result, StreamEvent } from './protocol.ts';
 

@@ -1,8 +1,8 @@
 /** A repository's own Claude Code settings. Started headless, Claude Code would run their commands without asking. */
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Place, ProjectFile } from '../adapter.ts';
-import { entriesOf, readSettings, settingsFolder, textsOf, valueAt } from '../settings.ts';
+import type { Place, ProjectFile } from '../common/adapter.ts';
+import { entriesOf, readSettings, settingsFolder, textsOf, valueAt } from '../common/settings.ts';
 
 /** These choose a style or a model, and can neither run nor allow anything. */
 const PREFERENCES = [

@@ -1,5 +1,5 @@
 /** The parts of Claude Code's stream-json protocol that Squad reads. */
-import type { ToolInput } from '../tool-input.ts';
+import type { ToolInput } from '../common/tool-input.ts';
 
 export type Block =
   | { type: 'text'; text: string }

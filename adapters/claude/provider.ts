@@ -1,8 +1,8 @@
 /** Claude Code is pointed at a cloud by a switch, which is set in the environment or under `env` in its settings. */
 import { existsSync, readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import type { Place } from '../adapter.ts';
-import { AZURE, BEDROCK, VERTEX } from '../providers.ts';
+import type { Place } from '../common/adapter.ts';
+import { AZURE, BEDROCK, VERTEX } from '../common/providers.ts';
 import {
   directoriesDownTo,
   flagValues,
@@ -12,7 +12,7 @@ import {
   shellVariablesIn,
   textIn,
   valueAt,
-} from '../settings.ts';
+} from '../common/settings.ts';
 
 const SWITCHES = {
   CLAUDE_CODE_USE_BEDROCK: BEDROCK,

@@ -1,7 +1,7 @@
 /** Answers `can_use_tool`, which carries permission requests, the model's questions and plan reviews alike. */
-import type { Launch, Listener } from '../adapter.ts';
-import { decide, denialUnder, modelQuestion, wordsOf } from '../approval.ts';
-import { detailOf, subjectOf, type ToolInput } from '../tool-input.ts';
+import type { Launch, Listener } from '../common/adapter.ts';
+import { decide, denialUnder, modelQuestion, wordsOf } from '../common/approval.ts';
+import { detailOf, subjectOf, type ToolInput } from '../common/tool-input.ts';
 import { asksPermission } from './arguments.ts';
 import type { ToolRequest } from './protocol.ts';
 

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readdir } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Place } from '../adapter.ts';
+import type { Place } from '../common/adapter.ts';
 import { scanJsonLines } from '../process/scan-file.ts';
 
 /** The ids of the user messages that Claude has on disk for a session. Undefined if they cannot be read. */

@@ -1,7 +1,7 @@
+import { FOLLOW_UP_MS, RunningTurn } from '../common/running-turn.ts';
 import { parseJsonLine } from '../process/lines.ts';
-import { FOLLOW_UP_MS, RunningTurn } from '../running-turn.ts';
-import { ReplyBuffer } from '../text.ts';
-import { type Clues, failureInsteadOfWaiting, isBlockedPrompt, resultFailure } from './errors.ts';
+import { ReplyBuffer } from '../text/text.ts';
+import { type FailureSigns, failureInsteadOfWaiting, isBlockedPrompt, resultFailure } from './errors.ts';
 import type { Message, RateLimitInfo, Result, StreamEvent } from './protocol.ts';
 
 /** What a turn needs of the Claude Code process that runs it. */
@@ -19,7 +19,7 @@ export class ClaudeTurn extends RunningTurn {
   /** The ids of the tasks that run in the background. */
   tasks: string[] = [];
   isStopping = false;
-  private clues: Clues = {};
+  private clues: FailureSigns = {};
   private hasAnswer = false;
   private hadTasks = false;
   private isRequesting = false;

@@ -1,5 +1,5 @@
-import type { Adapter, Inspection, Model, Place } from '../adapter.ts';
-import { CliFailure, invalid } from '../failure.ts';
+import type { Adapter, Inspection, Model, Place } from '../common/adapter.ts';
+import { CliFailure, invalid } from '../common/failure.ts';
 import { versionOf } from '../process/cli-process.ts';
 import { answeredInTime } from '../process/requests.ts';
 import { AppServer } from './app-server.ts';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
-import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
-import type { Cli } from '../adapter.ts';
-import { keychainIn } from '../keychain.ts';
+import { ANY_PROVIDERS_ACCOUNT } from '../common/account-variables.ts';
+import type { Cli } from '../common/adapter.ts';
+import { keychainIn } from '../common/keychain.ts';
 import { codexProviderVariables } from './provider.ts';
 
 export const codex: Cli = {
@@ -61,7 +61,7 @@ export const codex: Cli = {
     },
     keychainIn(HOME),
   ],
-  hostVariables: [
+  mainAgentVariables: [
     'CODEX_THREAD_ID',
     'CODEX_SESSION_ID',
     'CODEX_SANDBOX*',

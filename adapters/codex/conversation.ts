@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
-import type { Failure } from '../failure.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
+import type { Failure } from '../common/failure.ts';
 import { Agents } from './agents.ts';
 import type { AppServer } from './app-server.ts';
 import { isWebSocketTrouble, requestFailure, turnFailure } from './errors.ts';

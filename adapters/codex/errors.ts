@@ -1,5 +1,5 @@
-import { classify } from '../classify.ts';
-import { type Failure, type FailureKind, failureOf } from '../failure.ts';
+import { classify } from '../common/classify.ts';
+import { type Failure, type FailureKind, failureOf } from '../common/failure.ts';
 import { Refusal } from '../process/requests.ts';
 import type { RateLimits, TurnError } from './protocol.ts';
 

@@ -1,5 +1,5 @@
 /** Codex's tool items as Squad's events. */
-import type { CliEvent } from '../adapter.ts';
+import type { CliEvent } from '../common/adapter.ts';
 import type { Item } from './protocol.ts';
 
 function describe(item: Item): [name: string, summary?: string | null] | undefined {

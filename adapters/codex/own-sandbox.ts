@@ -1,6 +1,6 @@
 /** The `workspace` level in Codex's own sandbox, for a user whose Codex config has set that sandbox up. */
 import { existsSync, realpathSync, statSync } from 'node:fs';
-import type { Launch, PathRule } from '../adapter.ts';
+import type { Launch, PathRule } from '../common/adapter.ts';
 import type { ConfigReply, UserConfig } from './protocol.ts';
 
 /** The name under which Codex is given Squad's rules, as one of its permission profiles. */

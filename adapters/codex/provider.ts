@@ -1,7 +1,7 @@
 /** Codex uses the entry of `model_providers` that `model_provider` names, and that entry names its variables. */
 import { join } from 'node:path';
-import type { Place } from '../adapter.ts';
-import { cloudVariables } from '../providers.ts';
+import type { Place } from '../common/adapter.ts';
+import { cloudVariables } from '../common/providers.ts';
 import {
   flagValues,
   parseSettings,
@@ -11,7 +11,7 @@ import {
   textIn,
   textsOf,
   valueAt,
-} from '../settings.ts';
+} from '../common/settings.ts';
 
 export function codexProviderVariables(place: Place): string[] {
   const layers = settingsOf(place);

@@ -1,4 +1,4 @@
-import type { Prompt } from '../adapter.ts';
+import type { Prompt } from '../common/adapter.ts';
 import { scanJsonLines } from '../process/scan-file.ts';
 
 interface Line {

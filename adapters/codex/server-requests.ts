@@ -1,7 +1,7 @@
 /** Answers what Codex asks of its client: approvals and the model's questions. */
 
-import type { Launch, Listener } from '../adapter.ts';
-import { decide, modelQuestion, wordsOf } from '../approval.ts';
+import type { Launch, Listener } from '../common/adapter.ts';
+import { decide, modelQuestion, wordsOf } from '../common/approval.ts';
 import { previewWithoutSecrets } from '../secrets/hide.ts';
 import type { Item, ServerRequest } from './protocol.ts';
 import { asksPermission } from './settings.ts';

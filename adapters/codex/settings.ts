@@ -1,5 +1,5 @@
 /** A launch, in the terms of `thread/start` and `turn/start`. */
-import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../adapter.ts';
+import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../common/adapter.ts';
 import { PERMISSIONS, permissionProfile } from './own-sandbox.ts';
 import type { ConfigReply, UserConfig } from './protocol.ts';
 

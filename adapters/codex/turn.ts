@@ -1,7 +1,7 @@
-import type { CliEvent, Question } from '../adapter.ts';
-import { modelQuestion } from '../approval.ts';
-import { type Failure, stopped } from '../failure.ts';
-import { RunningTurn } from '../running-turn.ts';
+import type { CliEvent, Question } from '../common/adapter.ts';
+import { modelQuestion } from '../common/approval.ts';
+import { type Failure, stopped } from '../common/failure.ts';
+import { RunningTurn } from '../common/running-turn.ts';
 import { toolEnd, toolStart } from './items.ts';
 import type { HookRun, Item, Turn } from './protocol.ts';
 

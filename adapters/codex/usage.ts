@@ -1,4 +1,4 @@
-import type { Usage } from '../adapter.ts';
+import type { Usage } from '../common/adapter.ts';
 import type { Tokens, TokenUsage } from './protocol.ts';
 
 /** Turns the running totals of each thread, which outlast a resume and are sometimes repeated, into increments. */

@@ -2,12 +2,12 @@ import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { acpAdapter, openConversation, withCommonProfile } from '../acp/adapter.ts';
 import type { Traits } from '../acp/traits.ts';
-import { type Adapter, MCP_TOOL_TIMEOUT_MS, type Place } from '../adapter.ts';
-import { invalid } from '../failure.ts';
+import { type Adapter, MCP_TOOL_TIMEOUT_MS, type Place } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
 import { kimi } from './cli.ts';
 import { withFreeAnswers } from './free-answers.ts';
+import { KimiSideChannel } from './side-channel.ts';
 import { kimiHome } from './wire.ts';
-import { KimiWitness } from './witness.ts';
 
 const TRAITS: Traits = {
   label: kimi.label,
@@ -42,7 +42,7 @@ export const kimiAdapter: Adapter = {
     }
     const launch = overAcp(withCommonProfile(wanted, kimi), wanted.mcpServers?.length ? PATIENT_TOOLS : {});
     return withFreeAnswers(listener, (asker) =>
-      openConversation(launch, asker, TRAITS, new KimiWitness(launch, listener)),
+      openConversation(launch, asker, TRAITS, new KimiSideChannel(launch, listener)),
     );
   },
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
-import type { Cli } from '../adapter.ts';
+import { ANY_PROVIDERS_ACCOUNT } from '../common/account-variables.ts';
+import type { Cli } from '../common/adapter.ts';
 import { kimiProviderVariables } from './provider.ts';
 
 export const kimi: Cli = {
@@ -44,7 +44,7 @@ export const kimi: Cli = {
       except: ['config.toml', 'mcp.json', 'AGENTS.md', 'skills', 'plugins'],
     },
   ],
-  hostVariables: [],
+  mainAgentVariables: [],
   providerVariables: kimiProviderVariables,
   accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'KIMI_CODE_HOME'],
   attachArguments: (nativeId) => ['--session', nativeId],

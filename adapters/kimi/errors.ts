@@ -1,5 +1,5 @@
-import { classify } from '../classify.ts';
-import { type Failure, type FailureKind, ofProvider, stopped } from '../failure.ts';
+import { classify } from '../common/classify.ts';
+import { type Failure, type FailureKind, ofProvider, stopped } from '../common/failure.ts';
 import type { TurnEnded } from './wire.ts';
 
 /** By Kimi's error code. It types a spent plan as a refused login and an empty account as a rate limit, so those are not here. */

@@ -1,7 +1,7 @@
 /** Kimi drops an answer that is none of its options. So the turn is stopped, and goes on with that answer as a message. */
 import { randomUUID } from 'node:crypto';
-import type { Conversation, Listener } from '../adapter.ts';
-import { wordsOf } from '../approval.ts';
+import type { Conversation, Listener } from '../common/adapter.ts';
+import { wordsOf } from '../common/approval.ts';
 
 export async function withFreeAnswers(
   listener: Listener,

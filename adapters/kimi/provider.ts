@@ -1,8 +1,8 @@
 /** In Kimi Code's config a model names its provider, and the provider names the variable that holds its key. */
 import { join } from 'node:path';
-import type { ModelPlace } from '../adapter.ts';
-import { cloudVariables } from '../providers.ts';
-import { readSettings, settingsFolder, textIn } from '../settings.ts';
+import type { ModelPlace } from '../common/adapter.ts';
+import { cloudVariables } from '../common/providers.ts';
+import { readSettings, settingsFolder, textIn } from '../common/settings.ts';
 
 export function kimiProviderVariables(place: ModelPlace): string[] {
   const config = [readSettings(join(settingsFolder(place, 'KIMI_CODE_HOME', '.kimi-code'), 'config.toml'))];

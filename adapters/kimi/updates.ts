@@ -1,7 +1,7 @@
 /** Kimi's ACP updates that need a second look. */
 import type { SessionUpdate } from '@agentclientprotocol/sdk';
 import { contentOf } from '../acp/tool-calls.ts';
-import type { CliEvent } from '../adapter.ts';
+import type { CliEvent } from '../common/adapter.ts';
 import { parseJsonLine } from '../process/lines.ts';
 
 const COMPACTION_CHATTER =

@@ -3,7 +3,7 @@ import { createReadStream, existsSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import type { Place } from '../adapter.ts';
+import type { Place } from '../common/adapter.ts';
 import { LineSplitter, parseJsonLine } from '../process/lines.ts';
 import { scanJsonLines } from '../process/scan-file.ts';
 

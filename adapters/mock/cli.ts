@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { ACP_PROFILES } from '../acp/cli.ts';
-import type { Cli } from '../adapter.ts';
-import { programPath } from '../programs.ts';
+import type { Cli } from '../common/adapter.ts';
+import { programPath } from '../common/programs.ts';
 
 export const mock: Cli = {
   name: 'mock',
@@ -30,6 +30,6 @@ export const mock: Cli = {
     { path: SQUAD_MOCK_DIR || join(SQUAD_HOME, 'mock') },
     ...(SQUAD_MOCK_LOG ? [{ path: SQUAD_MOCK_LOG, initially: '' }] : []),
   ],
-  hostVariables: [],
+  mainAgentVariables: [],
   load: async () => (await import('../acp/adapter.ts')).acpAdapter({ label: 'mock', steerMethod: '_mock/steer' }),
 };

@@ -20,7 +20,7 @@ export interface Tokens {
   context?: number;
 }
 
-export interface Step extends Directive {
+export interface ScriptedAction extends Directive {
   session: Session;
   script: Script;
   steers: Steers;
@@ -45,7 +45,10 @@ const FAILURES = new Map<string, [code: number, message: string]>([
 const FLOOD_LINE = `${'x'.repeat(63)}\n`;
 
 /** Each gives what it adds to the reply. */
-export const DIRECTIVES: Record<DirectiveName, (step: Step) => string | undefined | Promise<string | undefined>> = {
+export const DIRECTIVES: Record<
+  DirectiveName,
+  (step: ScriptedAction) => string | undefined | Promise<string | undefined>
+> = {
   say: ({ argument }) => argument,
   sleep: (step) => sleep(numberAt(step, 0), undefined, { signal: step.signal }),
   wait: ({ argument, session, signal }) => fileAppears(resolve(session.cwd, argument.trim()), signal),
@@ -102,22 +105,22 @@ export const DIRECTIVES: Record<DirectiveName, (step: Step) => string | undefine
   },
 };
 
-function wordsOf({ argument }: Step): string[] {
+function wordsOf({ argument }: ScriptedAction): string[] {
   return argument.trim().split(/\s+/);
 }
 
-function misuse({ name }: Step, needs: string): RpcError {
+function misuse({ name }: ScriptedAction, needs: string): RpcError {
   return new RpcError(INVALID_PARAMS, `The mock's [${name}] takes ${needs}`);
 }
 
-function numberAt(step: Step, index: number): number {
+function numberAt(step: ScriptedAction, index: number): number {
   const word = wordsOf(step)[index] ?? '';
   if (!/^\d{1,9}$/.test(word)) throw misuse(step, `a whole number of up to nine digits as argument ${index + 1}`);
   return Number(word);
 }
 
 /** Whether a failing directive fails this time. The count is saved first, since the process may not survive. */
-function strikes(step: Step): boolean {
+function strikes(step: ScriptedAction): boolean {
   const times = /^x(\d+)$/.exec(wordsOf(step).at(-1) ?? '')?.[1];
   if (times !== undefined && timesReached(step) >= Number(times)) return false;
   step.session.journal.record({ event: 'reached' });
@@ -125,7 +128,7 @@ function strikes(step: Step): boolean {
 }
 
 /** A request with `[takeover NAME]` counts across conversations, so that `x2` fails on two CLIs and not on a third. */
-function timesReached({ script, reached }: Step): number {
+function timesReached({ script, reached }: ScriptedAction): number {
   const name = argumentOf(script, 'takeover');
   return name === undefined ? reached : countSharedArrival(`${name} ${script.outputs.length}`);
 }

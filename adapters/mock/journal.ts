@@ -16,7 +16,7 @@ import {
   saying,
 } from './script.ts';
 
-export type Happening =
+export type JournalEvent =
   | { event: 'started'; resumed: boolean }
   | { event: 'prompt'; text: string; id?: string; model?: string; effort?: string }
   | { event: 'steer' | 'steer_queued' | 'step' | 'error'; text: string }
@@ -26,7 +26,7 @@ export type Happening =
 
 const { SQUAD_MOCK_DIR, SQUAD_HOME, SQUAD_MOCK_LOG } = process.env;
 const DIRECTORY = SQUAD_MOCK_DIR || join(SQUAD_HOME || join(homedir(), '.squad'), 'mock');
-const isLogged = ({ event }: Happening) => event !== 'step' && event !== 'reached';
+const isLogged = ({ event }: JournalEvent) => event !== 'step' && event !== 'reached';
 
 export class Journal {
   /** The prompt that is running, or was left unfinished. */
@@ -62,13 +62,13 @@ export class Journal {
     return journal;
   }
 
-  read(): Happening[] {
+  read(): JournalEvent[] {
     return readFileSync(this.file, 'utf8')
       .split('\n')
-      .flatMap((line) => parseJsonLine<Happening>(line) ?? []);
+      .flatMap((line) => parseJsonLine<JournalEvent>(line) ?? []);
   }
 
-  record(happening: Happening): void {
+  record(happening: JournalEvent): void {
     const line = `${JSON.stringify({ ...happening, at: Date.now(), pid: process.pid, conversation: this.id })}\n`;
     appendFileSync(this.file, line, { mode: 0o600 });
     if (SQUAD_MOCK_LOG && isLogged(happening)) appendFileSync(SQUAD_MOCK_LOG, line);
@@ -90,7 +90,7 @@ export class Journal {
     return { ...parseScript(message), reached: script?.source === message ? script.reached : [] };
   }
 
-  private apply(happening: Happening): void {
+  private apply(happening: JournalEvent): void {
     const { script } = this;
     if (happening.event === 'prompt') {
       this.script = this.scriptFor(happening.text);
@@ -122,7 +122,7 @@ export function countSharedArrival(place: string): number {
 }
 
 /** A kill between saving and logging leaves the log one line short, and only ever the last one. */
-function logIfMissed(last: Happening): void {
+function logIfMissed(last: JournalEvent): void {
   if (!SQUAD_MOCK_LOG || !isLogged(last)) return;
   const line = `${JSON.stringify(last)}\n`;
   if (!existsSync(SQUAD_MOCK_LOG) || !readFileSync(SQUAD_MOCK_LOG).includes(line)) appendFileSync(SQUAD_MOCK_LOG, line);

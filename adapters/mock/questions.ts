@@ -1,12 +1,12 @@
-import type { Step } from './directives.ts';
+import type { ScriptedAction } from './directives.ts';
 import { request } from './rpc.ts';
 
-function questionOf({ argument }: Step) {
+function questionOf({ argument }: ScriptedAction) {
   const [question = '', ...labels] = argument.split('|').map((part) => part.trim());
   return { question, labels };
 }
 
-export function choiceBlock(step: Step): string | undefined {
+export function choiceBlock(step: ScriptedAction): string | undefined {
   const { question, labels } = questionOf(step);
   const text = answerInHandover(step, question);
   if (text !== undefined) return void step.session.journal.record({ event: 'answer', question, text });
@@ -14,7 +14,7 @@ export function choiceBlock(step: Step): string | undefined {
   return `%%AGENT_SQUAD_CHOICE%%\n${JSON.stringify(choice)}\n%%END_AGENT_SQUAD_CHOICE%%`;
 }
 
-export async function ask(step: Step): Promise<undefined> {
+export async function ask(step: ScriptedAction): Promise<undefined> {
   const { question, labels } = questionOf(step);
   const text =
     answerInHandover(step, question) ??
@@ -25,14 +25,14 @@ export async function ask(step: Step): Promise<undefined> {
 }
 
 /** A question that was answered in an earlier conversation is not put again. */
-function answerInHandover({ script: { handover = '' } }: Step, question: string): string | undefined {
+function answerInHandover({ script: { handover = '' } }: ScriptedAction, question: string): string | undefined {
   const lead = `Question: ${question}\nAnswer: `;
   const start = handover.lastIndexOf(lead);
   return start < 0 ? undefined : handover.slice(start + lead.length).split('\n', 1)[0];
 }
 
 /** When the process that asked has died, the answer comes as a message that quotes the question. */
-function answerInMessage({ message, reached }: Step, question: string, labels: string[]): string | undefined {
+function answerInMessage({ message, reached }: ScriptedAction, question: string, labels: string[]): string | undefined {
   const start = message.indexOf(question);
   if (reached === 0 || start < 0 || !message.startsWith('[squad]')) return undefined;
   const rest = message.slice(start + question.length).trim();
@@ -41,7 +41,7 @@ function answerInMessage({ message, reached }: Step, question: string, labels: s
   return named.length === 1 ? named[0] : rest;
 }
 
-async function askClient({ session }: Step, question: string, labels: string[]): Promise<string> {
+async function askClient({ session }: ScriptedAction, question: string, labels: string[]): Promise<string> {
   session.journal.record({ event: 'reached' });
   const response = await request<{ content?: { answer?: string } }>('elicitation/create', {
     sessionId: session.journal.id,

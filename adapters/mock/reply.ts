@@ -1,4 +1,4 @@
-import { head } from '../text.ts';
+import { head } from '../text/text.ts';
 import type { DirectiveName, Script } from './script.ts';
 import type { Session } from './session.ts';
 

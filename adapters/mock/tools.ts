@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { within } from '../process/within.ts';
-import { ReplyBuffer } from '../text.ts';
-import type { Step } from './directives.ts';
+import { ReplyBuffer } from '../text/text.ts';
+import type { ScriptedAction } from './directives.ts';
 import { request } from './rpc.ts';
 
 const DRAIN_MS = 200;
@@ -27,7 +27,7 @@ interface Outcome {
 
 const alwaysAllowed = new Set<string>();
 
-export function write(step: Step): Promise<string> {
+export function write(step: ScriptedAction): Promise<string> {
   const [, name = '', text = ''] = /^\s*(\S*)\s?(.*)$/s.exec(step.argument) ?? [];
   const path = resolve(step.session.cwd, name);
   async function run() {
@@ -38,11 +38,11 @@ export function write(step: Step): Promise<string> {
   return call(step, { kind: 'edit', title: `Write ${path}`, locations: [{ path }], run });
 }
 
-export function shell(step: Step): Promise<string> {
+export function shell(step: ScriptedAction): Promise<string> {
   return call(step, { kind: 'execute', title: `Run ${step.argument}`, run: () => runCommand(step) });
 }
 
-async function call(step: Step, tool: Tool): Promise<string> {
+async function call(step: ScriptedAction, tool: Tool): Promise<string> {
   const { session, name, reply } = step;
   const toolCallId = crypto.randomUUID();
   session.update('tool_call', {
@@ -63,7 +63,11 @@ async function call(step: Step, tool: Tool): Promise<string> {
   return output;
 }
 
-async function isPermitted({ session, signal }: Step, { kind, title }: Tool, toolCallId: string): Promise<boolean> {
+async function isPermitted(
+  { session, signal }: ScriptedAction,
+  { kind, title }: Tool,
+  toolCallId: string,
+): Promise<boolean> {
   if (alwaysAllowed.has(kind)) return true;
   const params = { sessionId: session.journal.id, toolCall: { toolCallId }, options: OPTIONS };
   const response = await request<{ outcome: { optionId?: string } }>('session/request_permission', params);
@@ -75,7 +79,7 @@ async function isPermitted({ session, signal }: Step, { kind, title }: Tool, too
   return text !== 'deny';
 }
 
-async function runCommand({ argument, session, signal }: Step): Promise<Outcome> {
+async function runCommand({ argument, session, signal }: ScriptedAction): Promise<Outcome> {
   const { spawn } = await import('node:child_process');
   signal.throwIfAborted();
   // In a session of its own, as the real CLIs run theirs, so that it outlives a killed mock.

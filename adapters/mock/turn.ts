@@ -1,4 +1,4 @@
-import { DIRECTIVES, type Step, type Tokens } from './directives.ts';
+import { DIRECTIVES, type ScriptedAction, type Tokens } from './directives.ts';
 import { Reply } from './reply.ts';
 import { INVALID_PARAMS, RpcError } from './rpc.ts';
 import type { Script } from './script.ts';
@@ -29,7 +29,7 @@ export async function runTurn(session: Session, message: string, id: string | un
     for (let next = nextDirective(); next; next = nextDirective()) {
       const index = script.outputs.length;
       const reached = script.reached[index] ?? 0;
-      const step: Step = { ...next, session, script, steers, message, reply, signal, tokens, reached };
+      const step: ScriptedAction = { ...next, session, script, steers, message, reply, signal, tokens, reached };
       const output = await Promise.race([DIRECTIVES[next.name](step), cancelled]);
       signal.throwIfAborted();
       // An answer is saved as its own step.

@@ -1,13 +1,13 @@
 import { openConversation, withCommonProfile } from '../acp/adapter.ts';
 import { AgentConnection } from '../acp/connection.ts';
 import type { Traits } from '../acp/traits.ts';
-import type { Adapter, Place } from '../adapter.ts';
+import type { Adapter, Place } from '../common/adapter.ts';
 import { opencode } from './cli.ts';
 import { configFor } from './config.ts';
 import { ModelCatalog } from './models.ts';
 import { toolNotices } from './rules.ts';
 import { Server } from './server.ts';
-import { OpencodeWitness } from './witness.ts';
+import { OpencodeSideChannel } from './side-channel.ts';
 
 const TRAITS: Traits = {
   label: opencode.label,
@@ -22,8 +22,8 @@ export const opencodeAdapter: Adapter = {
     const launch = withCommonProfile(wanted, opencode);
     for (const text of toolNotices(launch)) listener.event({ type: 'notice', text });
     const server = await Server.reserve(launch.cwd);
-    const witness = new OpencodeWitness(server, launch, listener);
-    return openConversation(server.serving(launch, configFor(launch)), listener, TRAITS, witness);
+    const sideChannel = new OpencodeSideChannel(server, launch, listener);
+    return openConversation(server.serving(launch, configFor(launch)), listener, TRAITS, sideChannel);
   },
 
   async inspect(place) {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
-import type { Cli } from '../adapter.ts';
+import { ANY_PROVIDERS_ACCOUNT } from '../common/account-variables.ts';
+import type { Cli } from '../common/adapter.ts';
 import { opencodeProjectFiles } from './project.ts';
 import { opencodeProviderVariables } from './provider.ts';
 
@@ -59,7 +59,7 @@ export const opencode: Cli = {
   ],
   projectFiles: opencodeProjectFiles,
   projectFolders: ['agent', 'command', 'skill'].flatMap((name) => [`.opencode/${name}`, `.opencode/${name}s`]),
-  hostVariables: [
+  mainAgentVariables: [
     'OPENCODE',
     'OPENCODE_PID',
     'OPENCODE_CLIENT',

@@ -1,7 +1,7 @@
 import { type ParseError, parse } from 'jsonc-parser';
-import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../adapter.ts';
-import { invalid } from '../failure.ts';
-import { saveStateFile } from '../state-file.ts';
+import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
+import { saveStateFile } from '../common/state-file.ts';
 import { harmlessConfig, merged } from './project.ts';
 
 const INSTRUCTIONS = 'opencode-instructions.md';

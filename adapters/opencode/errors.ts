@@ -1,6 +1,6 @@
-import { LONGEST_RETRY_WAIT_MS } from '../acp/witness.ts';
-import { classify } from '../classify.ts';
-import { cutOff, type Failure, ofProvider, withWait } from '../failure.ts';
+import { LONGEST_RETRY_WAIT_MS } from '../acp/side-channel.ts';
+import { classify } from '../common/classify.ts';
+import { cutOff, type Failure, ofProvider, withWait } from '../common/failure.ts';
 import type { Retry, SessionError } from './protocol.ts';
 
 /** Undefined for an error that opencode may get over by itself, as it does a full context. */

@@ -3,8 +3,8 @@
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import type { Inspection, Model, Place } from '../adapter.ts';
-import { CliFailure, invalid } from '../failure.ts';
+import type { Inspection, Model, Place } from '../common/adapter.ts';
+import { CliFailure, invalid } from '../common/failure.ts';
 import { parseJsonLine } from '../process/lines.ts';
 import type { Server } from './server.ts';
 

@@ -1,8 +1,8 @@
 /** A repository's own opencode settings. opencode knows no trust, and would run their servers and plugins at its start. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
-import type { ProjectFile } from '../adapter.ts';
-import { entriesOf, readFrontMatter, readSettings, textsOf, valueAt } from '../settings.ts';
+import type { ProjectFile } from '../common/adapter.ts';
+import { entriesOf, readFrontMatter, readSettings, textsOf, valueAt } from '../common/settings.ts';
 
 type Table = Record<string, unknown>;
 

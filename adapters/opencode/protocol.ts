@@ -30,7 +30,7 @@ export interface Message extends Partial<ModelRef> {
   summary?: unknown;
 }
 
-export interface Step {
+export interface ModelCall {
   type: 'step-finish';
   id: string;
   messageID: string;
@@ -55,6 +55,6 @@ export type ServerEvent =
   | Event<'session.error', { error?: SessionError }>
   | Event<'session.compacted', object>
   | Event<'message.updated', { info: Message }>
-  | Event<'message.part.updated', { part: Step | { type: 'other' } }>
+  | Event<'message.part.updated', { part: ModelCall | { type: 'other' } }>
   | Event<'message.part.delta', object>
   | Event<'permission.asked', { id: string }>;

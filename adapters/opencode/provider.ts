@@ -1,7 +1,7 @@
 /** opencode names a provider in each model, as `provider/model`. A provider's entry may use variables as `{env:NAME}`. */
 import { join, resolve } from 'node:path';
-import type { ModelPlace } from '../adapter.ts';
-import { cloudVariables, providerOfModel, variablesOfAnyProvider, variablesOfProvider } from '../providers.ts';
+import type { ModelPlace } from '../common/adapter.ts';
+import { cloudVariables, providerOfModel, variablesOfAnyProvider, variablesOfProvider } from '../common/providers.ts';
 import {
   directoriesDownTo,
   entriesOf,
@@ -11,7 +11,7 @@ import {
   textIn,
   textsOf,
   valueAt,
-} from '../settings.ts';
+} from '../common/settings.ts';
 
 const FILES = ['opencode.json', 'opencode.jsonc'];
 

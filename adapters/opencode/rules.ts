@@ -1,5 +1,5 @@
 /** A profile and a tool list as opencode's permission rules, of which the last that matches wins. */
-import type { Launch } from '../adapter.ts';
+import type { Launch } from '../common/adapter.ts';
 
 export interface Rule {
   permission: string;

@@ -4,8 +4,8 @@ import { once } from 'node:events';
 import { type IncomingMessage, request } from 'node:http';
 import { type AddressInfo, createServer } from 'node:net';
 import { text } from 'node:stream/consumers';
-import type { Place } from '../adapter.ts';
-import { CliFailure } from '../failure.ts';
+import type { Place } from '../common/adapter.ts';
+import { CliFailure } from '../common/failure.ts';
 import { LineSplitter, parseJsonLine } from '../process/lines.ts';
 
 const HOST = '127.0.0.1';

@@ -1,9 +1,9 @@
 /** A launch as pi's command line. */
 
-import type { Launch } from '../adapter.ts';
-import { invalid } from '../failure.ts';
-import { programPath } from '../programs.ts';
-import { saveStateFile } from '../state-file.ts';
+import type { Launch } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
+import { programPath } from '../common/programs.ts';
+import { saveStateFile } from '../common/state-file.ts';
 import { pi } from './cli.ts';
 import { type ExtensionSettings, THINKING_LEVELS } from './protocol.ts';
 import { BUILT_IN_TOOLS, handedOverPrefixes, READING_TOOLS } from './tools.ts';

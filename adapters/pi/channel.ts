@@ -1,4 +1,4 @@
-import type { Place } from '../adapter.ts';
+import type { Place } from '../common/adapter.ts';
 import { CliProcess } from '../process/cli-process.ts';
 import { Requests } from '../process/requests.ts';
 import type { Message } from './protocol.ts';

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
-import type { Cli } from '../adapter.ts';
+import { ANY_PROVIDERS_ACCOUNT } from '../common/account-variables.ts';
+import type { Cli } from '../common/adapter.ts';
 import { piProviderVariables } from './provider.ts';
 
 export const pi: Cli = {
@@ -60,7 +60,7 @@ export const pi: Cli = {
       ],
     },
   ],
-  hostVariables: [
+  mainAgentVariables: [
     'AI_AGENT',
     'PI_CODING_AGENT',
     'PI_SESSION_ID',

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
-import { CliFailure, type Failure, failureOf, invalid } from '../failure.ts';
+import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
+import { CliFailure, type Failure, failureOf, invalid } from '../common/failure.ts';
+import { valueAt } from '../common/settings.ts';
 import { answeredInTime } from '../process/requests.ts';
-import { valueAt } from '../settings.ts';
 import { argumentsFor } from './arguments.ts';
 import { Channel } from './channel.ts';
 import { CANCELLED, Dialogs, isDialog } from './dialogs.ts';

@@ -1,8 +1,8 @@
 /** Answers the dialogs of extensions: Squad's own, which carries each tool call, and the user's. */
 
-import type { Launch, Listener } from '../adapter.ts';
-import { decide, denialUnder, modelQuestion, wordsOf } from '../approval.ts';
-import { detailOf, subjectOf } from '../tool-input.ts';
+import type { Launch, Listener } from '../common/adapter.ts';
+import { decide, denialUnder, modelQuestion, wordsOf } from '../common/approval.ts';
+import { detailOf, subjectOf } from '../common/tool-input.ts';
 import { ALLOWED, PERMISSION_TITLE, type ToolCall, type UiRequest } from './protocol.ts';
 import { handedOverPrefixes, READING_TOOLS } from './tools.ts';
 
@@ -41,8 +41,8 @@ export class Dialogs {
     if (isHandedOver || READING_TOOLS.includes(toolName)) return ALLOWED;
     const action = `${toolName}: ${subjectOf(input)}`;
     // One command says nothing about the next, whereas one edit is much like another.
-    const likeness = toolName === 'bash' ? action : toolName;
-    if (this.alwaysAllowed.has(likeness)) return ALLOWED;
+    const spareKey = toolName === 'bash' ? action : toolName;
+    if (this.alwaysAllowed.has(spareKey)) return ALLOWED;
     const profile = {
       name: this.launch.profile,
       asks: this.launch.profile === 'pi_prompt',
@@ -58,7 +58,7 @@ export class Dialogs {
       canAlwaysAllow: true,
       edits,
     });
-    if (verdict === 'allow_always') this.alwaysAllowed.add(likeness);
+    if (verdict === 'allow_always') this.alwaysAllowed.add(spareKey);
     return verdict === 'deny' ? denialUnder(profile) : ALLOWED;
   }
 }

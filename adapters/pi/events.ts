@@ -1,5 +1,5 @@
-import type { CliEvent } from '../adapter.ts';
-import { subjectOf } from '../tool-input.ts';
+import type { CliEvent } from '../common/adapter.ts';
+import { subjectOf } from '../common/tool-input.ts';
 import { type AssistantMessage, type Message, type PiUsage, textOf } from './protocol.ts';
 
 /** The messages of one turn as Squad's events. */

@@ -1,5 +1,5 @@
 /** Runs inside pi, which has no approvals of its own and no flag for an MCP server. */
-import { MCP_TOOL_TIMEOUT_MS } from '../adapter.ts';
+import { MCP_TOOL_TIMEOUT_MS } from '../common/adapter.ts';
 import { ALLOWED, type ExtensionSettings, LOADED_STATUS, PERMISSION_TITLE, type ToolCall } from './protocol.ts';
 
 interface Context {

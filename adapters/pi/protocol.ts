@@ -1,7 +1,7 @@
 /** The parts of pi's RPC protocol that Squad reads, and what Squad's extension adds to it. */
 
-import type { McpServer } from '../adapter.ts';
-import type { ToolInput } from '../tool-input.ts';
+import type { McpServer } from '../common/adapter.ts';
+import type { ToolInput } from '../common/tool-input.ts';
 
 export const THINKING_LEVELS = ['off', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 

@@ -1,8 +1,8 @@
 /** pi takes its provider from the model's name or from its settings. `models.json` and `auth.json` may name variables. */
 import { join } from 'node:path';
-import type { ModelPlace } from '../adapter.ts';
-import { cloudVariables, providerOfModel, variablesOfAnyProvider, variablesOfProvider } from '../providers.ts';
-import { entriesOf, flagValues, readSettings, shellVariablesIn, textIn, valueAt } from '../settings.ts';
+import type { ModelPlace } from '../common/adapter.ts';
+import { cloudVariables, providerOfModel, variablesOfAnyProvider, variablesOfProvider } from '../common/providers.ts';
+import { entriesOf, flagValues, readSettings, shellVariablesIn, textIn, valueAt } from '../common/settings.ts';
 import { agentFolder, settingsOf } from './settings.ts';
 
 /** The providers whose key is not named after them. */

@@ -1,7 +1,7 @@
 /** Where pi finds its settings. */
 import { join } from 'node:path';
-import type { Place } from '../adapter.ts';
-import { directoriesDownTo, readSettings, settingsFolder, valueAt } from '../settings.ts';
+import type { Place } from '../common/adapter.ts';
+import { directoriesDownTo, readSettings, settingsFolder, valueAt } from '../common/settings.ts';
 
 export function agentFolder(place: Place): string {
   return settingsFolder(place, 'PI_CODING_AGENT_DIR', '.pi/agent');

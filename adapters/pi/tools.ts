@@ -1,4 +1,4 @@
-import type { Launch } from '../adapter.ts';
+import type { Launch } from '../common/adapter.ts';
 
 export const READING_TOOLS = ['read', 'grep', 'find', 'ls'];
 export const BUILT_IN_TOOLS = [...READING_TOOLS, 'bash', 'edit', 'write'];

@@ -1,6 +1,6 @@
-import { classify } from '../classify.ts';
-import { cutOff, type Failure, ofProvider, stopped } from '../failure.ts';
-import { RunningTurn } from '../running-turn.ts';
+import { classify } from '../common/classify.ts';
+import { cutOff, type Failure, ofProvider, stopped } from '../common/failure.ts';
+import { RunningTurn } from '../common/running-turn.ts';
 import type { EventTranslator } from './events.ts';
 import { type AssistantMessage, type Message, type Response, textOf } from './protocol.ts';
 

@@ -1,9 +1,9 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { constants } from 'node:os';
-import type { Place } from '../adapter.ts';
-import { classify } from '../classify.ts';
-import { CliFailure, type Failure, invalid } from '../failure.ts';
+import type { Place } from '../common/adapter.ts';
+import { classify } from '../common/classify.ts';
+import { CliFailure, type Failure, invalid } from '../common/failure.ts';
 import { OutputTail } from '../secrets/hide.ts';
 import { MAX_LINE_BYTES, readJsonLines } from './lines.ts';
 import { locate } from './locate.ts';

@@ -1,4 +1,4 @@
-import { CliFailure } from '../failure.ts';
+import { CliFailure } from '../common/failure.ts';
 import type { CliProcess } from './cli-process.ts';
 import { within } from './within.ts';
 

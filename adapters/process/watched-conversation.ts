@@ -1,5 +1,5 @@
-import type { Conversation, Prompt, TurnResult } from '../adapter.ts';
-import { failureOf } from '../failure.ts';
+import type { Conversation, Prompt, TurnResult } from '../common/adapter.ts';
+import { failureOf } from '../common/failure.ts';
 
 /** A conversation with a program that has no way to cancel a turn, so that an interrupt ends its process. */
 export abstract class WatchedConversation implements Conversation {

@@ -1,5 +1,5 @@
-import type { Adapter } from '../adapter.ts';
-import { invalid } from '../failure.ts';
+import type { Adapter } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
 import { checkPlace } from '../process/cli-process.ts';
 import type { Policy } from './bridge.ts';
 import { PtyConversation } from './conversation.ts';

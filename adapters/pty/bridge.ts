@@ -1,10 +1,10 @@
 /** Watches a program's screen, and answers what it asks: as the profile says, or as a person does. */
 
-import type { Listener, Option } from '../adapter.ts';
-import { decide } from '../approval.ts';
-import { invalid } from '../failure.ts';
+import type { Listener, Option } from '../common/adapter.ts';
+import { decide } from '../common/approval.ts';
+import { invalid } from '../common/failure.ts';
 import { within } from '../process/within.ts';
-import { oneLine } from '../text.ts';
+import { oneLine } from '../text/text.ts';
 import { ENTER, ESCAPE, pick, typeLine } from './keyboard.ts';
 import { tailOf } from './lines.ts';
 import { cursorText, recognise, type Waiting } from './recognise.ts';
@@ -62,7 +62,7 @@ export class Bridge {
   }
 
   private async watch(input?: InputLine): Promise<void> {
-    const [screen, prompt] = [new Stillness(), new Stillness()];
+    const [screen, prompt] = [new QuietTimer(), new QuietTimer()];
     while (!(await within(LOOK_EVERY_MS, this.terminal.exited))) {
       const view = this.terminal.screen.visible();
       const waiting = recognise(view, (text) => input?.matches(text) ?? false);
@@ -166,7 +166,7 @@ function identityOf(waiting: Waiting | undefined, view: View): string {
   return words.replace(/\b(\d+[hm] ?)*[\d.]+s\b|[^\p{L}\p{N}\x21-\x7e]/gu, '');
 }
 
-class Stillness {
+class QuietTimer {
   looks = 0;
   private last?: string;
 

@@ -1,6 +1,6 @@
-import { ANY_PROVIDERS_ACCOUNT } from '../account-variables.ts';
-import type { Cli } from '../adapter.ts';
-import { variablesOfUnknownCli } from '../providers.ts';
+import { ANY_PROVIDERS_ACCOUNT } from '../common/account-variables.ts';
+import type { Cli } from '../common/adapter.ts';
+import { variablesOfUnknownCli } from '../common/providers.ts';
 
 /** A plain terminal program from the user's config. Squad enforces its profiles by what it types. */
 export function ptyCli(name: string, command: string[], inputLine?: string): Cli {
@@ -41,7 +41,7 @@ export function ptyCli(name: string, command: string[], inputLine?: string): Cli
       },
     },
     commonProfiles: { readonly: 'readonly', prompt: 'prompt', workspace: 'workspace', full: 'full' },
-    hostVariables: [],
+    mainAgentVariables: [],
     providerVariables: () => variablesOfUnknownCli(name, command),
     accountVariables: ANY_PROVIDERS_ACCOUNT,
     load: async () => (await import('./adapter.ts')).ptyAdapter(inputLine),

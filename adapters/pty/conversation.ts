@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Launch, Listener, Prompt, TurnResult } from '../adapter.ts';
-import { invalid } from '../failure.ts';
+import type { Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
+import { invalid } from '../common/failure.ts';
+import { saveStateFile } from '../common/state-file.ts';
 import { WatchedConversation } from '../process/watched-conversation.ts';
-import { saveStateFile } from '../state-file.ts';
 import type { Policy } from './bridge.ts';
 import { asArgument, runToExit } from './one-shot.ts';
 import { Resident } from './resident.ts';

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { CliFailure } from '../failure.ts';
+import { CliFailure } from '../common/failure.ts';
 import { findMenu, type Menu } from './menus.ts';
 import type { TerminalProcess } from './terminal.ts';
 

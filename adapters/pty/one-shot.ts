@@ -1,6 +1,6 @@
 /** A program that takes its prompt on its command line, and whose turn is over when it exits. */
-import type { Listener, Place, TurnResult } from '../adapter.ts';
-import { CliFailure } from '../failure.ts';
+import type { Listener, Place, TurnResult } from '../common/adapter.ts';
+import { CliFailure } from '../common/failure.ts';
 import { Bridge, type Policy } from './bridge.ts';
 import { textOf } from './lines.ts';
 import { SCROLLBACK_ROWS } from './screen.ts';

@@ -1,5 +1,5 @@
-import type { Listener, TurnResult } from '../adapter.ts';
-import { CliFailure } from '../failure.ts';
+import type { Listener, TurnResult } from '../common/adapter.ts';
+import { CliFailure } from '../common/failure.ts';
 import { Bridge, type Policy } from './bridge.ts';
 import { typeLine } from './keyboard.ts';
 import { shownSince } from './lines.ts';

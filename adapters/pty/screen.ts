@@ -1,6 +1,6 @@
 import { createRequire } from 'node:module';
 import type { Terminal } from '@xterm/headless';
-import { programPath } from '../programs.ts';
+import { programPath } from '../common/programs.ts';
 
 export const COLUMNS = 200;
 export const ROWS = 50;

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { IPty } from '@lydell/node-pty';
-import type { Place } from '../adapter.ts';
-import { type Failure, invalid } from '../failure.ts';
+import type { Place } from '../common/adapter.ts';
+import { type Failure, invalid } from '../common/failure.ts';
 import { checkPlace, exitFailure } from '../process/cli-process.ts';
 import { within } from '../process/within.ts';
 import { hideSecrets } from '../secrets/hide.ts';

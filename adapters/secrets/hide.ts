@@ -3,7 +3,7 @@
  * a secret can no longer be recognised.
  */
 import { stripVTControlCharacters } from 'node:util';
-import { preview } from '../text.ts';
+import { preview } from '../text/text.ts';
 import { hideSecretForms } from './forms.ts';
 import { secrecyOf } from './names.ts';
 

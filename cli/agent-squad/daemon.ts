@@ -2,20 +2,20 @@
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { pollUntil } from '../../adapters/acp/poll.ts';
-import { programPath } from '../../adapters/programs.ts';
+import { programPath } from '../../adapters/common/programs.ts';
+import { pollUntil } from '../../adapters/process/poll.ts';
+import { type Problem, problemOf, SquadError } from '../../engine/base/errors.ts';
+import { type Home, userHome } from '../../engine/base/home.ts';
 import { loadConfig } from '../../engine/config/load.ts';
-import { type Problem, problemOf, SquadError } from '../../engine/errors.ts';
-import { type Home, userHome } from '../../engine/home.ts';
 import { processCaller } from '../../workers/client.ts';
 import { ownEnvironment } from '../../workers/processes/own-environment.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { listForeground } from '../../workers/stack/foreground.ts';
-import { EXIT } from '../exit-codes.ts';
 import { homeToken } from '../http/token.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { down, startStack } from '../stack/lifecycle.ts';
 import { serveWith } from '../stack/serve.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
 import { DaemonFiles } from './daemon-files.ts';
 
 const LISTING_MS = 3000;

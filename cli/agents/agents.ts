@@ -1,6 +1,6 @@
-import { agentsOf, describeAgent, namedAgent, summarizeAgent } from '../../engine/agents/catalog.ts';
+import { agentsOf, describeAgent, namedAgent, summarizeAgent } from '../../engine/config/agents/catalog.ts';
 import { processCaller } from '../../workers/client.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 
 export async function list({ home, out }: Invocation) {
   const { agents, problems } = agentsOf(home, processCaller(home), {});

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { handle } from '../command.ts';
+import { handle } from '../invocation/command.ts';
 
 const agents = () => import('./agents.ts');
 

@@ -1,11 +1,11 @@
+import { listContexts } from '../../engine/api/contexts.ts';
+import { problemOf } from '../../engine/base/errors.ts';
+import { loadContextSettings } from '../../engine/config/context/settings.ts';
 import { loadConfig } from '../../engine/config/load.ts';
-import { loadKnobs } from '../../engine/context/knobs.ts';
-import { listContexts } from '../../engine/context/list.ts';
-import { problemOf } from '../../engine/errors.ts';
 import { processCaller } from '../../workers/client.ts';
 import { readStore } from '../../workers/stack/store-record.ts';
 import { listNativeContexts } from '../hooks/list.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { age, compact } from '../terminal/format.ts';
 import { toneOfState } from '../terminal/paint.ts';
 
@@ -13,9 +13,9 @@ export async function showContext(invocation: Invocation, { session, all }: { se
   const { home, env, out } = invocation;
   const { cwd } = processCaller(home);
   const { config } = loadConfig(home, cwd, env);
-  const { knobs, problems } = loadKnobs(home, env, config.context);
+  const { settings, problems } = loadContextSettings(home, env, config.context);
   for (const problem of problems) out.note(problem);
-  const natives = listNativeContexts(knobs, cwd, { session, all });
+  const natives = listNativeContexts(settings, cwd, { session, all });
 
   async function ownSubagents() {
     // Whoever uses only the hooks has no store, and should not get one for looking.

@@ -1,30 +1,30 @@
 /** Puts a job's questions to the person at the terminal. */
 import { createInterface } from 'node:readline';
-import type { Answer } from '../../adapters/adapter.ts';
-import type { ChoiceView } from '../../engine/choices/choice.ts';
-import { waitForChoice } from '../../engine/choices/request.ts';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { SquadError } from '../../engine/errors.ts';
-import type { Patience } from '../../engine/events/feed.ts';
-import type { Invocation } from '../invocation.ts';
-import { choiceText, takesText } from './show.ts';
+import type { Answer } from '../../adapters/common/adapter.ts';
+import { waitForChoice } from '../../engine/api/choices.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import type { ChoiceView } from '../../engine/model/choice.ts';
+import type { WaitOptions } from '../../engine/store/feed.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { choiceText, takesText } from '../terminal/choices.ts';
 
 /** False if the person left one open. */
 export async function askAboutChoices(
   invocation: Invocation,
   alias: string,
   choices: ChoiceView[],
-  patience: Patience,
+  waitOptions: WaitOptions,
 ): Promise<boolean> {
   for (const choice of choices) {
-    if (patience.signal?.aborted) return false;
+    if (waitOptions.signal?.aborted) return false;
     invocation.out.note(choiceText(alias, choice, true), 'yellow');
-    if (!(await ask(invocation, choice, patience))) return false;
+    if (!(await ask(invocation, choice, waitOptions))) return false;
   }
   return true;
 }
 
-async function ask(invocation: Invocation, choice: ChoiceView, { timeoutMs, signal }: Patience): Promise<boolean> {
+async function ask(invocation: Invocation, choice: ChoiceView, { timeoutMs, signal }: WaitOptions): Promise<boolean> {
   const { engine, caller } = await invocation.connect();
   const { choice_id } = choice;
   const over = new AbortController();

@@ -1,10 +1,10 @@
-import { listChoices } from '../../engine/choices/request.ts';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { type ListFlags, listingOf } from '../command.ts';
-import type { Invocation } from '../invocation.ts';
-import { recordPrinted } from '../jobs/seen.ts';
+import { listChoices } from '../../engine/api/choices.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { type ListFlags, listingOf } from '../invocation/command.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { recordPrinted } from '../invocation/seen.ts';
+import { choiceText, resolveCommand } from '../terminal/choices.ts';
 import { age, counted } from '../terminal/format.ts';
-import { choiceText, resolveCommand } from './show.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags) {
   const { out } = invocation;

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { handle, listCommand } from '../command.ts';
+import { handle, listCommand } from '../invocation/command.ts';
 
 const choices = () => import('./choices.ts');
 

@@ -1,13 +1,13 @@
 /** What may come next on a command line, read from the commander program. It never starts the stack. */
 
 import type { Argument, Command, Option } from 'commander';
-import { LEVELS } from '../../adapters/adapter.ts';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
+import { LEVELS } from '../../adapters/common/adapter.ts';
+import { Home } from '../../engine/base/home.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
-import { Home } from '../../engine/home.ts';
-import { JOB_STATES } from '../../engine/jobs/job.ts';
-import { knownClis } from '../../engine/subagents/setup.ts';
-import { hostsOf } from '../install/hosts/hosts.ts';
+import { knownClis } from '../../engine/config/setup/clis.ts';
+import { JOB_STATES } from '../../engine/model/job.ts';
+import { hostsOf } from '../install/main-agents/main-agents.ts';
 import { FILES } from './scripts.ts';
 
 type Candidate = [word: string, description?: string];

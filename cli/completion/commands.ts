@@ -1,5 +1,5 @@
 import { Argument, type Command } from 'commander';
-import { handle } from '../command.ts';
+import { handle } from '../invocation/command.ts';
 import { CALLBACK, SCRIPTS, type Shell } from './scripts.ts';
 
 export function addCompletionCommands(program: Command): void {

@@ -1,6 +1,6 @@
-import { EXIT } from '../exit-codes.ts';
-import { untilInterrupted } from '../interrupts.ts';
-import type { Invocation } from '../invocation.ts';
+import { untilInterrupted } from '../invocation/interrupts.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
 import { nextSteps } from './next-steps.ts';
 import { onStage } from './stage.ts';
 import { type Say, tour } from './tour.ts';

@@ -1,11 +1,11 @@
 /** What the tour ends with: the commands that fit this machine. */
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { programPath } from '../../adapters/common/programs.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { programPath } from '../../adapters/programs.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
-import { isInstalled, knownClis } from '../../engine/subagents/setup.ts';
-import type { Invocation } from '../invocation.ts';
+import { isInstalled, knownClis } from '../../engine/config/setup/clis.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { shellWord } from '../terminal/format.ts';
 import type { Say } from './tour.ts';
 

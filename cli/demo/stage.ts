@@ -4,10 +4,10 @@ import { once } from 'node:events';
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Caller } from '../../engine/caller.ts';
+import { Home, writePrivateFile } from '../../engine/base/home.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { Home, writePrivateFile } from '../../engine/home.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import type { Caller } from '../../engine/model/caller.ts';
 import { openClient } from '../../workers/client.ts';
 import { stopKeepers } from '../../workers/keeper/keepers.ts';
 import { ownEnvironment } from '../../workers/processes/own-environment.ts';
@@ -15,7 +15,7 @@ import { composeAddress } from '../../workers/stack/redis/compose.ts';
 import { obtainRedis } from '../../workers/stack/redis/program.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { readStore, writeStore } from '../../workers/stack/store-record.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 
 export interface Stage {
   engine: Engine;

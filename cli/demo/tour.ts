@@ -1,12 +1,13 @@
 /** The tour's jobs. Every line under a command comes from the job's own record. */
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { showJob } from '../../engine/jobs/list.ts';
-import type { JobResult } from '../../engine/jobs/result.ts';
-import { sendMessage } from '../../engine/jobs/send.ts';
-import { awaitResult, jobToWaitFor } from '../../engine/jobs/wait.ts';
-import { stopSubagent } from '../../engine/subagents/stop.ts';
+
+import { showJob } from '../../engine/api/jobs.ts';
+import type { JobResult } from '../../engine/api/views/job.ts';
+import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { sendMessage } from '../../engine/turns/requests/send.ts';
+import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import type { Tone } from '../terminal/paint.ts';
 import type { Stage } from './stage.ts';
 
@@ -22,8 +23,8 @@ export async function tour({ engine, caller }: Stage, say: Say): Promise<JobResu
   const heading = (text: string) => say(`\n${jobs.length + 1}. ${text}`, 'bold');
 
   const reach = async (state: 'completed' | 'parked', { job_id }: JobResult) => {
-    const patience = { timeoutMs: STEP_TIMEOUT_MS, signal: caller.signal };
-    const job = await awaitResult(engine, caller, await jobToWaitFor(engine, caller, job_id), patience);
+    const waitOptions = { timeoutMs: STEP_TIMEOUT_MS, signal: caller.signal };
+    const job = await awaitResult(engine, caller, await jobToWaitFor(engine, caller, job_id), waitOptions);
     if (job.state === state) return job;
     const cause = job.error ? `: ${job.error.message}` : '.';
     throw new SquadError(

@@ -1,16 +1,16 @@
 /** Each coding CLI as a subagent would meet it: started with the environment that a subagent gets. */
 
-import type { Cli, Inspection, Place } from '../../adapters/adapter.ts';
-import { isUnknownFlag } from '../../adapters/classify.ts';
-import { failureOf } from '../../adapters/failure.ts';
+import type { Cli, Inspection, Place } from '../../adapters/common/adapter.ts';
+import { isUnknownFlag } from '../../adapters/common/classify.ts';
+import { failureOf } from '../../adapters/common/failure.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { oneLine } from '../../adapters/text.ts';
+import { oneLine } from '../../adapters/text/text.ts';
+import { messageOf } from '../../engine/base/errors.ts';
+import { userHome } from '../../engine/base/home.ts';
 import type { Config } from '../../engine/config/schema.ts';
-import { messageOf } from '../../engine/errors.ts';
-import { userHome } from '../../engine/home.ts';
-import { environmentForCli, knownClis } from '../../engine/subagents/setup.ts';
+import { environmentForCli, knownClis } from '../../engine/config/setup/clis.ts';
 import { ports } from '../../workers/ports.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { about, type Finding } from './finding.ts';
 import { type Registration, registrationOf } from './registration.ts';
 

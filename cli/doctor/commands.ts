@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { handle } from '../command.ts';
+import { handle } from '../invocation/command.ts';
 
 const DESCRIPTIONS = {
   discover: "show each coding CLI's path, version and login, and whether it has Squad's tools",

@@ -1,7 +1,7 @@
 import { loadConfig, loadHomeConfig } from '../../engine/config/load.ts';
 import { type Config, configSchema } from '../../engine/config/schema.ts';
 import { processCaller } from '../../workers/client.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { about, type Finding } from './finding.ts';
 
 const say = about('config');

@@ -1,6 +1,7 @@
 /** `squad discover` and `squad doctor`. */
-import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../invocation.ts';
+
+import type { Invocation } from '../invocation/invocation.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
 import { counted } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 import type { Tone } from '../terminal/paint.ts';
@@ -41,8 +42,8 @@ export async function doctor(invocation: Invocation, flags: Flags) {
   const code = exitCode(findings, flags);
   out.result({ ok: code === EXIT.done, clis, findings }, () => {
     show(out, clis, findings);
-    const tally = (level: string) => counted(findings.filter((finding) => finding.level === level).length, level);
-    out.line(`\n${tally('problem')}, ${tally('warning')}.`);
+    const countOf = (level: string) => counted(findings.filter((finding) => finding.level === level).length, level);
+    out.line(`\n${countOf('problem')}, ${countOf('warning')}.`);
   });
   return code;
 }

@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { locate } from '../../adapters/process/locate.ts';
-import { commandOf, HostFiles } from '../install/hosts/entries.ts';
-import { hostsOf } from '../install/hosts/hosts.ts';
-import { hostTarget, switchedOff } from '../install/hosts/register.ts';
-import type { Invocation } from '../invocation.ts';
+import { commandOf, MainAgentFiles } from '../install/main-agents/entries.ts';
+import { hostsOf } from '../install/main-agents/main-agents.ts';
+import { hostTarget, switchedOff } from '../install/main-agents/register.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { about, type Finding } from './finding.ts';
 
 export interface Registration {
@@ -20,7 +20,7 @@ export function registrationOf(invocation: Invocation, name: string): Registrati
   const say = about(name);
   const fix = `Run \`squad install ${name}\`.`;
   try {
-    const files = new HostFiles(host);
+    const files = new MainAgentFiles(host);
     const entries = [...files.entries(), ...files.formerEntries()];
     if (entries.length === 0) return { state: 'none', finding: say.note("It does not have Squad's tools.", fix) };
     for (const entry of entries) {

@@ -1,7 +1,8 @@
 /** Whether the `workspace` level can be enforced on this machine, and which CLIs run outside it. */
+
+import type { Environment, Home } from '../../engine/base/home.ts';
 import type { Config } from '../../engine/config/schema.ts';
-import type { Environment, Home } from '../../engine/home.ts';
-import { knownClis } from '../../engine/subagents/setup.ts';
+import { knownClis } from '../../engine/config/setup/clis.ts';
 import { processCaller } from '../../workers/client.ts';
 import { confine } from '../../workers/sandbox/system.ts';
 import { about, type Finding } from './finding.ts';

@@ -1,8 +1,8 @@
 /** Redis and the workers. Nothing is started to look at them. */
 import { existsSync } from 'node:fs';
 import { within } from '../../adapters/process/within.ts';
+import type { Environment, Home } from '../../engine/base/home.ts';
 import type { Config } from '../../engine/config/schema.ts';
-import type { Environment, Home } from '../../engine/home.ts';
 import { type RedisAddress, unavailable, withoutPassword } from '../../engine/store/connection.ts';
 import { describeGaps, examineRedis, refuseUnfit } from '../../engine/store/durability.ts';
 import { connectToStore, refuseSilentSwitch } from '../../workers/stack/choose-store.ts';

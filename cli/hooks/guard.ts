@@ -1,6 +1,6 @@
 /** Steps in before more work goes to a native subagent that is full. */
 import { statSync } from 'node:fs';
-import type { Knobs } from '../../engine/context/knobs.ts';
+import type { ContextSettings } from '../../engine/config/context/settings.ts';
 import { type HookInput, type HookOutput, tell } from './protocol.ts';
 import { agentLevel, agentReport } from './report.ts';
 import { type AgentRecord, SessionState } from './state.ts';
@@ -8,10 +8,10 @@ import { measureTranscript } from './transcript.ts';
 
 const MAX_RESCANNED_BYTES = 50_000_000;
 
-export async function guard(knobs: Knobs, input: HookInput): Promise<HookOutput | undefined> {
+export async function guard(settings: ContextSettings, input: HookInput): Promise<HookOutput | undefined> {
   const { agent_id: sender, tool_input: { to } = {} } = input;
   if (to === 'main') return undefined;
-  const state = new SessionState(knobs.state_dir, input.session_id);
+  const state = new SessionState(settings.state_dir, input.session_id);
   const stored = state
     .agents()
     .find(
@@ -19,19 +19,19 @@ export async function guard(knobs: Knobs, input: HookInput): Promise<HookOutput 
     );
   if (!stored) return undefined;
   const agent = await measuredAgain(stored);
-  const level = agentLevel(knobs, agent);
+  const level = agentLevel(settings, agent);
   if (level === 'ok') return undefined;
 
-  const report = agentReport(knobs, agent);
-  const output = tell(input, [report], knobs.system_message);
+  const report = agentReport(settings, agent);
+  const output = tell(input, [report], settings.system_message);
   if (level === 'warn') return output;
-  if (knobs.block_style === 'ask') {
+  if (settings.block_style === 'ask') {
     // Nobody may be there to answer for a subagent.
     if (sender) return output;
     const asking = { permissionDecision: 'ask', permissionDecisionReason: report } as const;
     return { hookSpecificOutput: { ...output.hookSpecificOutput, ...asking } };
   }
-  if (!state.latch(sender, agent.agent_id, knobs.deny_once_ttl_seconds * 1000)) return output;
+  if (!state.latch(sender, agent.agent_id, settings.deny_once_ttl_seconds * 1000)) return output;
   return {
     systemMessage: output.systemMessage,
     hookSpecificOutput: {

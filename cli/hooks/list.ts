@@ -1,16 +1,16 @@
-import type { Knobs } from '../../engine/context/knobs.ts';
-import { repositoryOf } from '../../engine/repository.ts';
+import { repositoryOf } from '../../engine/base/repository.ts';
+import type { ContextSettings } from '../../engine/config/context/settings.ts';
 import { agentLevel } from './report.ts';
 import { allAgents } from './state.ts';
 
 /** Claude Code's own subagents as the hooks last saw them, in the shape of Squad's. */
 export function listNativeContexts(
-  knobs: Knobs,
+  settings: ContextSettings,
   here: string,
   { session = '', all }: { session?: string; all?: boolean },
 ) {
   const repository = repositoryOf(here);
-  return allAgents(knobs.state_dir)
+  return allAgents(settings.state_dir)
     .filter((agent) => agent.session.startsWith(session))
     .filter(({ cwd }) => all || session !== '' || (cwd && repositoryOf(cwd) === repository))
     .map((agent) => ({
@@ -24,7 +24,7 @@ export function listNativeContexts(
       peak: agent.peak,
       window: agent.window ?? null,
       compactions: agent.compactions,
-      level: agentLevel(knobs, agent),
+      level: agentLevel(settings, agent),
       updated_at: new Date(agent.observed_at * 1000).toISOString(),
     }));
 }

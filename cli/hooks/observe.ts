@@ -1,8 +1,8 @@
 /** Records the size of a native subagent that has stopped, and queues a report for whoever started it. */
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Knobs } from '../../engine/context/knobs.ts';
-import { appendToLedger } from '../../engine/context/ledger.ts';
+import { appendToLedger } from '../../engine/config/context/ledger.ts';
+import type { ContextSettings } from '../../engine/config/context/settings.ts';
 import { type HookInput, safeLine } from './protocol.ts';
 import { agentReport, isWorthReporting } from './report.ts';
 import { type AgentRecord, pruneSessions, readObject, SessionState } from './state.ts';
@@ -15,13 +15,13 @@ const RECENT_MS = 30_000;
 const isRecent = (found?: Measurement) => found?.isFinished === true && Date.now() - found.at <= RECENT_MS;
 const text = (value: unknown) => (typeof value === 'string' && safeLine(value).trim()) || null;
 
-export async function observe(knobs: Knobs, input: HookInput): Promise<void> {
+export async function observe(settings: ContextSettings, input: HookInput): Promise<void> {
   const { session_id: session, agent_id, agent_transcript_path: transcript = '' } = input;
-  const audit = (row: object) => appendToLedger(knobs, { event: 'SubagentStop', session, agent_id, ...row });
+  const audit = (row: object) => appendToLedger(settings, { event: 'SubagentStop', session, agent_id, ...row });
   const sidecar = readObject(transcript.replace(/\.jsonl$/, '.meta.json'));
   // Claude Code's own side requests stop like subagents, but leave neither file.
   if (!agent_id || !(sidecar || existsSync(transcript))) return audit({ result: 'no-exact-transcript' });
-  const found = await measureOnceWritten(transcript, knobs.flush_grace_ms);
+  const found = await measureOnceWritten(transcript, settings.flush_grace_ms);
   if (!found) return audit({ result: 'unmeasurable' });
 
   const workflow_run = text(/\/subagents\/workflows\/([^/]+)\//.exec(transcript)?.[1]);
@@ -45,12 +45,12 @@ export async function observe(knobs: Knobs, input: HookInput): Promise<void> {
     transcript,
   };
 
-  const state = new SessionState(knobs.state_dir, session);
+  const state = new SessionState(settings.state_dir, session);
   state.save(record);
-  const isReported = isWorthReporting(knobs, record);
-  if (isReported) state.queueReport(parent_agent_id ?? undefined, agentReport(knobs, record));
+  const isReported = isWorthReporting(settings, record);
+  if (isReported) state.queueReport(parent_agent_id ?? undefined, agentReport(settings, record));
   audit({ delivered_to: isReported ? (parent_agent_id ?? 'root') : null, ...figures });
-  pruneSessions(knobs.state_dir, knobs.state_ttl_days);
+  pruneSessions(settings.state_dir, settings.state_ttl_days);
 }
 
 /** The hook can start before the last rows are on disk. */

@@ -1,5 +1,5 @@
 /** What Claude Code gives a hook, and what it takes back. */
-import { preview } from '../../adapters/text.ts';
+import { preview } from '../../adapters/text/text.ts';
 
 const LINE_CHARS = 600;
 

@@ -1,18 +1,18 @@
 /** Turns requests into calls of the engine's operations. */
 import type { Socket } from 'node:net';
 import { type Context, Hono } from 'hono';
-import { CallOrder } from '../../engine/call-order.ts';
-import type { Caller } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { messageOf, SquadError } from '../../engine/errors.ts';
-import { parseArguments } from '../../engine/input/arguments.ts';
-import { checkJsonShape } from '../../engine/input/json.ts';
-import { isMap, shown } from '../../engine/input/lenient.ts';
-import { markSeen, resultsIn } from '../../engine/jobs/seen.ts';
-import { explainStoreError } from '../../engine/operation.ts';
+import { explainStoreError } from '../../engine/api/operation.ts';
+import { CallOrder } from '../../engine/base/call-order.ts';
+import { messageOf, SquadError } from '../../engine/base/errors.ts';
+import { parseArguments } from '../../engine/base/input/arguments.ts';
+import { checkJsonShape } from '../../engine/base/input/json.ts';
+import { isMap, shown } from '../../engine/base/input/lenient.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import { markSeen, resultsIn } from '../../engine/core/seen.ts';
+import type { Caller } from '../../engine/model/caller.ts';
 import type { Served } from './body.ts';
 import { callerOf, type Whereabouts } from './caller.ts';
-import { EVENTS_PATH, eventsQuery, PACE, streamEvents } from './events/stream.ts';
+import { EVENTS_PATH, eventsQuery, PACE, streamEvents } from './event-stream.ts';
 import { refuse } from './locks.ts';
 import { OPENAPI_PATH, openApiDocument } from './openapi.ts';
 import type { Route } from './routes/route.ts';

@@ -4,8 +4,8 @@ import { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import { HonoAdapter } from '@bull-board/hono';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
-import { programPath } from '../../adapters/programs.ts';
-import type { Queues } from '../../engine/queues/queues.ts';
+import { programPath } from '../../adapters/common/programs.ts';
+import type { Queues } from '../../engine/store/queues.ts';
 import { BOARD_PATH, refuse } from './locks.ts';
 
 /** Bull Board, read-only: a job retried or removed there would no longer match Squad's record of it. */

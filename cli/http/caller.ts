@@ -1,11 +1,11 @@
 /** A request has no directory or environment of its own, and never gets the server's. */
 import { isAbsolute } from 'node:path';
-import { type Caller, existingDirectory } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { shown } from '../../engine/input/lenient.ts';
-import { findSession } from '../../engine/sessions/sessions.ts';
-import { readCallerEnvironment } from '../../engine/subagents/environment.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { shown } from '../../engine/base/input/lenient.ts';
+import { readCallerEnvironment } from '../../engine/config/environments/files.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import { findSession } from '../../engine/core/sessions.ts';
+import { type Caller, existingDirectory } from '../../engine/model/caller.ts';
 
 export interface Whereabouts {
   session_id?: string;

@@ -1,5 +1,5 @@
-import type { Engine } from '../../engine/engine.ts';
-import type { Home } from '../../engine/home.ts';
+import type { Home } from '../../engine/base/home.ts';
+import type { Engine } from '../../engine/core/engine.ts';
 import { type Client, openClient } from '../../workers/client.ts';
 import type { StackOptions } from '../../workers/stack/stack.ts';
 

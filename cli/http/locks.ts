@@ -3,7 +3,7 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
-import { digest } from '../../engine/home.ts';
+import { digest } from '../../engine/base/home.ts';
 import { boardPass, isBoardPass, sameSecret } from './token.ts';
 
 export const BOARD_PATH = '/queues';

@@ -1,7 +1,7 @@
 /** The OpenAPI document, made from the schemas that check the requests and from the types of the results. */
 import { z } from 'zod';
 import { version } from '../../package.json';
-import { EVENTS_PATH, eventsQuery } from './events/stream.ts';
+import { EVENTS_PATH, eventsQuery } from './event-stream.ts';
 import { results, shapes } from './results.generated.json';
 import type { Route } from './routes/route.ts';
 import { ROUTE_GROUPS } from './routes/table.ts';

@@ -1,9 +1,10 @@
 /** What the routes answer. `npm run docs` turns these types into the result schemas of the OpenAPI document. */
-import type { ChoiceView } from '../../engine/choices/choice.ts';
-import type { Problem } from '../../engine/errors.ts';
-import type { JobResult, JobSummary } from '../../engine/jobs/result.ts';
+
+import type { SubagentView } from '../../engine/api/subagents.ts';
+import type { JobResult, JobSummary } from '../../engine/api/views/job.ts';
+import type { Problem } from '../../engine/base/errors.ts';
+import type { ChoiceView } from '../../engine/model/choice.ts';
 import type { PlanView, TaskSummary, TaskView } from '../../engine/plans/view.ts';
-import type { SubagentView } from '../../engine/subagents/describe.ts';
 import type { ROUTES } from './routes/table.ts';
 
 /** These have names in the document, so that a generated client has one type for each. */

@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from 'hono/utils/http-status';
-import type { ErrorCode } from '../../engine/errors.ts';
+import type { ErrorCode } from '../../engine/base/errors.ts';
 
 /** For refusals. A job that fails is a result, and so has 200. */
 export const STATUS_OF: Record<ErrorCode, ContentfulStatusCode> = {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { handle } from '../command.ts';
+import { handle } from '../invocation/command.ts';
 
 const TARGETS = 'codex, claude, opencode, kimi, pi, antigravity; all of them that are installed; or service';
 const DRY_RUN = ['--dry-run', 'show what would change, and change nothing'] as const;

@@ -1,22 +1,22 @@
 /** `squad install` and `squad uninstall`. */
 
-import { refuseSubagent } from '../../engine/caller.ts';
+import { type Problem, problemOf, SquadError } from '../../engine/base/errors.ts';
+import { suggestion } from '../../engine/base/input/suggest.ts';
+import { parseDuration } from '../../engine/base/input/values.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
-import { type Problem, problemOf, SquadError } from '../../engine/errors.ts';
-import { suggestion } from '../../engine/input/suggest.ts';
-import { parseDuration } from '../../engine/input/values.ts';
-import { isInstalled, knownClis } from '../../engine/subagents/setup.ts';
+import { isInstalled, knownClis } from '../../engine/config/setup/clis.ts';
+import { refuseSubagent } from '../../engine/model/caller.ts';
 import { processCaller } from '../../workers/client.ts';
-import { EXIT, exitCodeOfRefusal } from '../exit-codes.ts';
-import { durationFlag } from '../flags.ts';
-import type { Invocation } from '../invocation.ts';
+import { durationFlag } from '../invocation/flags.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { EXIT, exitCodeOfRefusal } from '../terminal/exit-codes.ts';
 import type { Output } from '../terminal/output.ts';
-import { forgetFound, rememberFound } from './found.ts';
-import { hostsOf } from './hosts/hosts.ts';
-import { hostTarget } from './hosts/register.ts';
+import { hostsOf } from './main-agents/main-agents.ts';
+import { hostTarget } from './main-agents/register.ts';
 import { service } from './service/service.ts';
 import { applySteps, describeStep } from './steps.ts';
-import type { InstallOptions, Plan, Target } from './target.ts';
+import { forgetFound, rememberFound } from './targets/found.ts';
+import type { InstallOptions, InstallPlan, Target } from './targets/target.ts';
 
 const OTHER_NAMES: Record<string, string> = { 'claude-code': 'claude', 'kimi-code': 'kimi', agy: 'antigravity' };
 /** Node's timers, which most hosts use, overflow soon after the longest. */
@@ -31,7 +31,7 @@ interface Flags {
   timeout?: string;
 }
 
-interface Done extends Plan {
+interface Done extends InstallPlan {
   target: string;
   dry_run: boolean;
   backups: string[];

@@ -1,20 +1,20 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf, SquadError } from '../../engine/errors.ts';
-import type { Environment } from '../../engine/home.ts';
-import { runTool } from '../../workers/stack/run-tool.ts';
+import { messageOf, SquadError } from '../../engine/base/errors.ts';
+import type { Environment } from '../../engine/base/home.ts';
+import { runTool } from '../../workers/tools/run-tool.ts';
 import { shellWord } from '../terminal/format.ts';
-import { backUp, removeIfEmpty, replaceContent } from './files.ts';
-import type { Step } from './target.ts';
+import { backUp, removeIfEmpty, replaceContent } from './targets/files.ts';
+import type { InstallStep } from './targets/target.ts';
 
 const COMMAND_TIMEOUT_MS = 60_000;
 
-export function describeStep(step: Step): string {
+export function describeStep(step: InstallStep): string {
   return `${step.action} ${(step.action === 'run' ? step.command : [step.path]).map(shellWord).join(' ')}`;
 }
 
 /** Gives the backups that it made. If a step fails, every file is put back as it was. */
-export async function applySteps(steps: Step[], env: Environment): Promise<string[]> {
+export async function applySteps(steps: InstallStep[], env: Environment): Promise<string[]> {
   const before = new Map<string, string | undefined>();
   const backups: string[] = [];
   for (const step of steps) {

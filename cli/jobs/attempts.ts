@@ -1,7 +1,8 @@
 /** The end of `squad run --count`: the attempts side by side, and what came of them as a whole. */
-import { isFinal } from '../../engine/jobs/job.ts';
-import type { JobResult } from '../../engine/jobs/result.ts';
-import { EXIT, exitCodeOfJob } from '../exit-codes.ts';
+
+import type { JobResult } from '../../engine/api/views/job.ts';
+import { isFinal } from '../../engine/model/job.ts';
+import { EXIT, exitCodeOfJob } from '../terminal/exit-codes.ts';
 import { counted, shellWord } from '../terminal/format.ts';
 import { align } from '../terminal/layout.ts';
 import type { Output } from '../terminal/output.ts';

@@ -1,5 +1,5 @@
 import { type Command, Option } from 'commander';
-import { handle, listCommand, repeatable } from '../command.ts';
+import { handle, listCommand, repeatable } from '../invocation/command.ts';
 
 const turns = () => import('./turns.ts');
 const jobs = () => import('./jobs.ts');

@@ -1,15 +1,15 @@
-import { inbox } from '../../engine/jobs/overview.ts';
-import type { JobSummary } from '../../engine/jobs/result.ts';
-import { choiceText, resolveCommand } from '../choices/show.ts';
-import { durationFlag } from '../flags.ts';
-import type { Invocation } from '../invocation.ts';
+import { inbox } from '../../engine/api/overview.ts';
+import type { JobSummary } from '../../engine/api/views/job.ts';
+import { durationFlag } from '../invocation/flags.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { recordPrinted } from '../invocation/seen.ts';
 import { planHeadline } from '../tasks/draw.ts';
 import { canApply, needsPerson, planRef } from '../tasks/next.ts';
+import { choiceText, resolveCommand } from '../terminal/choices.ts';
 import { clock, counted, shellWord, spending } from '../terminal/format.ts';
 import { fitLine } from '../terminal/layout.ts';
 import type { Output } from '../terminal/output.ts';
 import { type Tone, toneOfState } from '../terminal/paint.ts';
-import { recordPrinted } from './seen.ts';
 
 const SHOWN_JOBS = 15;
 

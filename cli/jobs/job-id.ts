@@ -1,7 +1,7 @@
-import { SquadError } from '../../engine/errors.ts';
-import { wholeJobId } from '../../engine/prefixes.ts';
-import { findSubagent } from '../../engine/subagents/find.ts';
-import type { Invocation } from '../invocation.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { findSubagent } from '../../engine/core/find-subagent.ts';
+import { wholeJobId } from '../../engine/core/prefixes.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 
 /** An alias stands for its subagent's latest job, and wins over the start of an id. Any other word stays, for the operation to refuse. */
 export async function jobIdOf(invocation: Invocation, word: string): Promise<string> {

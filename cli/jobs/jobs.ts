@@ -1,19 +1,20 @@
 /** `squad jobs`. */
 
-import { readTurn } from '../../engine/browse/turn.ts';
-import { problemOf } from '../../engine/errors.ts';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
-import type { JobState } from '../../engine/jobs/job.ts';
-import { listJobs, showJob } from '../../engine/jobs/list.ts';
-import { followJob, type LogEntry } from '../../engine/jobs/log.ts';
-import { summarizeJob } from '../../engine/jobs/result.ts';
-import { retryJob } from '../../engine/jobs/retry.ts';
-import { wholeJobId } from '../../engine/prefixes.ts';
-import { choiceText, resolveCommand } from '../choices/show.ts';
-import { type ListFlags, listingOf } from '../command.ts';
-import { EXIT, exitCodeOfRefusal } from '../exit-codes.ts';
-import { untilInterrupted } from '../interrupts.ts';
-import type { Invocation } from '../invocation.ts';
+import { listJobs, showJob } from '../../engine/api/jobs.ts';
+import { readTurn } from '../../engine/api/read-turn.ts';
+import { summarizeJob } from '../../engine/api/views/job.ts';
+import { problemOf } from '../../engine/base/errors.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
+import { followJob, type LogEntry } from '../../engine/core/log.ts';
+import { wholeJobId } from '../../engine/core/prefixes.ts';
+import type { JobState } from '../../engine/model/job.ts';
+import { retryJob } from '../../engine/turns/requests/retry.ts';
+import { type ListFlags, listingOf } from '../invocation/command.ts';
+import { untilInterrupted } from '../invocation/interrupts.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { questionsAmong, recordPrinted } from '../invocation/seen.ts';
+import { choiceText, resolveCommand } from '../terminal/choices.ts';
+import { EXIT, exitCodeOfRefusal } from '../terminal/exit-codes.ts';
 import { age, clock, span, spending } from '../terminal/format.ts';
 import { questionOr, stateCell } from '../terminal/held-up.ts';
 import { LogPrinter } from '../terminal/log-printer.ts';
@@ -21,7 +22,6 @@ import { toneOfState } from '../terminal/paint.ts';
 import { stdoutClosed } from '../terminal/streams.ts';
 import { headline, promptLines } from '../terminal/turn-view.ts';
 import { jobIdOf } from './job-id.ts';
-import { questionsAmong, recordPrinted } from './seen.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags & { state?: JobState }) {
   const jobs = await invocation.call(listJobs, { ...listingOf(flags), state: flags.state });

@@ -1,7 +1,7 @@
-import { isFinal } from '../../engine/jobs/job.ts';
-import type { JobResult } from '../../engine/jobs/result.ts';
-import { choiceText, resolveCommand } from '../choices/show.ts';
+import type { JobResult } from '../../engine/api/views/job.ts';
+import { isFinal } from '../../engine/model/job.ts';
 import { runLines } from '../tasks/draw.ts';
+import { choiceText, resolveCommand } from '../terminal/choices.ts';
 import { clock, counted, shellWord } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 import { safeJson } from '../terminal/plain.ts';

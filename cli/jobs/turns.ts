@@ -1,27 +1,27 @@
 /** `squad run`, `send` and `wait`. */
 
-import { MAX_ROUNDS } from '../../engine/checks/turn.ts';
-import { forgetShown } from '../../engine/choices/shown.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { delegate, delegateAttempts, delegateBatch } from '../../engine/jobs/delegate.ts';
-import { isFinal } from '../../engine/jobs/job.ts';
-import type { JobResult } from '../../engine/jobs/result.ts';
-import { sendMessage } from '../../engine/jobs/send.ts';
-import { awaitResult, jobToWaitFor } from '../../engine/jobs/wait.ts';
-import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT } from '../../engine/limits.ts';
-import { EXIT, exitCodeOfJob } from '../exit-codes.ts';
-import { durationFlag, listFlag, wholeFlag } from '../flags.ts';
-import { untilInterrupted } from '../interrupts.ts';
-import type { Invocation } from '../invocation.ts';
+import type { JobResult } from '../../engine/api/views/job.ts';
+import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT } from '../../engine/base/limits.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
+import { forgetShown } from '../../engine/core/shown.ts';
+import { isFinal } from '../../engine/model/job.ts';
+import { MAX_ROUNDS } from '../../engine/model/turn-checks.ts';
+import { delegate, delegateAttempts, delegateBatch } from '../../engine/turns/requests/delegate.ts';
+import { sendMessage } from '../../engine/turns/requests/send.ts';
+import { durationFlag, listFlag, wholeFlag } from '../invocation/flags.ts';
+import { untilInterrupted } from '../invocation/interrupts.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { type PromptFlags, readPrompt } from '../invocation/prompt.ts';
+import { recordPrinted } from '../invocation/seen.ts';
+import { EXIT, exitCodeOfJob } from '../terminal/exit-codes.ts';
 import { wasTaken } from '../terminal/streams.ts';
 import { headline } from '../terminal/turn-view.ts';
 import { exitCodeOfAttempts, reportAttempts } from './attempts.ts';
 import { jobIdOf } from './job-id.ts';
-import { type PromptFlags, readPrompt } from './prompt.ts';
 import { reportJob } from './report.ts';
 import { readSchema } from './schema-file.ts';
-import { recordPrinted } from './seen.ts';
 import { showSeveral, watchJob } from './watch.ts';
 
 interface TurnFlags extends PromptFlags {
@@ -155,7 +155,7 @@ async function watchAll(
 ): Promise<number> {
   const { out } = invocation;
   const { engine, caller } = await invocation.connect();
-  const patience = { timeoutMs: durationFlag('--wait', flags.wait), signal };
+  const waitOptions = { timeoutMs: durationFlag('--wait', flags.wait), signal };
   const ids = wanted.map(({ job_id }) => job_id);
   // All are looked up first, so that a wrong id is told at once.
   const records = wanted.length > 1 ? await Promise.all(ids.map((id) => jobToWaitFor(engine, caller, id))) : [];
@@ -164,8 +164,8 @@ async function watchAll(
   const watches = wanted.map(async (entry): Promise<JobResult> => {
     const record = records[ids.indexOf(entry.job_id)];
     const job = await (record
-      ? awaitResult(engine, caller, record, patience)
-      : watchJob(invocation, entry.job_id, patience));
+      ? awaitResult(engine, caller, record, waitOptions)
+      : watchJob(invocation, entry.job_id, waitOptions));
     backgrounded = 'backgrounded' in job;
     // Not the id that was accepted: a steered message is complete as soon as it has joined the turn.
     return flags.cancelOnExit && !backgrounded && !isFinal(job.state)

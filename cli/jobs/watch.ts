@@ -1,13 +1,13 @@
 /** Follows a job for whoever waits at the command line. */
 import { setMaxListeners } from 'node:events';
-import { readPrompt } from '../../engine/browse/turn.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { Patience } from '../../engine/events/feed.ts';
-import { followJob } from '../../engine/jobs/log.ts';
-import { type JobResult, type JobSummary, summarizeJob } from '../../engine/jobs/result.ts';
-import { awaitResult, jobToWaitFor } from '../../engine/jobs/wait.ts';
+import { promptStart } from '../../engine/api/read-turn.ts';
+import { type JobResult, type JobSummary, summarizeJob } from '../../engine/api/views/job.ts';
+import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import { followJob } from '../../engine/core/log.ts';
+import type { WaitOptions } from '../../engine/store/feed.ts';
 import { askAboutChoices } from '../choices/ask.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { LiveArea } from '../terminal/live-area.ts';
 import { isTerminal, type Line } from '../terminal/paint.ts';
 import { type Previews, previewsFor } from '../terminal/previews.ts';
@@ -26,18 +26,18 @@ interface Progress extends Turn {
 export async function watchJob(
   invocation: Invocation,
   jobId: string,
-  patience: Patience,
+  waitOptions: WaitOptions,
 ): Promise<JobResult & { backgrounded?: true }> {
   const { engine, caller } = await invocation.connect();
   const isLive = isTerminal(process.stderr, invocation.env) && !invocation.out.json;
-  const deadline = performance.now() + (patience.timeoutMs ?? Number.POSITIVE_INFINITY);
-  const left = () => ({ ...patience, timeoutMs: deadline - performance.now() });
+  const deadline = performance.now() + (waitOptions.timeoutMs ?? Number.POSITIVE_INFINITY);
+  const left = () => ({ ...waitOptions, timeoutMs: deadline - performance.now() });
   let progress: Progress | undefined;
   for (;;) {
     let job = await jobToWaitFor(engine, caller, jobId);
     if (isLive) {
       progress ??= {
-        prompt: await readPrompt(engine, job),
+        prompt: await promptStart(engine, job),
         transcript: new Transcript(),
         cursor: { batch: 0 },
         previews: previewsFor(invocation.home, caller),
@@ -64,7 +64,7 @@ async function showProgress(
   engine: Engine,
   jobId: string,
   progress: Progress,
-  patience: Patience,
+  waitOptions: WaitOptions,
 ) {
   let latest: JobSummary | undefined;
   const area = new LiveArea(process.stderr, out.paintNote, (size) => {
@@ -87,7 +87,7 @@ async function showProgress(
         latest = summarizeJob(job);
         progress.transcript.add(entries);
       },
-      patience,
+      waitOptions,
       progress.cursor,
     );
   } finally {

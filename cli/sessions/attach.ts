@@ -1,8 +1,8 @@
-import { SquadError } from '../../engine/errors.ts';
-import { attachCommand, findAttachable } from '../../engine/subagents/hold.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { attachCommand, findAttachable } from '../../engine/core/hold.ts';
 import { runNativeInterface, whileHeld } from '../../workers/takeover.ts';
-import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
 import { shellWord } from '../terminal/format.ts';
 
 export async function attach(invocation: Invocation, alias: string, flags: { session?: string; print?: boolean }) {

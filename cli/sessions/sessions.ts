@@ -1,7 +1,7 @@
-import { listSessions, startSession } from '../../engine/sessions/sessions.ts';
-import { showSession } from '../../engine/sessions/show.ts';
-import { type ListFlags, listingOf } from '../command.ts';
-import type { Invocation } from '../invocation.ts';
+import { showSession } from '../../engine/api/sessions.ts';
+import { listSessions, startSession } from '../../engine/core/sessions.ts';
+import { type ListFlags, listingOf } from '../invocation/command.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { age, clock, spending } from '../terminal/format.ts';
 import { showSubagents } from './subagents.ts';
 

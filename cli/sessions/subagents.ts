@@ -1,8 +1,8 @@
-import { listSubagents, type SubagentView } from '../../engine/subagents/describe.ts';
-import { stopSubagent } from '../../engine/subagents/stop.ts';
-import { type ListFlags, listingOf } from '../command.ts';
-import type { Invocation } from '../invocation.ts';
-import { questionsAmong, recordPrinted } from '../jobs/seen.ts';
+import { listSubagents, type SubagentView } from '../../engine/api/subagents.ts';
+import { stopSubagent } from '../../engine/turns/requests/stop.ts';
+import { type ListFlags, listingOf } from '../invocation/command.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { questionsAmong, recordPrinted } from '../invocation/seen.ts';
 import { age, counted } from '../terminal/format.ts';
 import { questionOr, stateCell } from '../terminal/held-up.ts';
 import type { Output } from '../terminal/output.ts';

@@ -1,13 +1,13 @@
 /** `squad subagents diff`, `apply`, `sync` and `discard`. */
-import { listed } from '../../adapters/text.ts';
-import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/worktrees/operations.ts';
-import { syncWorktree } from '../../engine/worktrees/sync.ts';
-import { exitCodeOfJob } from '../exit-codes.ts';
-import type { Invocation } from '../invocation.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
+import { syncWorktree } from '../../engine/turns/requests/sync.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { recordPrinted } from '../invocation/seen.ts';
 import { reportJob } from '../jobs/report.ts';
-import { recordPrinted } from '../jobs/seen.ts';
 import { reportApplied } from '../tasks/applied.ts';
 import { diffLines } from '../tasks/draw.ts';
+import { exitCodeOfJob } from '../terminal/exit-codes.ts';
 import type { Output } from '../terminal/output.ts';
 
 type Flags = { session?: string };

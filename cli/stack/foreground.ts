@@ -1,9 +1,9 @@
 import { rmSync } from 'node:fs';
-import type { Home } from '../../engine/home.ts';
+import type { Home } from '../../engine/base/home.ts';
 import { claim } from '../../workers/processes/claim.ts';
 import { onHomeDeleted } from '../../workers/processes/home-watch.ts';
 import { type Foreground, foregroundDirectory } from '../../workers/stack/foreground.ts';
-import { untilInterrupted } from '../interrupts.ts';
+import { untilInterrupted } from '../invocation/interrupts.ts';
 
 /** Runs `work` with a signal that Ctrl-C, `squad down` and the deletion of the home abort. */
 export async function inForeground(

@@ -1,17 +1,17 @@
 /** `squad up` and `squad down`. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { refuseSubagent } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { listWorkers } from '../../engine/hosts/hosts.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import { refuseSubagent } from '../../engine/model/caller.ts';
+import { listWorkers } from '../../engine/store/hosts.ts';
 import { captureHostEnvironment, processCaller } from '../../workers/client.ts';
 import { sweepSpares } from '../../workers/jobs/spares.ts';
 import { listKeepers, stopKeepers } from '../../workers/keeper/keepers.ts';
 import { listForeground, stopForeground } from '../../workers/stack/foreground.ts';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
-import { wholeFlag } from '../flags.ts';
-import type { Invocation } from '../invocation.ts';
+import { wholeFlag } from '../invocation/flags.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { counted } from '../terminal/format.ts';
 import { readLoad, readStatus, showStatus } from './status.ts';
 

@@ -4,13 +4,13 @@ import { loadHomeConfig } from '../../engine/config/load.ts';
 import { type Foreground, listForeground } from '../../workers/stack/foreground.ts';
 import { composeService } from '../../workers/stack/redis/compose.ts';
 import { addressOf, readStore } from '../../workers/stack/store-record.ts';
-import { wholeFlag } from '../flags.ts';
 import { apiRoutes } from '../http/api.ts';
 import { openInBrowser } from '../http/browser.ts';
 import { Engines } from '../http/engines.ts';
 import { type RunningServer, startServer } from '../http/server.ts';
 import { boardLink, homeToken } from '../http/token.ts';
-import type { Invocation } from '../invocation.ts';
+import { wholeFlag } from '../invocation/flags.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { isTerminal } from '../terminal/paint.ts';
 import { inForeground } from './foreground.ts';
 

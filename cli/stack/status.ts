@@ -1,10 +1,10 @@
 /** `squad status`, and the same report after `squad up`. */
 import { existsSync } from 'node:fs';
 import { within } from '../../adapters/process/within.ts';
-import { Engine } from '../../engine/engine.ts';
-import { type Problem, problemOf } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
-import { hostLoad } from '../../engine/hosts/load.ts';
+import { hostLoad } from '../../engine/api/host-load.ts';
+import { type Problem, problemOf } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
+import { Engine } from '../../engine/core/engine.ts';
 import { unavailable, withoutPassword } from '../../engine/store/connection.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { ports } from '../../workers/ports.ts';
@@ -12,8 +12,8 @@ import { connectToStore } from '../../workers/stack/choose-store.ts';
 import { listForeground } from '../../workers/stack/foreground.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
 import { addressOf, readStore, recordedStore } from '../../workers/stack/store-record.ts';
-import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
 import { clock, counted } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 

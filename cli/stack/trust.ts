@@ -1,7 +1,7 @@
-import { refuseSubagent } from '../../engine/caller.ts';
 import { revokeTrust, trustProject } from '../../engine/config/trust.ts';
+import { refuseSubagent } from '../../engine/model/caller.ts';
 import { processCaller } from '../../workers/client.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 
 export async function trust({ home, out }: Invocation, flags: { revoke?: boolean }) {
   const caller = processCaller(home);

@@ -1,7 +1,7 @@
-import { SquadError } from '../../engine/errors.ts';
-import { isNewer, OWN_INSTALL } from '../../workers/stack/install.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { isNewer, OWN_INSTALL } from '../../workers/processes/install.ts';
 import { runWorker } from '../../workers/worker.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { inForeground } from './foreground.ts';
 
 export async function worker(invocation: Invocation) {

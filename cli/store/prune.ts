@@ -1,6 +1,6 @@
-import { prune } from '../../engine/retention/prune.ts';
-import { durationFlag } from '../flags.ts';
-import type { Invocation } from '../invocation.ts';
+import { prune } from '../../engine/upkeep/prune.ts';
+import { durationFlag } from '../invocation/flags.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { counted } from '../terminal/format.ts';
 
 export async function pruneStore(invocation: Invocation, flags: { olderThan?: string; dryRun?: boolean }) {

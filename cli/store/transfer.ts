@@ -14,13 +14,13 @@ import {
 import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { getSystemErrorMap } from 'node:util';
-import { refuseSubagent } from '../../engine/caller.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { listWorkers } from '../../engine/hosts/hosts.ts';
-import { exportLines, importLines, openJobIds } from '../../engine/store/transfer.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { refuseSubagent } from '../../engine/model/caller.ts';
+import { listWorkers } from '../../engine/store/hosts.ts';
+import { exportLines, importLines, openJobIds } from '../../engine/upkeep/transfer.ts';
 import { processCaller } from '../../workers/client.ts';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { counted } from '../terminal/format.ts';
 
 const MARK = '{"squad_export"';

@@ -1,14 +1,14 @@
 /** The commands by which a person coordinates a plan. */
-import { listed } from '../../adapters/text.ts';
-import { readTextFile } from '../../engine/input/text.ts';
-import { MAX_YAML_BYTES } from '../../engine/input/yaml.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { readTextFile } from '../../engine/base/input/text.ts';
+import { MAX_YAML_BYTES } from '../../engine/base/input/yaml.ts';
 import { addPlanText } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
 import type { TaskAction } from '../../engine/plans/decisions.ts';
 import { decideTask } from '../../engine/plans/update.ts';
-import { EXIT } from '../exit-codes.ts';
-import type { Invocation } from '../invocation.ts';
-import { readInput } from '../jobs/prompt.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { readInput } from '../invocation/prompt.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
 import { counted } from '../terminal/format.ts';
 import { toneOfState } from '../terminal/paint.ts';
 import { reportApplied } from './applied.ts';

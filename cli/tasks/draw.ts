@@ -1,8 +1,8 @@
 /** Plans and tasks as lines, for the commands and the TUI alike. */
-import { listed as named } from '../../adapters/text.ts';
-import { firstError } from '../../engine/checks/output.ts';
+import { listed as named } from '../../adapters/text/text.ts';
+import { firstError } from '../../engine/model/check-output.ts';
+import type { CommandRun } from '../../engine/model/worktree-command.ts';
 import type { PlanView, TaskSummary, TaskView } from '../../engine/plans/view.ts';
-import type { CommandRun } from '../../engine/worktrees/chore.ts';
 import { clock, span, spending } from '../terminal/format.ts';
 import { questionOr, stateCell } from '../terminal/held-up.ts';
 import type { Cell } from '../terminal/layout.ts';
@@ -12,14 +12,14 @@ import { drawGraph } from './graph.ts';
 const OUTPUT_LINES = 15;
 
 export function planHeadline({ name, state, paused, counts, usage, applied }: PlanView): string {
-  const tally = Object.entries(counts)
+  const byStatus = Object.entries(counts)
     .map(([status, amount]) => `${amount} ${status}`)
     .join(', ');
   return [
     name,
     state === 'waiting' ? 'waits for you' : state,
     paused && state === 'running' && 'pausing',
-    tally,
+    byStatus,
     applied && 'applied',
     spending(usage),
   ]

@@ -1,7 +1,7 @@
 /** What the commands that are suggested for a plan are made from. */
 
+import { repositoryOf } from '../../engine/base/repository.ts';
 import type { PlanView, TaskSummary } from '../../engine/plans/view.ts';
-import { repositoryOf } from '../../engine/repository.ts';
 
 /** A name means something only in the plan's own repository. */
 export function planRef({ id, name, repository }: PlanView): string {

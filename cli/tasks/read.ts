@@ -1,14 +1,14 @@
 /** `squad tasks ls`, `show`, `diff`, `packet`, `wait` and `log`. */
 
-import { SquadError } from '../../engine/errors.ts';
-import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../engine/plans/read.ts';
+import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../engine/api/plans.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { fileList } from '../../engine/model/fair-diff.ts';
 import { type PlanView, summarizeTasks, type TaskSummary, watchPlan } from '../../engine/plans/view.ts';
-import { fileList } from '../../engine/reviews/fair-diff.ts';
-import { EXIT } from '../exit-codes.ts';
-import { durationFlag } from '../flags.ts';
-import { untilInterrupted } from '../interrupts.ts';
-import type { Invocation } from '../invocation.ts';
-import { questionsAmong, recordPrinted } from '../jobs/seen.ts';
+import { durationFlag } from '../invocation/flags.ts';
+import { untilInterrupted } from '../invocation/interrupts.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { questionsAmong, recordPrinted } from '../invocation/seen.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
 import { clock, spending } from '../terminal/format.ts';
 import { table } from '../terminal/layout.ts';
 import { LiveArea } from '../terminal/live-area.ts';

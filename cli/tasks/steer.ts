@@ -1,6 +1,6 @@
 /** `squad tasks sync`, `pause`, `resume`, `cancel` and `rm`. */
 import { type PlanAction, steerPlan } from '../../engine/plans/steer.ts';
-import type { Invocation } from '../invocation.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { decide } from './decide.ts';
 
 export function steer(action: PlanAction) {

@@ -1,4 +1,4 @@
-import type { Usage } from '../../adapters/adapter.ts';
+import type { Usage } from '../../adapters/common/adapter.ts';
 
 export function span(ms: number): string {
   const seconds = Math.max(0, ms / 1000);

@@ -1,5 +1,5 @@
-import type { Problem } from '../../engine/errors.ts';
-import type { Environment } from '../../engine/home.ts';
+import type { Problem } from '../../engine/base/errors.ts';
+import type { Environment } from '../../engine/base/home.ts';
 import { type Cell, table } from './layout.ts';
 import { type Line, type Paint, painter, type Tone } from './paint.ts';
 import { plain, safeJson } from './plain.ts';

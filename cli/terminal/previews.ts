@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Caller } from '../../engine/caller.ts';
+import { type Home, userHome } from '../../engine/base/home.ts';
+import { repositoryOf } from '../../engine/base/repository.ts';
 import { loadConfig } from '../../engine/config/load.ts';
-import { type Home, userHome } from '../../engine/home.ts';
-import { repositoryOf } from '../../engine/repository.ts';
+import type { Caller } from '../../engine/model/caller.ts';
 
 /** How many lines of each a collapsed turn shows. */
 export interface Previews {

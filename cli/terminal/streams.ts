@@ -1,5 +1,5 @@
 /** What a command does when its output can no longer be written. */
-import { EXIT } from '../exit-codes.ts';
+import { EXIT } from './exit-codes.ts';
 
 /** A pipe whose reader has left gives the first code. A socket that was closed with text unread may give the second. */
 const READER_LEFT = ['EPIPE', 'ECONNRESET'];

@@ -1,17 +1,20 @@
-import type { LogEntry } from '../../engine/jobs/log.ts';
+import type { LogEntry } from '../../engine/core/log.ts';
 
 export type ToolCall = { type: 'tool'; id: string; name: string; summary: string; ok?: boolean; output?: string };
-export type Step = ToolCall | Extract<LogEntry, { type: 'text' | 'notice' }>;
+export type TranscriptItem = ToolCall | Extract<LogEntry, { type: 'text' | 'notice' }>;
 
 const KEPT_STEPS = 500;
 const KEPT_CHARS = 100_000;
 /** Longer text goes on in a new step, so that what has been drawn need not be drawn again. */
 const STEP_CHARS = 20_000;
-const LEFT_OUT: Step = { type: 'notice', text: 'Earlier output is left out here; `squad jobs logs` has more.' };
+const LEFT_OUT: TranscriptItem = {
+  type: 'notice',
+  text: 'Earlier output is left out here; `squad jobs logs` has more.',
+};
 
 /** The latest of what a turn did, in order and bounded, however much it prints. A step that changes is replaced. */
 export class Transcript {
-  readonly steps: Step[] = [];
+  readonly steps: TranscriptItem[] = [];
   toolCalls = 0;
 
   add(entries: LogEntry[]): void {
@@ -48,7 +51,7 @@ export class Transcript {
   }
 }
 
-function textSteps(text: string): Step[] {
+function textSteps(text: string): TranscriptItem[] {
   const cut = text.length > STEP_CHARS ? text.lastIndexOf('\n', text.length - STEP_CHARS / 2) + 1 || STEP_CHARS : 0;
   return [text.slice(0, cut), text.slice(cut)].filter(Boolean).map((part) => ({ type: 'text', text: part }));
 }

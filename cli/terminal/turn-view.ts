@@ -1,13 +1,13 @@
 /** How a turn is drawn, wherever it is shown. */
-import { preview } from '../../adapters/text.ts';
-import type { LogEntry } from '../../engine/jobs/log.ts';
-import type { JobSummary } from '../../engine/jobs/result.ts';
+import { preview } from '../../adapters/text/text.ts';
+import type { JobSummary } from '../../engine/api/views/job.ts';
+import type { LogEntry } from '../../engine/core/log.ts';
 import { clock, span, spending } from './format.ts';
 import { fitLine, wrap, wrapLines } from './layout.ts';
 import { type Line, toneOfState } from './paint.ts';
 import { plain } from './plain.ts';
 import type { Previews } from './previews.ts';
-import type { Step, ToolCall, Transcript } from './transcript.ts';
+import type { ToolCall, Transcript, TranscriptItem } from './transcript.ts';
 
 export interface Turn {
   prompt: string;
@@ -18,7 +18,7 @@ export interface Turn {
   explained?: boolean;
 }
 
-type Said = Exclude<Step, ToolCall>;
+type Said = Exclude<TranscriptItem, ToolCall>;
 
 export interface Size {
   columns: number;
@@ -105,9 +105,9 @@ export function expandedLines(
   return (lines.length < rows ? promptLines(prompt, columns).concat(lines) : lines).slice(-rows);
 }
 
-const drawnSteps = new WeakMap<Step, { columns: number; lines: Line[] }>();
+const drawnSteps = new WeakMap<TranscriptItem, { columns: number; lines: Line[] }>();
 
-function stepLines(step: Step, columns: number): Line[] {
+function stepLines(step: TranscriptItem, columns: number): Line[] {
   const drawn = drawnSteps.get(step);
   if (drawn?.columns === columns) return drawn.lines;
   const lines = wrapLines(unwrappedLines(step), columns);
@@ -115,7 +115,7 @@ function stepLines(step: Step, columns: number): Line[] {
   return lines;
 }
 
-function unwrappedLines(step: Step): Line[] {
+function unwrappedLines(step: TranscriptItem): Line[] {
   if (step.type === 'text') return [{ text: step.text.replace(/^\n+|\n$/g, '') }];
   if (step.type === 'notice') return entryLines(step);
   const { id, ok, output = '' } = step;

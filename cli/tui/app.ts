@@ -1,18 +1,19 @@
 /** The state of the TUI: which view is open, what it asks, and what the last action came to. */
-import type { Caller } from '../../engine/caller.ts';
-import { problemOf } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
+
+import { problemOf } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
+import type { Caller } from '../../engine/model/caller.ts';
 import { wrapLines } from '../terminal/layout.ts';
 import type { Line } from '../terminal/paint.ts';
 import { type Previews, previewsFor } from '../terminal/previews.ts';
 import type { Size } from '../terminal/turn-view.ts';
-import { drawBands, header, helpLine, problemLines, TABS, type Tab } from './chrome.ts';
-import type { Dialog } from './dialogs.ts';
-import type { Press } from './keyboard.ts';
-import { type Call, Link } from './link.ts';
-import { type PendingChoice, Pulse } from './pulse.ts';
+import { drawBands, header, helpLine, problemLines, TABS, type Tab } from './parts/chrome.ts';
+import type { Dialog } from './parts/dialogs.ts';
+import type { Press } from './parts/keyboard.ts';
+import { type Call, Link } from './parts/link.ts';
+import { type PendingChoice, Summary } from './parts/summary.ts';
+import type { Binding, Shell, View } from './parts/view.ts';
 import type { Frame, Row } from './screen/frame.ts';
-import type { Binding, Shell, View } from './view.ts';
 import { ChoicesView } from './views/choices.ts';
 import { helpView } from './views/help.ts';
 import { JobsView } from './views/jobs.ts';
@@ -41,7 +42,7 @@ export interface Surface {
 }
 
 export class App implements Shell {
-  readonly pulse = new Pulse(this);
+  readonly summary = new Summary(this);
   readonly previews: Previews;
   readonly link: Link;
   expanded = false;
@@ -59,7 +60,7 @@ export class App implements Shell {
     private readonly surface: Surface,
   ) {
     this.previews = previewsFor(home, caller);
-    this.link = new Link(home, caller, () => [...this.pulse.readers, this.place.view], surface.redraw);
+    this.link = new Link(home, caller, () => [...this.summary.readers, this.place.view], surface.redraw);
   }
 
   get size(): Size {
@@ -117,11 +118,11 @@ export class App implements Shell {
     const rule: Row[] = above.length > 0 ? [[{ text: '─'.repeat(columns), tone: 'dim' }]] : [];
     // Drawn first, since the keys depend on what the view shows.
     const body = { columns, rows: rows - 2 - rule.length - above.length };
-    const bands = drawBands(place.view.bands(size), body);
+    const sections = drawBands(place.view.sections(size), body);
     const keys = dialog?.help ?? place.view.bindings().flatMap(({ help }) => help ?? []);
     const always = dialog ? [] : ['? help', this.earlier.length > 0 ? 'q back' : 'q quit'];
     const footer = [...rule, ...above, helpLine(keys, always, columns)].slice(-Math.max(1, rows - 1));
-    return { ...size, header: header(place.tab, this.pulse, this.all), bands, footer };
+    return { ...size, header: header(place.tab, this.summary, this.all), sections, footer };
   }
 
   private notes(): Line[] {

@@ -2,13 +2,13 @@
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import { pathToFileURL } from 'node:url';
-import { programPath } from '../../adapters/programs.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { Wakeup } from '../../engine/events/wakeup.ts';
-import type { Invocation } from '../invocation.ts';
+import { programPath } from '../../adapters/common/programs.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { Wakeup } from '../../engine/base/wakeup.ts';
+import type { Invocation } from '../invocation/invocation.ts';
 import { isTerminal } from '../terminal/paint.ts';
 import { App } from './app.ts';
-import { takeTerminal } from './keyboard.ts';
+import { takeTerminal } from './parts/keyboard.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** Elapsed times move on even when nothing happens. */

@@ -1,15 +1,15 @@
 /** The files by which a repository makes a coding CLI run commands, and whether the user has trusted them. */
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import type { Cli, Place, ProjectFile } from '../../adapters/adapter.ts';
-import { directoriesDownTo } from '../../adapters/settings.ts';
-import { listed } from '../../adapters/text.ts';
-import { digest, type Environment, type Home, userHome } from '../home.ts';
-import { isWithin } from '../input/paths.ts';
-import { isRepositoryRoot, mainCheckoutOf, repositoryOf } from '../repository.ts';
-import { type TrustedFile, trustOf } from './trust-records.ts';
+import type { Cli, Place, ProjectFile } from '../../adapters/common/adapter.ts';
+import { directoriesDownTo } from '../../adapters/common/settings.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { digest, type Environment, type Home, userHome } from '../base/home.ts';
+import { isWithin } from '../base/input/paths.ts';
+import { isRepositoryRoot, mainCheckoutOf, repositoryOf } from '../base/repository.ts';
+import { type TrustedFile, trustOf } from './trusted/records.ts';
 
-export interface Distrust {
+export interface UntrustedSettings {
   /** Where the CLI would look for the project's settings. */
   directories: string[];
   notice: string;
@@ -33,7 +33,7 @@ export function cliSettingsFiles(clis: readonly Cli[], cwd: string, env: Environ
 }
 
 /** Undefined where the CLI may take the project's settings as they are. A worktree is as trusted as its checkout. */
-export function distrustOf(home: Home, cli: Cli, place: Place): Distrust | undefined {
+export function distrustOf(home: Home, cli: Cli, place: Place): UntrustedSettings | undefined {
   const files = cliSettingsFiles([cli], place.cwd, place.env);
   if (files.length === 0) return undefined;
   const root = repositoryOf(place.cwd);

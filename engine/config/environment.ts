@@ -1,9 +1,9 @@
 /** Which of a caller's variables a subagent gets. */
-import type { Cli, ModelPlace } from '../../adapters/adapter.ts';
+import type { Cli, ModelPlace } from '../../adapters/common/adapter.ts';
 import { withRealDirectories } from '../../adapters/process/locate.ts';
 import { credentialsAmong } from '../../adapters/secrets/variables.ts';
-import type { Environment } from '../home.ts';
-import { matchesGlob } from '../input/glob.ts';
+import type { Environment } from '../base/home.ts';
+import { matchesGlob } from '../base/input/glob.ts';
 import type { Config } from './schema.ts';
 
 type Variables = Record<string, string>;
@@ -36,11 +36,12 @@ export interface SortedEnvironment {
 }
 
 /** `hostVariables` are those by which the CLIs mark a session of their own. */
-export function sortEnvironment(env: Environment, config: Config, hostVariables: string[]): SortedEnvironment {
+export function sortEnvironment(env: Environment, config: Config, mainAgentVariables: string[]): SortedEnvironment {
   const isAllowed = (name: string) => matchesAny(name, config.env.allow);
   const ofNpm = env.npm_execpath ? ADDED_BY_NPM : [];
   const usable = notDenied(env, config).filter(
-    ([name]) => !matchesAny(name, [...SQUAD_OWN, ...hostVariables]) && (!matchesAny(name, ofNpm) || isAllowed(name)),
+    ([name]) =>
+      !matchesAny(name, [...SQUAD_OWN, ...mainAgentVariables]) && (!matchesAny(name, ofNpm) || isAllowed(name)),
   );
   const credentials = credentialsAmong(usable);
   const sorted = split(usable, (name) => !credentials.has(name) || isAllowed(name));

@@ -1,13 +1,13 @@
 /** Finding and reading the configuration files. */
 import { type BigIntStats, existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { SquadError } from '../errors.ts';
-import { digest, type Environment, type Home, userHome } from '../home.ts';
-import { readTextFile } from '../input/text.ts';
-import { MAX_YAML_BYTES, parseYaml, type Yaml } from '../input/yaml.ts';
-import { isRepositoryRoot } from '../repository.ts';
+import { SquadError } from '../base/errors.ts';
+import { digest, type Environment, type Home, userHome } from '../base/home.ts';
+import { readTextFile } from '../base/input/text.ts';
+import { MAX_YAML_BYTES, parseYaml, type Yaml } from '../base/input/yaml.ts';
+import { isRepositoryRoot } from '../base/repository.ts';
 import { configSchema } from './schema.ts';
-import { layerSchema, type Setting, settingsOf } from './setting.ts';
+import { layerSchema, listSettings, type Setting } from './setting.ts';
 
 const PROJECT_FILES = ['squad.yml', 'squad.yaml', 'agent-squad.yml'];
 const MAX_CACHED_FILES = 100;
@@ -65,7 +65,7 @@ function parseConfigFile(path: string): ConfigFile {
   try {
     const text = readTextFile(path, MAX_YAML_BYTES);
     const { value, refusal } = parseYaml(text, fileSchema, { name: path, code: 'config_invalid' });
-    const settings = settingsOf(configSchema, value).filter((given) => given.value !== undefined);
+    const settings = listSettings(configSchema, value).filter((given) => given.value !== undefined);
     return { path, digest: digest(text), settings, refusal };
   } catch (error) {
     throw error instanceof SquadError ? new SquadError('config_invalid', error.message, error.hint) : error;

@@ -1,17 +1,17 @@
 /** Lays the home's file, the project's file and the environment over the defaults. */
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { SquadError } from '../errors.ts';
-import { type Environment, type Home, userHome } from '../home.ts';
-import { listFaults, pathName, validate } from '../input/validate.ts';
+import { SquadError } from '../base/errors.ts';
+import { type Environment, type Home, userHome } from '../base/home.ts';
+import { listFaults, pathName, validate } from '../base/input/validate.ts';
 import { nameFault, profileFault } from './clis.ts';
 import { type ConfigFile, findHomeFile, findProjectFile, readConfigFile } from './files.ts';
 import { type Config, configSchema } from './schema.ts';
-import { type OwningCli, type Setting, settingsOf, setValueAt, valueAt } from './setting.ts';
-import { trustOf } from './trust-records.ts';
+import { listSettings, type OwningCli, type Setting, setValueAt, valueAt } from './setting.ts';
+import { trustOf } from './trusted/records.ts';
 
 const MAX_KEYS_NAMED = 20;
-const VARIABLES = settingsOf(configSchema, {}).filter(({ rule }) => rule.variable);
+const VARIABLES = listSettings(configSchema, {}).filter(({ rule }) => rule.variable);
 
 export interface LoadedConfig {
   /** Shared between callers, so it is frozen. */

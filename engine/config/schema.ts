@@ -3,13 +3,13 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { properName } from '../../adapters/catalog.ts';
-import { BLOCK_STYLES, COMPACTION_ACTIONS } from '../context/knobs.ts';
-import { expandTilde } from '../home.ts';
-import { repositoryPath } from '../input/paths.ts';
-import { count, dollars, duration, flag, formatDuration, list, parseDuration } from '../input/values.ts';
-import { overlay, routingProfiles } from '../models/routing.ts';
+import { expandTilde } from '../base/home.ts';
+import { repositoryPath } from '../base/input/paths.ts';
+import { count, dollars, duration, flag, formatDuration, list, parseDuration } from '../base/input/values.ts';
 import { isNoWider } from './clis.ts';
 import { anchorCommand, command } from './command.ts';
+import { BLOCK_STYLES, COMPACTION_ACTIONS } from './context/settings.ts';
+import { overlay, routingProfiles } from './models/routing.ts';
 import { type Origin, setting } from './setting.ts';
 
 /** Node's timers overflow at 24.8 days. */
@@ -116,7 +116,7 @@ const thresholds = z.object({
   compaction_action: z.enum(COMPACTION_ACTIONS),
 });
 
-/** The defaults are in engine/context/knobs.ts, where subagent-context's own file and variables join these. */
+/** The defaults are in engine/config/context/settings.ts, where subagent-context's own file and variables join these. */
 const context = z.object({
   warn_tokens: setting(count.optional(), { project: 'always' }),
   block_tokens: setting(count.optional(), {

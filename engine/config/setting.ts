@@ -1,7 +1,7 @@
 /** How a key of the schema carries its rules, and how one layer's keys are found again. */
 import { z } from 'zod';
-import type { CliDefinition } from '../../adapters/adapter.ts';
-import { isMap } from '../input/lenient.ts';
+import type { CliDefinition } from '../../adapters/common/adapter.ts';
+import { isMap } from '../base/input/lenient.ts';
 
 /** The CLI that a key under `subagents` belongs to. */
 export interface OwningCli {
@@ -54,16 +54,18 @@ export function layerSchema(schema: z.ZodType): z.ZodType {
 }
 
 /** Each setting of the schema, with its value in `layer` if it has one. */
-export function settingsOf(schema: z.ZodType, layer: unknown, path: string[] = []): Setting[] {
+export function listSettings(schema: z.ZodType, layer: unknown, path: string[] = []): Setting[] {
   const rule = rules.get(schema);
   if (rule) return [{ path, schema, rule, value: layer }];
   const inner = unwrapped(schema);
   const values = isMap(layer) ? layer : {};
   if (inner instanceof z.ZodRecord) {
-    return Object.keys(values).flatMap((key) => settingsOf(inner.valueType as z.ZodType, values[key], [...path, key]));
+    return Object.keys(values).flatMap((key) =>
+      listSettings(inner.valueType as z.ZodType, values[key], [...path, key]),
+    );
   }
   const fields = inner instanceof z.ZodObject ? Object.entries<z.ZodType>(inner.shape) : [];
-  return fields.flatMap(([key, field]) => settingsOf(field, values[key], [...path, key]));
+  return fields.flatMap(([key, field]) => listSettings(field, values[key], [...path, key]));
 }
 
 export function valueAt(root: unknown, path: string[]): unknown {

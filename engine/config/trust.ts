@@ -1,12 +1,12 @@
 /** `squad trust`: a project's config file, its agents, and the settings that it has for the CLIs. */
 import { relative } from 'node:path';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
-import { projectAgentFiles } from '../agents/files.ts';
-import type { Environment, Home } from '../home.ts';
-import { pathName } from '../input/validate.ts';
+import type { Environment, Home } from '../base/home.ts';
+import { pathName } from '../base/input/validate.ts';
+import { projectAgentFiles } from './agents/files.ts';
 import { cliSettingsFiles } from './cli-settings.ts';
 import { findProjectFile, readConfigFile } from './files.ts';
-import { forgetTrust, recordTrust } from './trust-records.ts';
+import { forgetTrust, recordTrust } from './trusted/records.ts';
 
 /** `grants` has a line for each key that trust governs. Both lists are empty where the project has no such files. */
 export function trustProject(home: Home, cwd: string, env: Environment): { files: string[]; grants: string[] } {

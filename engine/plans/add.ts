@@ -2,33 +2,33 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
-import { type Caller, refuseReadOnly, refuseSubagent } from '../caller.ts';
+import { operation } from '../api/operation.ts';
+import { checkRoomForWork } from '../base/disk.ts';
+import { SquadError } from '../base/errors.ts';
+import type { Fault } from '../base/input/conform.ts';
+import { listFaults, validate } from '../base/input/validate.ts';
+import { parseYaml, type Yaml } from '../base/input/yaml.ts';
+import { repositoryOf } from '../base/repository.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
-import { guardOf } from '../context/guard.ts';
-import { checkRoomForWork } from '../disk.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
-import type { Fault } from '../input/conform.ts';
-import { listFaults, validate } from '../input/validate.ts';
-import { parseYaml, type Yaml } from '../input/yaml.ts';
-import { settingsOf } from '../jobs/accept.ts';
-import { senderOf } from '../jobs/turn.ts';
-import { operation } from '../operation.ts';
-import { repositoryOf } from '../repository.ts';
-import { storeSession } from '../sessions/sessions.ts';
+import { environmentFor } from '../config/setup/clis.ts';
+import { jobSettingsOf } from '../core/accept.ts';
+import type { Engine } from '../core/engine.ts';
+import { storeSession } from '../core/sessions.ts';
+import { type Caller, refuseReadOnly, refuseSubagent } from '../model/caller.ts';
+import { type Plan, planId, resultBranch } from '../model/plan.ts';
+import { graphFaults, type PlanSpec, planSchema, withDefaults } from '../model/plan-spec.ts';
 import { keys, scopes } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
-import { environmentFor } from '../subagents/setup.ts';
-import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
+import { senderOf } from '../turns/requests/turn.ts';
+import { guardOf } from '../turns/subagents/context-guard.ts';
+import { snapshotNotices, takeSnapshot } from '../turns/worktrees/snapshot.ts';
+import { PlanChange } from './change.ts';
 import { defineTasks } from './define.ts';
 import { savePlanEnvironment } from './environment.ts';
 import { actorOf } from './find.ts';
-import { Ledger } from './ledger.ts';
-import { type Plan, planId, resultBranch } from './plan.ts';
-import { resultOf } from './result.ts';
+import { resultRecordOf } from './result.ts';
 import { isFinished } from './schedule.ts';
-import { graphFaults, type PlanSpec, planSchema, withDefaults } from './spec.ts';
 import { storeTasks } from './store-tasks.ts';
 import { describePlan, summarizeTasks } from './view.ts';
 
@@ -92,7 +92,7 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
     const stored = await tx.read(keys.plan(id));
     checkGraph(stored);
     const plan = stored ?? newPlan(tx, engine, caller, { ...snapshot, id, name: spec.plan }, config);
-    const ledger = new Ledger(engine, tx, plan);
+    const change = new PlanChange(engine, tx, plan);
     const terms = {
       checks: spec.checks ?? plan.checks,
       budget: spec.budget ?? plan.budget,
@@ -105,17 +105,17 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
       concurrency: plan.concurrency,
       rubric: plan.rubric,
     });
-    const { added, changed } = await storeTasks(ledger, definitions, actorOf(caller), refusal);
+    const { added, changed } = await storeTasks(change, definitions, actorOf(caller), refusal);
     if (added.length + changed.length > 0 || isRetermed) {
       for (const [textId, text] of texts) tx.command('SET', keys.text(textId), text);
-      Object.assign(plan, terms, { settings: settingsOf(config), worktree: config.worktree });
+      Object.assign(plan, terms, { settings: jobSettingsOf(config), worktree: config.worktree });
       if (!caller.isPerson) plan.has_unread_commands = true;
       const news = [
         added.length > 0 && `added ${added.join(', ')}`,
         changed.length > 0 && `changed ${changed.join(', ')}`,
         stored && isRetermed && 'changed its terms',
       ];
-      ledger.log({
+      change.log({
         actor: actorOf(caller),
         kind: 'plan',
         summary: news.filter(Boolean).join('; '),
@@ -123,11 +123,11 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
       });
     }
     plan.sender = senderOf(engine, caller) ?? plan.sender;
-    ledger.finish(true);
+    change.finish(true);
     return { plan, added, changed };
   });
   // Only now, since another call may have stored the plan with its own snapshot. A merge makes up for a crash here.
-  await engine.ports.git.placeResult({ repository, env }, resultOf(plan)).catch(() => {});
+  await engine.ports.git.placeResult({ repository, env }, resultRecordOf(plan)).catch(() => {});
   if (plan.paused) notices.push(`The plan is paused. \`squad tasks resume ${plan.name}\` lets it go on.`);
   if (isFinished(plan)) notices.push(finishedNotice(plan));
   const summaries = await summarizeTasks(engine, plan);
@@ -169,9 +169,9 @@ function newPlan(
     session_id: session.id,
     scopes: [...session.scopes, scopes.session(session.id)],
     checks: [],
-    budget: settingsOf(config).budget,
+    budget: jobSettingsOf(config).budget,
     concurrency: config.limits.concurrency,
-    settings: settingsOf(config),
+    settings: jobSettingsOf(config),
     worktree: config.worktree,
     guard: guardOf(engine.home, caller.env, config, true).guard,
     coordinator: actorOf(caller),

@@ -1,7 +1,7 @@
-import type { Engine } from '../engine.ts';
-import { isFinal } from '../jobs/job.ts';
+import type { Engine } from '../core/engine.ts';
+import { isFinal } from '../model/job.ts';
 import { keys } from '../store/keys.ts';
-import { Ledger } from './ledger.ts';
+import { PlanChange } from './change.ts';
 import { conclude } from './outcomes.ts';
 import { nextStep, startable } from './schedule.ts';
 import { startStep } from './steps.ts';
@@ -11,19 +11,19 @@ export function advancePlan(engine: Engine, planId: string): Promise<void> {
   return engine.transact(async (tx) => {
     const plan = await tx.read(keys.plan(planId));
     if (!plan) return;
-    const ledger = new Ledger(engine, tx, plan);
+    const change = new PlanChange(engine, tx, plan);
     // Outside the transaction: a running job changes all the time, and one that has ended never does.
     const jobs = await tx.store.readAll(plan.nodes.flatMap(({ busy }) => (busy ? [keys.job(busy.job_id)] : [])));
     for (const job of jobs.filter(({ state }) => isFinal(state))) {
       const node = plan.nodes.find(({ busy }) => busy?.job_id === job.id);
       if (!node?.busy) continue;
-      const entry = await ledger.entry(node);
-      await conclude(ledger, entry, node.busy.step, job);
+      const entry = await change.entry(node);
+      await conclude(change, entry, node.busy.step, job);
     }
     // A step that is refused frees its place for another.
     for (let ready = startable(plan); ready.length > 0; ready = startable(plan)) {
-      for (const node of ready) await startStep(ledger, await ledger.entry(node), nextStep(node) ?? 'work');
+      for (const node of ready) await startStep(change, await change.entry(node), nextStep(node) ?? 'work');
     }
-    ledger.finish();
+    change.finish();
   });
 }

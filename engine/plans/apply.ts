@@ -1,17 +1,17 @@
 import { z } from 'zod';
-import { listed } from '../../adapters/text.ts';
-import { type Caller, refuseReadOnly, refuseSubagent } from '../caller.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
-import { operation } from '../operation.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { operation } from '../api/operation.ts';
+import { SquadError } from '../base/errors.ts';
+import type { Engine } from '../core/engine.ts';
+import { type Caller, refuseReadOnly, refuseSubagent } from '../model/caller.ts';
+import { subjectFrom } from '../model/commit-messages.ts';
+import type { Applied } from '../model/git-ports.ts';
+import { type Plan, resultBranch, type Task } from '../model/plan.ts';
+import { leftBehind } from '../model/worktree.ts';
 import { keys } from '../store/keys.ts';
-import { subjectFrom } from '../worktrees/messages.ts';
-import type { Applied } from '../worktrees/ports.ts';
-import { leftBehind } from '../worktrees/worktree.ts';
+import { PlanChange } from './change.ts';
 import { draftBody } from './draft-text.ts';
 import { actorOf, findPlan, planName } from './find.ts';
-import { Ledger } from './ledger.ts';
-import { type Plan, resultBranch, type Task } from './plan.ts';
 import { settleResult, siteOf } from './result.ts';
 import { describePlan } from './view.ts';
 
@@ -56,11 +56,11 @@ export const applyPlan = operation(
       ? await toDraft(engine, caller, plan, tip, done, subjectsOf(tasks))
       : await toCheckout(engine, caller, plan, tip, args.commit ? subjectsOf(tasks) : undefined);
     const after = await engine.transact(async (tx) => {
-      const ledger = new Ledger(engine, tx, await tx.require(keys.plan(plan.id)));
-      Object.assign(ledger.plan, record);
-      ledger.log({ actor: actorOf(caller), kind: 'apply', summary, revision: tip });
-      ledger.finish();
-      return ledger.plan;
+      const change = new PlanChange(engine, tx, await tx.require(keys.plan(plan.id)));
+      Object.assign(change.plan, record);
+      change.log({ actor: actorOf(caller), kind: 'apply', summary, revision: tip });
+      change.finish();
+      return change.plan;
     });
     const moved = `${resultBranch(plan)} was moved, and lacks work that was accepted. It was taken as it stands.`;
     return {

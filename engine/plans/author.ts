@@ -1,13 +1,14 @@
 /** The subagent that did a task can be asked about it, also after the merge has closed it. */
-import { type Caller, patienceOf } from '../caller.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
-import { awaitJobs } from '../jobs/await.ts';
-import { CANCEL_WAIT_MS } from '../jobs/cancel.ts';
+
+import { SquadError } from '../base/errors.ts';
+import { copyEnvironment } from '../config/environments/files.ts';
+import { awaitJobs } from '../core/await.ts';
+import { CANCEL_WAIT_MS } from '../core/cancel.ts';
+import type { Engine } from '../core/engine.ts';
+import { findSubagent, type SubagentRef } from '../core/find-subagent.ts';
+import { type Caller, waitOptionsOf } from '../model/caller.ts';
+import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
-import { copyEnvironment } from '../subagents/environment.ts';
-import { findSubagent, type SubagentRef } from '../subagents/find.ts';
-import type { Subagent } from '../subagents/subagent.ts';
 import { findNode, findPlan } from './find.ts';
 
 /** Any subagent by its alias or id, or a task's as PLAN:TASK. */
@@ -32,7 +33,7 @@ export async function recallAuthor(engine: Engine, caller: Caller, found: Subage
   // Closing it would remove what is made here.
   const closing = await engine.store.readAll(found.mailbox.map(keys.job));
   if (closing.length > 0)
-    await awaitJobs(engine, closing, 'all', { ...patienceOf(caller, CANCEL_WAIT_MS), onAccepted: undefined });
+    await awaitJobs(engine, closing, 'all', { ...waitOptionsOf(caller, CANCEL_WAIT_MS), onAccepted: undefined });
   return engine.transact(async (tx) => {
     const subagent = await tx.require(keys.subagent(found.id));
     const { worktree, task, mailbox } = subagent;

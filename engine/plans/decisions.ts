@@ -1,32 +1,32 @@
 /** What each of the coordinator's decisions does to a task, inside its transaction. */
-import { SquadError } from '../errors.ts';
-import { requestCancel } from '../jobs/cancel.ts';
+import { SquadError } from '../base/errors.ts';
+import { copyEnvironment } from '../config/environments/files.ts';
+import { requestCancel } from '../core/cancel.ts';
 import { keys } from '../store/keys.ts';
-import { copyEnvironment } from '../subagents/environment.ts';
-import type { Entry, Ledger } from './ledger.ts';
+import type { PlanChange, TaskEntry } from './change.ts';
 
 export const TASK_ACTIONS = ['accept', 'revise', 'block', 'cancel', 'drop', 'reopen'] as const;
 export type TaskAction = (typeof TASK_ACTIONS)[number];
 
-type Decide = (ledger: Ledger, entry: Entry, actor: string, note?: string) => Promise<void> | void;
+type Decide = (change: PlanChange, entry: TaskEntry, actor: string, note?: string) => Promise<void> | void;
 
 /** A task's commits are taken out of the result in the same step as it is cancelled or dropped. */
 export const DECIDE: Record<TaskAction, Decide> = { accept, revise, block, cancel, drop: cancel, reopen };
 
-export function refusal(ledger: Ledger, { node }: Entry, cause: string, hint: string): SquadError {
-  return new SquadError('validation_error', `${ledger.nameOf(node)} ${cause}.`, hint);
+export function taskRefusal(change: PlanChange, { node }: TaskEntry, cause: string, hint: string): SquadError {
+  return new SquadError('validation_error', `${change.nameOf(node)} ${cause}.`, hint);
 }
 
-function accept(ledger: Ledger, entry: Entry, actor: string, note?: string): void {
+function accept(change: PlanChange, entry: TaskEntry, actor: string, note?: string): void {
   const { node, task } = entry;
   if (node.status === 'done' || task.acceptance) return;
   const isOverruling = task.blocker?.step === 'review' && task.evidence?.result === 'pass';
   if (isOverruling && !note)
-    throw refusal(ledger, entry, 'has no pass from its reviewer', 'To accept it all the same, say why in a note.');
-  if (isOverruling) for (const status of ['in_progress', 'needs_review'] as const) ledger.move(entry, status, actor);
+    throw taskRefusal(change, entry, 'has no pass from its reviewer', 'To accept it all the same, say why in a note.');
+  if (isOverruling) for (const status of ['in_progress', 'needs_review'] as const) change.move(entry, status, actor);
   if (node.status !== 'needs_review' || task.evidence?.result !== 'pass') {
-    throw refusal(
-      ledger,
+    throw taskRefusal(
+      change,
       entry,
       `is ${node.status}, and only a task that has passed its checks can be accepted`,
       task.blocker?.reason ??
@@ -36,7 +36,7 @@ function accept(ledger: Ledger, entry: Entry, actor: string, note?: string): voi
   task.acceptance = { by: actor, note };
   task.feedback = undefined;
   node.next = 'integrate';
-  ledger.log({
+  change.log({
     actor,
     task: node.id,
     kind: 'status',
@@ -45,78 +45,78 @@ function accept(ledger: Ledger, entry: Entry, actor: string, note?: string): voi
   });
 }
 
-async function stopJob({ tx }: Ledger, { node }: Entry, reason: string): Promise<void> {
+async function stopJob({ tx }: PlanChange, { node }: TaskEntry, reason: string): Promise<void> {
   if (node.busy) await requestCancel(tx, await tx.require(keys.job(node.busy.job_id)), reason);
 }
 
-async function revise(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+async function revise(change: PlanChange, entry: TaskEntry, actor: string, note?: string): Promise<void> {
   const { node, task } = entry;
-  if (!note) throw refusal(ledger, entry, 'cannot be sent back without a note', 'Say in the note what to change.');
+  if (!note) throw taskRefusal(change, entry, 'cannot be sent back without a note', 'Say in the note what to change.');
   if (!task.subagent_id || node.status === 'todo')
-    throw refusal(ledger, entry, 'has not begun', 'Change it in the plan, and add that again.');
-  if (task.blocker && !task.blocker.step) return reopen(ledger, entry, actor, note);
-  ledger.move(entry, 'in_progress', actor, `sent back: ${note}`);
-  await stopJob(ledger, entry, 'its task was sent back');
+    throw taskRefusal(change, entry, 'has not begun', 'Change it in the plan, and add that again.');
+  if (task.blocker && !task.blocker.step) return reopen(change, entry, actor, note);
+  change.move(entry, 'in_progress', actor, `sent back: ${note}`);
+  await stopJob(change, entry, 'its task was sent back');
   task.feedback = [`The coordinator sent your work back:\n${note}`, task.feedback].filter(Boolean).join('\n\n');
   Object.assign(task, { acceptance: undefined, rounds: { repairs: 0, reviews: 0 } });
   node.next = 'work';
 }
 
-async function block(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+async function block(change: PlanChange, entry: TaskEntry, actor: string, note?: string): Promise<void> {
   const { node, task } = entry;
   const pending = node.status === 'needs_review' ? 'check' : (node.next ?? node.busy?.step);
   const step = task.blocker ? task.blocker.step : pending;
-  ledger.block(entry, note ?? 'The coordinator blocked it.', step === 'review' ? 'check' : step, actor);
-  await stopJob(ledger, entry, 'its task was blocked');
+  change.block(entry, note ?? 'The coordinator blocked it.', step === 'review' ? 'check' : step, actor);
+  await stopJob(change, entry, 'its task was blocked');
 }
 
-async function cancel(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+async function cancel(change: PlanChange, entry: TaskEntry, actor: string, note?: string): Promise<void> {
   const { node, task } = entry;
   if (node.status === 'cancelled') return;
   const wasDone = node.status === 'done';
-  ledger.move(entry, 'cancelled', actor, note ?? 'no reason was given');
-  if (wasDone) await blockDependents(ledger, entry, actor);
+  change.move(entry, 'cancelled', actor, note ?? 'no reason was given');
+  if (wasDone) await blockDependents(change, entry, actor);
   Object.assign(task, { acceptance: undefined, feedback: undefined, reviewed_by: undefined });
   node.next = undefined;
-  if (node.busy) await stopJob(ledger, entry, 'its task was cancelled');
-  else await ledger.release(task.subagent_id);
+  if (node.busy) await stopJob(change, entry, 'its task was cancelled');
+  else await change.release(task.subagent_id);
 }
 
 /** Those that have begun would be merged without the work that they build on. */
-async function blockDependents(ledger: Ledger, { node }: Entry, actor: string): Promise<void> {
-  for (const other of ledger.plan.nodes) {
+async function blockDependents(change: PlanChange, { node }: TaskEntry, actor: string): Promise<void> {
+  for (const other of change.plan.nodes) {
     if (!other.depends_on.includes(node.id) || !['in_progress', 'needs_review'].includes(other.status)) continue;
-    await block(ledger, await ledger.entry(other), actor, `It builds on ${node.id}, which was dropped.`);
+    await block(change, await change.entry(other), actor, `It builds on ${node.id}, which was dropped.`);
   }
 }
 
 /** A blocked task goes on where it stopped, if it can. Any other starts anew. Both start from the present result. */
-async function reopen(ledger: Ledger, entry: Entry, actor: string, note?: string): Promise<void> {
+async function reopen(change: PlanChange, entry: TaskEntry, actor: string, note?: string): Promise<void> {
   const { node, task } = entry;
   if (!['blocked', 'done', 'cancelled'].includes(node.status))
-    throw refusal(
-      ledger,
+    throw taskRefusal(
+      change,
       entry,
       `is ${node.status}, so there is nothing to reopen`,
       'Use revise to send it back. To hand it to another CLI, block it first.',
     );
-  if (node.busy) throw refusal(ledger, entry, 'is still being stopped', 'Try again in a moment.');
+  if (node.busy) throw taskRefusal(change, entry, 'is still being stopped', 'Try again in a moment.');
   task.rounds = { repairs: 0, reviews: 0 };
   const step = task.blocker?.step;
   if (step && task.subagent_id) {
     // From the check, since a person may have mended the worktree meanwhile.
     node.next = note || step === 'work' ? 'work' : 'check';
     if (note) task.feedback = [note, task.feedback].filter(Boolean).join('\n\n');
-    const { engine, tx, plan } = ledger;
+    const { engine, tx, plan } = change;
     const { worktree } = await tx.require(keys.subagent(task.subagent_id));
     if (worktree && worktree.base !== plan.head) worktree.onto = plan.head;
     if (plan.host === engine.host) copyEnvironment(engine.home, plan.id, task.subagent_id);
-    return ledger.move(entry, 'in_progress', actor, note ?? 'reopened');
+    return change.move(entry, 'in_progress', actor, note ?? 'reopened');
   }
-  const worktree = task.subagent_id ? (await ledger.tx.require(keys.subagent(task.subagent_id))).worktree : undefined;
+  const worktree = task.subagent_id ? (await change.tx.require(keys.subagent(task.subagent_id))).worktree : undefined;
   const branch = node.status !== 'done' && worktree?.fate !== 'discarded' && worktree?.branch;
-  await ledger.release(task.subagent_id);
-  ledger.move(entry, 'todo', actor, note ?? 'reopened');
+  await change.release(task.subagent_id);
+  change.move(entry, 'todo', actor, note ?? 'reopened');
   const cleared = {
     subagent_id: undefined,
     packet_id: undefined,

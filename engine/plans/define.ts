@@ -1,19 +1,20 @@
 /** Settles every task's CLI, profile and reviewer when it is added, so that a mistake is not found in the night. */
-import type { Caller } from '../caller.ts';
+
+import { SquadError } from '../base/errors.ts';
+import { digest } from '../base/home.ts';
+import type { Fault } from '../base/input/conform.ts';
+import type { Yaml } from '../base/input/yaml.ts';
 import type { Config } from '../config/schema.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
-import { digest } from '../home.ts';
-import type { Fault } from '../input/conform.ts';
-import type { Yaml } from '../input/yaml.ts';
-import { type Casting, cast, type Wanted } from '../subagents/casting.ts';
-import type { Role, Task } from './plan.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Caller } from '../model/caller.ts';
+import type { Task, TaskRole } from '../model/plan.ts';
+import type { TaskSpec } from '../model/plan-spec.ts';
+import { resolveSpec, type SpecRequest, type SubagentSpec } from '../turns/subagents/spec.ts';
 import { loadRubric } from './rubric.ts';
-import type { TaskSpec } from './spec.ts';
 
 export type Definition = Pick<Task, 'spec' | 'worker' | 'reviewer'>;
 
-interface Stage {
+interface DefineContext {
   config: Config;
   repository: string;
   /** The rubric's file, where the plan names one. */
@@ -28,27 +29,27 @@ interface Stage {
 export async function defineTasks(
   engine: Engine,
   caller: Caller,
-  stage: Stage,
+  stage: DefineContext,
   tasks: TaskSpec[],
   refusal: Yaml<unknown>['refusal'],
 ): Promise<Definition[]> {
   const { config, repository: cwd, texts, notices, granted } = stage;
-  const castings = new Map<string, Promise<Casting>>();
+  const specs = new Map<string, Promise<SubagentSpec>>();
   const roleFor = async (
-    { cli, agent, model, effort, profile, fallback }: Wanted,
+    { cli, agent, model, effort, profile, fallback }: SpecRequest,
     path: Fault['path'],
-  ): Promise<Role> => {
+  ): Promise<TaskRole> => {
     const wanted = { cli, agent, model, effort, profile, fallback };
     const key = JSON.stringify(wanted);
-    castings.set(
+    specs.set(
       key,
-      castings.get(key) ?? cast(engine, caller, { config, cwd, env: caller.env, notices, granted }, wanted),
+      specs.get(key) ?? resolveSpec(engine, caller, { config, cwd, env: caller.env, notices, granted }, wanted),
     );
     const {
       roleText,
       needsWorktree: _,
       ...casting
-    } = await (castings.get(key) as Promise<Casting>).catch((error) => {
+    } = await (specs.get(key) as Promise<SubagentSpec>).catch((error) => {
       if (!(error instanceof SquadError)) throw error;
       throw new SquadError(error.code, refusal([{ path, message: error.message }]).message, error.hint);
     });

@@ -1,22 +1,23 @@
 /** What a plan makes of `squad subagents discard` on one of its subagents. */
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
+
+import { SquadError } from '../base/errors.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
 import type { Transaction } from '../store/transaction.ts';
-import type { Subagent } from '../subagents/subagent.ts';
+import { PlanChange } from './change.ts';
 import { findNode } from './find.ts';
-import { Ledger } from './ledger.ts';
 
 /** Only a closed subagent's work may go. A task that still counted on it is blocked, and starts anew when reopened. */
 export async function releaseFromTask(engine: Engine, tx: Transaction, subagent: Subagent, actor: string) {
   const plan = subagent.task && (await tx.read(keys.plan(subagent.task.plan_id)));
   if (!plan || !subagent.task) return;
-  const ledger = new Ledger(engine, tx, plan);
-  const entry = await ledger.entry(findNode(plan, subagent.task.task_id));
+  const change = new PlanChange(engine, tx, plan);
+  const entry = await change.entry(findNode(plan, subagent.task.task_id));
   const { node, task } = entry;
   const isCurrent = task.subagent_id === subagent.id;
   if (!subagent.closed_at || (isCurrent && node.busy)) {
-    const name = ledger.nameOf(node);
+    const name = change.nameOf(node);
     throw new SquadError(
       'validation_error',
       `"${subagent.alias}" still works on the task ${name}.`,
@@ -25,7 +26,7 @@ export async function releaseFromTask(engine: Engine, tx: Transaction, subagent:
   }
   const summary = `The work of ${subagent.alias} was discarded.`;
   if (isCurrent && node.status !== 'done' && node.status !== 'cancelled')
-    ledger.block(entry, summary, undefined, actor);
-  else ledger.log({ actor, task: node.id, kind: 'status', summary });
-  ledger.finish(true);
+    change.block(entry, summary, undefined, actor);
+  else change.log({ actor, task: node.id, kind: 'status', summary });
+  change.finish(true);
 }

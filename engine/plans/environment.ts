@@ -1,12 +1,13 @@
 /** A plan keeps its coordinator's environment, and each of its subagents gets a copy. */
-import type { Caller } from '../caller.ts';
+
+import { saveEnvironment } from '../config/environments/files.ts';
 import type { Config } from '../config/schema.ts';
-import type { Engine } from '../engine.ts';
+import { keptFor, withheldNotices } from '../config/setup/providers.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Caller } from '../model/caller.ts';
+import type { Plan } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
-import { saveEnvironment } from '../subagents/environment.ts';
-import { keptFor, withheldNotices } from '../subagents/providers.ts';
 import type { Definition } from './define.ts';
-import type { Plan } from './plan.ts';
 
 /** It has to serve the tasks that the plan already has, as well as those that are being `added`. Gives notices. */
 export async function savePlanEnvironment(

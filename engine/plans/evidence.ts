@@ -1,19 +1,19 @@
 /** What Squad's own checks found, and what that comes to. */
-import { listed } from '../../adapters/text.ts';
-import type { Recording } from '../attempts/record.ts';
-import { conflictFaults, runFaults, trimmed } from '../checks/runs.ts';
-import type { Problem } from '../errors.ts';
+import { listed } from '../../adapters/text/text.ts';
+import type { Problem } from '../base/errors.ts';
+import { conflictFaults, runFaults, trimmed } from '../model/check-runs.ts';
+import { CONFLICT_NOTE } from '../model/conflicts.ts';
+import type { TaskSpec } from '../model/plan-spec.ts';
+import type { CommandRun, Findings, Integration } from '../model/worktree-command.ts';
 import { keys } from '../store/keys.ts';
-import type { CommandRun, Findings, Integration } from '../worktrees/chore.ts';
-import { CONFLICT_NOTE } from '../worktrees/conflicts.ts';
-import { LISTED_FILES } from '../worktrees/record.ts';
+import type { Recording } from '../turns/attempts/record.ts';
+import { LISTED_FILES } from '../turns/worktrees/saved-work.ts';
 import { outsideScope } from './scope.ts';
-import type { TaskSpec } from './spec.ts';
 
-export type Verdict = CommandRun['result'];
+export type CheckResult = CommandRun['result'];
 
 export interface Evidence {
-  result: Verdict;
+  result: CheckResult;
   /** Why it is no pass, a sentence each. */
   faults: string[];
   commit: string;
@@ -50,7 +50,7 @@ export function judge(
     nested.length > 0 &&
       `These folders have a .git of their own, so their files cannot be committed: ${named(nested)}.`,
   ].filter((fault) => fault !== false);
-  const has = (verdict: Verdict) => runs.some(({ result }) => result === verdict);
+  const has = (verdict: CheckResult) => runs.some(({ result }) => result === verdict);
   return {
     result: wrong.length > 0 || has('fail') ? 'fail' : has('could_not_run') ? 'could_not_run' : 'pass',
     faults: [...wrong, ...runFaults(runs)],

@@ -1,12 +1,12 @@
 import { z } from 'zod';
-import type { Caller } from '../caller.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
-import { shown } from '../input/lenient.ts';
-import { suggestion } from '../input/suggest.ts';
-import { repositoryOf } from '../repository.ts';
+import { SquadError } from '../base/errors.ts';
+import { shown } from '../base/input/lenient.ts';
+import { suggestion } from '../base/input/suggest.ts';
+import { repositoryOf } from '../base/repository.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Caller } from '../model/caller.ts';
+import { type Plan, planId, type TaskNode } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
-import { type Node, type Plan, planId } from './plan.ts';
 
 export const planName = z.string().trim().describe("The plan's name");
 
@@ -18,7 +18,7 @@ export async function findPlan({ store, host }: Engine, caller: Caller, name: st
   throw new SquadError('plan_not_found', `This repository has no plan called ${shown(name)}.`, 'See `squad tasks ls`.');
 }
 
-export function findNode({ name, nodes }: Plan, id: string): Node {
+export function findNode({ name, nodes }: Plan, id: string): TaskNode {
   const node = nodes.find((some) => some.id.toLowerCase() === id.trim().toLowerCase());
   if (node) return node;
   const near = suggestion(

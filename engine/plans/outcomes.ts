@@ -1,26 +1,33 @@
 /** What becomes of a task when one of its jobs has ended. */
 
-import { runOutputs, trimmed } from '../checks/runs.ts';
-import type { Job } from '../jobs/job.ts';
-import { readOutput } from '../jobs/schema.ts';
-import { addUsage } from '../jobs/usage.ts';
-import { fairDiff, REVIEW_CHARS } from '../reviews/fair-diff.ts';
+import { runOutputs, trimmed } from '../model/check-runs.ts';
+import { HOW_TO_RESOLVE } from '../model/conflicts.ts';
+import { fairDiff, REVIEW_CHARS } from '../model/fair-diff.ts';
+import type { Job } from '../model/job.ts';
+import type { TaskStep } from '../model/plan.ts';
+import { addUsage } from '../model/usage.ts';
+import type { Integration } from '../model/worktree-command.ts';
 import { keys } from '../store/keys.ts';
-import type { Integration } from '../worktrees/chore.ts';
-import { HOW_TO_RESOLVE } from '../worktrees/conflicts.ts';
-import { LISTED_FILES } from '../worktrees/record.ts';
+import { readOutput } from '../turns/content/output-schema.ts';
+import { LISTED_FILES } from '../turns/worktrees/saved-work.ts';
+import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
 import { type Evidence, integrationFaults } from './evidence.ts';
-import { type Entry, type Ledger, SQUAD } from './ledger.ts';
-import type { Step } from './plan.ts';
 import { readReport } from './report.ts';
-import { type Scorecard, score, scorecardKey, standingScorecard, VERDICT_SCHEMA, type Verdict } from './review.ts';
+import {
+  type ReviewReply,
+  type Scorecard,
+  scorecardKey,
+  scoreReview,
+  standingScorecard,
+  VERDICT_SCHEMA,
+} from './review.ts';
 import { applyReview, offer, sendBack } from './rounds.ts';
 import { routeMerge } from './rules.ts';
 import { isFinished } from './schedule.ts';
 
 const KEPT_NOTES = 100;
 
-const AFTER: Record<Step, (ledger: Ledger, entry: Entry, job: Job) => Promise<void>> = {
+const AFTER: Record<TaskStep, (change: PlanChange, entry: TaskEntry, job: Job) => Promise<void>> = {
   work: afterWork,
   check: afterCheck,
   review: afterReview,
@@ -28,29 +35,29 @@ const AFTER: Record<Step, (ledger: Ledger, entry: Entry, job: Job) => Promise<vo
 };
 
 /** Sets `node.next`, or leaves the task for the coordinator. */
-export async function conclude(ledger: Ledger, entry: Entry, step: Step, job: Job): Promise<void> {
+export async function conclude(change: PlanChange, entry: TaskEntry, step: TaskStep, job: Job): Promise<void> {
   const { node, task } = entry;
   node.busy = undefined;
   task.usage = addUsage(task.usage, job.usage);
-  if (step === 'review') await ledger.release(job.subagent_id);
-  if (node.status === 'cancelled') await ledger.release(task.subagent_id);
+  if (step === 'review') await change.release(job.subagent_id);
+  if (node.status === 'cancelled') await change.release(task.subagent_id);
   // The coordinator stopped the job, and has said what comes next.
   const isOverruled = node.next !== undefined || !['in_progress', 'needs_review'].includes(node.status);
-  if (!isOverruled) return AFTER[step](ledger, entry, job);
-  note(ledger, entry, step, job, 'stopped by the coordinator');
+  if (!isOverruled) return AFTER[step](change, entry, job);
+  note(change, entry, step, job, 'stopped by the coordinator');
 }
 
 function note(
-  ledger: Ledger,
-  { node, task }: Entry,
-  kind: Step,
+  change: PlanChange,
+  { node, task }: TaskEntry,
+  kind: TaskStep,
   job: Job,
   summary: string,
   evidence: string[] = [],
   revision = task.evidence?.commit,
 ): void {
   const actor = job.chore ? SQUAD : `${job.alias} (${job.cli})`;
-  ledger.log({ at: job.finished_at, actor, task: node.id, kind, summary, revision, evidence: [job.id, ...evidence] });
+  change.log({ at: job.finished_at, actor, task: node.id, kind, summary, revision, evidence: [job.id, ...evidence] });
 }
 
 const whyNot = (job: Job) =>
@@ -58,19 +65,19 @@ const whyNot = (job: Job) =>
     ? `${job.error.message.replace(/(?<![.?!])$/, '.')} ${job.error.hint.replace(/,? ?(then|Then|or) run `squad jobs retry.*/, '')}`
     : `Its job was cancelled: ${job.reason}.`;
 
-async function afterWork(ledger: Ledger, entry: Entry, job: Job): Promise<void> {
+async function afterWork(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
   const { node, task } = entry;
-  const { store } = ledger.tx;
+  const { store } = change.tx;
   const head = (await store.require(keys.subagent(job.subagent_id))).worktree?.head;
   // A subagent that says nothing may still have done the work, and the evidence will tell.
   if (job.state !== 'completed' && job.error?.code !== 'empty_reply') {
-    note(ledger, entry, 'work', job, job.state, [], head);
-    return ledger.block(entry, whyNot(job), 'work');
+    note(change, entry, 'work', job, job.state, [], head);
+    return change.block(entry, whyNot(job), 'work');
   }
   task.feedback = undefined;
   task.report = readReport(job.reply_id ? await store.text(job.reply_id) : '', job.id);
   note(
-    ledger,
+    change,
     entry,
     'work',
     job,
@@ -79,34 +86,34 @@ async function afterWork(ledger: Ledger, entry: Entry, job: Job): Promise<void> 
     head,
   );
   if (task.report.outcome !== 'blocked') node.next = 'check';
-  else ledger.block(entry, `Its subagent cannot go on: ${task.report.next_action ?? task.report.summary}`, 'work');
+  else change.block(entry, `Its subagent cannot go on: ${task.report.next_action ?? task.report.summary}`, 'work');
 }
 
-async function findingsOf<T>({ tx }: Ledger, job: Job): Promise<T | undefined> {
+async function findingsOf<T>({ tx }: PlanChange, job: Job): Promise<T | undefined> {
   const stored = await tx.store.text(job.id);
   return stored ? (JSON.parse(stored) as T) : undefined;
 }
 
-async function afterCheck(ledger: Ledger, entry: Entry, job: Job): Promise<void> {
+async function afterCheck(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
   const { node, task } = entry;
-  const evidence = await findingsOf<Evidence>(ledger, job);
-  if (!evidence) return ledger.block(entry, `Its checks could not be run. ${whyNot(job)}`, 'check');
+  const evidence = await findingsOf<Evidence>(change, job);
+  if (!evidence) return change.block(entry, `Its checks could not be run. ${whyNot(job)}`, 'check');
   task.evidence = evidence;
-  task.diff_artifact_id = (await ledger.tx.store.require(keys.subagent(job.subagent_id))).worktree?.diff_artifact_id;
+  task.diff_artifact_id = (await change.tx.store.require(keys.subagent(job.subagent_id))).worktree?.diff_artifact_id;
   const runs = evidence.checks.map(({ command, result }) => `${command}: ${result}`);
-  note(ledger, entry, 'check', job, [evidence.result, ...evidence.faults].join('. '), runs);
+  note(change, entry, 'check', job, [evidence.result, ...evidence.faults].join('. '), runs);
   if (evidence.result === 'could_not_run')
-    return ledger.block(entry, `${evidence.faults.join(' ')} ${runOutputs(evidence.checks).join(' ')}`, 'check');
-  if (evidence.result === 'fail') return sendBack(ledger, entry, evidence.faults, evidence.checks);
+    return change.block(entry, `${evidence.faults.join(' ')} ${runOutputs(evidence.checks).join(' ')}`, 'check');
+  if (evidence.result === 'fail') return sendBack(change, entry, evidence.faults, evidence.checks);
   task.feedback = undefined;
-  if (!task.reviewer) return offer(ledger, entry);
+  if (!task.reviewer) return offer(change, entry);
 
   const standing = standingScorecard(task, evidence, task.reviewer.rubric);
   if (!standing) {
     node.next = 'review';
     return;
   }
-  ledger.log({
+  change.log({
     actor: SQUAD,
     task: node.id,
     kind: 'review',
@@ -114,11 +121,11 @@ async function afterCheck(ledger: Ledger, entry: Entry, job: Job): Promise<void>
     revision: evidence.commit,
     evidence: [standing.job_id],
   });
-  return applyReview(ledger, entry, standing);
+  return applyReview(change, entry, standing);
 }
 
-async function afterReview(ledger: Ledger, entry: Entry, job: Job): Promise<void> {
-  const { store } = ledger.tx;
+async function afterReview(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
+  const { store } = change.tx;
   const { task } = entry;
   const { evidence, reviewer } = task;
   if (!evidence || !reviewer) throw new Error(`${job.id} reviewed a task that has no evidence or no reviewer`);
@@ -126,7 +133,7 @@ async function afterReview(ledger: Ledger, entry: Entry, job: Job): Promise<void
     job.state === 'completed' ? await readOutput(await store.text(job.reply_id ?? ''), VERDICT_SCHEMA) : undefined;
   const scored =
     read && 'output' in read
-      ? score(task, JSON.parse(await store.text(reviewer.rubric.id)), read.output as Verdict)
+      ? scoreReview(task, JSON.parse(await store.text(reviewer.rubric.id)), read.output as ReviewReply)
       : undefined;
   const { unseen } = fairDiff(await store.text(task.diff_artifact_id ?? ''), REVIEW_CHARS);
   const card: Scorecard = {
@@ -145,26 +152,26 @@ async function afterReview(ledger: Ledger, entry: Entry, job: Job): Promise<void
     }),
   };
   note(
-    ledger,
+    change,
     entry,
     'review',
     job,
     `${card.result === 'could_not_run' ? 'no verdict' : card.result}. ${card.summary}`,
   );
-  applyReview(ledger, entry, card);
+  applyReview(change, entry, card);
 }
 
-async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise<void> {
-  const { plan } = ledger;
+async function afterIntegration(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
+  const { plan } = change;
   const { node, task } = entry;
-  const result = await findingsOf<Integration>(ledger, job);
-  if (!result) return ledger.block(entry, `It could not be merged. ${whyNot(job)}`, 'check');
+  const result = await findingsOf<Integration>(change, job);
+  if (!result) return change.block(entry, `It could not be merged. ${whyNot(job)}`, 'check');
   const runs = 'runs' in result ? result.runs : [];
   if (task.evidence) task.evidence.integration = trimmed(runs);
   const faults = integrationFaults(result);
   const summaries = runs.map(({ command, result }) => `${command}: ${result}`);
   note(
-    ledger,
+    change,
     entry,
     'integrate',
     job,
@@ -179,20 +186,20 @@ async function afterIntegration(ledger: Ledger, entry: Entry, job: Job): Promise
     Object.assign(plan, { head: result.head, replaced: undefined });
     if (remark) plan.memory = [...plan.memory, { task: node.id, note: remark }].slice(-KEPT_NOTES);
     Object.assign(task, { reviewed_by: by, acceptance: undefined });
-    ledger.move(entry, 'done', by, remark);
-    await ledger.release(task.subagent_id, 'merged');
-    if (isFinished(plan)) ledger.tell(undefined, 'is done, and its result can be applied.');
+    change.move(entry, 'done', by, remark);
+    await change.release(task.subagent_id, 'merged');
+    if (isFinished(plan)) change.tell(undefined, 'is done, and its result can be applied.');
   } else if (route === 'keeps_changing') {
-    ledger.block(entry, 'Its worktree changes after every check. Stop whatever writes there.', 'check');
+    change.block(entry, 'Its worktree changes after every check. Stop whatever writes there.', 'check');
   } else if (route === 'recheck') {
     task.acceptance = undefined;
     task.rounds.rechecks = (task.rounds.rechecks ?? 0) + 1;
-    ledger.move(entry, 'in_progress', SQUAD, faults.join(' '));
+    change.move(entry, 'in_progress', SQUAD, faults.join(' '));
     node.next = 'check';
   } else if (route === 'could_not_run') {
-    ledger.block(entry, `${faults.join(' ')} ${runOutputs(runs).join(' ')}`, 'check');
+    change.block(entry, `${faults.join(' ')} ${runOutputs(runs).join(' ')}`, 'check');
   } else {
     const advice = result.outcome === 'conflict' ? ` ${HOW_TO_RESOLVE}` : '';
-    sendBack(ledger, entry, faults, runs, [`That work is now merged into your worktree.${advice}`]);
+    sendBack(change, entry, faults, runs, [`That work is now merged into your worktree.${advice}`]);
   }
 }

@@ -1,7 +1,7 @@
 /** All that a task's subagent is told at the start. */
-import { head } from '../../adapters/text.ts';
-import { formatDuration } from '../input/values.ts';
-import type { Plan, Task } from './plan.ts';
+import { head } from '../../adapters/text/text.ts';
+import { formatDuration } from '../base/input/values.ts';
+import type { Plan, Task } from '../model/plan.ts';
 import { REPORT_FORMAT } from './report.ts';
 
 /** For what other tasks add. The task's own words are never cut; the plan's format bounds them. */

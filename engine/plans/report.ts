@@ -1,7 +1,7 @@
 /** A worker's own account of its task. It informs the coordinator and later tasks; only evidence decides. */
-import { preview } from '../../adapters/text.ts';
-import { isMap } from '../input/lenient.ts';
-import { jsonValuesIn } from '../jobs/schema.ts';
+import { preview } from '../../adapters/text/text.ts';
+import { isMap } from '../base/input/lenient.ts';
+import { jsonValuesIn } from '../turns/content/output-schema.ts';
 
 export interface Report {
   /** `unstated` for a reply in plain prose, which is then the summary. */

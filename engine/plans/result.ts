@@ -1,24 +1,24 @@
 /** A plan's result branch, and the changes to it that are no merge: taking tasks out, and moving it to a newer commit. */
-import { listed } from '../../adapters/text.ts';
-import { type Caller, patienceOf } from '../caller.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { SquadError } from '../base/errors.ts';
+import { variablesOf } from '../config/environments/files.ts';
+import type { Engine } from '../core/engine.ts';
+import { type Caller, waitOptionsOf } from '../model/caller.ts';
+import type { GitPlace, ResultBranch, ResultChange, Rewritten } from '../model/git-ports.ts';
+import { type Plan, resultBranch } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
-import { variablesOf } from '../subagents/environment.ts';
-import type { ResultBranch, ResultChange, Rewritten, Site } from '../worktrees/ports.ts';
+import { PlanChange } from './change.ts';
 import { actorOf } from './find.ts';
-import { Ledger } from './ledger.ts';
-import { type Plan, resultBranch } from './plan.ts';
 import { watchPlan } from './view.ts';
 
 export const UNCHECKED_NOTICE = "The plan's checks have not run on the result as it is now. They do at its next merge.";
 
-export function siteOf(engine: Engine, caller: Caller, { name, host, repository }: Plan): Site {
+export function siteOf(engine: Engine, caller: Caller, { name, host, repository }: Plan): GitPlace {
   if (host === engine.host) return { repository, env: variablesOf(caller.env) };
   throw new SquadError('validation_error', `The plan ${name} lives on ${host}.`, 'Run the command there.');
 }
 
-export function resultOf(plan: Plan): ResultBranch {
+export function resultRecordOf(plan: Plan): ResultBranch {
   const { origin, base, head, replaced, applied, committed, absorbed } = plan;
   return { branch: resultBranch(plan), origin, base, head, replaced, applied, committed, absorbed };
 }
@@ -30,7 +30,7 @@ interface Change {
   without?: string[];
   ontoHead?: boolean;
   /** Stored in the same step. */
-  also?(ledger: Ledger): Promise<void>;
+  also?(change: PlanChange): Promise<void>;
 }
 
 /**
@@ -46,14 +46,17 @@ export async function settleResult(
   const site = siteOf(engine, caller, found);
   const { git } = engine.ports;
   for (let seen = found; ; ) {
-    const made = await git.rewriteResult(site, resultOf(seen), { ...(await tasksOf(engine, seen, without)), ontoHead });
+    const made = await git.rewriteResult(site, resultRecordOf(seen), {
+      ...(await tasksOf(engine, seen, without)),
+      ontoHead,
+    });
     if ('stuck' in made) throw misfit(seen, made, ontoHead);
     const { tip, removed, wasMovedBack, ...result } = made;
     const isRewritten = result.head !== tip || result.base !== seen.base;
     if (isRewritten) await git.keepCommit(site, seen.session_id, tip);
     const plan = await engine.transact(async (tx) => {
-      const ledger = new Ledger(engine, tx, await tx.require(keys.plan(found.id)));
-      const { plan } = ledger;
+      const change = new PlanChange(engine, tx, await tx.require(keys.plan(found.id)));
+      const { plan } = change;
       const isCurrent = plan.head === seen.head && plan.applied === seen.applied && !isMerging(plan);
       if (isRewritten && !isCurrent) return undefined;
       if (isRewritten) (await tx.require(keys.session(plan.session_id))).keeps_commits = true;
@@ -64,15 +67,15 @@ export async function settleResult(
           result.base !== seen.base && `moved the result onto ${result.origin.slice(0, 12)}`,
         ].filter(Boolean);
         const summary = isRewritten ? `${news.join('; ')}; it was ${tip}` : 'added commits to the result branch';
-        ledger.log({ actor: actorOf(caller), kind: 'plan', summary, revision: plan.head });
+        change.log({ actor: actorOf(caller), kind: 'plan', summary, revision: plan.head });
       }
-      await also?.(ledger);
-      ledger.finish(true);
+      await also?.(change);
+      change.finish(true);
       return plan;
     });
     if (plan) return { plan: await moveBranch(engine, site, plan), tip: result.head, removed, wasMovedBack };
     seen = await watchPlan(engine, found.id, (now) => !isMerging(now), {
-      ...patienceOf(caller),
+      ...waitOptionsOf(caller),
       onAccepted: undefined,
     });
     if (isMerging(seen))
@@ -91,9 +94,9 @@ async function tasksOf({ store }: Engine, { id, nodes }: Plan, leaving: string[]
   return { without, dropped: changes.find(isLeaving), kept: changes.filter((change) => !isLeaving(change)) };
 }
 
-async function moveBranch(engine: Engine, site: Site, plan: Plan): Promise<Plan> {
+async function moveBranch(engine: Engine, site: GitPlace, plan: Plan): Promise<Plan> {
   if (!plan.replaced) return plan;
-  await engine.ports.git.placeResult(site, resultOf(plan));
+  await engine.ports.git.placeResult(site, resultRecordOf(plan));
   return engine.transact(async (tx) => {
     const stored = await tx.require(keys.plan(plan.id));
     if (stored.replaced === plan.replaced) stored.replaced = undefined;

@@ -3,13 +3,13 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { SquadError } from '../errors.ts';
-import { digest } from '../home.ts';
-import { isMap } from '../input/lenient.ts';
-import { readTextFile } from '../input/text.ts';
-import { MAX_YAML_BYTES, parseYaml } from '../input/yaml.ts';
+import { SquadError } from '../base/errors.ts';
+import { digest } from '../base/home.ts';
+import { isMap } from '../base/input/lenient.ts';
+import { readTextFile } from '../base/input/text.ts';
+import { MAX_YAML_BYTES, parseYaml } from '../base/input/yaml.ts';
 
-export interface Question {
+export interface RubricQuestion {
   id: string;
   question: string;
 }
@@ -72,7 +72,7 @@ export function loadRubric(repository: string, named?: string): { rubric: Rubric
         .value
     : DEFAULT;
   const taken = new Set<string>();
-  const numbered = questions.map(({ id: given, question }, index): Question => {
+  const numbered = questions.map(({ id: given, question }, index): RubricQuestion => {
     const id = given || `R${index + 1}`;
     // One answer must not count for two questions, nor for a criterion, whose ids are A1, A2 and so on.
     const own = /^A\d+$/i.test(id) || taken.has(id.toLowerCase()) ? `R${index + 1}-${id}` : id;

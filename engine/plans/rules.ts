@@ -4,12 +4,12 @@
  */
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { failureLines } from '../checks/output.ts';
-import type { CommandRun, Integration } from '../worktrees/chore.ts';
-import type { Step, Task } from './plan.ts';
+import { failureLines } from '../model/check-output.ts';
+import type { Task, TaskStep } from '../model/plan.ts';
+import type { TaskSpec } from '../model/plan-spec.ts';
+import type { CommandRun, Integration } from '../model/worktree-command.ts';
 import type { Scorecard } from './review.ts';
 import { rootsOf } from './scope.ts';
-import type { TaskSpec } from './spec.ts';
 
 const REVIEW_ROUNDS = 2;
 const RECHECKS = 2;
@@ -83,7 +83,7 @@ export function routeMerge({ rounds }: Task, result: Integration) {
  * The step that a blocked task goes on from after its definition has changed. What it has done was for the old one, so
  * it goes back as far as the change reaches. Undefined means that it starts anew.
  */
-export function rewoundStep(step: Step | undefined, old: TaskSpec, spec: TaskSpec): Step | undefined {
+export function rewoundStep(step: TaskStep | undefined, old: TaskSpec, spec: TaskSpec): TaskStep | undefined {
   const differs = (...fields: (keyof TaskSpec)[]) => fields.some((key) => !isDeepStrictEqual(old[key], spec[key]));
   if (!step || spec.depends_on.some((id) => !old.depends_on.includes(id))) return undefined;
   if (differs('objective', 'acceptance')) return 'work';

@@ -1,21 +1,25 @@
 /** Which tasks may take their next step now. */
-import type { Node, Plan, Step } from './plan.ts';
+import type { Plan, TaskNode, TaskStep } from '../model/plan.ts';
 import { overlap } from './scope.ts';
 
-export function nextStep({ status, next, busy }: Node): Step | undefined {
+export function nextStep({ status, next, busy }: TaskNode): TaskStep | undefined {
   return busy ? undefined : status === 'todo' ? 'work' : next;
 }
 
-export function openDependencies(node: Node, byId: Map<string, Node>): Node[] {
+export function openDependencies(node: TaskNode, byId: Map<string, TaskNode>): TaskNode[] {
   return node.depends_on.flatMap((id) => byId.get(id) ?? []).filter(({ status }) => status !== 'done');
 }
 
-export function nodesById({ nodes }: Plan): Map<string, Node> {
+export function nodesById({ nodes }: Plan): Map<string, TaskNode> {
   return new Map(nodes.map((node) => [node.id, node]));
 }
 
 /** Why a task whose dependencies are done must wait for one of those that hold something. */
-export function obstacle(plan: Plan, node: Node, holders: { node: Node; step?: Step }[]): string | undefined {
+export function obstacle(
+  plan: Plan,
+  node: TaskNode,
+  holders: { node: TaskNode; step?: TaskStep }[],
+): string | undefined {
   const step = nextStep(node);
   if (step !== 'integrate' && holders.filter((holder) => holder.step !== 'integrate').length >= plan.concurrency) {
     return `room: ${plan.concurrency} tasks run at once`;
@@ -31,14 +35,14 @@ export function obstacle(plan: Plan, node: Node, holders: { node: Node; step?: S
 }
 
 export function holdersOf({ nodes }: Plan) {
-  return nodes.flatMap((node) => (node.busy ? [{ node, step: node.busy.step as Step | undefined }] : []));
+  return nodes.flatMap((node) => (node.busy ? [{ node, step: node.busy.step as TaskStep | undefined }] : []));
 }
 
 /** Tasks that have begun come first, so that finished work reaches the result before more is started from it. */
-export function startable(plan: Plan): Node[] {
+export function startable(plan: Plan): TaskNode[] {
   const byId = nodesById(plan);
   const holders = holdersOf(plan);
-  const rank = (node: Node) => (node.next === 'integrate' ? 0 : node.status === 'todo' ? 2 : 1);
+  const rank = (node: TaskNode) => (node.next === 'integrate' ? 0 : node.status === 'todo' ? 2 : 1);
   const waiting = plan.nodes.filter(
     (node) =>
       nextStep(node) &&
@@ -58,6 +62,6 @@ export function isFinished({ nodes }: Plan): boolean {
   return nodes.every(({ status }) => status === 'done' || status === 'cancelled');
 }
 
-export function mergedDependents({ nodes }: Plan, id: string): Node[] {
+export function mergedDependents({ nodes }: Plan, id: string): TaskNode[] {
   return nodes.filter(({ status, depends_on }) => status === 'done' && depends_on.includes(id));
 }

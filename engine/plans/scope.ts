@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { leavesRepository } from '../input/paths.ts';
-import type { Findings } from '../worktrees/chore.ts';
+import { leavesRepository } from '../base/input/paths.ts';
+import type { Findings } from '../model/worktree-command.ts';
 
 /** The part of each entry before its first wildcard. '' is the whole repository. */
 export function rootsOf(scope: string[]): string[] {

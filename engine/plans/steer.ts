@@ -1,20 +1,20 @@
 /** The coordinator decides on a whole plan. */
 import { z } from 'zod';
-import { type Caller, patienceOf, refuseReadOnly, refuseSubagent } from '../caller.ts';
-import type { Engine } from '../engine.ts';
-import { messageOf, SquadError } from '../errors.ts';
-import { CANCEL_WAIT_MS } from '../jobs/cancel.ts';
-import { operation } from '../operation.ts';
-import { removePlanRecords } from '../retention/remove.ts';
+import { operation } from '../api/operation.ts';
+import { messageOf, SquadError } from '../base/errors.ts';
+import { removeSubagentFiles } from '../config/environments/files.ts';
+import { CANCEL_WAIT_MS } from '../core/cancel.ts';
+import type { Engine } from '../core/engine.ts';
+import { type Caller, refuseReadOnly, refuseSubagent, waitOptionsOf } from '../model/caller.ts';
+import { type Plan, resultBranch } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
-import { removeSubagentFiles } from '../subagents/environment.ts';
-import { acceptClose } from '../subagents/stop.ts';
-import { wayBack } from '../worktrees/find.ts';
+import { acceptClose } from '../turns/requests/stop.ts';
+import { wayBack } from '../turns/worktrees/find.ts';
+import { removePlanRecords } from '../upkeep/remove.ts';
+import { changePlan } from './change.ts';
 import { DECIDE } from './decisions.ts';
 import { actorOf, findPlan, planName } from './find.ts';
-import { changePlan } from './ledger.ts';
-import { type Plan, resultBranch } from './plan.ts';
-import { isMerging, resultOf, settleResult, siteOf, UNCHECKED_NOTICE } from './result.ts';
+import { isMerging, resultRecordOf, settleResult, siteOf, UNCHECKED_NOTICE } from './result.ts';
 import { isLive, mergedDependents } from './schedule.ts';
 import { describePlan, watchPlan } from './view.ts';
 
@@ -48,10 +48,10 @@ async function sync(engine: Engine, caller: Caller, found: Plan): Promise<Outcom
 
 function setPaused(paused: boolean): Steer {
   return async (engine, caller, found) => {
-    const plan = await changePlan(engine, found.id, (ledger) => {
-      if (Boolean(ledger.plan.paused) === paused) return;
-      ledger.plan.paused = paused || undefined;
-      ledger.log({ actor: actorOf(caller), kind: 'plan', summary: paused ? 'paused' : 'resumed' });
+    const plan = await changePlan(engine, found.id, (change) => {
+      if (Boolean(change.plan.paused) === paused) return;
+      change.plan.paused = paused || undefined;
+      change.log({ actor: actorOf(caller), kind: 'plan', summary: paused ? 'paused' : 'resumed' });
     });
     if (!paused) return { plan, summary: `${plan.name} goes on.` };
     const busy = plan.nodes.filter((node) => node.busy).map(({ id }) => id);
@@ -64,14 +64,14 @@ function setPaused(paused: boolean): Steer {
 async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
   const [cancelled, blocked] = [new Set<string>(), new Set<string>()];
   const cancelOpen = () =>
-    changePlan(engine, found.id, async (ledger) => {
-      for (const node of ledger.plan.nodes) {
+    changePlan(engine, found.id, async (change) => {
+      for (const node of change.plan.nodes) {
         if (node.status === 'done' || node.status === 'cancelled' || node.busy?.step === 'integrate') continue;
         // Cancelling one that was reopened would take its earlier work from under those that were merged after it.
-        const isBuiltOn = mergedDependents(ledger.plan, node.id).length > 0;
+        const isBuiltOn = mergedDependents(change.plan, node.id).length > 0;
         await DECIDE[isBuiltOn ? 'block' : 'cancel'](
-          ledger,
-          await ledger.entry(node),
+          change,
+          await change.entry(node),
           actorOf(caller),
           'its plan was cancelled',
         );
@@ -83,8 +83,8 @@ async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outc
     !nodes.some(({ busy, status }) => busy && ['cancelled', 'blocked'].includes(status));
   // A merge that fails sends its task back to work.
   if (isMerging(first))
-    await watchPlan(engine, found.id, (now) => !isMerging(now), patienceOf(caller)).then(cancelOpen);
-  const stopped = await watchPlan(engine, found.id, isStill, patienceOf(caller, CANCEL_WAIT_MS));
+    await watchPlan(engine, found.id, (now) => !isMerging(now), waitOptionsOf(caller)).then(cancelOpen);
+  const stopped = await watchPlan(engine, found.id, isStill, waitOptionsOf(caller, CANCEL_WAIT_MS));
   const news = [
     cancelled.size > 0 && `Cancelled ${[...cancelled].join(', ')}.`,
     blocked.size > 0 && `Blocked ${[...blocked].join(', ')}, whose earlier work stays since merged tasks build on it.`,
@@ -110,7 +110,7 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
       `Run \`squad tasks cancel ${plan.name}\` first.`,
     );
   if (isLive(plan)) throw running();
-  const tip = await git.placeResult(site, resultOf(plan));
+  const tip = await git.placeResult(site, resultRecordOf(plan));
   await git.keepCommit(site, plan.session_id, tip);
   const unmerged = await engine.transact(async (tx) => {
     const stored = await tx.require(keys.plan(plan.id));

@@ -1,20 +1,20 @@
 /** Starts a task's next job. */
-import { SquadError } from '../errors.ts';
-import { digest } from '../home.ts';
-import type { Job } from '../jobs/job.ts';
-import { overrun, remainder, sessionUsage } from '../sessions/budget.ts';
+import { SquadError } from '../base/errors.ts';
+import { digest } from '../base/home.ts';
+import { copyEnvironment } from '../config/environments/files.ts';
+import { overrun, remainder, sessionUsage } from '../core/budget.ts';
+import { HOW_TO_RESOLVE } from '../model/conflicts.ts';
+import type { Job } from '../model/job.ts';
+import { resultBranch, type TaskRole, type TaskStep } from '../model/plan.ts';
+import type { Subagent } from '../model/subagent.ts';
+import { newWorktree, wholeDiffFile } from '../model/worktree.ts';
+import type { WorktreeCommand } from '../model/worktree-command.ts';
 import { keys } from '../store/keys.ts';
-import { newSubagent } from '../subagents/casting.ts';
-import { storeSubagent } from '../subagents/create.ts';
-import { copyEnvironment } from '../subagents/environment.ts';
-import type { Subagent } from '../subagents/subagent.ts';
-import type { Chore } from '../worktrees/chore.ts';
-import { HOW_TO_RESOLVE } from '../worktrees/conflicts.ts';
-import { newWorktree, wholeDiffFile } from '../worktrees/worktree.ts';
+import { storeSubagent } from '../turns/requests/create.ts';
+import { newSubagent } from '../turns/subagents/spec.ts';
+import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
 import type { Evidence } from './evidence.ts';
-import { type Entry, type Ledger, SQUAD } from './ledger.ts';
 import { packetOf } from './packet.ts';
-import { type Role, resultBranch, type Step } from './plan.ts';
 import { REPORT_FORMAT } from './report.ts';
 import { reviewPrompt, VERDICT_SCHEMA } from './review.ts';
 
@@ -23,77 +23,82 @@ const REVIEW_PAUSES = 3;
 
 const CAUGHT_UP = `Whatever the plan has accepted meanwhile is now merged into your worktree, which may have left conflicts. ${HOW_TO_RESOLVE}`;
 
-const STEPS: Record<Step, (ledger: Ledger, entry: Entry) => Promise<unknown>> = { work, check, review, integrate };
+const STEPS: Record<TaskStep, (change: PlanChange, entry: TaskEntry) => Promise<unknown>> = {
+  work,
+  check,
+  review,
+  integrate,
+};
 
 /** A step that is refused, by a budget for instance, blocks the task. */
-export async function startStep(ledger: Ledger, entry: Entry, step: Step): Promise<void> {
-  const spent = (step === 'work' || step === 'review') && (await overBudget(ledger, entry));
+export async function startStep(change: PlanChange, entry: TaskEntry, step: TaskStep): Promise<void> {
+  const spent = (step === 'work' || step === 'review') && (await overBudget(change, entry));
   if (spent)
-    return ledger.block(entry, `${spent} Raise the budget in the plan, add it again, then reopen the task.`, step);
+    return change.block(entry, `${spent} Raise the budget in the plan, add it again, then reopen the task.`, step);
   try {
-    await STEPS[step](ledger, entry);
+    await STEPS[step](change, entry);
   } catch (error) {
     if (!(error instanceof SquadError)) throw error;
-    ledger.block(entry, error.message, step);
+    change.block(entry, error.message, step);
   }
 }
 
-async function overBudget({ tx, plan }: Ledger, { task }: Entry): Promise<string | undefined> {
+async function overBudget({ tx, plan }: PlanChange, { task }: TaskEntry): Promise<string | undefined> {
   const own = overrun(task.usage, task.spec.budget);
   const shared = plan.budget && overrun(await sessionUsage(tx.store, plan.session_id), plan.budget);
   return own ? `The task has used ${own}.` : shared && `The plan has used ${shared}.`;
 }
 
-function turnSettings({ plan }: Ledger, { task }: Entry): Job['settings'] {
+function turnSettings({ plan }: PlanChange, { task }: TaskEntry): Job['settings'] {
   const { budget } = task.spec;
   const timeout_ms = budget.timeout ?? plan.settings.timeout_ms;
   return { ...plan.settings, timeout_ms, budget: plan.budget, allowance: remainder(budget, task.usage) };
 }
 
-async function work(ledger: Ledger, entry: Entry): Promise<void> {
-  const { tx, plan } = ledger;
+async function work(change: PlanChange, entry: TaskEntry): Promise<void> {
+  const { tx, plan } = change;
   const { node, task } = entry;
-  const subagent = task.subagent_id ? await workerOf(ledger, entry) : await hireWorker(ledger, entry);
+  const subagent = task.subagent_id ? await authorOf(change, entry) : await createAuthor(change, entry);
   const isFirst = !task.packet_id;
-  const isRecast = await recast(ledger, subagent, task.worker);
+  const hasNewSpec = await followNewSpec(change, subagent, task.worker);
   // A new conversation, or one that was never begun, knows nothing of the packet.
-  const needsPacket = isFirst || isRecast || !(subagent.conversation.established || subagent.conversation.worked);
+  const needsPacket = isFirst || hasNewSpec || !(subagent.conversation.established || subagent.conversation.worked);
   let message = `${task.feedback ?? 'Go on with the task.'}\n\n${REPORT_FORMAT}`;
   if (needsPacket) {
     const dependencies = await Promise.all(node.depends_on.map((id) => tx.store.require(keys.task(plan.id, id))));
     message = packetOf({ ...plan, head: subagent.worktree?.base ?? plan.head }, task, dependencies);
   }
   if (subagent.worktree?.onto) message = `${CAUGHT_UP}\n\n${message}`;
-  const about = `${ledger.nameOf(node)}: ${isFirst ? task.spec.title : (task.feedback ?? 'go on')}`;
-  const job = await ledger.startJob(entry, 'work', subagent, {
+  const about = `${change.nameOf(node)}: ${isFirst ? task.spec.title : (task.feedback ?? 'go on')}`;
+  const job = await change.startJob(entry, 'work', subagent, {
     kind: 'turn',
     about,
     message,
-    settings: turnSettings(ledger, entry),
-    fresh: isRecast || undefined,
+    settings: turnSettings(change, entry),
+    fresh: hasNewSpec || undefined,
   });
-  ledger.move(entry, 'in_progress', SQUAD);
+  change.move(entry, 'in_progress', SQUAD);
   // A conversation that takes the task over later is given the newest packet as its task.
   if (needsPacket) task.packet_id = subagent.assignment_id = job.message_id;
 }
 
 /** Has a subagent follow what its task has been changed to. True if that takes a new conversation. */
-async function recast({ tx }: Ledger, subagent: Subagent, role: Role): Promise<boolean> {
+async function followNewSpec({ tx }: PlanChange, subagent: Subagent, role: TaskRole): Promise<boolean> {
   const { setup, fallback, agent, max_depth, role_id } = role;
-  const isRecast = subagent.casting !== castingKey(role) || subagent.agent?.name !== agent?.name;
-  if (isRecast) {
-    Object.assign(subagent, { setup, agent, max_depth, casting: castingKey(role) });
+  const hasNewSpec = subagent.casting !== specKey(role) || subagent.agent?.name !== agent?.name;
+  if (hasNewSpec) {
+    Object.assign(subagent, { setup, agent, max_depth, casting: specKey(role) });
     tx.command('SET', keys.text(subagent.id), role_id ? await tx.store.text(role_id) : '');
   }
   // One that has fallen back keeps its own list, which leads back to the first CLI.
   if (subagent.setup.cli === setup.cli) subagent.fallback = fallback;
-  return isRecast;
+  return hasNewSpec;
 }
 
-const castingKey = ({ setup }: Role) => digest(JSON.stringify(setup), 16);
+const specKey = ({ setup }: TaskRole) => digest(JSON.stringify(setup), 16);
 
 /** Someone may have closed it. Its worktree and conversation are still there, so it simply opens again. */
-async function workerOf({ engine, tx, plan }: Ledger, { task }: Entry): Promise<Subagent> {
+async function authorOf({ engine, tx, plan }: PlanChange, { task }: TaskEntry): Promise<Subagent> {
   const subagent = await tx.require(keys.subagent(task.subagent_id ?? ''));
   if (subagent.closed_at && subagent.mailbox.length === 0) {
     subagent.closed_at = undefined;
@@ -102,11 +107,11 @@ async function workerOf({ engine, tx, plan }: Ledger, { task }: Entry): Promise<
   return subagent;
 }
 
-async function hireWorker(ledger: Ledger, entry: Entry): Promise<Subagent> {
-  const { engine, plan } = ledger;
+async function createAuthor(change: PlanChange, entry: TaskEntry): Promise<Subagent> {
+  const { engine, plan } = change;
   const { node, task } = entry;
   const name = ++task.starts > 1 ? `${node.id}+${task.starts}` : node.id;
-  const subagent = await hire(ledger, entry, task.worker, name, '');
+  const subagent = await createTaskSubagent(change, entry, task.worker, name, '');
   const worktree = newWorktree(engine.home, { ...plan, base: plan.head }, plan.worktree, subagent);
   subagent.worktree = {
     ...worktree,
@@ -114,19 +119,19 @@ async function hireWorker(ledger: Ledger, entry: Entry): Promise<Subagent> {
     trunk: resultBranch(plan),
   };
   subagent.cwd = worktree.path;
-  subagent.casting = castingKey(task.worker);
+  subagent.casting = specKey(task.worker);
   task.subagent_id = subagent.id;
   return subagent;
 }
 
-async function hire(
-  ledger: Ledger,
-  { node, task }: Entry,
-  { role_id, ...casting }: Role,
+async function createTaskSubagent(
+  change: PlanChange,
+  { node, task }: TaskEntry,
+  { role_id, ...casting }: TaskRole,
   alias: string,
   cwd: string,
 ): Promise<Subagent> {
-  const { engine, tx, plan } = ledger;
+  const { engine, tx, plan } = change;
   // The same whenever this step runs again, so that the file below is never left without its subagent.
   const hex = digest(JSON.stringify([plan.id, plan.created_at, alias, task.starts]), 32);
   const id = `sub_${hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')}`;
@@ -138,66 +143,71 @@ async function hire(
   return subagent;
 }
 
-async function startChore(ledger: Ledger, entry: Entry, chore: Chore, commands: number): Promise<Job> {
+async function startWorktreeCommand(
+  change: PlanChange,
+  entry: TaskEntry,
+  chore: WorktreeCommand,
+  commands: number,
+): Promise<Job> {
   // Each command has the limit to itself, and so do git and the setup.
   const settings = {
     timeout_ms: chore.commandMs * (commands + 2),
-    stall_ms: ledger.plan.settings.stall_ms,
+    stall_ms: change.plan.settings.stall_ms,
     attempts: 1,
   };
-  const about = `${ledger.nameOf(entry.node)}: ${chore.commands.join('; ') || 'its changes'}`;
-  return ledger.startJob(entry, chore.type, await workerOf(ledger, entry), {
+  const about = `${change.nameOf(entry.node)}: ${chore.commands.join('; ') || 'its changes'}`;
+  return change.startJob(entry, chore.type, await authorOf(change, entry), {
     kind: chore.type,
     about,
     settings,
-    chore: { ...chore, isUnread: ledger.plan.has_unread_commands },
+    chore: { ...chore, isUnread: change.plan.has_unread_commands },
   });
 }
 
-function check(ledger: Ledger, entry: Entry): Promise<Job> {
+function check(change: PlanChange, entry: TaskEntry): Promise<Job> {
   const { checks } = entry.task.spec;
-  return startChore(
-    ledger,
+  return startWorktreeCommand(
+    change,
     entry,
-    { type: 'check', commands: checks, commandMs: turnSettings(ledger, entry).timeout_ms },
+    { type: 'check', commands: checks, commandMs: turnSettings(change, entry).timeout_ms },
     checks.length,
   );
 }
 
-function integrate(ledger: Ledger, entry: Entry): Promise<Job> {
+function integrate(change: PlanChange, entry: TaskEntry): Promise<Job> {
   const { spec, evidence, acceptance } = entry.task;
-  const chore: Chore = {
+  const chore: WorktreeCommand = {
     type: 'integrate',
     commit: evidence?.commit ?? '',
-    onto: ledger.plan.head,
-    replaced: ledger.plan.replaced,
+    onto: change.plan.head,
+    replaced: change.plan.replaced,
     message: [spec.title, acceptance?.note].filter(Boolean).join('\n\n'),
-    commands: ledger.plan.checks,
+    commands: change.plan.checks,
     ownCommands: spec.checks,
-    commandMs: Math.max(ledger.plan.settings.timeout_ms, spec.budget.timeout ?? 0),
+    commandMs: Math.max(change.plan.settings.timeout_ms, spec.budget.timeout ?? 0),
   };
-  return startChore(ledger, entry, chore, chore.commands.length + spec.checks.length);
+  return startWorktreeCommand(change, entry, chore, chore.commands.length + spec.checks.length);
 }
 
-async function review(ledger: Ledger, entry: Entry): Promise<void> {
-  const { store } = ledger.tx;
+async function review(change: PlanChange, entry: TaskEntry): Promise<void> {
+  const { store } = change.tx;
   const { node, task } = entry;
-  if (!task.reviewer) return void (await check(ledger, entry));
+  if (!task.reviewer) return void (await check(change, entry));
   const { rubric, ...role } = task.reviewer;
-  const { id, alias, cwd } = await workerOf(ledger, entry);
+  const { id, alias, cwd } = await authorOf(change, entry);
   const [questions, diff] = await Promise.all([store.text(rubric.id), store.text(task.diff_artifact_id ?? '')]);
-  const reviewer = await hire(ledger, entry, role, `${alias}+review${++task.reviews}`, cwd);
-  await ledger.startJob(entry, 'review', reviewer, {
+  const reviewer = await createTaskSubagent(change, entry, role, `${alias}+review${++task.reviews}`, cwd);
+  await change.startJob(entry, 'review', reviewer, {
     kind: 'turn',
-    about: `${ledger.nameOf(node)}: review`,
+    about: `${change.nameOf(node)}: review`,
     message: reviewPrompt(
       task,
       task.evidence as Evidence,
       JSON.parse(questions),
       diff,
-      wholeDiffFile(ledger.engine.home, id),
+      wholeDiffFile(change.engine.home, id),
     ),
-    settings: { ...turnSettings(ledger, entry), pauses: REVIEW_PAUSES },
+    settings: { ...turnSettings(change, entry), pauses: REVIEW_PAUSES },
     schema: VERDICT_SCHEMA,
   });
 }

@@ -1,25 +1,25 @@
 /** Puts new tasks into a plan, and new definitions in the place of old ones. */
 import { isDeepStrictEqual } from 'node:util';
-import type { Yaml } from '../input/yaml.ts';
-import { NO_USAGE } from '../jobs/usage.ts';
+import type { Yaml } from '../base/input/yaml.ts';
+import { MAX_PLAN_TASKS } from '../model/plan-spec.ts';
+import { NO_USAGE } from '../model/usage.ts';
 import { keys } from '../store/keys.ts';
+import type { PlanChange } from './change.ts';
 import type { Definition } from './define.ts';
-import type { Ledger } from './ledger.ts';
 import { rewoundStep } from './rules.ts';
 import { rootsOf } from './scope.ts';
-import { MAX_PLAN_TASKS } from './spec.ts';
 
 /** A task's definition may change only while nothing is at work on it or has been accepted. */
 export async function storeTasks(
-  ledger: Ledger,
+  change: PlanChange,
   definitions: Definition[],
   actor: string,
   refusal: Yaml<unknown>['refusal'],
 ) {
-  const { tx, plan } = ledger;
+  const { tx, plan } = change;
   const [added, changed]: [string[], string[]] = [[], []];
   const nodes = new Map(plan.nodes.map((node) => [node.id, node]));
-  await Promise.all(plan.nodes.map((node) => ledger.entry(node)));
+  await Promise.all(plan.nodes.map((node) => change.entry(node)));
   for (const [index, definition] of definitions.entries()) {
     const { id, depends_on, scope, resources } = definition.spec;
     const place = { depends_on, roots: rootsOf(scope), resources };
@@ -36,11 +36,11 @@ export async function storeTasks(
         usage: NO_USAGE,
         history,
       });
-      ledger.announce(id, 'todo');
+      change.announce(id, 'todo');
       added.push(id);
       continue;
     }
-    const { task } = await ledger.entry(node);
+    const { task } = await change.entry(node);
     const isEditable = ['todo', 'blocked', 'cancelled'].includes(node.status);
     const isSameSpec = isDeepStrictEqual(task.spec, definition.spec);
     if (
@@ -52,7 +52,7 @@ export async function storeTasks(
       const way =
         node.status === 'done'
           ? 'add the change as a new task'
-          : `run \`squad tasks block ${ledger.nameOf(node)}\` first`;
+          : `run \`squad tasks block ${change.nameOf(node)}\` first`;
       throw refusal([
         {
           path: ['tasks', index],

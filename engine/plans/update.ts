@@ -1,20 +1,20 @@
 /** The coordinator decides on one task. */
 import { z } from 'zod';
-import { type Caller, patienceOf, refuseReadOnly, refuseSubagent } from '../caller.ts';
+import { operation } from '../api/operation.ts';
+import { SquadError } from '../base/errors.ts';
+import { keepsZero } from '../base/input/placeholders.ts';
+import { listFaults } from '../base/input/validate.ts';
 import { loadConfig } from '../config/load.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
-import { keepsZero } from '../input/placeholders.ts';
-import { listFaults } from '../input/validate.ts';
-import { senderOf } from '../jobs/turn.ts';
-import { operation } from '../operation.ts';
+import type { Engine } from '../core/engine.ts';
+import { type Caller, refuseReadOnly, refuseSubagent, waitOptionsOf } from '../model/caller.ts';
+import type { Plan, Task } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
-import { DECIDE, refusal, TASK_ACTIONS, type TaskAction } from './decisions.ts';
+import { senderOf } from '../turns/requests/turn.ts';
+import { changePlan, type PlanChange, type TaskEntry } from './change.ts';
+import { DECIDE, TASK_ACTIONS, type TaskAction, taskRefusal } from './decisions.ts';
 import { defineTasks } from './define.ts';
 import { savePlanEnvironment } from './environment.ts';
 import { actorOf, findNode, findPlan, planName } from './find.ts';
-import { changePlan, type Entry, type Ledger } from './ledger.ts';
-import type { Plan, Task } from './plan.ts';
 import { settleResult, UNCHECKED_NOTICE } from './result.ts';
 import { mergedDependents } from './schedule.ts';
 import { describeTask, watchPlan } from './view.ts';
@@ -44,19 +44,19 @@ export const decideTask = operation(
     const found = await findPlan(engine, caller, name);
     const { id } = findNode(found, taskId);
     const known = await engine.store.require(keys.task(found.id, id));
-    const recast = action === 'reopen' ? await prepareReopening(engine, caller, found, known, cli) : undefined;
-    const decide = async (ledger: Ledger) => {
-      const entry = await ledger.entry(findNode(ledger.plan, id));
+    const followNewSpec = action === 'reopen' ? await prepareReopening(engine, caller, found, known, cli) : undefined;
+    const decide = async (change: PlanChange) => {
+      const entry = await change.entry(findNode(change.plan, id));
       if (entry.node.busy?.step === 'integrate' && action !== 'accept') {
         const hint = `Wait for that, or stop it with \`squad jobs cancel ${entry.node.busy.job_id}\`.`;
-        throw refusal(ledger, entry, 'is being merged', hint);
+        throw taskRefusal(change, entry, 'is being merged', hint);
       }
-      if (commit) checkSeen(ledger, entry, commit);
+      if (commit) checkSeen(change, entry, commit);
       if (wasMerged(entry.task) !== wasMerged(known) && action !== 'accept')
-        throw refusal(ledger, entry, 'was merged just now', 'Try again.');
-      await DECIDE[action](ledger, entry, actorOf(caller), note || undefined);
-      recast?.(ledger, entry);
-      ledger.plan.sender = senderOf(engine, caller) ?? ledger.plan.sender;
+        throw taskRefusal(change, entry, 'was merged just now', 'Try again.');
+      await DECIDE[action](change, entry, actorOf(caller), note || undefined);
+      followNewSpec?.(change, entry);
+      change.plan.sender = senderOf(engine, caller) ?? change.plan.sender;
     };
 
     const notices: string[] = [];
@@ -74,7 +74,7 @@ export const decideTask = operation(
         ? next !== 'integrate' && busy?.step !== 'integrate'
         : !busy || status === 'in_progress' || status === 'todo';
     };
-    const plan = await watchPlan(engine, found.id, isSettled, patienceOf(caller, wait_ms));
+    const plan = await watchPlan(engine, found.id, isSettled, waitOptionsOf(caller, wait_ms));
     return { ...(await describeTask(engine, plan, id)), notices };
   },
 );
@@ -87,12 +87,12 @@ function checkFits(action: TaskAction, given: { commit?: string; cli?: string })
   if (owner) throw new SquadError('validation_error', `Only ${owner[1]} takes ${owner[0]}.`, 'Leave it out.');
 }
 
-function checkSeen(ledger: Ledger, entry: Entry, seen: string): void {
+function checkSeen(change: PlanChange, entry: TaskEntry, seen: string): void {
   const commit = entry.task.evidence?.commit;
   if (!commit || commit.startsWith(seen)) return;
-  const hint = `Look at it again with \`squad tasks show ${ledger.nameOf(entry.node)}\`.`;
-  throw refusal(
-    ledger,
+  const hint = `Look at it again with \`squad tasks show ${change.nameOf(entry.node)}\`.`;
+  throw taskRefusal(
+    change,
     entry,
     `is now at ${commit.slice(0, 12)}, not at ${seen.slice(0, 12)}, so it was not accepted`,
     hint,
@@ -154,7 +154,7 @@ async function prepareReopening(engine: Engine, caller: Caller, plan: Plan, task
     );
   const definitions = cli ? await defineTasks(engine, caller, stage, [spec], refuse) : [];
   await savePlanEnvironment(engine, caller, config, plan, definitions);
-  return ({ tx }: Ledger, entry: Entry) => {
+  return ({ tx }: PlanChange, entry: TaskEntry) => {
     for (const [id, text] of texts) tx.command('SET', keys.text(id), text);
     entry.task.worker = definitions[0]?.worker ?? entry.task.worker;
   };

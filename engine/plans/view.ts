@@ -1,17 +1,17 @@
 /** Plans and tasks as MCP, HTTP and `--json` show them. */
-import { listed } from '../../adapters/text.ts';
-import type { Engine } from '../engine.ts';
-import { SquadError } from '../errors.ts';
-import type { Patience } from '../events/feed.ts';
-import { iso } from '../ids.ts';
-import { heldUp } from '../jobs/held-up.ts';
-import type { Job } from '../jobs/job.ts';
-import { sessionUsage } from '../sessions/budget.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { heldUp } from '../api/views/held-up.ts';
+import { SquadError } from '../base/errors.ts';
+import { iso } from '../base/ids.ts';
+import { sessionUsage } from '../core/budget.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Job } from '../model/job.ts';
+import { type Plan, resultBranch, TASK_STATES, type Task, type TaskNode } from '../model/plan.ts';
+import { leftBehind } from '../model/worktree.ts';
+import type { WaitOptions } from '../store/feed.ts';
 import { keys } from '../store/keys.ts';
-import { leftBehind } from '../worktrees/worktree.ts';
 import { findNode } from './find.ts';
 import { packetOf } from './packet.ts';
-import { type Node, type Plan, resultBranch, TASK_STATES, type Task } from './plan.ts';
 import type { Scorecard } from './review.ts';
 import { unseenByReviewer } from './rules.ts';
 import { holdersOf, isFinished, nextStep, nodesById, obstacle, openDependencies, startable } from './schedule.ts';
@@ -89,7 +89,7 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
   const holdUps = new Map(
     await Promise.all([...jobs].map(async ([id, job]) => [id, await heldUp(engine.store, job)] as const)),
   );
-  const nextAction = (node: Node, task: Task): string | null => {
+  const nextAction = (node: TaskNode, task: Task): string | null => {
     const name = `${plan.name}:${node.id}`;
     const job = node.busy && jobs.get(node.busy.job_id);
     if (node.status === 'done' || node.status === 'cancelled') return null;
@@ -183,7 +183,7 @@ export function watchPlan(
   engine: Engine,
   id: string,
   isDone: (plan: Plan) => boolean | Promise<boolean>,
-  patience: Patience,
+  waitOptions: WaitOptions,
 ): Promise<Plan> {
   return engine.feed.watch(
     (event) => event.type === 'plan' && event.plan_id === id,
@@ -192,6 +192,6 @@ export function watchPlan(
       if (!plan) throw new SquadError('plan_not_found', 'The plan has been removed.', 'See `squad tasks ls`.');
       return { value: plan, done: await isDone(plan) };
     },
-    patience,
+    waitOptions,
   );
 }

@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { isForbidden, messageOf, SANDBOX_HINT, SquadError } from '../errors.ts';
+import { isForbidden, messageOf, SANDBOX_HINT, SquadError } from '../base/errors.ts';
 
 /** A `redis://` or `rediss://` URL, which may hold a password, or the absolute path of a unix socket. */
 export type RedisAddress = string;
@@ -8,7 +8,7 @@ export type RedisAddress = string;
 const RECONNECT_MS = 250;
 const CONNECT_TIMEOUT_MS = 4000;
 /** A command that someone waits for rides out a restart of Redis, then gives up: about 15 s. */
-const IMPATIENT_RETRIES = 60;
+const BOUNDED_RETRIES = 60;
 
 /** Commands that are made together leave in one write, and so share one wake-up of Redis and one sync of its disk. */
 class CorkedRedis extends Redis {
@@ -60,13 +60,13 @@ export function isWrongPassword({ message }: Error): boolean {
  * Fails at once if Redis cannot be reached, and reconnects after that.
  * A `patient` connection, for workers, holds its commands through an outage of any length.
  */
-export async function connect(address: RedisAddress, { patient = false } = {}): Promise<Redis> {
+export async function connect(address: RedisAddress, { outlastsOutages = false } = {}): Promise<Redis> {
   let connected = false;
   let cause: unknown;
   const redis = new CorkedRedis(address, {
     lazyConnect: true,
     connectTimeout: CONNECT_TIMEOUT_MS,
-    maxRetriesPerRequest: patient ? null : IMPATIENT_RETRIES,
+    maxRetriesPerRequest: outlastsOutages ? null : BOUNDED_RETRIES,
     retryStrategy: () => (connected ? RECONNECT_MS : null),
     // Two exchanges at each connection that only hosted Redis services have a use for.
     disableClientInfo: true,

@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { SquadError } from '../errors.ts';
+import { SquadError } from '../base/errors.ts';
 
 /** What Redis must be set to for an accepted job to outlast a crash, a power cut and a full memory. */
 const DURABLE = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };

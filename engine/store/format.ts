@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { SquadError } from '../errors.ts';
+import { SquadError } from '../base/errors.ts';
 import { keys } from './keys.ts';
 
 /** Raise this, and migrate in `checkFormat`, whenever an older record would be misread. */

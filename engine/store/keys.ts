@@ -7,15 +7,15 @@
  *            └─ artifacts
  */
 
-import type { Pause } from '../attempts/pause.ts';
-import type { Choice } from '../choices/choice.ts';
-import { digest } from '../home.ts';
-import type { Job, JobState } from '../jobs/job.ts';
-import type { Discovery } from '../models/discovery.ts';
-import type { Plan, Task } from '../plans/plan.ts';
-import type { Artifact } from '../sessions/artifacts.ts';
-import type { Session } from '../sessions/sessions.ts';
-import type { Subagent } from '../subagents/subagent.ts';
+import { digest } from '../base/home.ts';
+import type { Artifact } from '../core/artifacts.ts';
+import type { Session } from '../core/sessions.ts';
+import type { Choice } from '../model/choice.ts';
+import type { Job, JobState } from '../model/job.ts';
+import type { Plan, Task } from '../model/plan.ts';
+import type { Subagent } from '../model/subagent.ts';
+import type { Pause } from '../turns/attempts/pause.ts';
+import type { Discovery } from '../turns/subagents/model-discovery.ts';
 
 /** A key that holds one JSON value of type T. */
 export type RecordKey<T> = string & { readonly holds?: T };

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import type { Clock } from '../clock.ts';
+import type { Clock } from '../base/clock.ts';
 import { FORMAT_VERSION, otherFormat } from './format.ts';
 import { keys, type RecordKey } from './keys.ts';
-import { type Command, type Known, present, Transaction } from './transaction.ts';
+import { type Known, present, type RedisCommand, Transaction } from './transaction.ts';
 
 export const KEPT_EVENTS = 20_000;
 /** Longer than a client keeps trying through an ordinary restart of Redis. */
@@ -43,9 +43,9 @@ end
 return value`;
 const ID_PLACE = '\0';
 
-type Verdict = 'applied' | 'conflict' | 'full' | 'format';
+type CommitResult = 'applied' | 'conflict' | 'full' | 'format';
 type WithScripts = Redis & {
-  squadCommit(args: (string | number)[]): Promise<Verdict>;
+  squadCommit(args: (string | number)[]): Promise<CommitResult>;
   squadFollow(args: string[]): Promise<string | null>;
 };
 
@@ -141,9 +141,9 @@ export class Store {
     }
   }
 
-  private async commit(tx: Transaction, hasAssumed: boolean): Promise<Verdict> {
+  private async commit(tx: Transaction, hasAssumed: boolean): Promise<CommitResult> {
     const guards = tx.guards();
-    const writes: Command[] = tx.writes();
+    const writes: RedisCommand[] = tx.writes();
     if (tx.events.length > 0)
       writes.push(['XADD', keys.events, 'MAXLEN', '~', KEPT_EVENTS, '*', 'events', JSON.stringify(tx.events)]);
     if (writes.length === 0 && guards.length < 2 && !hasAssumed) return 'applied';
@@ -169,7 +169,7 @@ export interface Selection<T> {
 let lastScore = 0;
 
 /** The time as a sorted set's score, rising within one millisecond so that listings keep the order of events. */
-export function score(now: number): number {
+export function timeScore(now: number): number {
   lastScore = now > lastScore || now < lastScore - 1000 ? now : lastScore + 0.002;
   return lastScore;
 }

@@ -1,9 +1,9 @@
-import type { Moment } from '../clock.ts';
-import type { SquadEvent } from '../events/events.ts';
+import type { Moment } from '../base/clock.ts';
+import type { SquadEvent } from '../model/events.ts';
 import type { RecordKey } from './keys.ts';
 import type { Store } from './store.ts';
 
-export type Command = (string | number)[];
+export type RedisCommand = (string | number)[];
 
 /** A record as the caller last read or wrote it. That saves reading it, and is checked like any read. */
 export type Known = [key: string, record: object];
@@ -32,7 +32,7 @@ export class Transaction implements Moment {
   /** Jobs whose place in BullMQ must follow this step. */
   readonly rescheduled = new Set<string>();
   private readonly records = new Map<string, Tracked>();
-  private readonly commands: Command[] = [];
+  private readonly commands: RedisCommand[] = [];
 
   constructor(
     readonly store: Store,
@@ -67,7 +67,7 @@ export class Transaction implements Moment {
     this.records.set(key, { stored: this.records.get(key)?.stored, value });
   }
 
-  command(...command: Command): void {
+  command(...command: RedisCommand): void {
     this.commands.push(command);
   }
 
@@ -80,8 +80,8 @@ export class Transaction implements Moment {
     return [...this.records].flatMap(([key, { stored }]) => (stored === undefined ? [] : [[key, stored]]));
   }
 
-  writes(): Command[] {
-    const changed = [...this.records].flatMap(([key, { stored, value }]): Command[] => {
+  writes(): RedisCommand[] {
+    const changed = [...this.records].flatMap(([key, { stored, value }]): RedisCommand[] => {
       const json = value === undefined ? '' : JSON.stringify(value);
       if (json === stored) return [];
       return [json ? ['SET', key, json] : ['DEL', key]];

@@ -1,6 +1,6 @@
-import type { Caller } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { artifactOfReply, postArtifact } from '../../engine/sessions/artifacts.ts';
+import { artifactOfReply, postArtifact } from '../../engine/core/artifacts.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import type { Caller } from '../../engine/model/caller.ts';
 import { type Fields, RESULT_BYTES } from './envelope.ts';
 import { shrink } from './shrink.ts';
 

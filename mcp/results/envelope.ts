@@ -26,3 +26,9 @@ export function largest(low: number, high: number, passes: (amount: number) => b
   }
   return good;
 }
+
+export interface ToolAnswer {
+  /** Of any size: it is cut to fit afterwards. */
+  value: Fields;
+  failed?: boolean;
+}

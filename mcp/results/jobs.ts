@@ -1,8 +1,7 @@
 /** Jobs' results as a model should see them: what to do next, and no failure that looks like a success. */
-import { waitsForRetry } from '../../engine/jobs/job.ts';
-import type { JobResult } from '../../engine/jobs/result.ts';
-import type { Answer } from '../tools/tool.ts';
-import { type Fields, fits } from './envelope.ts';
+import type { JobResult } from '../../engine/api/views/job.ts';
+import { waitsForRetry } from '../../engine/model/job.ts';
+import { type Fields, fits, type ToolAnswer } from './envelope.ts';
 import { shrink } from './shrink.ts';
 
 const isFailure = ({ state }: JobResult) => state === 'failed' || state === 'timeout' || state === 'cancelled';
@@ -14,13 +13,13 @@ function nextStep({ status, choices, ...job }: JobResult): string | undefined {
   return status === 'running' ? 'The job goes on. Call wait_subagent with job_id; do not send it again.' : undefined;
 }
 
-export function jobAnswer(job: JobResult): Answer {
+export function jobAnswer(job: JobResult): ToolAnswer {
   const { status, ...rest } = job;
   return { value: { status, next: nextStep(job), ...rest }, failed: isFailure(job) };
 }
 
 /** Where they do not all fit, details give way to replies, and then replies to the ids that lead to them. */
-export function jobsAnswer(jobs: JobResult[]): Answer {
+export function jobsAnswer(jobs: JobResult[]): ToolAnswer {
   const failures = jobs.filter(isFailure).length;
   const listed = (form: (job: JobResult) => Fields, next?: string) => ({
     unsuccessful: failures,

@@ -1,7 +1,7 @@
-import type { Caller } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { isMap } from '../../engine/input/lenient.ts';
-import { takeNotices } from '../../engine/notices/deliver.ts';
+import { isMap } from '../../engine/base/input/lenient.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import { takeNotices } from '../../engine/core/notice-delivery.ts';
+import type { Caller } from '../../engine/model/caller.ts';
 import { type Fields, fits, RESULT_BYTES } from './envelope.ts';
 
 const NOTICES_BYTES = 9000;

@@ -1,11 +1,11 @@
 /** Artifacts and timelines, a result's worth at a time. `next_offset` is null on the last page. */
-import { head } from '../../adapters/text.ts';
-import type { Caller } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { parseArguments } from '../../engine/input/arguments.ts';
-import { artifactOfMessage, getArtifact } from '../../engine/sessions/artifacts.ts';
-import { getMessages } from '../../engine/sessions/messages.ts';
-import type { describeMessage } from '../../engine/sessions/timeline.ts';
+import { head } from '../../adapters/text/text.ts';
+import { getMessages } from '../../engine/api/messages.ts';
+import { parseArguments } from '../../engine/base/input/arguments.ts';
+import { artifactOfMessage, getArtifact } from '../../engine/core/artifacts.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import type { describeMessage } from '../../engine/core/timeline.ts';
+import type { Caller } from '../../engine/model/caller.ts';
 import { bounded } from './bound.ts';
 import { type Fields, fits, largest, RESULT_BYTES } from './envelope.ts';
 

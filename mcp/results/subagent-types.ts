@@ -1,14 +1,14 @@
 /** A CLI may list hundreds of models, and a result has room for a few. */
-import type { listSubagentTypes, SubagentType } from '../../engine/models/subagent-types.ts';
-import type { Answer } from '../tools/tool.ts';
-import { fits, largest, RESULT_BYTES } from './envelope.ts';
+
+import type { listSubagentTypes, SubagentType } from '../../engine/api/subagent-types.ts';
+import { fits, largest, RESULT_BYTES, type ToolAnswer } from './envelope.ts';
 
 /** Ids are cheap, so each model that is described in full buys this many more by name. */
 const NAMED_PER_DESCRIBED = 4;
 /** Leaves room for the notices that any result may carry. */
 const BYTES = RESULT_BYTES - 2000;
 
-export function typesAnswer(listing: Awaited<ReturnType<typeof listSubagentTypes>>): Answer {
+export function typesAnswer(listing: Awaited<ReturnType<typeof listSubagentTypes>>): ToolAnswer {
   const withModels = (amount: number) => ({
     ...listing,
     available_subagents: listing.available_subagents.map((type) => shortened(type, amount)),

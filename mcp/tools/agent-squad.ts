@@ -1,5 +1,5 @@
 /** The tools as `agent-squad-mcp` has them. */
-import { storeAnswer } from '../../engine/choices/resolve.ts';
+import { storeAnswer } from '../../engine/core/resolve-choice.ts';
 import { running, type Tool } from './tool.ts';
 
 export function forAgentSquad(tool: Tool): Tool {

@@ -1,16 +1,16 @@
 import { z } from 'zod';
-import { SquadError } from '../../engine/errors.ts';
-import { parseArguments } from '../../engine/input/arguments.ts';
-import { keepsZero } from '../../engine/input/placeholders.ts';
+import { diffPlan, getPlan, getTask, listPlans } from '../../engine/api/plans.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { parseArguments } from '../../engine/base/input/arguments.ts';
+import { keepsZero } from '../../engine/base/input/placeholders.ts';
 import { addTasks } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
 import { TASK_ACTIONS } from '../../engine/plans/decisions.ts';
-import { diffPlan, getPlan, getTask, listPlans } from '../../engine/plans/read.ts';
 import { PLAN_ACTIONS, steerPlan } from '../../engine/plans/steer.ts';
 import { decideTask } from '../../engine/plans/update.ts';
 import type { PlanView, TaskSummary } from '../../engine/plans/view.ts';
-import { fits } from '../results/envelope.ts';
-import type { Answer, Tool } from './tool.ts';
+import { fits, type ToolAnswer } from '../results/envelope.ts';
+import type { Tool } from './tool.ts';
 
 const texts = z.array(z.string());
 const budget = z.object({ cost_usd: z.number() }).partial();
@@ -125,7 +125,7 @@ export const PLAN_TOOLS: Tool[] = [
 ];
 
 /** In a large plan, the tasks that need the coordinator come first, so that they are not the ones that are cut. */
-function planAnswer<Result extends { plan: PlanView; tasks: TaskSummary[] }>(result: Result): Answer {
+function planAnswer<Result extends { plan: PlanView; tasks: TaskSummary[] }>(result: Result): ToolAnswer {
   const { state, needs_you } = result.plan;
   const first = needs_you.length > 0 ? 'See to the tasks in needs_you, or add until "rest" to wait past them. ' : '';
   const next = state === 'running' ? `The plan goes on. ${first}Call get_tasks with wait_ms.` : undefined;

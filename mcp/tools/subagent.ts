@@ -1,21 +1,22 @@
 /** `subagent`: one call from nothing to an answer, and the actions on what it started. */
 
 import { z } from 'zod';
-import { oneLine } from '../../adapters/text.ts';
-import { agentsOf, describeAgent, namedAgent } from '../../engine/agents/catalog.ts';
-import type { Caller } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { parseArguments } from '../../engine/input/arguments.ts';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { batchOptions, delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
-import { repositoryStatus } from '../../engine/jobs/overview.ts';
-import type { JobResult } from '../../engine/jobs/result.ts';
-import { detachJob, pollJob } from '../../engine/jobs/wait.ts';
-import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/worktrees/operations.ts';
-import { syncWorktree } from '../../engine/worktrees/sync.ts';
+import { oneLine } from '../../adapters/text/text.ts';
+import { repositoryStatus } from '../../engine/api/overview.ts';
+import type { JobResult } from '../../engine/api/views/job.ts';
+import { detachJob, pollJob } from '../../engine/api/wait.ts';
+import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { parseArguments } from '../../engine/base/input/arguments.ts';
+import { agentsOf, describeAgent, namedAgent } from '../../engine/config/agents/catalog.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import type { Caller } from '../../engine/model/caller.ts';
+import { batchOptions, delegate, delegateBatch } from '../../engine/turns/requests/delegate.ts';
+import { syncWorktree } from '../../engine/turns/requests/sync.ts';
+import type { ToolAnswer } from '../results/envelope.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
-import type { Answer, Tool } from './tool.ts';
+import type { Tool } from './tool.ts';
 
 const schema = delegate.schema.partial({ task: true }).extend({
   tasks: batchOptions.tasks.optional().describe('Several at once. Each takes the same options as a single task'),
@@ -47,7 +48,7 @@ const listedSchema = schema.extend({
 const DESCRIPTION_CHARS = 200;
 
 type Args = z.output<typeof schema>;
-type Action = (engine: Engine, caller: Caller, args: Args) => Promise<Answer>;
+type Action = (engine: Engine, caller: Caller, args: Args) => Promise<ToolAnswer>;
 
 const ACTIONS: Record<NonNullable<Args['action']>, Action> = {
   async list({ home }, caller, args) {
@@ -134,7 +135,7 @@ function jobOf({ action, jobId }: Args) {
   throw new SquadError('validation_error', `The action ${action} needs jobId.`, 'The action status lists the jobs.');
 }
 
-function withJobId(job: JobResult): Answer {
+function withJobId(job: JobResult): ToolAnswer {
   const { value, failed } = jobAnswer(job);
   return { value: { ...value, jobId: job.job_id }, failed };
 }

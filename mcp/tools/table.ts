@@ -1,24 +1,25 @@
 /** Every tool, in the order that hosts list them. */
 
-import { requestChoice, waitForChoice } from '../../engine/choices/request.ts';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { shown } from '../../engine/input/lenient.ts';
-import { sendMessage } from '../../engine/jobs/send.ts';
-import { waitForSubagent } from '../../engine/jobs/wait.ts';
-import { listSubagentTypes } from '../../engine/models/subagent-types.ts';
-import { getArtifact, postArtifact } from '../../engine/sessions/artifacts.ts';
-import { getMessages } from '../../engine/sessions/messages.ts';
-import { startSession } from '../../engine/sessions/sessions.ts';
-import { getSubagentStatus } from '../../engine/subagents/describe.ts';
-import { spawnSubagent } from '../../engine/subagents/spawn.ts';
-import { stopSubagent } from '../../engine/subagents/stop.ts';
+import { requestChoice, waitForChoice } from '../../engine/api/choices.ts';
+import { getMessages } from '../../engine/api/messages.ts';
+import { listSubagentTypes } from '../../engine/api/subagent-types.ts';
+import { getSubagentStatus } from '../../engine/api/subagents.ts';
+import { waitForSubagent } from '../../engine/api/wait.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { shown } from '../../engine/base/input/lenient.ts';
+import { getArtifact, postArtifact } from '../../engine/core/artifacts.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { startSession } from '../../engine/core/sessions.ts';
+import { sendMessage } from '../../engine/turns/requests/send.ts';
+import { spawnSubagent } from '../../engine/turns/requests/spawn.ts';
+import { stopSubagent } from '../../engine/turns/requests/stop.ts';
+import type { ToolAnswer } from '../results/envelope.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
 import { artifactPage, messagesPage } from '../results/pages.ts';
 import { typesAnswer } from '../results/subagent-types.ts';
 import { PLAN_TOOLS } from './plans.ts';
 import { subagentTool } from './subagent.ts';
-import { type Answer, running, type Tool } from './tool.ts';
+import { running, type Tool } from './tool.ts';
 
 export const TOOLS: Tool[] = [
   subagentTool,
@@ -115,7 +116,7 @@ export function toolNamed(tools: Tool[], name: string): Tool {
   throw new SquadError('validation_error', `There is no tool ${shown(name)}.`, `The tools are: ${names}.`);
 }
 
-function choiceAnswer(choice: { status: string }): Answer {
+function choiceAnswer(choice: { status: string }): ToolAnswer {
   const next = 'No answer yet. Call wait_choice with choice_id; do not decide it yourself.';
   return { value: choice.status === 'pending' ? { ...choice, next } : choice };
 }

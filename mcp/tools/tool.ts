@@ -1,14 +1,8 @@
 import type { z } from 'zod';
-import type { Caller } from '../../engine/caller.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { Operation } from '../../engine/operation.ts';
-import type { Fields } from '../results/envelope.ts';
-
-export interface Answer {
-  /** Of any size: it is cut to fit afterwards. */
-  value: Fields;
-  failed?: boolean;
-}
+import type { Operation } from '../../engine/api/operation.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import type { Caller } from '../../engine/model/caller.ts';
+import type { Fields, ToolAnswer } from '../results/envelope.ts';
 
 export type Effect =
   | 'reads'
@@ -25,13 +19,13 @@ export interface Tool {
   description: string;
   effect: Effect;
   schema: z.ZodObject;
-  run(engine: Engine, caller: Caller, args: unknown): Promise<Answer>;
+  run(engine: Engine, caller: Caller, args: unknown): Promise<ToolAnswer>;
 }
 
 /** The schema and `run` of a tool that is one operation. The operation checks the arguments itself. */
 export function running<Schema extends z.ZodObject, Result extends Fields>(
   operation: Operation<Schema, Result>,
-  answer: (result: Result) => Answer = (value) => ({ value }),
+  answer: (result: Result) => ToolAnswer = (value) => ({ value }),
 ): Pick<Tool, 'schema' | 'run'> {
   return {
     schema: operation.schema,

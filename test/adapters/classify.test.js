@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { classify } from '../../adapters/classify.ts';
+import { classify } from '../../adapters/common/classify.ts';
 import { exitFailure } from '../../adapters/process/cli-process.ts';
 
 test.each([

@@ -3,9 +3,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
+import { saveEnvironment } from '../../engine/config/environments/files.ts';
 import { keys } from '../../engine/store/keys.ts';
-import { saveEnvironment } from '../../engine/subagents/environment.ts';
-import { listSpares } from '../../engine/subagents/spares.ts';
+import { listSpares } from '../../engine/turns/subagents/spares.ts';
 import { KeptCli } from '../../workers/keeper/kept-cli.ts';
 import { keeperDirectory, treeMarker } from '../../workers/keeper/protocol.ts';
 import { findTree } from '../../workers/processes/tree.ts';

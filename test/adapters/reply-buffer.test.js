@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { MAX_REPLY_CHARS, ReplyBuffer } from '../../adapters/text.ts';
+import { MAX_REPLY_CHARS, ReplyBuffer } from '../../adapters/text/text.ts';
 
 const MARK = /\n\[(\d+) characters over the reply limit are left out here\]\n/;
 

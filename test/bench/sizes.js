@@ -7,7 +7,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 register('./typescript.js', import.meta.url);
 const { residentMb, withSquad } = await import('./tools.js');
 const { programFile } = await import('../support/squad.js');
-const { listWorkers } = await import('../../engine/hosts/hosts.ts');
+const { listWorkers } = await import('../../engine/store/hosts.ts');
 const { listKeepers } = await import('../../workers/keeper/keepers.ts');
 
 const times = (length, make) => Array.from({ length }, (_, index) => make(index));

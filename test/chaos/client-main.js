@@ -1,19 +1,19 @@
 /** A long-lived client, as an MCP server is: it runs the engine's operations for its parent, and may be killed. */
 
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { problemOf } from '../../engine/errors.ts';
-import { Home } from '../../engine/home.ts';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { showJob } from '../../engine/jobs/list.ts';
-import { sendMessage } from '../../engine/jobs/send.ts';
-import { waitForSubagent } from '../../engine/jobs/wait.ts';
-import { explainStoreError } from '../../engine/operation.ts';
+import { showJob } from '../../engine/api/jobs.ts';
+import { explainStoreError } from '../../engine/api/operation.ts';
+import { getPlan } from '../../engine/api/plans.ts';
+import { waitForSubagent } from '../../engine/api/wait.ts';
+import { problemOf } from '../../engine/base/errors.ts';
+import { Home } from '../../engine/base/home.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import { addTasks } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { getPlan } from '../../engine/plans/read.ts';
 import { decideTask } from '../../engine/plans/update.ts';
 import { keys, scopes } from '../../engine/store/keys.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { sendMessage } from '../../engine/turns/requests/send.ts';
 import { openClient, processCaller } from '../../workers/client.ts';
 
 /** No operation shows which processor has a job, so the measurements read the records. */

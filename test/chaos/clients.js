@@ -57,11 +57,11 @@ export class Clients {
   }
 
   /** Kills the next client that writes, this long into its request or else as it answers. False if none came. */
-  async killInRequest(afterMs, patienceMs) {
+  async killInRequest(afterMs, limitMs) {
     const sprung = new Promise((done) => {
       this.#ambush = { afterMs, done };
     });
-    await Promise.race([sprung, sleep(patienceMs)]);
+    await Promise.race([sprung, sleep(limitMs)]);
     if (!this.#ambush) return sprung;
     this.#ambush = undefined;
     return false;

@@ -9,12 +9,12 @@ export const MUTATIONS = {
   },
   'present-request': {
     // A turn that had already been sent to the CLI which met the limit is not told to the one that takes over.
-    file: 'engine/attempts/prompts.ts',
+    file: 'engine/turns/attempts/prompts.ts',
     replace: ['`The present request:', "job.history.length > 0 ? 'Carry out the assignment.' : `The present request:"],
     finds: 'request not heard',
   },
   'handover-answers': {
-    file: 'engine/attempts/prompts.ts',
+    file: 'engine/turns/attempts/prompts.ts',
     replace: ['answers.length > 0 &&', 'false &&'],
     finds: 'handover incomplete',
   },
@@ -24,7 +24,7 @@ export const MUTATIONS = {
     finds: 'steer not heard',
   },
   'whole-reply': {
-    file: 'engine/attempts/settle.ts',
+    file: 'engine/turns/attempts/settle.ts',
     replace: [
       'keepReply(recording, text);\n  reportContext',
       'keepReply(recording, text.slice(0, 8000));\n  reportContext',
@@ -32,22 +32,22 @@ export const MUTATIONS = {
     finds: 'wrong reply',
   },
   'idempotency-key': {
-    file: 'engine/jobs/accept.ts',
+    file: 'engine/core/accept.ts',
     replace: ['if (key === undefined) return accept();', 'return accept();'],
     finds: 'job duplicated',
   },
   mailbox: {
-    file: 'engine/jobs/accept.ts',
+    file: 'engine/core/accept.ts',
     replace: ['runnable: mailbox.length === 0 &&', 'runnable:'],
     finds: 'overlap or reordering',
   },
   'first-answer': {
-    file: 'engine/choices/resolve.ts',
+    file: 'engine/core/resolve-choice.ts',
     replace: ["if (choice.status === 'pending') return;", 'return;'],
     finds: 'wrong answer',
   },
   'empty-reply': {
-    file: 'engine/attempts/settle.ts',
+    file: 'engine/turns/attempts/settle.ts',
     replace: ["job.choices.length === 0 && text.trim() === ''", 'false'],
     finds: 'false success',
   },

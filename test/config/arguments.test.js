@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { parseArguments } from '../../engine/input/arguments.ts';
-import { duration } from '../../engine/input/values.ts';
+import { parseArguments } from '../../engine/base/input/arguments.ts';
+import { duration } from '../../engine/base/input/values.ts';
 import { refusalOf } from './fixture.js';
 
 const schema = z.object({

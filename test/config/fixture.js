@@ -1,8 +1,8 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { Home } from '../../engine/base/home.ts';
 import { loadConfig } from '../../engine/config/load.ts';
-import { Home } from '../../engine/home.ts';
 import { makeScratch } from '../support/scratch.js';
 
 /** A home and a repository, removed when the test ends. */

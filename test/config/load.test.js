@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { sortEnvironment } from '../../engine/config/environment.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
 import { configSchema } from '../../engine/config/schema.ts';
-import { settingsOf } from '../../engine/config/setting.ts';
+import { listSettings } from '../../engine/config/setting.ts';
 import { projectRoot } from '../support/scratch.js';
 import { makeProject, refusalOf } from './fixture.js';
 
@@ -187,6 +187,6 @@ test('the manual lists every key', () => {
     const [first, ...others] = cell.match(/[\w.]+/g) ?? [];
     return [first, ...others.map((key) => (key.startsWith('.') ? first.replace(/\.\w+$/, key) : key))];
   });
-  const keys = settingsOf(configSchema, { subagents: { CLI: {} } }).map(({ path }) => path.join('.'));
+  const keys = listSettings(configSchema, { subagents: { CLI: {} } }).map(({ path }) => path.join('.'));
   expect(keys.filter((key) => !listed.includes(key))).toEqual([]);
 });

@@ -3,9 +3,9 @@ import { mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { withRealDirectories } from '../../adapters/process/locate.ts';
+import { Home } from '../../engine/base/home.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
-import { Home } from '../../engine/home.ts';
-import { environmentForCli, namedCli } from '../../engine/subagents/setup.ts';
+import { environmentForCli, namedCli } from '../../engine/config/setup/clis.ts';
 import { makeScratch } from '../support/scratch.js';
 
 const AWS = ['AWS_SESSION_TOKEN', 'AWS_SECRET_ACCESS_KEY'];

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { decodeText, readTextFile } from '../../engine/input/text.ts';
+import { decodeText, readTextFile } from '../../engine/base/input/text.ts';
 import { makeProject, refusalOf } from './fixture.js';
 
 const utf16le = (text) => Buffer.from(text, 'utf16le');

@@ -1,9 +1,9 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { suggestion } from '../../engine/base/input/suggest.ts';
+import { count, duration, flag, formatDuration, list, parseDuration } from '../../engine/base/input/values.ts';
 import { command } from '../../engine/config/command.ts';
-import { suggestion } from '../../engine/input/suggest.ts';
-import { count, duration, flag, formatDuration, list, parseDuration } from '../../engine/input/values.ts';
 import { refusalOf } from './fixture.js';
 
 const SEEDED = { seed: 1, numRuns: 300 };

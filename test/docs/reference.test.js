@@ -1,8 +1,8 @@
 /** Makes docs/reference.md from the programs themselves. `npm run docs` rewrites it. */
 import { expect, test } from 'vitest';
-import { exitCodeOfJob, exitCodeOfRefusal } from '../../cli/exit-codes.ts';
 import { STATUS_OF } from '../../cli/http/statuses.ts';
 import { buildProgram } from '../../cli/program.ts';
+import { exitCodeOfJob, exitCodeOfRefusal } from '../../cli/terminal/exit-codes.ts';
 import { describeTool } from '../../mcp/tools/describe.ts';
 import { TOOLS } from '../../mcp/tools/table.ts';
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { parseAgent } from '../../engine/agents/agent.ts';
+import { parseAgent } from '../../engine/config/agents/agent.ts';
 import { ownSquad } from '../support/fixtures.js';
 
 const parse = (head, body = 'The prompt.') => parseAgent(`---\n${head}\n---\n${body}\n`, '/agents/from-file.md');

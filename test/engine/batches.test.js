@@ -1,12 +1,12 @@
 /** A batch is accepted whole or not at all. */
 import { existsSync, readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { delegateBatch } from '../../engine/jobs/delegate.ts';
-import { listJobs } from '../../engine/jobs/list.ts';
-import { listSessions } from '../../engine/sessions/sessions.ts';
-import { listSubagents } from '../../engine/subagents/describe.ts';
-import { unconfirmedEnvironments } from '../../engine/subagents/environment.ts';
-import { listSpares } from '../../engine/subagents/spares.ts';
+import { listJobs } from '../../engine/api/jobs.ts';
+import { listSubagents } from '../../engine/api/subagents.ts';
+import { unconfirmedEnvironments } from '../../engine/config/environments/files.ts';
+import { listSessions } from '../../engine/core/sessions.ts';
+import { delegateBatch } from '../../engine/turns/requests/delegate.ts';
+import { listSpares } from '../../engine/turns/subagents/spares.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';
 import { makeRepository, refusal, workOf } from '../support/work.js';

@@ -1,10 +1,10 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { describeProgress } from '../../engine/jobs/progress.ts';
-import { retryJob } from '../../engine/jobs/retry.ts';
+import { describeProgress } from '../../engine/api/views/progress.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { retryJob } from '../../engine/turns/requests/retry.ts';
 import { stopKeeper } from '../../workers/keeper/keepers.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { sharedSquad } from '../support/fixtures.js';

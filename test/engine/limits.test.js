@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { listWorkers } from '../../engine/hosts/hosts.ts';
+import { listWorkers } from '../../engine/store/hosts.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';

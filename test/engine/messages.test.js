@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { listJobs } from '../../engine/jobs/list.ts';
-import { postArtifact } from '../../engine/sessions/artifacts.ts';
+import { listJobs } from '../../engine/api/jobs.ts';
+import { postArtifact } from '../../engine/core/artifacts.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';
 

@@ -2,7 +2,7 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';

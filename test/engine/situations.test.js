@@ -2,9 +2,9 @@
 import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { delegate, delegateBatch } from '../../engine/jobs/delegate.ts';
-import { retryJob } from '../../engine/jobs/retry.ts';
-import { stopSubagent } from '../../engine/subagents/stop.ts';
+import { delegate, delegateBatch } from '../../engine/turns/requests/delegate.ts';
+import { retryJob } from '../../engine/turns/requests/retry.ts';
+import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { project, statuses } from '../plans/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';

@@ -1,8 +1,8 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { listSpares } from '../../engine/subagents/spares.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { listSpares } from '../../engine/turns/subagents/spares.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';

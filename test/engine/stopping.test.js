@@ -1,6 +1,6 @@
 /** The limits that end a turn which is still running: silence, working time and budgets. */
 import { describe, expect, test } from 'vitest';
-import { startSession } from '../../engine/sessions/sessions.ts';
+import { startSession } from '../../engine/core/sessions.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { Engine } from '../../engine/engine.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { isFinal, JOB_STATES } from '../../engine/jobs/job.ts';
-import { sendMessage } from '../../engine/jobs/send.ts';
-import { move, TRANSITIONS } from '../../engine/jobs/transitions.ts';
+import { Engine } from '../../engine/core/engine.ts';
+import { move, TRANSITIONS } from '../../engine/core/transitions.ts';
+import { isFinal, JOB_STATES } from '../../engine/model/job.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { keys } from '../../engine/store/keys.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { sendMessage } from '../../engine/turns/requests/send.ts';
 import { ports } from '../../workers/ports.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';

@@ -1,4 +1,4 @@
-import { claudeAgentId, untoldNotices } from '../../engine/notices/mirror.ts';
+import { claudeAgentId, untoldNotices } from '../../engine/config/notice-files.ts';
 
 export const untoldIn = (squad, session) => untoldNotices(squad.home, claudeAgentId(session));
 

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { get } from 'node:http';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { apiRoutes } from '../../cli/http/api.ts';
-import { PACE } from '../../cli/http/events/stream.ts';
+import { PACE } from '../../cli/http/event-stream.ts';
 import { startServer } from '../../cli/http/server.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { recordedAddress } from '../../workers/stack/stack.ts';

@@ -1,7 +1,7 @@
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { MAX_ARTIFACT_CHARS } from '../../engine/limits.ts';
+import { MAX_ARTIFACT_CHARS } from '../../engine/base/limits.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { workOf } from '../support/work.js';

@@ -4,9 +4,9 @@ import { expect, test } from 'vitest';
 import { stringify } from 'yaml';
 import { z } from 'zod';
 import { LineSplitter } from '../../adapters/process/lines.ts';
-import { extractChoices, MAX_BLOCK_OPTIONS, MAX_BLOCKS } from '../../engine/choices/blocks.ts';
-import { jsonExcess, MAX_JSON_VALUES, MAX_NESTING } from '../../engine/input/json.ts';
-import { parseYaml } from '../../engine/input/yaml.ts';
+import { jsonExcess, MAX_JSON_VALUES, MAX_NESTING } from '../../engine/base/input/json.ts';
+import { parseYaml } from '../../engine/base/input/yaml.ts';
+import { extractChoices, MAX_BLOCK_OPTIONS, MAX_BLOCKS } from '../../engine/model/choice-blocks.ts';
 
 const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 30, size: 'max' });
 const readYaml = (text) => parseYaml(text, z.unknown(), { name: 'file', code: 'validation_error' }).value;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSchema } from '../../cli/jobs/schema-file.ts';
-import { checkSchema, readOutput } from '../../engine/jobs/schema.ts';
+import { checkSchema, readOutput } from '../../engine/turns/content/output-schema.ts';
 import { makeProject, refusalOf } from '../config/fixture.js';
 
 const CLEAN = {

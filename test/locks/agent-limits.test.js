@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { findCli } from '../../adapters/catalog.ts';
-import { parseAgent } from '../../engine/agents/agent.ts';
+import { parseAgent } from '../../engine/config/agents/agent.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
-import { chooseSetup } from '../../engine/subagents/choose.ts';
+import { chooseSetup } from '../../engine/config/setup/choose.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';
 

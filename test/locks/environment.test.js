@@ -1,7 +1,7 @@
 /** Promise 8 for variables: which of them a subagent gets, and whose. */
 import { describe, expect, test } from 'vitest';
 import { credentialsAmong } from '../../adapters/secrets/variables.ts';
-import { namesThatDiffer } from '../../engine/subagents/differences.ts';
+import { namesThatDiffer } from '../../engine/config/environments/differences.ts';
 import { serve } from '../http/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';

@@ -1,15 +1,15 @@
 /** Promise 8: a subagent acts only on its descendants. */
 import { beforeAll, expect, test } from 'vitest';
-import { requestChoice } from '../../engine/choices/request.ts';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { retryJob } from '../../engine/jobs/retry.ts';
-import { sendMessage } from '../../engine/jobs/send.ts';
-import { detachJob, pollJob, waitForSubagent } from '../../engine/jobs/wait.ts';
-import { startSession } from '../../engine/sessions/sessions.ts';
-import { stopSubagent } from '../../engine/subagents/stop.ts';
-import { applyWorktree, discardWorktree } from '../../engine/worktrees/operations.ts';
+import { requestChoice } from '../../engine/api/choices.ts';
+import { detachJob, pollJob, waitForSubagent } from '../../engine/api/wait.ts';
+import { applyWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { startSession } from '../../engine/core/sessions.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { retryJob } from '../../engine/turns/requests/retry.ts';
+import { sendMessage } from '../../engine/turns/requests/send.ts';
+import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { makeRepository, refusal, workOf } from '../support/work.js';
 

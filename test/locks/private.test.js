@@ -3,7 +3,7 @@ import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../engine/store/connection.ts';
-import { openLog } from '../../workers/log.ts';
+import { openLog } from '../../workers/processes/log.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { freePort, startRedis } from '../support/redis.js';
 import { programFile } from '../support/squad.js';

@@ -2,9 +2,9 @@
 import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
-import { showAgent } from '../../engine/agents/operations.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { listSubagentTypes } from '../../engine/models/subagent-types.ts';
+import { showAgent } from '../../engine/api/agents.ts';
+import { listSubagentTypes } from '../../engine/api/subagent-types.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';

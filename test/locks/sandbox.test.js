@@ -2,9 +2,9 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listChoices } from '../../engine/choices/request.ts';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
+import { listChoices } from '../../engine/api/choices.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { eventually, ownSquad, sharedSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';

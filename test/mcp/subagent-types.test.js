@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { listSubagentTypes } from '../../engine/models/subagent-types.ts';
+import { listSubagentTypes } from '../../engine/api/subagent-types.ts';
 import { typesAnswer } from '../../mcp/results/subagent-types.ts';
 import { enableCli } from '../support/clis.js';
 import { sharedSquad } from '../support/fixtures.js';

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { delegate } from '../../engine/jobs/delegate.ts';
+import { getPlan, getTask } from '../../engine/api/plans.ts';
 import { addTasks } from '../../engine/plans/add.ts';
-import { getPlan, getTask } from '../../engine/plans/read.ts';
 import { decideTask } from '../../engine/plans/update.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { makeRepository } from '../support/work.js';
 
 /** A new repository in a shared Squad, with short ways to run the plan `p` there on the mock CLI. */

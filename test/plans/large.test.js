@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { getPlan } from '../../engine/plans/read.ts';
+import { getPlan } from '../../engine/api/plans.ts';
 import { ownSquad } from '../support/fixtures.js';
 import { project } from './fixture.js';
 

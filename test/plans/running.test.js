@@ -1,10 +1,10 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { listJobs } from '../../engine/jobs/list.ts';
+import { listJobs } from '../../engine/api/jobs.ts';
+import { getPlan } from '../../engine/api/plans.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { getPlan } from '../../engine/plans/read.ts';
 import { outsideScope } from '../../engine/plans/scope.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';

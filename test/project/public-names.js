@@ -2,13 +2,13 @@
 import { z } from 'zod';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
 import { addDaemonCommands, asDaemon } from '../../cli/agent-squad/commands.ts';
-import { EXIT } from '../../cli/exit-codes.ts';
 import { openApiDocument } from '../../cli/http/openapi.ts';
 import { STATUS_OF } from '../../cli/http/statuses.ts';
 import { buildProgram } from '../../cli/program.ts';
+import { EXIT } from '../../cli/terminal/exit-codes.ts';
 import { configSchema } from '../../engine/config/schema.ts';
-import { JOB_STATES } from '../../engine/jobs/job.ts';
-import { planJsonSchema } from '../../engine/plans/spec.ts';
+import { JOB_STATES } from '../../engine/model/job.ts';
+import { planJsonSchema } from '../../engine/model/plan-spec.ts';
 import { TOOLS } from '../../mcp/tools/table.ts';
 import { bin } from '../../package.json';
 

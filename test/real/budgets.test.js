@@ -1,6 +1,6 @@
 /** A budget stops a turn that would otherwise go on calling tools for ever. */
 import { describe, expect, test } from 'vitest';
-import { startSession } from '../../engine/sessions/sessions.ts';
+import { startSession } from '../../engine/core/sessions.ts';
 import { workOf } from '../support/work.js';
 import { CLIS, squadWithFiveClis } from './five-clis.js';
 

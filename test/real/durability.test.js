@@ -2,8 +2,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/choices/resolve.ts';
-import { listWorkers } from '../../engine/hosts/hosts.ts';
+import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { listWorkers } from '../../engine/store/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
 import { enableCli } from '../support/clis.js';

@@ -2,7 +2,7 @@
 import childProcess from 'node:child_process';
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
-import { Home } from '../../engine/home.ts';
+import { Home } from '../../engine/base/home.ts';
 import { applyWork } from '../../workers/apply/apply.ts';
 import { Git } from '../../workers/git/git.ts';
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { mayAnswer, readerOf } from '../../engine/choices/shown.ts';
+import { mayAnswer, readerOf } from '../../engine/core/shown.ts';
 
 const SENT = 100;
 const question = (shown_to) => ({ kind: 'question', shown_to });

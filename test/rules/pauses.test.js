@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { activePause, pauseReason, staggered, startPause } from '../../engine/attempts/pause.ts';
 import { Transaction } from '../../engine/store/transaction.ts';
+import { activePause, pauseReason, staggered, startPause } from '../../engine/turns/attempts/pause.ts';
 
 const NOW = 1_000_000;
 

@@ -1,7 +1,7 @@
 /** What a reviewer's answers come to, and how long they stand. */
 import { describe, expect, test } from 'vitest';
-import { score, scorecardKey, standingScorecard } from '../../engine/plans/review.ts';
-import { withDefaults } from '../../engine/plans/spec.ts';
+import { withDefaults } from '../../engine/model/plan-spec.ts';
+import { scorecardKey, scoreReview, standingScorecard } from '../../engine/plans/review.ts';
 
 const spec = withDefaults({ id: 'a', objective: 'Add the flag', acceptance: ['it parses', 'it is documented'] });
 const answersOf = (results) => Object.entries(results).map(([id, result]) => ({ id, result }));
@@ -20,13 +20,13 @@ describe('a review', () => {
     ['revise', { A1: 'pass', A2: 'pass' }, 'fail'],
     ['revise', {}, 'fail'],
   ])('that says %s with the criteria %j comes to %s', ([verdict, results, expected]) => {
-    expect(score({ spec }, [], { verdict, summary: '', answers: answersOf(results) }).result).toBe(expected);
+    expect(scoreReview({ spec }, [], { verdict, summary: '', answers: answersOf(results) }).result).toBe(expected);
   });
 
   test('gets its points from the rubric, whose gaps do not fail it', () => {
     const questions = ['R1', 'R2', 'R3', 'R4', 'R5'].map((id) => ({ id, question: id }));
     const answers = answersOf({ A1: 'pass', A2: 'pass', R1: 'pass', R2: 'partial', R3: 'fail', R4: 'not_applicable' });
-    expect(score({ spec }, questions, { verdict: 'pass', summary: '', answers })).toMatchObject({
+    expect(scoreReview({ spec }, questions, { verdict: 'pass', summary: '', answers })).toMatchObject({
       result: 'pass',
       score: { points: 1.5, maximum: 4 },
       gaps: [{ id: 'R2' }, { id: 'R3' }, { id: 'R5', result: 'unknown' }],

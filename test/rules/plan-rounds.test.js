@@ -1,8 +1,8 @@
 /** Where a task goes after a check, a review or a merge, and when it has gone round often enough. */
 import { expect, test } from 'vitest';
+import { withDefaults } from '../../engine/model/plan-spec.ts';
 import { judge } from '../../engine/plans/evidence.ts';
 import { isAcceptedInAdvance, mayRepair, rewoundStep, routeMerge, routeReview } from '../../engine/plans/rules.ts';
-import { withDefaults } from '../../engine/plans/spec.ts';
 
 const specOf = (fields) => withDefaults({ id: 'a', objective: 'Do it', acceptance: ['it works'], ...fields });
 const taskOf = (fields, rounds) => ({ spec: specOf(fields), rounds: { repairs: 0, reviews: 0, ...rounds } });

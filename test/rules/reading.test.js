@@ -1,13 +1,13 @@
 /** What Squad makes of file names, diffs, outputs and replies. */
 import { describe, expect, test } from 'vitest';
-import { failureMarks, firstError } from '../../engine/checks/output.ts';
+import { failureMarks, firstError } from '../../engine/model/check-output.ts';
+import { forHistory, messageFor, subjectFrom } from '../../engine/model/commit-messages.ts';
+import { fairDiff } from '../../engine/model/fair-diff.ts';
+import { isDisposable, outdatesSetup } from '../../engine/model/file-kinds.ts';
+import { withDefaults } from '../../engine/model/plan-spec.ts';
 import { asText } from '../../engine/plans/draft-text.ts';
 import { closingQuestion } from '../../engine/plans/report.ts';
 import { wasRedAlready } from '../../engine/plans/rules.ts';
-import { withDefaults } from '../../engine/plans/spec.ts';
-import { fairDiff } from '../../engine/reviews/fair-diff.ts';
-import { isDisposable, outdatesSetup } from '../../engine/worktrees/file-kinds.ts';
-import { forHistory, messageFor, subjectFrom } from '../../engine/worktrees/messages.ts';
 import { projectOf } from '../../workers/results/remotes.ts';
 
 test.for([

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { afterProgress, afterSetback, isOutageLong } from '../../engine/attempts/policy.ts';
+import { afterProgress, afterSetback, isOutageLong } from '../../engine/model/retry-policy.ts';
 
 const NOW = 1_000_000;
 const NONE = { failures: 0, recoveries: 0, outages: 0, limits: 0 };

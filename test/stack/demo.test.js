@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Home } from '../../engine/home.ts';
+import { Home } from '../../engine/base/home.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';

@@ -1,7 +1,7 @@
 import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { onTestFinished } from 'vitest';
-import { Home } from '../../engine/home.ts';
+import { Home } from '../../engine/base/home.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { ensureStack, runningStack, stopStack } from '../../workers/stack/stack.ts';
 import { provideRedis } from '../support/redis.js';

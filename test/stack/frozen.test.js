@@ -1,7 +1,7 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { listWorkers } from '../../engine/hosts/hosts.ts';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
 import { connect } from '../../engine/store/connection.ts';
+import { listWorkers } from '../../engine/store/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { runWorker } from '../../workers/worker.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';

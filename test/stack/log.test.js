@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { openLog } from '../../workers/log.ts';
+import { openLog } from '../../workers/processes/log.ts';
 import { scratchStack } from './fixture.js';
 
 test('writers that share a log all follow its rotation, and its size is bounded', () => {

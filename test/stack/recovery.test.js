@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { listWorkers } from '../../engine/hosts/hosts.ts';
+import { listWorkers } from '../../engine/store/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
 import { eventually, ownSquad, sharedSquad } from '../support/fixtures.js';

@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { Home } from '../../engine/home.ts';
+import { Home } from '../../engine/base/home.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { ownSquad } from '../support/fixtures.js';
 

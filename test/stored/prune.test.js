@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cancelJob } from '../../engine/jobs/cancel.ts';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { listJobs } from '../../engine/jobs/list.ts';
+import { listJobs } from '../../engine/api/jobs.ts';
+import { applyWorktree } from '../../engine/api/worktrees.ts';
+import { postArtifact } from '../../engine/core/artifacts.ts';
+import { cancelJob } from '../../engine/core/cancel.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { postArtifact } from '../../engine/sessions/artifacts.ts';
-import { applyWorktree } from '../../engine/worktrees/operations.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { workOf } from '../support/work.js';

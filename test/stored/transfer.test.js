@@ -1,8 +1,8 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { postArtifact } from '../../engine/sessions/artifacts.ts';
-import { exportLines } from '../../engine/store/transfer.ts';
+import { postArtifact } from '../../engine/core/artifacts.ts';
+import { exportLines } from '../../engine/upkeep/transfer.ts';
 import { project, statuses } from '../plans/fixture.js';
 import { ownSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';

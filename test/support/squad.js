@@ -3,7 +3,7 @@ import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
-import { Home } from '../../engine/home.ts';
+import { Home } from '../../engine/base/home.ts';
 import { openClient } from '../../workers/client.ts';
 import { stopKeepers } from '../../workers/keeper/keepers.ts';
 import { stopStack } from '../../workers/stack/stack.ts';

@@ -3,12 +3,12 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { showJob } from '../../engine/jobs/list.ts';
-import { followJob } from '../../engine/jobs/log.ts';
-import { sendMessage } from '../../engine/jobs/send.ts';
-import { waitForSubagent } from '../../engine/jobs/wait.ts';
-import { getSubagentStatus } from '../../engine/subagents/describe.ts';
+import { showJob } from '../../engine/api/jobs.ts';
+import { getSubagentStatus } from '../../engine/api/subagents.ts';
+import { waitForSubagent } from '../../engine/api/wait.ts';
+import { followJob } from '../../engine/core/log.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { sendMessage } from '../../engine/turns/requests/send.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { eventually } from './fixtures.js';
 

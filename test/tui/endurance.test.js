@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { readTurn } from '../../engine/browse/turn.ts';
-import { appendLog } from '../../engine/jobs/log.ts';
-import { storeSession } from '../../engine/sessions/sessions.ts';
+import { readTurn } from '../../engine/api/read-turn.ts';
+import { appendLog } from '../../engine/core/log.ts';
+import { storeSession } from '../../engine/core/sessions.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
 import { ownSquad } from '../support/fixtures.js';

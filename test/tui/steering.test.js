@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
-import { delegate } from '../../engine/jobs/delegate.ts';
-import { listJobs } from '../../engine/jobs/list.ts';
-import { postArtifact } from '../../engine/sessions/artifacts.ts';
-import { stopSubagent } from '../../engine/subagents/stop.ts';
+import { listJobs } from '../../engine/api/jobs.ts';
+import { postArtifact } from '../../engine/core/artifacts.ts';
+import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { terminalProgram } from '../support/terminal-program.js';

@@ -2,9 +2,9 @@
 import { randomBytes } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
-import type { Applied, Shipment, Wording } from '../../engine/worktrees/ports.ts';
+import { messageOf } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
+import type { Applied, CommitWording, WorkRange } from '../../engine/model/git-ports.ts';
 import { type Git, rawInput } from '../git/git.ts';
 import { onDisk, statOf } from '../git/paths.ts';
 import { withOwnIndex } from '../git/scratch.ts';
@@ -19,9 +19,9 @@ import { ChangedMeanwhile, Swap } from './swap.ts';
 export function applyWork(
   home: Home,
   git: Git,
-  work: Shipment,
+  work: WorkRange,
   syncCommand: string,
-  wording?: Wording,
+  wording?: CommitWording,
 ): Promise<Applied> {
   const repository = git.cwd;
   return aloneIn(home, repository, async (file) => {

@@ -2,12 +2,12 @@
 
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { listed } from '../../adapters/text.ts';
-import { SquadError } from '../../engine/errors.ts';
-import type { Shipment, Wording } from '../../engine/worktrees/ports.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import type { CommitWording, WorkRange } from '../../engine/model/git-ports.ts';
 import { replay, signsCommits } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
-import { heldBy, stepsAfter, worded } from '../git/shipment.ts';
+import { heldBy, stepsAfter, worded } from '../git/work-range.ts';
 import { refusal } from './plan.ts';
 
 const UNDER_WAY = {
@@ -24,7 +24,7 @@ interface Move {
 }
 
 /** Makes the commits on top of HEAD, and moves nothing yet. */
-export async function prepareCommits(git: Git, work: Shipment, wording: Wording) {
+export async function prepareCommits(git: Git, work: WorkRange, wording: CommitWording) {
   await checkNothingUnderWay(git);
   const from = await git.text(['rev-parse', '--verify', 'HEAD']);
   const held = await heldBy(git, from, work);

@@ -1,13 +1,13 @@
 /** What the user would not expect of a checkout after an apply. */
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { listed } from '../../adapters/text.ts';
-import type { Shipment } from '../../engine/worktrees/ports.ts';
+import { listed } from '../../adapters/text/text.ts';
+import type { WorkRange } from '../../engine/model/git-ports.ts';
 import { type Git, nameOf } from '../git/git.ts';
 import type { Change } from '../git/trees.ts';
 
 /** Set where some of the work was committed on a branch that the user has since left. */
-export async function missingPart(git: Git, { absorbed = [] }: Shipment): Promise<string | undefined> {
+export async function missingPart(git: Git, { absorbed = [] }: WorkRange): Promise<string | undefined> {
   for (const commit of absorbed.toReversed()) {
     if (await git.isAncestor(commit, 'HEAD')) continue;
     const id = commit.slice(0, 12);

@@ -1,16 +1,16 @@
 /** Joins some work with whatever the user has changed since, or refuses. It touches no file. */
-import { listed } from '../../adapters/text.ts';
-import { SquadError } from '../../engine/errors.ts';
-import type { Shipment } from '../../engine/worktrees/ports.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import type { WorkRange } from '../../engine/model/git-ports.ts';
 import { type Git, nameOf } from '../git/git.ts';
-import { committedIn, stillKnown } from '../git/shipment.ts';
 import { changesOf, isSubmodule, mergeTrees, mergeWhatFits } from '../git/trees.ts';
+import { committedIn, stillKnown } from '../git/work-range.ts';
 import { layOut, presentTree } from './survey.ts';
 
 export const refusal = (cause: string, hint: string) =>
   new SquadError('apply_conflict', `Nothing was applied, because ${cause}.`, hint);
 
-export async function planChange(git: Git, work: Shipment, syncCommand: string) {
+export async function planChange(git: Git, work: WorkRange, syncCommand: string) {
   const start = await committedIn(git, 'HEAD', work);
   const applied = (await stillKnown(git, work.applied)) ?? start;
   const touched = (await Promise.all([work.head, applied].map((state) => changesOf(git, start, state)))).flat();

@@ -2,8 +2,8 @@
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { digest, type Home, readOwnJson } from '../../engine/home.ts';
-import { readEnvironment } from '../../engine/subagents/environment.ts';
+import { digest, type Home, readOwnJson } from '../../engine/base/home.ts';
+import { readEnvironment } from '../../engine/config/environments/files.ts';
 import { Git } from '../git/git.ts';
 import { claim, connectToOwner } from '../processes/claim.ts';
 import { catchIndexUp } from './branch.ts';

@@ -4,7 +4,7 @@
  */
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writePrivateFile } from '../../engine/home.ts';
+import { writePrivateFile } from '../../engine/base/home.ts';
 import { nameOf, type RawPath } from '../git/git.ts';
 import { foldersAbove, onDisk, statOf } from '../git/paths.ts';
 import { filesAt, type Piece, stampOf } from './survey.ts';

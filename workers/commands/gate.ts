@@ -1,9 +1,9 @@
 /** Holds checks and setup to the level of its subagent, since they run the code that it wrote. */
 import { once } from 'node:events';
-import type { Listener } from '../../adapters/adapter.ts';
 import { narrowest } from '../../adapters/catalog.ts';
-import type { RunEvent, RunOrder } from '../../engine/attempts/run.ts';
-import type { Home } from '../../engine/home.ts';
+import type { Listener } from '../../adapters/common/adapter.ts';
+import type { Home } from '../../engine/base/home.ts';
+import type { RunEvent, RunOrder } from '../../engine/model/run.ts';
 import { Sandbox, withoutSandboxNotice } from '../sandbox/sandbox.ts';
 
 /** How Squad's own work for a subagent reaches its job. */

@@ -1,22 +1,22 @@
 /** Runs the checks and the setup of one run, at its subagent's level. */
 import { join } from 'node:path';
-import type { RunOrder } from '../../engine/attempts/run.ts';
-import { failureMarks, firstError } from '../../engine/checks/output.ts';
-import { type Home, writePrivateFile } from '../../engine/home.ts';
-import { readEnvironment } from '../../engine/subagents/environment.ts';
-import type { CommandRun } from '../../engine/worktrees/chore.ts';
+import { type Home, writePrivateFile } from '../../engine/base/home.ts';
+import { readEnvironment } from '../../engine/config/environments/files.ts';
+import { failureMarks, firstError } from '../../engine/model/check-output.ts';
+import type { RunOrder } from '../../engine/model/run.ts';
+import type { CommandRun } from '../../engine/model/worktree-command.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
-import { pointedAtWorktree } from '../worktrees/environment.ts';
 import { CommandGate, type Reporter } from './gate.ts';
 import { runShell } from './shell.ts';
+import { pointedAtWorktree } from './worktree-environment.ts';
 
-export interface Owner {
+export interface KeeperIdentity {
   home: Home;
   subagentId: string;
   marker: string;
 }
 
-export interface Command {
+export interface ShellCommand {
   command: string;
   purpose: 'check' | 'setup';
   cwd: string;
@@ -31,7 +31,7 @@ export class CommandRunner {
   private count = 0;
 
   constructor(
-    readonly owner: Owner,
+    readonly owner: KeeperIdentity,
     private readonly order: RunOrder,
     readonly reporter: Reporter,
     readonly signal: AbortSignal,
@@ -50,7 +50,13 @@ export class CommandRunner {
   }
 
   /** `marks` tell how it failed, for comparing with another run. */
-  async run({ command, purpose, cwd, limitMs, commit = '' }: Command): Promise<{ run: CommandRun; marks: string[] }> {
+  async run({
+    command,
+    purpose,
+    cwd,
+    limitMs,
+    commit = '',
+  }: ShellCommand): Promise<{ run: CommandRun; marks: string[] }> {
     const { owner, order, reporter, signal } = this;
     signal.throwIfAborted();
     const id = `squad-${order.run}-${++this.count}`;

@@ -4,9 +4,9 @@ import { constants } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { within } from '../../adapters/process/within.ts';
 import { hideSecrets, OutputTail } from '../../adapters/secrets/hide.ts';
-import type { CommandRun } from '../../engine/worktrees/chore.ts';
-import { WorkClock } from '../keeper/work-clock.ts';
+import type { CommandRun } from '../../engine/model/worktree-command.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
+import { WorkClock } from '../processes/work-clock.ts';
 
 /** The end of the output, where test runners put their summary. */
 const OUTPUT_CHARS = 8000;

@@ -15,7 +15,7 @@ export const SQUAD_IDENTITY = Object.fromEntries(
 export const SNAPSHOT_SUBJECT = 'Uncommitted work, as Squad found it';
 
 /** A change with its message: a commit, or one that is yet to be made. */
-export interface Step {
+export interface CommitStep {
   from: string;
   to: string;
   message: string;
@@ -51,7 +51,7 @@ export async function signsCommits(git: Git): Promise<boolean> {
 }
 
 /** The commits after `base` up to `head`, the oldest first. A merge counts as the change to its first parent. */
-export async function stepsBetween(git: Git, base: string, head: string): Promise<Step[]> {
+export async function stepsBetween(git: Git, base: string, head: string): Promise<CommitStep[]> {
   const format = '--format=%H%n%P%n%an%n%ae%n%ad%n%B';
   const commits = await git.list([
     'log',
@@ -84,7 +84,7 @@ export type Replayed =
       /** Where the line had got to after each step, by the step's `to`. */
       reached: Map<string, string>;
     }
-  | { stuck: Step; conflicts: string[] };
+  | { stuck: CommitStep; conflicts: string[] };
 
 /**
  * With `repeatable` the commits carry the steps' own times, so that the same steps give the same commits. Without
@@ -92,7 +92,7 @@ export type Replayed =
  */
 export async function replay(
   git: Git,
-  steps: Step[],
+  steps: CommitStep[],
   onto: string,
   { sign = false, repeatable = false, keepsMerges = false } = {},
 ): Promise<Replayed> {
@@ -119,6 +119,6 @@ export async function replay(
   return { head, made, reached };
 }
 
-export function subjectOf({ message }: Step): string {
+export function subjectOf({ message }: CommitStep): string {
   return message.trim().split('\n')[0] ?? '';
 }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { locate } from '../../adapters/process/locate.ts';
 import { OutputTail } from '../../adapters/secrets/hide.ts';
-import { SquadError } from '../../engine/errors.ts';
+import { SquadError } from '../../engine/base/errors.ts';
 
 type Variables = Record<string, string>;
 

@@ -7,21 +7,21 @@ import { inScratchFolder, withOwnIndex } from './scratch.ts';
 
 export const MODES = { absent: '000000', executable: '100755', link: '120000', submodule: '160000' };
 
-export interface Entry {
+export interface TreeEntry {
   mode: string;
   id: string;
 }
 
 export interface Change {
   path: RawPath;
-  before: Entry;
-  after: Entry;
+  before: TreeEntry;
+  after: TreeEntry;
 }
 
-export const isPresent = ({ mode }: Entry) => mode !== MODES.absent;
+export const isPresent = ({ mode }: TreeEntry) => mode !== MODES.absent;
 export const isSubmodule = ({ before, after }: Change) => [before.mode, after.mode].includes(MODES.submodule);
-const isFile = ({ mode }: Entry) => mode.startsWith('100');
-const isSame = (one: Entry, other: Entry) => one.mode === other.mode && one.id === other.id;
+const isFile = ({ mode }: TreeEntry) => mode.startsWith('100');
+const isSame = (one: TreeEntry, other: TreeEntry) => one.mode === other.mode && one.id === other.id;
 
 /** Without rename detection, so that a move shows both of its ends. */
 export async function changesOf(git: Git, from: string, to: string): Promise<Change[]> {
@@ -76,7 +76,7 @@ export async function holds(git: Git, tree: string, base: string, work: string):
 async function compare(git: Git, base: string, ours: string, theirs: string) {
   const [wanted, own] = await Promise.all([changesOf(git, base, theirs), changesOf(git, base, ours)]);
   const ourSide = new Map(own.map(({ path, after }) => [path, after]));
-  const [taken, held, conflicts] = [new Map<RawPath, Entry>(), new Set<RawPath>(), new Set<RawPath>()];
+  const [taken, held, conflicts] = [new Map<RawPath, TreeEntry>(), new Set<RawPath>(), new Set<RawPath>()];
   for (const { path, before, after } of wanted) {
     const our = ourSide.get(path);
     const merged = !our || isSame(our, after) ? after : await mergeFile(git, before, our, after);
@@ -91,7 +91,7 @@ async function compare(git: Git, base: string, ours: string, theirs: string) {
   return { taken, held, conflicts: [...conflicts] };
 }
 
-function withEntries(git: Git, tree: string, entries: Map<RawPath, Entry>): Promise<string> {
+function withEntries(git: Git, tree: string, entries: Map<RawPath, TreeEntry>): Promise<string> {
   if (entries.size === 0) return git.treeOf(tree);
   return withOwnIndex(git, async (index) => {
     await index.must(['read-tree', tree]);
@@ -104,13 +104,18 @@ function withEntries(git: Git, tree: string, entries: Map<RawPath, Entry>): Prom
 }
 
 /** Paths that one side makes a file, and the other a folder. */
-function filesAgainstFolders(changed: Map<RawPath, Entry>): RawPath[] {
+function filesAgainstFolders(changed: Map<RawPath, TreeEntry>): RawPath[] {
   const files = new Set([...changed].filter(([, entry]) => isPresent(entry)).map(([path]) => path));
   return [...files].flatMap((path) => foldersAbove(path).filter((folder) => files.has(folder)));
 }
 
 /** Undefined where the two cannot be joined: the same lines, a binary file, a link, or a change against a deletion. */
-async function mergeFile(git: Git, base: Entry, ours: Entry, theirs: Entry): Promise<Entry | undefined> {
+async function mergeFile(
+  git: Git,
+  base: TreeEntry,
+  ours: TreeEntry,
+  theirs: TreeEntry,
+): Promise<TreeEntry | undefined> {
   if (![base, ours, theirs].every(isFile)) return undefined;
   const mode = ours.mode === base.mode ? theirs.mode : ours.mode;
   if (ours.id === base.id) return { mode, id: theirs.id };

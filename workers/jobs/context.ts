@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
 import type { Config } from '../../engine/config/schema.ts';
-import type { Engine } from '../../engine/engine.ts';
+import type { Engine } from '../../engine/core/engine.ts';
 import type { SlotLine } from './slot-line.ts';
 
 /** What a worker's processors share. */

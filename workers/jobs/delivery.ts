@@ -1,16 +1,16 @@
 /** The BullMQ side of a processor: what Bull Board shows, and where the delivery goes when the processor is done. */
 import { type Job as BullJob, DelayedError, UnrecoverableError, WaitingChildrenError, WaitingError } from 'bullmq';
-import { preview } from '../../adapters/text.ts';
-import type { JournalEntry } from '../../engine/attempts/run.ts';
-import type { Engine } from '../../engine/engine.ts';
-import type { Job } from '../../engine/jobs/job.ts';
-import { choiceQueueName, reschedule, UNTIL_PROMOTED_MS } from '../../engine/queues/schedule.ts';
+import { preview } from '../../adapters/text/text.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import type { Job } from '../../engine/model/job.ts';
+import type { JournalEntry } from '../../engine/model/run.ts';
 import { keys } from '../../engine/store/keys.ts';
+import { choiceQueueName, reschedule, UNTIL_PROMOTED_MS } from '../../engine/store/schedule.ts';
 
 const BOARD_LOG_BATCHES = 500;
 const BOARD_LOG_CHARS = 2000;
 
-export class Delivery {
+export class QueueDelivery {
   constructor(
     private readonly engine: Engine,
     private readonly bull: BullJob,

@@ -1,5 +1,5 @@
-import type { SquadEvent } from '../../engine/events/events.ts';
-import { Wakeup } from '../../engine/events/wakeup.ts';
+import { Wakeup } from '../../engine/base/wakeup.ts';
+import type { SquadEvent } from '../../engine/model/events.ts';
 
 /** Wakes a processor when someone else has changed its job. */
 export class JobWatch {

@@ -2,26 +2,26 @@
 
 import { randomUUID } from 'node:crypto';
 import type { Job as BullJob } from 'bullmq';
-import { recordEntries } from '../../engine/attempts/record.ts';
-import { isDue, type Taken, takeJob } from '../../engine/attempts/start.ts';
-import { countWorkerError, giveUp } from '../../engine/attempts/worker-error.ts';
-import { auditTurn } from '../../engine/context/guard.ts';
-import { checkNotFull } from '../../engine/disk.ts';
-import { isDiskFull, messageOf } from '../../engine/errors.ts';
-import { type Attempt, isFinal, type Job } from '../../engine/jobs/job.ts';
-import { laneOf } from '../../engine/jobs/slots.ts';
-import { explainStoreError } from '../../engine/operation.ts';
+import { explainStoreError } from '../../engine/api/operation.ts';
+import { checkNotFull } from '../../engine/base/disk.ts';
+import { isDiskFull, messageOf } from '../../engine/base/errors.ts';
+import { forgetEnvironment, readEnvironment } from '../../engine/config/environments/files.ts';
+import { laneOf } from '../../engine/core/slots.ts';
+import { countWorkerError, giveUp } from '../../engine/core/worker-error.ts';
+import { type Attempt, isFinal, type Job } from '../../engine/model/job.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { NoRoom } from '../../engine/store/store.ts';
-import { forgetEnvironment, readEnvironment } from '../../engine/subagents/environment.ts';
+import { recordEntries } from '../../engine/turns/attempts/record.ts';
+import { isDue, type Taken, takeJob } from '../../engine/turns/attempts/start.ts';
+import { auditTurn } from '../../engine/turns/subagents/context-guard.ts';
 import { killKeeper, stopKeeper, tellKeeper } from '../keeper/keepers.ts';
 import { treeMarker } from '../keeper/protocol.ts';
 import { endTree } from '../processes/tree.ts';
 import { Checkout } from '../worktrees/checkout.ts';
-import { Attachment } from './attachment.ts';
 import type { WorkerContext } from './context.ts';
-import { Delivery } from './delivery.ts';
+import { QueueDelivery } from './delivery.ts';
 import { JobWatch } from './job-watch.ts';
+import { KeeperRelay } from './relay.ts';
 import { keepSpare } from './spares.ts';
 import { trimWarm } from './warm.ts';
 
@@ -29,7 +29,7 @@ const AFTER_ERROR_MS = 2000;
 
 export async function processJob(context: WorkerContext, bull: BullJob, token: string): Promise<object> {
   const { engine, log, stopping } = context;
-  const delivery = new Delivery(engine, bull, token);
+  const delivery = new QueueDelivery(engine, bull, token);
   const watch = new JobWatch(bull.id ?? '');
   const unsubscribe = await engine.feed.subscribe(watch.onEvent);
   stopping.addEventListener('abort', watch.wakeup.ring);
@@ -67,15 +67,15 @@ async function afterError({ engine }: WorkerContext, jobId: string, error: unkno
   return giveUp(engine, jobId);
 }
 
-async function work(context: WorkerContext, watch: JobWatch, delivery: Delivery): Promise<Job | undefined> {
+async function work(context: WorkerContext, watch: JobWatch, delivery: QueueDelivery): Promise<Job | undefined> {
   const owner = randomUUID();
   const { job, beginning } = (await takeWithSlot(context, watch, owner, delivery)) ?? {};
   if (job?.state !== 'running' || job.attempt?.owner !== owner) return job;
   if (job.kind === 'close') return close(context, job, job.attempt);
-  const attachment = new Attachment(context, watch, job, job.attempt, beginning, (recorded, entries) =>
+  const relay = new KeeperRelay(context, watch, job, job.attempt, beginning, (recorded, entries) =>
     delivery.show(recorded, entries),
   );
-  const after = await attachment.follow();
+  const after = await relay.follow();
   // Not awaited, so that it shares its round trip with what follows.
   if (after.kind === 'turn' && isFinal(after.state)) auditTurn(context.engine, after).catch(() => {});
   if (job.attempt.run === 1 && after.state === 'completed') {
@@ -89,7 +89,7 @@ async function takeWithSlot(
   { engine, line, config, stopping }: WorkerContext,
   { jobId, wakeup }: JobWatch,
   owner: string,
-  delivery: Delivery,
+  delivery: QueueDelivery,
 ): Promise<Taken | undefined> {
   try {
     for (let isNew = true; ; isNew = false) {

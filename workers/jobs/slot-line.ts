@@ -1,4 +1,4 @@
-import type { Wakeup } from '../../engine/events/wakeup.ts';
+import type { Wakeup } from '../../engine/base/wakeup.ts';
 
 /**
  * This worker's jobs that wait for a slot, in order of arrival, with a lane for each kind of slot. Only the first of

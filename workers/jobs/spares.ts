@@ -1,13 +1,13 @@
 /** Starts a spare once a new subagent has shown that its setup works, and clears away those that nobody took. */
 
-import { launchOrder } from '../../engine/attempts/orders.ts';
-import type { Home } from '../../engine/home.ts';
-import { newId } from '../../engine/ids.ts';
-import type { Job } from '../../engine/jobs/job.ts';
+import type { Home } from '../../engine/base/home.ts';
+import { newId } from '../../engine/base/ids.ts';
+import { readKept, saveEnvironment } from '../../engine/config/environments/files.ts';
+import { listAsWarm, unlistAsWarm } from '../../engine/core/warm.ts';
+import type { Job } from '../../engine/model/job.ts';
 import { keys } from '../../engine/store/keys.ts';
-import { readKept, saveEnvironment } from '../../engine/subagents/environment.ts';
-import { claimSpare, likenessOf, listSpares, offerSpare } from '../../engine/subagents/spares.ts';
-import { listAsWarm, unlistAsWarm } from '../../engine/subagents/warm.ts';
+import { launchOrder } from '../../engine/turns/attempts/orders.ts';
+import { claimSpare, listSpares, offerSpare, spareKeyOf } from '../../engine/turns/subagents/spares.ts';
 import { removeKeeperFiles, stopKeeper } from '../keeper/keepers.ts';
 import { KeeperLink } from '../keeper/link.ts';
 import type { WorkerContext } from './context.ts';
@@ -24,16 +24,16 @@ export async function keepSpare({ engine, config, stopping }: WorkerContext, job
   if (room < 1) return;
   const subagent = await store.require(keys.subagent(job.subagent_id));
   const env = readKept(home, subagent.id);
-  const likeness = env && likenessOf(subagent, env, await store.text(subagent.id));
+  const spareKey = env && spareKeyOf(subagent, env, await store.text(subagent.id));
   const others = listSpares(home);
   if (
-    !likeness ||
-    starting.has(likeness) ||
+    !spareKey ||
+    starting.has(spareKey) ||
     starting.size >= room ||
-    others.some((spare) => spare.likeness === likeness)
+    others.some((spare) => spare.spareKey === spareKey)
   )
     return;
-  starting.add(likeness);
+  starting.add(spareKey);
   try {
     for (const spare of others.slice(0, Math.max(0, others.length + starting.size - room))) {
       if (!claimSpare(home, spare)) continue;
@@ -51,10 +51,10 @@ export async function keepSpare({ engine, config, stopping }: WorkerContext, job
     link?.send({ type: 'open', order, idleMs: idle });
     link?.close();
     await listAsWarm(engine, id);
-    offerSpare(home, { likeness, id });
+    offerSpare(home, { spareKey, id });
     await trimWarm(engine, warm);
   } finally {
-    starting.delete(likeness);
+    starting.delete(spareKey);
   }
 }
 

@@ -1,5 +1,5 @@
-import type { Engine } from '../../engine/engine.ts';
-import { takeSurplusWarm } from '../../engine/subagents/warm.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import { takeSurplusWarm } from '../../engine/core/warm.ts';
 import { tellKeeper } from '../keeper/keepers.ts';
 
 /** Sends the longest idle keepers away, spares among them, until `limit` are left. */

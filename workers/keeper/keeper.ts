@@ -1,13 +1,13 @@
 import type { Socket } from 'node:net';
-import type { Listener } from '../../adapters/adapter.ts';
+import type { Listener } from '../../adapters/common/adapter.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
-import type { RunOrder } from '../../engine/attempts/run.ts';
-import type { Home } from '../../engine/home.ts';
-import type { Owner } from '../commands/runner.ts';
+import type { Home } from '../../engine/base/home.ts';
+import type { RunOrder } from '../../engine/model/run.ts';
+import type { KeeperIdentity } from '../commands/runner.ts';
 import { Journals } from './journal.ts';
 import { KeptCli } from './kept-cli.ts';
 import { LateReports } from './late-reports.ts';
-import { currentBuild, type Greeting, type KeeperCommand, PROTOCOL } from './protocol.ts';
+import { currentBuild, type KeeperCommand, type KeeperGreeting, PROTOCOL } from './protocol.ts';
 import { Run, type StopReason } from './run.ts';
 
 /** How long a keeper that holds nothing waits for the worker that started it. */
@@ -23,7 +23,7 @@ export class Keeper {
   private readonly cli: KeptCli;
   private readonly workers = new Set<Socket>();
   private readonly late = new LateReports();
-  private readonly owner: Owner;
+  private readonly owner: KeeperIdentity;
   private run?: Run;
   /** Commands are obeyed one at a time, and none before the last keeper's processes are gone. */
   private obeying: Promise<void>;
@@ -46,7 +46,7 @@ export class Keeper {
       build: currentBuild(),
       pid: process.pid,
       subagent_id: subagentId,
-    } satisfies Greeting);
+    } satisfies KeeperGreeting);
     this.journals = new Journals(home, subagentId);
     // Apart, so that a CLI that dies while idle takes no running check with it.
     this.owner = { home, subagentId, marker: `${marker}worktree.` };

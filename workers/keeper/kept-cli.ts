@@ -1,19 +1,19 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Cli, Conversation, Launch, Listener, Place } from '../../adapters/adapter.ts';
 import { findCli } from '../../adapters/catalog.ts';
-import { isUnknownFlag } from '../../adapters/classify.ts';
-import { CliFailure, failureOf } from '../../adapters/failure.ts';
+import type { Cli, Conversation, Launch, Listener, Place } from '../../adapters/common/adapter.ts';
+import { isUnknownFlag } from '../../adapters/common/classify.ts';
+import { CliFailure, failureOf } from '../../adapters/common/failure.ts';
 import { versionOf } from '../../adapters/process/cli-process.ts';
 import { within } from '../../adapters/process/within.ts';
-import type { RunOrder } from '../../engine/attempts/run.ts';
+import type { Home } from '../../engine/base/home.ts';
 import { distrustOf } from '../../engine/config/cli-settings.ts';
-import type { Home } from '../../engine/home.ts';
-import { fingerprintOf } from '../../engine/subagents/differences.ts';
-import { readCliEnvironment, readKept, variablesFor } from '../../engine/subagents/environment.ts';
+import { fingerprintOf } from '../../engine/config/environments/differences.ts';
+import { readCliEnvironment, readKept, variablesFor } from '../../engine/config/environments/files.ts';
+import type { RunOrder } from '../../engine/model/run.ts';
+import { pointedAtWorktree } from '../commands/worktree-environment.ts';
 import { endTree, findTree, TREE_VARIABLE } from '../processes/tree.ts';
 import { Sandbox, withoutSandboxNotice } from '../sandbox/sandbox.ts';
-import { pointedAtWorktree } from '../worktrees/environment.ts';
 
 /** A CLI that takes longer than this to obey an interrupt is killed. */
 const INTERRUPT_GRACE_MS = 1500;

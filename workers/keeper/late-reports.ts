@@ -1,5 +1,5 @@
-import type { CliEvent } from '../../adapters/adapter.ts';
-import { addUsage } from '../../engine/jobs/usage.ts';
+import type { CliEvent } from '../../adapters/common/adapter.ts';
+import { addUsage } from '../../engine/model/usage.ts';
 
 const MAX_EVENTS = 1000;
 

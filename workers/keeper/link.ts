@@ -2,15 +2,15 @@ import { spawn } from 'node:child_process';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
+import { programPath } from '../../adapters/common/programs.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
 import { within } from '../../adapters/process/within.ts';
-import { programPath } from '../../adapters/programs.ts';
-import type { Home } from '../../engine/home.ts';
+import type { Home } from '../../engine/base/home.ts';
 import { connectToOwner } from '../processes/claim.ts';
+import { checkInstalled } from '../processes/install.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
 import { signal, TREE_VARIABLE } from '../processes/tree.ts';
-import { checkInstalled } from '../stack/install.ts';
-import { type Greeting, type KeeperCommand, keeperDirectory, keeperMarker } from './protocol.ts';
+import { type KeeperCommand, type KeeperGreeting, keeperDirectory, keeperMarker } from './protocol.ts';
 
 /** Enough to interrupt, close and kill a CLI that ignores each in turn. */
 const LEAVE_MS = 8000;
@@ -21,12 +21,12 @@ const SMALL_HEAP = ['--max-semi-space-size=1', '--v8-pool-size=1'];
 export class KeeperLink {
   readonly closed: Promise<true>;
   /** Undefined if the keeper went away first. One that is frozen keeps this waiting. */
-  readonly greeting: Promise<Greeting | undefined>;
+  readonly greeting: Promise<KeeperGreeting | undefined>;
 
   private constructor(private readonly socket: Socket) {
     this.closed = new Promise((resolve) => socket.once('close', () => resolve(true)));
     this.greeting = Promise.race([
-      new Promise<Greeting>((resolve) => readJsonLines(socket, resolve)),
+      new Promise<KeeperGreeting>((resolve) => readJsonLines(socket, resolve)),
       this.closed.then(() => undefined),
     ]);
   }

@@ -1,15 +1,15 @@
 /** How workers and keepers find and talk to each other: JSON lines one way, a greeting and then nudges the other. */
 import { statSync } from 'node:fs';
-import type { Answer, Image } from '../../adapters/adapter.ts';
-import { programPath } from '../../adapters/programs.ts';
-import type { RunOrder } from '../../engine/attempts/run.ts';
-import { digest, type Home } from '../../engine/home.ts';
+import type { Answer, Image } from '../../adapters/common/adapter.ts';
+import { programPath } from '../../adapters/common/programs.ts';
+import { digest, type Home } from '../../engine/base/home.ts';
+import type { RunOrder } from '../../engine/model/run.ts';
 
 /** Raise this when a keeper of the previous release would misread a command. */
 export const PROTOCOL = 2;
 
 /** Its fields never change, so that any worker can tell any keeper's age and ask it to go with SIGTERM. */
-export interface Greeting {
+export interface KeeperGreeting {
   protocol: number;
   build: string;
   pid: number;

@@ -1,17 +1,25 @@
 import { randomUUID } from 'node:crypto';
-import type { Answer, CliEvent, Conversation, Image, Listener, Prompt, Question } from '../../adapters/adapter.ts';
 import { findCli } from '../../adapters/catalog.ts';
-import { CliFailure, failureOf } from '../../adapters/failure.ts';
+import type {
+  Answer,
+  CliEvent,
+  Conversation,
+  Image,
+  Listener,
+  Prompt,
+  Question,
+} from '../../adapters/common/adapter.ts';
+import { CliFailure, failureOf } from '../../adapters/common/failure.ts';
 import { within } from '../../adapters/process/within.ts';
-import { ReplyBuffer } from '../../adapters/text.ts';
-import type { RunEvent, RunOrder, RunOutcome } from '../../engine/attempts/run.ts';
-import { messageOf } from '../../engine/errors.ts';
-import { CommandRunner, type Owner } from '../commands/runner.ts';
-import { Chores } from './chores.ts';
+import { ReplyBuffer } from '../../adapters/text/text.ts';
+import { messageOf } from '../../engine/base/errors.ts';
+import type { RunEvent, RunOrder, RunOutcome } from '../../engine/model/run.ts';
+import { CommandRunner, type KeeperIdentity } from '../commands/runner.ts';
+import { WorkClock } from '../processes/work-clock.ts';
 import type { JournalWriter } from './journal.ts';
 import type { KeptCli, Opened } from './kept-cli.ts';
 import { fitToKeep } from './secrets.ts';
-import { WorkClock } from './work-clock.ts';
+import { WorktreeCommands } from './worktree-commands.ts';
 
 export type StopReason = 'timeout' | 'stalled' | 'cancelled' | 'suspended';
 
@@ -45,7 +53,7 @@ export class Run implements Listener {
   private readonly steering: Promise<void>[] = [];
   /** Keeps the steers in order while one of them waits to learn whether the CLI takes its images. */
   private lastSteer = Promise.resolve();
-  private readonly chores: Chores;
+  private readonly worktreeCommands: WorktreeCommands;
   private beforeTurn?: Promise<RunOutcome | undefined>;
   private checking?: Promise<RunOutcome>;
   private lastAsk = 0;
@@ -59,7 +67,7 @@ export class Run implements Listener {
     readonly order: RunOrder,
     private readonly journal: JournalWriter,
     private readonly cli: KeptCli,
-    owner: Owner,
+    owner: KeeperIdentity,
     private readonly observer: { wrote(): void; changed(): void },
   ) {
     this.clock = new WorkClock(order.timeoutMs, () => this.stop('timeout'));
@@ -68,7 +76,11 @@ export class Run implements Listener {
     });
     const emit = (event: RunEvent) => (event.type === 'activity' ? this.event(event) : this.write(event));
     const reporter = { emit, ask: (questions: Question[]) => this.ask(questions) };
-    this.chores = new Chores(new CommandRunner(owner, order, reporter, this.stopping.signal), order, () => cli.end());
+    this.worktreeCommands = new WorktreeCommands(
+      new CommandRunner(owner, order, reporter, this.stopping.signal),
+      order,
+      () => cli.end(),
+    );
     journal.onCaughtUp = observer.wrote;
     this.ended = this.execute();
   }
@@ -148,22 +160,22 @@ export class Run implements Listener {
     let outcome = await Promise.race([stopped, worked]);
     this.silence?.stop();
     this.silence = undefined;
-    const checks = outcome.end === 'completed' && this.chores.checksDue(outcome);
+    const checks = outcome.end === 'completed' && this.worktreeCommands.checksDue(outcome);
     if (!checks) this.clock.stop();
     if (outcome.end === 'completed') await this.awaitSize();
     if (outcome.end === 'completed' && checks) {
-      this.checking = this.chores.checkTurn(outcome, checks);
+      this.checking = this.worktreeCommands.checkTurn(outcome, checks);
       outcome = await Promise.race([stopped, this.checking]);
       this.clock.stop();
     }
     // After a failure too: the next attempt may be hours away, and must see a new login.
     if (!['completed', 'done', 'found'].includes(outcome.end)) await this.cli.end({ interrupt: signal.aborted });
-    if (signal.aborted) await this.chores.stop();
+    if (signal.aborted) await this.worktreeCommands.stop();
     await this.checking;
     // A merge that went through just as it was stopped has happened, and must be told so.
     const chore = await this.beforeTurn;
     if (chore?.end === 'found') outcome = chore;
-    else if (!chore && !this.checking && outcome.end !== 'suspended') await this.chores.saveTurn();
+    else if (!chore && !this.checking && outcome.end !== 'suspended') await this.worktreeCommands.saveTurn();
     await within(STEER_VERDICT_MS, Promise.all(this.steering));
     this.write({ type: 'ended', outcome });
     this.over = true;
@@ -194,7 +206,7 @@ export class Run implements Listener {
   }
 
   private async work(signal: AbortSignal): Promise<RunOutcome> {
-    this.beforeTurn = this.chores.beforeTurn();
+    this.beforeTurn = this.worktreeCommands.beforeTurn();
     const outcome = await this.beforeTurn;
     if (outcome) return outcome;
     const ordered = this.order.prompt;

@@ -1,8 +1,8 @@
 /** Adapters report what a CLI printed in full. Here its secrets are hidden, and only then is it cut to size. */
-import type { Question } from '../../adapters/adapter.ts';
+import type { Question } from '../../adapters/common/adapter.ts';
 import { hideSecrets, previewWithoutSecrets } from '../../adapters/secrets/hide.ts';
-import { oneLine } from '../../adapters/text.ts';
-import type { RunEvent, RunOutcome } from '../../engine/attempts/run.ts';
+import { oneLine } from '../../adapters/text/text.ts';
+import type { RunEvent, RunOutcome } from '../../engine/model/run.ts';
 
 type Variables = Record<string, string>;
 

@@ -7,7 +7,7 @@ import { randomBytes } from 'node:crypto';
 import { chmodSync, linkSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { SANDBOX_HINT, SquadError } from '../../engine/errors.ts';
+import { SANDBOX_HINT, SquadError } from '../../engine/base/errors.ts';
 
 export interface Claim {
   server: Server;
@@ -88,4 +88,9 @@ function link(from: string, to: string): boolean {
     if ((error as NodeJS.ErrnoException).code === 'EEXIST') return false;
     throw error;
   }
+}
+
+export function closed(socket: Socket): Promise<void> {
+  if (socket.closed) return Promise.resolve();
+  return new Promise((resolve) => socket.resume().once('close', () => resolve()));
 }

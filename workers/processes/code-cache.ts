@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } 
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { Script } from 'node:vm';
-import { Home } from '../../engine/home.ts';
+import { Home } from '../../engine/base/home.ts';
 
 const STAMP_BYTES = 128;
 

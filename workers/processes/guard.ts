@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { programPath } from '../../adapters/programs.ts';
+import { programPath } from '../../adapters/common/programs.ts';
 
 /**
  * Has a tree ended the moment this process dies, even by SIGKILL. The guard is a shell that holds a pipe from here,

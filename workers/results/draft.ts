@@ -3,16 +3,16 @@ import { join } from 'node:path';
 import { capture } from '../../adapters/process/cli-process.ts';
 import { parseJsonLine } from '../../adapters/process/lines.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { listed } from '../../adapters/text.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { writePrivateFile } from '../../engine/home.ts';
-import { taskOfCommit } from '../../engine/worktrees/messages.ts';
-import type { DraftRequest, GitPorts } from '../../engine/worktrees/ports.ts';
-import { replay, type Step, signsCommits, stepsBetween } from '../git/commits.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { writePrivateFile } from '../../engine/base/home.ts';
+import { taskOfCommit } from '../../engine/model/commit-messages.ts';
+import type { DraftRequest, GitPorts } from '../../engine/model/git-ports.ts';
+import { type CommitStep, replay, signsCommits, stepsBetween } from '../git/commits.ts';
 import { Git, nameOf } from '../git/git.ts';
 import { inScratchFolder } from '../git/scratch.ts';
-import { worded } from '../git/shipment.ts';
 import { changesOf, isPresent } from '../git/trees.ts';
+import { worded } from '../git/work-range.ts';
 import { type Destination, destinationOf } from './remotes.ts';
 
 const GH_MS = 60_000;
@@ -75,7 +75,7 @@ export const openDraft: GitPorts['openDraft'] = async ({ repository, env }, requ
 
 /** The result's commits again, on a commit that the remote has. So nothing uncommitted or unpushed goes with them. */
 async function onWhatIsPublished(git: Git, { origin, base, head, subjects }: DraftRequest, { into }: Destination) {
-  const steps: Step[] = [];
+  const steps: CommitStep[] = [];
   for (const step of worded(await stepsBetween(git, base, head), subjects)) {
     // A merge of the user's own branch into the result is none of the plan's work.
     if (!step.merged || !(await git.isAncestor(step.merged, 'HEAD'))) steps.push(step);
@@ -98,7 +98,7 @@ async function onWhatIsPublished(git: Git, { origin, base, head, subjects }: Dra
 }
 
 /** The files that only the user has and that the steps move or copy, which no merge takes for a conflict. */
-async function unpublishedAmong(git: Git, steps: Step[], published: string, base: string): Promise<string[]> {
+async function unpublishedAmong(git: Git, steps: CommitStep[], published: string, base: string): Promise<string[]> {
   const own = (await changesOf(git, published, base)).filter(({ after }) => isPresent(after));
   if (own.length === 0) return [];
   const work = [];

@@ -1,5 +1,5 @@
 /** Where a draft goes: the remote that the user pushes to, and the branch that it asks to be merged into. */
-import { SquadError } from '../../engine/errors.ts';
+import { SquadError } from '../../engine/base/errors.ts';
 import type { Git } from '../git/git.ts';
 
 export interface Destination {

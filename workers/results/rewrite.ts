@@ -1,11 +1,11 @@
 /** Makes a plan's result again: without some of its tasks, or on a newer commit of the user's. */
-import { SquadError } from '../../engine/errors.ts';
-import { taskOfCommit } from '../../engine/worktrees/messages.ts';
-import type { ResultBranch, ResultChange, Rewritten } from '../../engine/worktrees/ports.ts';
-import { commitTree, replay, SNAPSHOT_SUBJECT, type Step, stepsBetween, subjectOf } from '../git/commits.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { taskOfCommit } from '../../engine/model/commit-messages.ts';
+import type { ResultBranch, ResultChange, Rewritten } from '../../engine/model/git-ports.ts';
+import { type CommitStep, commitTree, replay, SNAPSHOT_SUBJECT, stepsBetween, subjectOf } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
-import { heldBy, stepsAfter, stillKnown } from '../git/shipment.ts';
 import { mergeTrees, mergeWhatFits } from '../git/trees.ts';
+import { heldBy, stepsAfter, stillKnown } from '../git/work-range.ts';
 import { checkNotCheckedOut, tipOf } from './branch.ts';
 
 /** The tip, if what follows the plan's base there is the plan's work. */
@@ -50,7 +50,7 @@ export async function rewrite(git: Git, result: ResultBranch, change: ResultChan
 
 async function takeOut(git: Git, base: string, tip: string, { without, dropped, kept }: ResultChange) {
   const steps = without.length > 0 ? await stepsBetween(git, base, tip) : [];
-  const isUnwanted = ({ message }: Step) => without.includes(taskOfCommit(message) ?? '');
+  const isUnwanted = ({ message }: CommitStep) => without.includes(taskOfCommit(message) ?? '');
   const removed = [...new Set(steps.filter(isUnwanted).flatMap(({ message }) => taskOfCommit(message) ?? []))];
   const first = steps.findIndex(isUnwanted);
   const later = first < 0 ? [] : steps.slice(first + 1).filter((step) => !isUnwanted(step));
@@ -70,7 +70,7 @@ async function takeOut(git: Git, base: string, tip: string, { without, dropped, 
   return { head: made.head, removed: undone ? [...removed, undone.task] : removed };
 }
 
-function stuckAt({ stuck, conflicts }: { stuck: Step; conflicts: string[] }) {
+function stuckAt({ stuck, conflicts }: { stuck: CommitStep; conflicts: string[] }) {
   return { stuck: subjectOf(stuck), task: taskOfCommit(stuck.message), conflicts };
 }
 

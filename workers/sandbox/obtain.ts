@@ -1,7 +1,7 @@
 /** Fetches bubblewrap on a Linux machine that lacks it. macOS comes with its sandbox. */
 import { mkdirSync, statSync } from 'node:fs';
-import type { Environment, Home } from '../../engine/home.ts';
-import { BUBBLEWRAP, fetchProgram } from '../stack/fetch.ts';
+import type { Environment, Home } from '../../engine/base/home.ts';
+import { BUBBLEWRAP, fetchProgram } from '../tools/fetch.ts';
 import { sandboxDirectory, sandboxProgram } from './system.ts';
 
 /** A machine that is offline, or has no package manager that Squad can use, is not kept waiting at every start. */

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import type { PathRule } from '../../adapters/adapter.ts';
+import type { PathRule } from '../../adapters/common/adapter.ts';
 
 export const writable = (path: string): PathRule => ({ path, isWritable: true });
 export const readOnly = (path: string): PathRule => ({ path, isWritable: false });

@@ -2,10 +2,10 @@
 import { execFile } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { promisify } from 'node:util';
-import type { PathRule } from '../../adapters/adapter.ts';
+import type { PathRule } from '../../adapters/common/adapter.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { oneLine } from '../../adapters/text.ts';
-import type { Environment, Home } from '../../engine/home.ts';
+import { oneLine } from '../../adapters/text/text.ts';
+import type { Environment, Home } from '../../engine/base/home.ts';
 
 const TRIAL_MS = 20_000;
 

@@ -1,21 +1,21 @@
 /** Which Redis a home uses. It is chosen once; after that only `squad up --store` changes it. */
 import type { Redis } from 'ioredis';
+import { SANDBOX_HINT, SquadError } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
 import type { Config } from '../../engine/config/schema.ts';
-import { SANDBOX_HINT, SquadError } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
 import { connect, type RedisAddress, withoutPassword } from '../../engine/store/connection.ts';
 import { examineRedis, refuseUnfit } from '../../engine/store/durability.ts';
 import { COMPOSE_HINT, composeAddress, composeNotRunning } from './redis/compose.ts';
-import { type Caller, obtainRedis } from './redis/program.ts';
-import { readStore, type Store, type StoreMode, type StoreRecord } from './store-record.ts';
+import { obtainRedis, type Prompter } from './redis/program.ts';
+import { type ChosenStore, readStore, type StoreMode, type StoreRecord } from './store-record.ts';
 
 export type Settings = Config['redis'];
 
-export function describeStore(store: Store): string {
+export function describeStore(store: ChosenStore): string {
   return store.mode === 'url' ? `the Redis at ${withoutPassword(store.address)}` : `the ${store.mode} Redis`;
 }
 
-function isAt(store: Store, url: RedisAddress): boolean {
+function isAt(store: ChosenStore, url: RedisAddress): boolean {
   return store.mode !== 'private' && withoutPassword(store.address) === withoutPassword(url);
 }
 
@@ -30,7 +30,7 @@ export function refuseSilentSwitch(store: StoreRecord | undefined, configured: R
 }
 
 /** The store to start with, known to be usable: the recorded one, else the first that is at hand. */
-export async function currentStore(home: Home, caller: Caller, settings: Settings): Promise<StoreRecord> {
+export async function currentStore(home: Home, caller: Prompter, settings: Settings): Promise<StoreRecord> {
   const configured = settings.url;
   const recorded = readStore(home);
   if (!recorded) {
@@ -47,13 +47,13 @@ export async function currentStore(home: Home, caller: Caller, settings: Setting
 }
 
 /** The store that `squad up --store` names, known to be usable. */
-export async function namedStore(home: Home, caller: Caller, name: string, settings: Settings): Promise<StoreRecord> {
+export async function namedStore(home: Home, caller: Prompter, name: string, settings: Settings): Promise<StoreRecord> {
   const configured = settings.url;
   const store = await resolveName(home, caller, name, settings);
   return configured && !isAt(store, configured) ? { ...store, passedOver: withoutPassword(configured) } : store;
 }
 
-function resolveName(home: Home, caller: Caller, name: string, settings: Settings): Promise<Store> {
+function resolveName(home: Home, caller: Prompter, name: string, settings: Settings): Promise<ChosenStore> {
   if (name === 'private') return privateStore(home, caller);
   if (name === 'compose') return composeStore(caller, settings);
   if (name === 'url' && settings.url) return usable('url', settings.url, settings);
@@ -65,14 +65,14 @@ function resolveName(home: Home, caller: Caller, name: string, settings: Setting
   );
 }
 
-async function privateStore(home: Home, caller: Caller): Promise<Store> {
+async function privateStore(home: Home, caller: Prompter): Promise<ChosenStore> {
   const recorded = readStore(home);
   const before = recorded?.mode === 'private' ? recorded.program : undefined;
   return { mode: 'private', program: await obtainRedis(home, caller, before) };
 }
 
 /** `known` serves a caller who cannot reach Docker, such as an MCP host with a short PATH. */
-async function composeStore(caller: Caller, settings: Settings, known?: RedisAddress): Promise<Store> {
+async function composeStore(caller: Prompter, settings: Settings, known?: RedisAddress): Promise<ChosenStore> {
   const address = await composeAddress(caller.env);
   if (address) return usable('compose', address, settings);
   const store = known && (await usable('compose', known, settings).catch(() => undefined));
@@ -80,7 +80,7 @@ async function composeStore(caller: Caller, settings: Settings, known?: RedisAdd
   throw await composeNotRunning(caller.env);
 }
 
-async function usable(mode: 'compose' | 'url', address: RedisAddress, settings: Settings): Promise<Store> {
+async function usable(mode: 'compose' | 'url', address: RedisAddress, settings: Settings): Promise<ChosenStore> {
   (await connectIfFit(mode, address, settings)).disconnect();
   return { mode, address };
 }

@@ -2,10 +2,11 @@
 
 import type { Socket } from 'node:net';
 import { readJsonLines } from '../../adapters/process/lines.ts';
-import type { Problem } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
+import type { Problem } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
 import type { RedisAddress } from '../../engine/store/connection.ts';
-import type { Install } from './install.ts';
+import { closed } from '../processes/claim.ts';
+import type { Install } from '../processes/install.ts';
 import type { StoreMode } from './store-record.ts';
 
 export interface StackStatus {
@@ -41,9 +42,4 @@ export function receive(socket: Socket): Promise<Request | undefined> {
     readJsonLines<Request>(socket, resolve);
     closed(socket).then(() => resolve(undefined));
   });
-}
-
-export function closed(socket: Socket): Promise<void> {
-  if (socket.closed) return Promise.resolve();
-  return new Promise((resolve) => socket.resume().once('close', () => resolve()));
 }

@@ -4,7 +4,7 @@ import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../adapters/process/within.ts';
-import type { Home } from '../../engine/home.ts';
+import type { Home } from '../../engine/base/home.ts';
 import { connectToOwner } from '../processes/claim.ts';
 import { isAlive, signal } from '../processes/tree.ts';
 

@@ -1,9 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../adapters/process/within.ts';
-import { messageOf } from '../../engine/errors.ts';
-import type { Log } from '../log.ts';
-import { lastLine } from './run-tool.ts';
+import { messageOf } from '../../engine/base/errors.ts';
+import type { Log } from '../processes/log.ts';
+import { lastLine } from '../tools/run-tool.ts';
 
 /** A process that lived this long was not in a crash loop. */
 const STEADY_MS = 2000;

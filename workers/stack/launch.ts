@@ -1,11 +1,11 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
-import { programPath } from '../../adapters/programs.ts';
-import { SquadError } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
-import { claim, connectToOwner } from '../processes/claim.ts';
+import { programPath } from '../../adapters/common/programs.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
+import { claim, closed, connectToOwner } from '../processes/claim.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
-import { closed, LISTENING } from './control.ts';
+import { LISTENING } from './control.ts';
 
 const changeDirectory = (home: Home) => home.socketPath('change');
 

@@ -1,29 +1,29 @@
 /** Starts, finds and stops a home's stack: its supervisor, the workers and, where it has one, the private Redis. */
 
 import { existsSync } from 'node:fs';
+import { checkNotFull } from '../../engine/base/disk.ts';
+import type { Home } from '../../engine/base/home.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
-import { checkNotFull } from '../../engine/disk.ts';
-import type { Home } from '../../engine/home.ts';
 import { type RedisAddress, withoutPassword } from '../../engine/store/connection.ts';
 import { stopKeepers } from '../keeper/keepers.ts';
 import { subagentOfMarker } from '../keeper/protocol.ts';
+import { checkInstalled, type Install, reasonToReplace } from '../processes/install.ts';
 import { inheritedMarker } from '../processes/tree.ts';
 import { obtainSandbox } from '../sandbox/obtain.ts';
 import { currentStore, namedStore, refuseSilentSwitch, type Settings } from './choose-store.ts';
 import type { Request, StackStatus } from './control.ts';
 import { listForeground, stopForeground } from './foreground.ts';
-import { checkInstalled, type Install, reasonToReplace } from './install.ts';
 import { changeEnded, exclusively } from './launch.ts';
 import { unusedComposeNotice } from './redis/compose.ts';
-import type { Caller } from './redis/program.ts';
+import type { Prompter } from './redis/program.ts';
 import { addressOf, readStore, type StoreMode, type StoreRecord, writeStore } from './store-record.ts';
-import { type Answer, ask, askStatus, launch, stopProcesses } from './supervisor-link.ts';
+import { ask, askStatus, launch, type SupervisorAnswer, stopProcesses } from './supervisor-link.ts';
 import { switchStore } from './switch-store.ts';
 
 export type { StackStatus } from './control.ts';
 export { recordedAddress } from './store-record.ts';
 
-export interface StackOptions extends Caller {
+export interface StackOptions extends Prompter {
   /** Switches to `private`, `compose`, `url` (the configured one) or a URL. */
   store?: string;
   /** Overrides `limits.workers` until the stack stops. */
@@ -56,7 +56,7 @@ export async function ensureStack(home: Home, options: StackOptions): Promise<St
   const ready: Request = { ask: 'ready', workers };
   if (name === undefined) refuseSilentSwitch(readStore(home), redis.url);
 
-  const start = async (): Promise<Answer> => {
+  const start = async (): Promise<SupervisorAnswer> => {
     const named = name === undefined ? undefined : await namedStore(home, options, name, settings);
     if (named) await switchStore(home, named, notify);
     else refuseSilentSwitch(readStore(home), redis.url);
@@ -122,8 +122,8 @@ async function recordStore(home: Home, store: StoreRecord): Promise<void> {
 }
 
 /** Stays connected to the supervisor, and to each that replaces it, so that a wait outlasts an upgrade. */
-function follow(home: Home, first: Answer): Pick<Stack, 'stopped' | 'abandon' | 'release'> {
-  let current: Answer | undefined = first;
+function follow(home: Home, first: SupervisorAnswer): Pick<Stack, 'stopped' | 'abandon' | 'release'> {
+  let current: SupervisorAnswer | undefined = first;
   let state: 'following' | 'abandoned' | 'released' = 'following';
   const untilStopped = async () => {
     while (current && state === 'following') {

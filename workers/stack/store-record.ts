@@ -1,13 +1,13 @@
-import { SquadError } from '../../engine/errors.ts';
-import { type Home, readOwnJson, writePrivateFile } from '../../engine/home.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { type Home, readOwnJson, writePrivateFile } from '../../engine/base/home.ts';
 import type { RedisAddress } from '../../engine/store/connection.ts';
 import { privateAddress } from './redis/private-server.ts';
 
-export type Store = { mode: 'private'; program: string } | { mode: 'compose' | 'url'; address: RedisAddress };
-export type StoreMode = Store['mode'];
+export type ChosenStore = { mode: 'private'; program: string } | { mode: 'compose' | 'url'; address: RedisAddress };
+export type StoreMode = ChosenStore['mode'];
 
 /** `passedOver` is a configured URL, without its password, that the user chose another store in spite of. */
-export type StoreRecord = Store & { passedOver?: string };
+export type StoreRecord = ChosenStore & { passedOver?: string };
 
 export function readStore(home: Home): StoreRecord | undefined {
   return readOwnJson<StoreRecord>(home.path('store.json'));
@@ -23,7 +23,7 @@ export function recordedStore(home: Home): StoreRecord {
   return store;
 }
 
-export function addressOf(home: Home, store: Store): RedisAddress {
+export function addressOf(home: Home, store: ChosenStore): RedisAddress {
   return store.mode === 'private' ? privateAddress(home) : store.address;
 }
 

@@ -1,22 +1,15 @@
 /** A command's side of the supervisor's socket: asking, starting and stopping. */
+
 import { existsSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { readJsonLines } from '../../adapters/process/lines.ts';
 import { within } from '../../adapters/process/within.ts';
-import { SquadError } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
-import { connectToOwner } from '../processes/claim.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
+import { closed, connectToOwner } from '../processes/claim.ts';
 import { isAlive } from '../processes/tree.ts';
-import {
-  closed,
-  type Farewell,
-  type Reply,
-  type Request,
-  type StackStatus,
-  send,
-  supervisorDirectory,
-} from './control.ts';
+import { type Farewell, type Reply, type Request, type StackStatus, send, supervisorDirectory } from './control.ts';
 import { launchSupervisor } from './launch.ts';
 import { stopOrphanedRedis } from './redis/private-server.ts';
 
@@ -24,7 +17,7 @@ import { stopOrphanedRedis } from './redis/private-server.ts';
 const ANSWER_TIMEOUT_MS = 30_000;
 const LAUNCH_TRIES = 3;
 
-export interface Answer {
+export interface SupervisorAnswer {
   socket: Socket;
   status: StackStatus;
   notices: string[];
@@ -33,7 +26,7 @@ export interface Answer {
 }
 
 /** Undefined if there is no supervisor, or if it goes without answering. */
-export async function ask(home: Home, request: Request): Promise<Answer | undefined> {
+export async function ask(home: Home, request: Request): Promise<SupervisorAnswer | undefined> {
   const socket = existsSync(home.root) ? await connectToOwner(supervisorDirectory(home)) : undefined;
   if (!socket) return undefined;
   send(socket, request);
@@ -62,7 +55,7 @@ export async function askStatus(home: Home): Promise<StackStatus | undefined> {
 }
 
 /** Starts a stack on the recorded store. The caller holds the turn that `exclusively` gives. */
-export async function launch(home: Home, workers: number): Promise<Answer> {
+export async function launch(home: Home, workers: number): Promise<SupervisorAnswer> {
   try {
     for (let tries = 0; tries < LAUNCH_TRIES; tries++) {
       await launchSupervisor(home, workers);

@@ -2,12 +2,12 @@
 import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { problemOf } from '../../engine/errors.ts';
-import { Home } from '../../engine/home.ts';
-import { identityOf } from '../../engine/hosts/hosts.ts';
-import { openLog } from '../log.ts';
+import { problemOf } from '../../engine/base/errors.ts';
+import { Home } from '../../engine/base/home.ts';
+import { identityOf } from '../../engine/store/hosts.ts';
 import { claim } from '../processes/claim.ts';
 import { HOME_CHECK_MS, homeDeletion } from '../processes/home-watch.ts';
+import { openLog } from '../processes/log.ts';
 import { LISTENING, receive, send, supervisorDirectory } from './control.ts';
 import { recordedStore } from './store-record.ts';
 import { Supervisor } from './supervisor.ts';

@@ -1,16 +1,16 @@
 import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { programPath } from '../../adapters/programs.ts';
-import { SquadError } from '../../engine/errors.ts';
-import type { Home } from '../../engine/home.ts';
-import { type Log, openLog } from '../log.ts';
+import { programPath } from '../../adapters/common/programs.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import type { Home } from '../../engine/base/home.ts';
+import { OWN_INSTALL } from '../processes/install.ts';
+import { type Log, openLog } from '../processes/log.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
 import type { StackStatus } from './control.ts';
 import { onFrozen } from './heartbeat.ts';
-import { OWN_INSTALL } from './install.ts';
 import { KeptProcess } from './kept-process.ts';
 import { answersPing, REDIS_GRACE_MS, spawnRedis } from './redis/private-server.ts';
-import { addressOf, type Store } from './store-record.ts';
+import { addressOf, type ChosenStore } from './store-record.ts';
 
 const WORKER_GRACE_MS = 5000;
 const PING_EVERY_MS = 10;
@@ -25,7 +25,7 @@ export class Supervisor {
 
   constructor(
     private readonly home: Home,
-    private readonly store: Store,
+    private readonly store: ChosenStore,
     private readonly log: Log,
     private readonly isHomeDeleted: () => boolean,
   ) {

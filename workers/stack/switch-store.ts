@@ -1,10 +1,10 @@
 /** `squad up --store`: leaves one store for another, and says what stays behind. */
 import { within } from '../../adapters/process/within.ts';
-import { SYSTEM_CLOCK } from '../../engine/clock.ts';
-import type { Home } from '../../engine/home.ts';
-import { registerHost } from '../../engine/hosts/hosts.ts';
-import { openJobsOf } from '../../engine/hosts/load.ts';
+import { openJobsOf } from '../../engine/api/host-load.ts';
+import { SYSTEM_CLOCK } from '../../engine/base/clock.ts';
+import type { Home } from '../../engine/base/home.ts';
 import { connect } from '../../engine/store/connection.ts';
+import { registerHost } from '../../engine/store/hosts.ts';
 import { Store } from '../../engine/store/store.ts';
 import { stopKeepers } from '../keeper/keepers.ts';
 import { describeStore } from './choose-store.ts';

@@ -1,13 +1,13 @@
 /** Gathers the evidence on the work in a worktree. It takes the subagent's word for nothing. */
 import { join } from 'node:path';
-import { digest, readOwnJson, writePrivateFile } from '../../engine/home.ts';
-import type { Chore, CommandRun, Findings } from '../../engine/worktrees/chore.ts';
+import { digest, readOwnJson, writePrivateFile } from '../../engine/base/home.ts';
+import type { CommandRun, Findings, WorktreeCommand } from '../../engine/model/worktree-command.ts';
 import { type Git, nameOf } from '../git/git.ts';
 import { changesOf, MODES } from '../git/trees.ts';
 import { unresolvedConflicts } from './merge.ts';
 import type { Workspace } from './workspace.ts';
 
-export async function check(workspace: Workspace, { commands, commandMs }: Chore): Promise<Findings> {
+export async function check(workspace: Workspace, { commands, commandMs }: WorktreeCommand): Promise<Findings> {
   const { checkout, worktree } = workspace;
   const { head: commit, tree, base, nested, unsaved } = await workspace.save();
   const [changed, unresolved] = await Promise.all([

@@ -1,21 +1,21 @@
 /** A worktree's directory and ref. Every step may be killed and run again. Only its subagent's keeper changes it. */
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readOwnJson, writePrivateFile } from '../../engine/home.ts';
-import type { WorktreeSite } from '../../engine/worktrees/ports.ts';
-import { leftBehind, refOf, type Unsaved, type Worktree } from '../../engine/worktrees/worktree.ts';
+import { readOwnJson, writePrivateFile } from '../../engine/base/home.ts';
+import type { WorktreePlace } from '../../engine/model/git-ports.ts';
+import { leftBehind, refOf, type Unsaved, type Worktree } from '../../engine/model/worktree.ts';
 import { commitTree } from '../git/commits.ts';
 import { Git } from '../git/git.ts';
 import { copiesOfSecrets } from '../git/private-files.ts';
 import { type WorkingTree, workingTree } from '../git/snapshot.ts';
 import { copyLocalFiles } from './local-files.ts';
 import { addWorktree, clearLocks, ownDirectory, removeWorktree } from './registration.ts';
-import { changedSubmodules, ignoredWork, partingTime, type Stock, submoduleStates } from './unsaved.ts';
+import { changedSubmodules, ignoredWork, partingTime, submoduleStates, type UnsavedBaseline } from './unsaved.ts';
 
 export const SAVED_SUBJECT = 'Work of a subagent';
 /** Past this, what was copied or made by setup is listed by its folders. */
 const LEFT_OUT_FILES = 500;
-const NO_STOCK: Stock = { at: 0, ignored: [], submodules: {} };
+const NO_STOCK: UnsavedBaseline = { at: 0, ignored: [], submodules: {} };
 
 interface State {
   /** The repository's own directory, which all its worktrees share. */
@@ -26,7 +26,7 @@ interface State {
   busyAt?: string;
   /** The commit that setup last ran on. */
   setUpOn?: string;
-  stock?: Stock;
+  stock?: UnsavedBaseline;
 }
 
 export type Files = WorkingTree & { leftOut: string[] };
@@ -37,7 +37,7 @@ export class Checkout {
   readonly ref: string;
   private readonly stateFile: string;
 
-  constructor({ worktree, home, subagentId, env }: WorktreeSite) {
+  constructor({ worktree, home, subagentId, env }: WorktreePlace) {
     this.worktree = worktree;
     // With its .git file gone, git must not go on to a repository further up.
     this.git = new Git(worktree.path, { ...env, GIT_CEILING_DIRECTORIES: dirname(worktree.path) });

@@ -1,13 +1,14 @@
 /** Merges an accepted task into its plan's result. */
-import type { Chore, Integration } from '../../engine/worktrees/chore.ts';
-import { acceptedTrailer } from '../../engine/worktrees/messages.ts';
+
+import { acceptedTrailer } from '../../engine/model/commit-messages.ts';
+import type { Integration, WorktreeCommand } from '../../engine/model/worktree-command.ts';
 import { commitTree } from '../git/commits.ts';
 import { checkNotCheckedOut, placeBranch } from '../results/branch.ts';
 import { runChecks } from './check.ts';
 import { mergeIn } from './merge.ts';
 import type { Workspace } from './workspace.ts';
 
-type Merge = Extract<Chore, { type: 'integrate' }>;
+type Merge = Extract<WorktreeCommand, { type: 'integrate' }>;
 
 /**
  * The result is merged into the task's own worktree, which is set up already, and where its subagent finds the

@@ -1,15 +1,15 @@
 /** Brings a worktree up to a newer state of what it builds on, and finds the conflicts that are left of that. */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { listed } from '../../adapters/text.ts';
-import { SquadError } from '../../engine/errors.ts';
-import { CONFLICT_MARKER, CONFLICT_NOTE, conflictNote } from '../../engine/worktrees/conflicts.ts';
-import { isDisposable } from '../../engine/worktrees/file-kinds.ts';
-import type { Snapshot, Worktree } from '../../engine/worktrees/worktree.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { SquadError } from '../../engine/base/errors.ts';
+import { CONFLICT_MARKER, CONFLICT_NOTE, conflictNote } from '../../engine/model/conflicts.ts';
+import { isDisposable } from '../../engine/model/file-kinds.ts';
+import type { Snapshot, Worktree } from '../../engine/model/worktree.ts';
 import { commitTree, SQUAD_IDENTITY } from '../git/commits.ts';
 import { type Git, nameOf, type RawPath, rawInput } from '../git/git.ts';
 import { foldersAbove, onDisk, statOf } from '../git/paths.ts';
-import { heldBy, stillKnown } from '../git/shipment.ts';
 import { changedFiles, holds, mergeWhatFits } from '../git/trees.ts';
+import { heldBy, stillKnown } from '../git/work-range.ts';
 import type { Checkout } from './checkout.ts';
 
 const MERGE_SUBJECT = 'Merge what the work builds on';

@@ -2,7 +2,7 @@
 import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { refOf, type Worktree } from '../../engine/worktrees/worktree.ts';
+import { refOf, type Worktree } from '../../engine/model/worktree.ts';
 import type { Git } from '../git/git.ts';
 
 const ADD_TRIES = 30;

@@ -2,8 +2,8 @@
 import { existsSync, lstatSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { digest } from '../../engine/home.ts';
-import { isDisposable } from '../../engine/worktrees/file-kinds.ts';
+import { digest } from '../../engine/base/home.ts';
+import { isDisposable } from '../../engine/model/file-kinds.ts';
 import { type Git, nameOf } from '../git/git.ts';
 import { changesOf, isSubmodule, MODES } from '../git/trees.ts';
 
@@ -11,7 +11,7 @@ import { changesOf, isSubmodule, MODES } from '../git/trees.ts';
 const OPENED_FOLDERS = 200;
 
 /** How the worktree stood when Squad's own commands last ended. What differs from that is the subagent's. */
-export interface Stock {
+export interface UnsavedBaseline {
   at: number;
   /** Ignored files that were the subagent's by then. */
   ignored: string[];
@@ -34,7 +34,7 @@ export async function partingTime(folder: string): Promise<number> {
 }
 
 /** Ignored and private files that were written after the stock was taken, but for dependencies and build output. */
-export async function ignoredWork(git: Git, { at, ignored }: Stock, leftOut: string[]): Promise<string[]> {
+export async function ignoredWork(git: Git, { at, ignored }: UnsavedBaseline, leftOut: string[]): Promise<string[]> {
   const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
   const found = (await git.list([...listing, '--directory'])).filter((path) => !isDisposable(path));
   const folders = found.filter((path) => path.endsWith('/')).slice(0, OPENED_FOLDERS);
@@ -76,7 +76,12 @@ async function stateOf(git: Git, folder: string, commit: string): Promise<string
 }
 
 /** Those with edits or commits inside, and those that were added, moved or removed. */
-export async function changedSubmodules(git: Git, stock: Stock, base: string, tree: string): Promise<string[]> {
+export async function changedSubmodules(
+  git: Git,
+  stock: UnsavedBaseline,
+  base: string,
+  tree: string,
+): Promise<string[]> {
   const [states, changes] = await Promise.all([submoduleStates(git, base), changesOf(git, base, tree)]);
   const inside = Object.keys(states).filter((path) => states[path] !== stock.submodules[path]);
   return [...new Set([...inside, ...changes.filter(isSubmodule).map(({ path }) => nameOf(path))])];

@@ -1,14 +1,14 @@
 /** One run's work in a worktree: making it, bringing it up to date, and saving what the CLI did. */
 import { mkdirSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
-import { listed } from '../../adapters/text.ts';
-import type { RunOrder } from '../../engine/attempts/run.ts';
-import { writePrivateFile } from '../../engine/home.ts';
-import { REVIEW_CHARS } from '../../engine/reviews/fair-diff.ts';
-import type { CommandRun } from '../../engine/worktrees/chore.ts';
-import { outdatesSetup } from '../../engine/worktrees/file-kinds.ts';
-import { LISTED_FILES } from '../../engine/worktrees/record.ts';
-import { type SavedWork, type Unsaved, type Worktree, wholeDiffFile } from '../../engine/worktrees/worktree.ts';
+import { listed } from '../../adapters/text/text.ts';
+import { writePrivateFile } from '../../engine/base/home.ts';
+import { REVIEW_CHARS } from '../../engine/model/fair-diff.ts';
+import { outdatesSetup } from '../../engine/model/file-kinds.ts';
+import type { RunOrder } from '../../engine/model/run.ts';
+import { type SavedWork, type Unsaved, type Worktree, wholeDiffFile } from '../../engine/model/worktree.ts';
+import type { CommandRun } from '../../engine/model/worktree-command.ts';
+import { LISTED_FILES } from '../../engine/turns/worktrees/saved-work.ts';
 import type { CommandRunner } from '../commands/runner.ts';
 import { changesBetween } from '../git/diff.ts';
 import { nameOf } from '../git/git.ts';

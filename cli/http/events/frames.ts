@@ -1,8 +1,9 @@
 /** The engine's events as HTTP shows them: Agent Squad's, and those of jobs and tasks. */
-import type { Engine } from '../../../engine/engine.ts';
-import type { AboutSubagent, SquadEvent } from '../../../engine/events/events.ts';
-import { iso } from '../../../engine/ids.ts';
-import { plainOutput, readBatches } from '../../../engine/jobs/log.ts';
+
+import { iso } from '../../../engine/base/ids.ts';
+import type { Engine } from '../../../engine/core/engine.ts';
+import { plainOutput, readBatches } from '../../../engine/core/log.ts';
+import type { AboutSubagent, SquadEvent } from '../../../engine/model/events.ts';
 import { keys } from '../../../engine/store/keys.ts';
 
 export interface Frame {

@@ -1,8 +1,9 @@
 /** One reader's way through the stored events. It pulls them a page at a time, so nothing piles up for it. */
-import type { Engine } from '../../../engine/engine.ts';
-import { SquadError } from '../../../engine/errors.ts';
-import { latestEntryId, readEntries } from '../../../engine/events/history.ts';
-import { shown } from '../../../engine/input/lenient.ts';
+
+import { SquadError } from '../../../engine/base/errors.ts';
+import { shown } from '../../../engine/base/input/lenient.ts';
+import type { Engine } from '../../../engine/core/engine.ts';
+import { latestEntryId, readEntries } from '../../../engine/store/event-history.ts';
 import { type Frame, frameOf } from './frames.ts';
 
 const PAGE_ENTRIES = 100;

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { SquadError } from '../../../engine/errors.ts';
-import { cancelJob } from '../../../engine/jobs/cancel.ts';
-import { delegate, delegateBatch } from '../../../engine/jobs/delegate.ts';
-import { getJobLog, listJobs, showJob } from '../../../engine/jobs/list.ts';
-import { retryJob } from '../../../engine/jobs/retry.ts';
-import { waitForSubagent } from '../../../engine/jobs/wait.ts';
-import { type Operation, operation } from '../../../engine/operation.ts';
+import { getJobLog, listJobs, showJob } from '../../../engine/api/jobs.ts';
+import { type Operation, operation } from '../../../engine/api/operation.ts';
+import { waitForSubagent } from '../../../engine/api/wait.ts';
+import { SquadError } from '../../../engine/base/errors.ts';
+import { cancelJob } from '../../../engine/core/cancel.ts';
+import { delegate, delegateBatch } from '../../../engine/turns/requests/delegate.ts';
+import { retryJob } from '../../../engine/turns/requests/retry.ts';
 import { directory, listOf, route } from './route.ts';
 
 const JOB = '/v1/jobs/:job_id';

@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import { SquadError } from '../../../engine/errors.ts';
-import { shown } from '../../../engine/input/lenient.ts';
-import { type Operation, operation } from '../../../engine/operation.ts';
+import { type Operation, operation } from '../../../engine/api/operation.ts';
+import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../../engine/api/plans.ts';
+import { SquadError } from '../../../engine/base/errors.ts';
+import { shown } from '../../../engine/base/input/lenient.ts';
+import { planJsonSchema } from '../../../engine/model/plan-spec.ts';
 import { addTasks } from '../../../engine/plans/add.ts';
 import { applyPlan } from '../../../engine/plans/apply.ts';
-import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../../engine/plans/read.ts';
-import { planJsonSchema } from '../../../engine/plans/spec.ts';
 import { steerPlan } from '../../../engine/plans/steer.ts';
 import { decideTask } from '../../../engine/plans/update.ts';
 import { directory, listOf, route } from './route.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Operation, operation } from '../../../engine/operation.ts';
+import { type Operation, operation } from '../../../engine/api/operation.ts';
 
 export interface Route<Name extends string = string, Result extends object = object> {
   method: 'GET' | 'POST';

@@ -1,13 +1,13 @@
 /** Sessions, with their messages, artifacts and choices. */
 import { z } from 'zod';
-import { listSessionChoices } from '../../../engine/choices/history.ts';
-import { listChoices, requestChoice, waitForChoice } from '../../../engine/choices/request.ts';
-import { storeAnswer } from '../../../engine/choices/resolve.ts';
-import { operation } from '../../../engine/operation.ts';
-import { getArtifact, postArtifact } from '../../../engine/sessions/artifacts.ts';
-import { getMessages } from '../../../engine/sessions/messages.ts';
-import { listSessions, startSession } from '../../../engine/sessions/sessions.ts';
-import { showSession } from '../../../engine/sessions/show.ts';
+import { listSessionChoices } from '../../../engine/api/choice-history.ts';
+import { listChoices, requestChoice, waitForChoice } from '../../../engine/api/choices.ts';
+import { getMessages } from '../../../engine/api/messages.ts';
+import { operation } from '../../../engine/api/operation.ts';
+import { showSession } from '../../../engine/api/sessions.ts';
+import { getArtifact, postArtifact } from '../../../engine/core/artifacts.ts';
+import { storeAnswer } from '../../../engine/core/resolve-choice.ts';
+import { listSessions, startSession } from '../../../engine/core/sessions.ts';
 import { directory, listOf, route } from './route.ts';
 
 export const SESSION = '/v1/sessions/:session_id';

@@ -1,13 +1,13 @@
 /** Another program's settings. Edits gather in memory, and each is read back to see that it did only what was meant. */
 
 import { readFileSync, statSync } from 'node:fs';
-import { messageOf, SquadError } from '../../../engine/errors.ts';
-import { digest } from '../../../engine/home.ts';
-import { isMap } from '../../../engine/input/lenient.ts';
-import { pathName } from '../../../engine/input/validate.ts';
-import { linkTarget } from '../files.ts';
-import type { Found } from '../found.ts';
-import type { Step } from '../target.ts';
+import { messageOf, SquadError } from '../../../engine/base/errors.ts';
+import { digest } from '../../../engine/base/home.ts';
+import { isMap } from '../../../engine/base/input/lenient.ts';
+import { pathName } from '../../../engine/base/input/validate.ts';
+import { linkTarget } from '../targets/files.ts';
+import type { Found } from '../targets/found.ts';
+import type { InstallStep } from '../targets/target.ts';
 import { type Path, type Syntax, SyntaxFault } from './syntax.ts';
 
 const BOM = '\ufeff';
@@ -99,7 +99,7 @@ export class SettingsFile {
     this.changes.push(`- ${pathName(path)}`);
   }
 
-  steps(): Step[] {
+  steps(): InstallStep[] {
     const { path, changes, found } = this;
     if (changes.length === 0) return [];
     const isAsFound =

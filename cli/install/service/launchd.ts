@@ -1,13 +1,13 @@
 import { join } from 'node:path';
-import { userHome } from '../../../engine/home.ts';
-import type { Step } from '../target.ts';
+import { userHome } from '../../../engine/base/home.ts';
+import type { InstallStep } from '../targets/target.ts';
 import { type Manager, type Service, START } from './manager.ts';
 
 const domain = () => `gui/${process.getuid?.()}`;
 const labelOf = ({ name }: Service) => `local.${name}`;
 
 /** It fails where the agent is not loaded. */
-function unload(service: Service): Step {
+function unload(service: Service): InstallStep {
   return { action: 'run', command: ['launchctl', 'bootout', `${domain()}/${labelOf(service)}`], optional: true };
 }
 

@@ -1,5 +1,5 @@
-import type { Environment, Home } from '../../../engine/home.ts';
-import type { Step } from '../target.ts';
+import type { Environment, Home } from '../../../engine/base/home.ts';
+import type { InstallStep } from '../targets/target.ts';
 
 export interface Service {
   name: string;
@@ -15,8 +15,8 @@ export const START = ['up', '--keep-environment'];
 export interface Manager {
   program: string;
   file(service: Service, env: Environment): string;
-  install(service: Service, file: string): Step[];
+  install(service: Service, file: string): InstallStep[];
   /** Leaves a running stack alone. */
-  uninstall(service: Service, file: string): Step[];
+  uninstall(service: Service, file: string): InstallStep[];
   advice?: string;
 }

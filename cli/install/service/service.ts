@@ -1,11 +1,11 @@
 /** Brings the stack back at login, so that work which a restart cut short goes on with nobody asking. */
 import { existsSync } from 'node:fs';
+import { programPath } from '../../../adapters/common/programs.ts';
 import { locate } from '../../../adapters/process/locate.ts';
-import { programPath } from '../../../adapters/programs.ts';
-import { SquadError } from '../../../engine/errors.ts';
-import { digest } from '../../../engine/home.ts';
-import type { Invocation } from '../../invocation.ts';
-import type { Target } from '../target.ts';
+import { SquadError } from '../../../engine/base/errors.ts';
+import { digest } from '../../../engine/base/home.ts';
+import type { Invocation } from '../../invocation/invocation.ts';
+import type { Target } from '../targets/target.ts';
 import { launchd } from './launchd.ts';
 import { systemd } from './systemd.ts';
 

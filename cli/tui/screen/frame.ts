@@ -15,7 +15,7 @@ export interface DrawnPane {
 /** All that is on the screen at one moment. Bands lie one above the other, and their panes side by side. */
 export interface Frame extends Size {
   header: { left: Row; right: Row };
-  bands: { rows: number; panes: DrawnPane[] }[];
+  sections: { rows: number; panes: DrawnPane[] }[];
   footer: Row[];
 }
 

@@ -4,15 +4,15 @@ import { clip, widthOf } from '../../terminal/layout.ts';
 import type { Paint } from '../../terminal/paint.ts';
 import { plain } from '../../terminal/plain.ts';
 import { DIVIDER_COLUMNS, type DrawnPane, type Frame, type Row } from './frame.ts';
-import { Glass } from './glass.ts';
+import { TerminalScreen } from './terminal-screen.ts';
 
 export type Screen = ReturnType<typeof openScreen>;
 
 export function openScreen(terminal: NodeJS.WriteStream, paint: Paint) {
-  const glass = new Glass(terminal);
+  const screen = new TerminalScreen(terminal);
   // `debug` is Ink's name for writing each frame whole.
   const ink = render(null, {
-    stdout: glass as unknown as NodeJS.WriteStream,
+    stdout: screen as unknown as NodeJS.WriteStream,
     debug: true,
     patchConsole: false,
     isScreenReaderEnabled: false,
@@ -26,17 +26,17 @@ export function openScreen(terminal: NodeJS.WriteStream, paint: Paint) {
     },
     forget(): void {
       shown = '';
-      glass.forget();
+      screen.forget();
     },
   };
 }
 
-function Layout({ frame: { columns, rows, header, bands, footer }, paint }: { frame: Frame; paint: Paint }) {
+function Layout({ frame: { columns, rows, header, sections, footer }, paint }: { frame: Frame; paint: Paint }) {
   const gap = ' '.repeat(Math.max(1, columns - rowWidth(header.left) - rowWidth(header.right)));
   return (
     <Box flexDirection="column" width={columns} height={rows}>
       <Rows rows={[[...header.left, { text: gap }, ...header.right]]} columns={columns} paint={paint} />
-      {bands.map((band, place) => (
+      {sections.map((band, place) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: a band is its place
         <Box key={place} height={band.rows} flexShrink={0}>
           {band.panes.map((pane, at) => (

@@ -1,9 +1,9 @@
-import { type Artifact, getArtifact } from '../../../engine/sessions/artifacts.ts';
+import { type Artifact, getArtifact } from '../../../engine/core/artifacts.ts';
 import { diffLines } from '../../tasks/draw.ts';
 import { wrapLines } from '../../terminal/layout.ts';
-import { titled } from '../chrome.ts';
-import { remembered, Scroller } from '../scroller.ts';
-import { hint, type View } from '../view.ts';
+import { titled } from '../parts/chrome.ts';
+import { remembered, Scroller } from '../parts/scroller.ts';
+import { hint, type View } from '../parts/view.ts';
 
 export function artifactView({ id, kind, path }: Artifact): View {
   let content: string | undefined;
@@ -17,7 +17,7 @@ export function artifactView({ id, kind, path }: Artifact): View {
     async read(call) {
       content ??= (await call(getArtifact, { artifact_id: id })).artifact.content;
     },
-    bands: () => [
+    sections: () => [
       { panes: [({ columns, rows }) => ({ title, ...scroller.draw(linesOf(content ?? '', columns), rows) })] },
     ],
     bindings: () => [hint('↑↓ scroll'), ...scroller.bindings()],

@@ -1,16 +1,16 @@
-import type { SquadEvent } from '../../../engine/events/events.ts';
-import { choiceText } from '../../choices/show.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
+import { choiceText } from '../../terminal/choices.ts';
 import { age } from '../../terminal/format.ts';
 import { type Cell, fitLine, wrapLines } from '../../terminal/layout.ts';
 import type { Line } from '../../terminal/paint.ts';
 import type { Size } from '../../terminal/turn-view.ts';
-import { choiceBindings } from '../actions.ts';
-import { titled } from '../chrome.ts';
-import type { Call } from '../link.ts';
-import { List } from '../list.ts';
-import { gistOf, type PendingChoice } from '../pulse.ts';
-import { remembered, Scroller } from '../scroller.ts';
-import { type Band, type Binding, bind, type Pane, type Shell, type View } from '../view.ts';
+import { choiceBindings } from '../parts/actions.ts';
+import { titled } from '../parts/chrome.ts';
+import type { Call } from '../parts/link.ts';
+import { List } from '../parts/list.ts';
+import { remembered, Scroller } from '../parts/scroller.ts';
+import { gistOf, type PendingChoice } from '../parts/summary.ts';
+import { type Binding, bind, type Pane, type Section, type Shell, type View } from '../parts/view.ts';
 import { TurnPane, turnView } from './turn.ts';
 
 const WORDS = {
@@ -46,8 +46,8 @@ export class ChoicesView implements View {
   ) {
     // A prompt comes with its terminal's screen, which is all of the output.
     this.turn = new TurnPane(shell, () => (kind === 'choices' ? this.selected()?.job_id : undefined), true);
-    this.list.show(shell.pulse[kind]);
-    if (first) this.list.hold(shell.pulse[kind].findIndex(({ choice_id }) => choice_id === first.choice_id));
+    this.list.show(shell.summary[kind]);
+    if (first) this.list.hold(shell.summary[kind].findIndex(({ choice_id }) => choice_id === first.choice_id));
   }
 
   matters(event: SquadEvent): boolean {
@@ -59,7 +59,7 @@ export class ChoicesView implements View {
     return this.turn.read(call);
   }
 
-  bands({ columns }: Size): Band[] {
+  sections({ columns }: Size): Section[] {
     const { title, ifEmpty } = WORDS[this.kind];
     const choice = this.selected();
     const list: Pane = (size) => ({
@@ -92,7 +92,7 @@ export class ChoicesView implements View {
   }
 
   private selected(): PendingChoice | undefined {
-    this.list.show(this.shell.pulse[this.kind]);
+    this.list.show(this.shell.summary[this.kind]);
     return this.list.selected;
   }
 

@@ -1,6 +1,6 @@
-import { titled } from '../chrome.ts';
-import { Scroller } from '../scroller.ts';
-import type { View } from '../view.ts';
+import { titled } from '../parts/chrome.ts';
+import { Scroller } from '../parts/scroller.ts';
+import type { View } from '../parts/view.ts';
 
 const KEYS = `Everywhere
   s c b j p   sessions, choices, blocked, jobs, plans
@@ -27,6 +27,6 @@ const scroller = new Scroller();
 export const helpView: View = {
   matters: () => false,
   async read() {},
-  bands: () => [{ panes: [({ rows }) => ({ title: titled('Keys'), ...scroller.draw(lines, rows) })] }],
+  sections: () => [{ panes: [({ rows }) => ({ title: titled('Keys'), ...scroller.draw(lines, rows) })] }],
   bindings: () => scroller.bindings(),
 };

@@ -1,14 +1,14 @@
-import { browseJobs } from '../../../engine/browse/pages.ts';
-import type { SquadEvent } from '../../../engine/events/events.ts';
-import { JOB_STATES } from '../../../engine/jobs/job.ts';
-import type { JobRow } from '../../../engine/jobs/result.ts';
+import { browseJobs } from '../../../engine/api/browse.ts';
+import type { JobRow } from '../../../engine/api/views/job.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
+import { JOB_STATES } from '../../../engine/model/job.ts';
 import { age } from '../../terminal/format.ts';
 import { questionOr, stateCell } from '../../terminal/held-up.ts';
 import { type Cell, fitLine } from '../../terminal/layout.ts';
-import { titled } from '../chrome.ts';
-import type { Call } from '../link.ts';
-import { List } from '../list.ts';
-import { type Band, type Binding, bind, type Pane, type Shell, type View } from '../view.ts';
+import { titled } from '../parts/chrome.ts';
+import type { Call } from '../parts/link.ts';
+import { List } from '../parts/list.ts';
+import { type Binding, bind, type Pane, type Section, type Shell, type View } from '../parts/view.ts';
 import { TurnPane, turnView } from './turn.ts';
 
 const FILTERS = [undefined, ...JOB_STATES];
@@ -33,7 +33,7 @@ export class JobsView implements View {
     await this.turn.read(call);
   }
 
-  bands(): Band[] {
+  sections(): Section[] {
     const state = FILTERS[this.filter];
     const jobs: Pane = (size) => {
       const from = size.columns >= COLUMNS_FOR_IDS ? 0 : 1;

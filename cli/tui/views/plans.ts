@@ -1,16 +1,16 @@
 import { basename } from 'node:path';
-import type { SquadEvent } from '../../../engine/events/events.ts';
-import { getPlan } from '../../../engine/plans/read.ts';
+import { getPlan } from '../../../engine/api/plans.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
 import type { PlanView, TaskSummary } from '../../../engine/plans/view.ts';
 import { planHeadline, taskRows } from '../../tasks/draw.ts';
 import { age } from '../../terminal/format.ts';
 import { align, fitLine } from '../../terminal/layout.ts';
 import { toneOfState } from '../../terminal/paint.ts';
-import { planBindings } from '../actions.ts';
-import { titled } from '../chrome.ts';
-import type { Call } from '../link.ts';
-import { List } from '../list.ts';
-import { type Band, type Binding, bind, hint, type Pane, type Shell, type View } from '../view.ts';
+import { planBindings } from '../parts/actions.ts';
+import { titled } from '../parts/chrome.ts';
+import type { Call } from '../parts/link.ts';
+import { List } from '../parts/list.ts';
+import { type Binding, bind, hint, type Pane, type Section, type Shell, type View } from '../parts/view.ts';
 import { TasksView } from './tasks.ts';
 
 export class PlansView implements View {
@@ -25,11 +25,11 @@ export class PlansView implements View {
 
   async read(call: Call): Promise<void> {
     const { list, shell } = this;
-    list.show(shell.pulse.plans);
+    list.show(shell.summary.plans);
     if (list.selected) this.preview = await call(getPlan, { plan: list.selected.id });
   }
 
-  bands(): Band[] {
+  sections(): Section[] {
     const { list, preview } = this;
     const cellsOf = (plan: PlanView) => [
       age(plan.updated_at),

@@ -1,17 +1,17 @@
-import type { browseSessions } from '../../../engine/browse/pages.ts';
-import { skimArtifacts } from '../../../engine/browse/session.ts';
-import type { SquadEvent } from '../../../engine/events/events.ts';
-import { listSubagents } from '../../../engine/subagents/describe.ts';
+import type { browseSessions } from '../../../engine/api/browse.ts';
+import { skimArtifacts } from '../../../engine/api/skim.ts';
+import { listSubagents } from '../../../engine/api/subagents.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
 import { clock } from '../../terminal/format.ts';
 import { fitLine } from '../../terminal/layout.ts';
 import type { Size } from '../../terminal/turn-view.ts';
-import { messageBinding } from '../actions.ts';
-import { titled } from '../chrome.ts';
-import type { Call } from '../link.ts';
-import { List } from '../list.ts';
-import type { PendingChoice } from '../pulse.ts';
+import { messageBinding } from '../parts/actions.ts';
+import { titled } from '../parts/chrome.ts';
+import type { Call } from '../parts/link.ts';
+import { List } from '../parts/list.ts';
+import type { PendingChoice } from '../parts/summary.ts';
+import { type Binding, bind, type Pane, type Section, type Shell, type View } from '../parts/view.ts';
 import type { Row } from '../screen/frame.ts';
-import { type Band, type Binding, bind, type Pane, type Shell, type View } from '../view.ts';
 import { artifactView } from './artifact.ts';
 import { choiceCells } from './choices.ts';
 import { asTree, type Branch, MOST_SUBAGENTS, SUBAGENT_HEADING, subagentCells } from './subagents.ts';
@@ -67,9 +67,9 @@ export class SessionView implements View {
     ]);
   }
 
-  bands(size: Size): Band[] {
+  sections(size: Size): Section[] {
     const { id, root_task, repo_path } = this.session;
-    const { choices, blocked } = this.shell.pulse;
+    const { choices, blocked } = this.shell.summary;
     this.choices.show([...choices, ...blocked].filter(({ session_id }) => session_id === id));
     const tree: Pane = (room) => ({
       title: titled(fitLine(root_task || repo_path, room.columns)),

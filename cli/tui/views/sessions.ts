@@ -1,15 +1,15 @@
 import { basename } from 'node:path';
-import { browseSessions } from '../../../engine/browse/pages.ts';
-import type { SquadEvent } from '../../../engine/events/events.ts';
-import { listJobs } from '../../../engine/jobs/list.ts';
-import { listSubagents } from '../../../engine/subagents/describe.ts';
+import { browseSessions } from '../../../engine/api/browse.ts';
+import { listJobs } from '../../../engine/api/jobs.ts';
+import { listSubagents } from '../../../engine/api/subagents.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
 import { age, dollars } from '../../terminal/format.ts';
 import { align, type Cell, fitLine } from '../../terminal/layout.ts';
 import type { Tone } from '../../terminal/paint.ts';
-import { titled } from '../chrome.ts';
-import type { Call } from '../link.ts';
-import { List } from '../list.ts';
-import { type Band, type Binding, bind, hint, type Pane, type Shell, type View } from '../view.ts';
+import { titled } from '../parts/chrome.ts';
+import type { Call } from '../parts/link.ts';
+import { List } from '../parts/list.ts';
+import { type Binding, bind, hint, type Pane, type Section, type Shell, type View } from '../parts/view.ts';
 import { type Session, SessionView } from './session.ts';
 import { asTree, type Branch, SUBAGENT_HEADING, subagentCells } from './subagents.ts';
 
@@ -38,7 +38,7 @@ export class SessionsView implements View {
     if (id) this.preview = { id, tree: asTree(await call(listSubagents, { session_id: id, limit: shell.size.rows })) };
   }
 
-  bands(): Band[] {
+  sections(): Section[] {
     const { selected, total } = this.list;
     const sessions: Pane = (size) => ({
       title: titled('Sessions'),
@@ -83,19 +83,19 @@ export class SessionsView implements View {
     { id, updated_at, repo_path, main_peer_id, subagent_count, usage, root_task }: Session,
     columns: number,
   ): Cell[] {
-    const { choices, blocked, running } = this.shell.pulse;
+    const { choices, blocked, running } = this.shell.summary;
     const waiting = [...choices, ...blocked].filter(({ session_id }) => session_id === id);
     const stuck = waiting.filter(({ kind }) => kind === 'terminal').length;
-    const tally = (count: number, tone: Tone): Cell =>
+    const countCell = (count: number, tone: Tone): Cell =>
       count > 0 ? { text: String(count), tone } : { text: '-', tone: 'dim' };
     return [
       age(updated_at),
       fitLine(basename(repo_path), Math.floor(columns / 7)),
       fitLine(main_peer_id, 11),
       String(subagent_count),
-      tally(running.filter(({ session_id }) => session_id === id).length, 'cyan'),
-      tally(waiting.length - stuck, 'yellow'),
-      tally(stuck, 'yellow'),
+      countCell(running.filter(({ session_id }) => session_id === id).length, 'cyan'),
+      countCell(waiting.length - stuck, 'yellow'),
+      countCell(stuck, 'yellow'),
       usage.cost_usd ? dollars(usage.cost_usd) : '-',
       root_task || { text: this.prompts.get(id)?.text ?? '', tone: 'dim' },
     ];

@@ -1,17 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { SquadEvent } from '../../../engine/events/events.ts';
-import { getPlan, getTask } from '../../../engine/plans/read.ts';
+import { getPlan, getTask } from '../../../engine/api/plans.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
 import type { PlanView, TaskSummary, TaskView } from '../../../engine/plans/view.ts';
 import { planHeadline, taskLines, taskRows } from '../../tasks/draw.ts';
 import { drawGraph } from '../../tasks/graph.ts';
 import { type Cell, wrapLines } from '../../terminal/layout.ts';
 import type { Line } from '../../terminal/paint.ts';
-import { planBindings, taskBindings } from '../actions.ts';
-import { titled } from '../chrome.ts';
-import type { Call } from '../link.ts';
-import { List } from '../list.ts';
-import { remembered, Scroller } from '../scroller.ts';
-import { type Band, type Binding, bind, hint, type Pane, type Shell, type View } from '../view.ts';
+import { planBindings, taskBindings } from '../parts/actions.ts';
+import { titled } from '../parts/chrome.ts';
+import type { Call } from '../parts/link.ts';
+import { List } from '../parts/list.ts';
+import { remembered, Scroller } from '../parts/scroller.ts';
+import { type Binding, bind, hint, type Pane, type Section, type Shell, type View } from '../parts/view.ts';
 import { turnView } from './turn.ts';
 
 type Detail = TaskView & { diff: string };
@@ -63,7 +63,7 @@ export class TasksView implements View {
     return this.detail?.task.id === this.list.selected?.task.id ? this.detail : undefined;
   }
 
-  bands(): Band[] {
+  sections(): Section[] {
     const { list, shown } = this;
     const detail: Pane = ({ columns, rows }) => {
       if (!shown) return { title: titled('Task'), rows: [] };

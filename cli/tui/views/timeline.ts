@@ -1,12 +1,12 @@
-import { skimTimeline } from '../../../engine/browse/session.ts';
-import type { MessageKind } from '../../../engine/sessions/timeline.ts';
+import { skimTimeline } from '../../../engine/api/skim.ts';
+import type { MessageKind } from '../../../engine/core/timeline.ts';
 import { clock } from '../../terminal/format.ts';
 import { fitLine, wrap } from '../../terminal/layout.ts';
 import type { Line, Tone } from '../../terminal/paint.ts';
 import type { Size } from '../../terminal/turn-view.ts';
-import type { Call } from '../link.ts';
-import { remembered, Scroller } from '../scroller.ts';
-import { type Binding, expandHint, type Shell } from '../view.ts';
+import type { Call } from '../parts/link.ts';
+import { remembered, Scroller } from '../parts/scroller.ts';
+import { type Binding, expandHint, type Shell } from '../parts/view.ts';
 
 type Messages = Awaited<ReturnType<typeof skimTimeline>>;
 

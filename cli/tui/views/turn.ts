@@ -1,17 +1,17 @@
-import { readTurn } from '../../../engine/browse/turn.ts';
-import type { SquadEvent } from '../../../engine/events/events.ts';
-import type { JobSummary } from '../../../engine/jobs/result.ts';
-import { markSeen } from '../../../engine/jobs/seen.ts';
+import { readTurn } from '../../../engine/api/read-turn.ts';
+import type { JobSummary } from '../../../engine/api/views/job.ts';
+import { markSeen } from '../../../engine/core/seen.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
 import { wrapLines } from '../../terminal/layout.ts';
 import type { Line } from '../../terminal/paint.ts';
 import { Transcript } from '../../terminal/transcript.ts';
 import { collapsedLines, expandedLines, headline, type Turn } from '../../terminal/turn-view.ts';
-import { jobBindings } from '../actions.ts';
-import { problemLines, titled } from '../chrome.ts';
-import type { Call } from '../link.ts';
-import { gistOf } from '../pulse.ts';
-import { Scroller } from '../scroller.ts';
-import { type Binding, bind, expandHint, type Pane, type Shell, type View } from '../view.ts';
+import { jobBindings } from '../parts/actions.ts';
+import { problemLines, titled } from '../parts/chrome.ts';
+import type { Call } from '../parts/link.ts';
+import { Scroller } from '../parts/scroller.ts';
+import { gistOf } from '../parts/summary.ts';
+import { type Binding, bind, expandHint, type Pane, type Shell, type View } from '../parts/view.ts';
 
 /** One job's turn, live. Other views hold one for the job that is selected. */
 export class TurnPane {
@@ -54,7 +54,7 @@ export class TurnPane {
 
   bindings(arrows: boolean, job = this.job): Binding[] {
     const { shell, turn } = this;
-    const choice = job && shell.pulse.choiceOf(job.job_id);
+    const choice = job && shell.summary.choiceOf(job.job_id);
     return [
       ...(choice ? [bind('a', 'answer', () => shell.openChoice(choice))] : []),
       ...jobBindings(shell, job),
@@ -83,7 +83,7 @@ export class TurnPane {
     // Expanded, the turn ends with its own notice, which need not be said twice.
     const told = this.shell.expanded && last?.type === 'notice' ? last.text : '';
     if (error) return problemLines(error).slice(told.includes(error.message) ? 1 : 0);
-    const choice = this.shell.pulse.choiceOf(job_id);
+    const choice = this.shell.summary.choiceOf(job_id);
     if (choice && (this.besideChoice || told.startsWith('Asks:'))) return [];
     const why = choice ? `Asks: ${gistOf(choice)}` : reason;
     return why ? [{ text: `! ${why}`, tone: 'yellow' }] : [];
@@ -100,7 +100,7 @@ export function turnView(shell: Shell, jobId: string): View {
   return {
     matters: (event) => turn.matters(event),
     read: (call) => turn.read(call),
-    bands: () => [{ panes: [draw] }],
+    sections: () => [{ panes: [draw] }],
     bindings: () => turn.bindings(true),
   };
 }

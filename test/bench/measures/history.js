@@ -1,9 +1,9 @@
 import { FlowProducer } from 'bullmq';
-import { delegate } from '../../../engine/jobs/delegate.ts';
-import { listJobs } from '../../../engine/jobs/list.ts';
-import { sendMessage } from '../../../engine/jobs/send.ts';
-import { choiceQueueName, reconcile, UNTIL_PROMOTED_MS } from '../../../engine/queues/schedule.ts';
+import { listJobs } from '../../../engine/api/jobs.ts';
 import { keys } from '../../../engine/store/keys.ts';
+import { choiceQueueName, reconcile, UNTIL_PROMOTED_MS } from '../../../engine/store/schedule.ts';
+import { delegate } from '../../../engine/turns/requests/delegate.ts';
+import { sendMessage } from '../../../engine/turns/requests/send.ts';
 import { completed, interleaved, median, ms, quiet, withSquad } from '../tools.js';
 
 const [FINISHED, PARKED, CHUNK] = [100_000, 10_000, 1000];

@@ -1,7 +1,7 @@
-import { delegate } from '../../../engine/jobs/delegate.ts';
-import { sendMessage } from '../../../engine/jobs/send.ts';
+import { getPlan } from '../../../engine/api/plans.ts';
 import { addTasks } from '../../../engine/plans/add.ts';
-import { getPlan } from '../../../engine/plans/read.ts';
+import { delegate } from '../../../engine/turns/requests/delegate.ts';
+import { sendMessage } from '../../../engine/turns/requests/send.ts';
 import { completed, interleaved, median, ms, quiet, timed, withSquad } from '../tools.js';
 
 const SUBAGENTS = 16;

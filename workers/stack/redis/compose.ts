@@ -2,10 +2,10 @@
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { locate } from '../../../adapters/process/locate.ts';
-import { messageOf, SquadError } from '../../../engine/errors.ts';
-import { type Environment, type Home, readOwnJson, writePrivateFile } from '../../../engine/home.ts';
+import { messageOf, SquadError } from '../../../engine/base/errors.ts';
+import { type Environment, type Home, readOwnJson, writePrivateFile } from '../../../engine/base/home.ts';
 import type { RedisAddress } from '../../../engine/store/connection.ts';
-import { runTool } from '../run-tool.ts';
+import { runTool } from '../../tools/run-tool.ts';
 
 const DOCKER_TIMEOUT_MS = 5000;
 /** Asking Docker costs more than a whole command otherwise does. */

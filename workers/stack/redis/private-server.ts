@@ -2,15 +2,15 @@
  * The Redis that Squad runs itself. The server inherits the socket of a claim, so the kernel holds the claim for
  * exactly as long as the server lives, even when its supervisor does not: two never share one data directory.
  */
+
 import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { connect, type Server } from 'node:net';
 import { within } from '../../../adapters/process/within.ts';
-import type { Home } from '../../../engine/home.ts';
-import { identityFile, identityOf } from '../../../engine/hosts/hosts.ts';
-import { claim, connectToOwner } from '../../processes/claim.ts';
+import type { Home } from '../../../engine/base/home.ts';
+import { identityFile, identityOf } from '../../../engine/store/hosts.ts';
+import { claim, closed, connectToOwner } from '../../processes/claim.ts';
 import { ownEnvironment } from '../../processes/own-environment.ts';
-import { closed } from '../control.ts';
 import { repairData } from './repair.ts';
 
 export const REDIS_GRACE_MS = 10_000;
@@ -77,10 +77,10 @@ export async function stopOrphanedRedis(home: Home): Promise<void> {
   const holder = await connectToOwner(claimDirectory(home));
   if (!holder) return;
   const gone = closed(holder).then(() => true);
-  const patience = Date.now() + REDIS_GRACE_MS;
+  const waitOptions = Date.now() + REDIS_GRACE_MS;
   let sent: NodeJS.Signals | undefined;
   do {
-    const signal = Date.now() < patience ? 'SIGTERM' : 'SIGKILL';
+    const signal = Date.now() < waitOptions ? 'SIGTERM' : 'SIGKILL';
     try {
       const pid = Number(readFileSync(pidFile(home), 'utf8'));
       if (pid > 1 && signal !== sent && process.kill(pid, signal)) sent = signal;

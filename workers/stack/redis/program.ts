@@ -1,11 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { locate } from '../../../adapters/process/locate.ts';
-import { SquadError } from '../../../engine/errors.ts';
-import type { Environment, Home } from '../../../engine/home.ts';
-import { fetchProgram, REDIS } from '../fetch.ts';
+import { SquadError } from '../../../engine/base/errors.ts';
+import type { Environment, Home } from '../../../engine/base/home.ts';
+import { fetchProgram, REDIS } from '../../tools/fetch.ts';
 
-export interface Caller {
+export interface Prompter {
   env: Environment;
   notify(line: string): void;
   /** Asks the person a yes-or-no question. Given only on a terminal. */
@@ -37,7 +37,7 @@ function homebrewDirectories({ HOMEBREW_PREFIX }: Environment): string[] {
 }
 
 /** The server to run privately. */
-export async function obtainRedis(home: Home, caller: Caller, before?: string): Promise<string> {
+export async function obtainRedis(home: Home, caller: Prompter, before?: string): Promise<string> {
   const { env, notify, confirm } = caller;
   const find = () => presentRedis(home, env, before);
   const present = find();

@@ -1,0 +1,26 @@
+import type { ChoiceView } from '../../engine/model/choice.ts';
+
+export function takesText({ kind }: ChoiceView): boolean {
+  return kind === 'question' || kind === 'terminal';
+}
+
+/** The question and its options, which are numbered for a person who answers by number. */
+export function choiceText(asker: string, { kind, question, options, recommendation }: ChoiceView, numbered = false) {
+  const lines = options.map(({ id, label, tradeoff }, index) => {
+    const name = numbered ? `${index + 1}. ${label}` : id === label ? id : `${id}: ${label}`;
+    const isRecommended = recommendation?.option_id === id;
+    const advice = isRecommended ? ` [recommended${recommendation.reason ? `: ${recommendation.reason}` : ''}]` : '';
+    return `  ${name}${tradeoff ? ` (${tradeoff})` : ''}${advice}`;
+  });
+  const wish = { question: 'asks', permission: 'wants permission', plan: 'has a plan', terminal: 'is at a prompt' }[
+    kind
+  ];
+  return [`${asker} ${wish}: ${question}`, ...lines].join('\n');
+}
+
+/** It names no option: pasted into a shell, `yes|no` would answer yes. */
+export function resolveCommand(choice: ChoiceView): string {
+  const command = `squad choices resolve ${choice.choice_id}`;
+  if (choice.options.length === 0) return `${command} --text ANSWER`;
+  return `${command} OPTION${takesText(choice) ? ' (or --text ANSWER)' : ''}`;
+}

@@ -1,0 +1,34 @@
+/** What keeps a job from going on, as a row of a listing tells it. */
+import { oneLine } from '../../../adapters/text/text.ts';
+import { iso } from '../../base/ids.ts';
+import type { Choice } from '../../model/choice.ts';
+import type { Job } from '../../model/job.ts';
+import { keys } from '../../store/keys.ts';
+import type { Store } from '../../store/store.ts';
+import { pauseKeyOf } from '../../turns/attempts/pause.ts';
+
+const QUESTION_CHARS = 300;
+
+export interface HeldUp {
+  /** The first question that it is parked on, in one line, with that choice's id and kind. */
+  asks?: string;
+  choice_id?: string;
+  choice_kind?: Choice['kind'];
+  /** When it goes on after a usage limit. */
+  paused_until?: string;
+}
+
+/** Empty for a job that neither asks nor is paused, such as one that waits a few seconds to retry a failure. */
+export async function heldUp(store: Store, job: Job): Promise<HeldUp> {
+  if (job.state === 'parked') {
+    const raised = job.choices.find(({ pending }) => pending);
+    const choice = raised && (await store.read(keys.choice(raised.id)));
+    if (!choice) return {};
+    // A terminal's prompt is the last line of its screen.
+    const text = choice.kind === 'terminal' ? choice.question.trimEnd().split('\n').at(-1) : choice.question;
+    return { asks: oneLine(text ?? '', QUESTION_CHARS), choice_id: choice.id, choice_kind: choice.kind };
+  }
+  if (job.state !== 'delayed' || job.retry_at === undefined) return {};
+  const isPaused = job.pause_key !== undefined || ((await store.read(pauseKeyOf(job)))?.until ?? 0) > store.clock.now();
+  return isPaused ? { paused_until: iso(job.retry_at) } : {};
+}

@@ -1,0 +1,55 @@
+/** Why a job is not moving, for a reader of its result. */
+
+import { fullDiskProblem } from '../../base/disk.ts';
+import { loadHomeConfig } from '../../config/load.ts';
+import type { Engine } from '../../core/engine.ts';
+import { slotsOf } from '../../core/slots.ts';
+import { isFinal, type Job } from '../../model/job.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { listWorkers } from '../../store/hosts.ts';
+import { keys } from '../../store/keys.ts';
+
+const SOME_SLOT = 'it waits for a free slot';
+
+/** Undefined for a job that works, has ended, or waits for the answer to a question that its result shows. */
+export async function whyWaiting(engine: Engine, job: Job, subagent: Subagent): Promise<string | undefined> {
+  if (isFinal(job.state)) return job.reason;
+  if (job.state === 'parked')
+    return job.choices.some(({ pending }) => pending)
+      ? undefined
+      : 'it is answered, and goes on at the next send or wait';
+  const isWaitingForTime = job.state === 'delayed' && (job.retry_at ?? Number.POSITIVE_INFINITY) > engine.now();
+  if (isWaitingForTime) return job.reason;
+  return (await hostTrouble(engine, job)) ?? job.reason ?? ownReason(engine, job, subagent);
+}
+
+async function hostTrouble(engine: Engine, { host, setbacks }: Job): Promise<string | undefined> {
+  const isHere = host === engine.host;
+  if ((await listWorkers(engine, host)).length === 0)
+    return isHere ? 'no worker is running; run `squad up`' : `no worker is running on ${host}; run \`squad up\` there`;
+  if (isHere && fullDiskProblem(engine.home)) return 'the disk is full';
+  return setbacks.last_error && `Squad met an error, and tries again: ${setbacks.last_error}`;
+}
+
+async function ownReason(engine: Engine, job: Job, { held, mailbox: [first] }: Subagent): Promise<string | undefined> {
+  if (job.cancel_requested)
+    return job.stopped_by ? `it is being stopped: ${job.cancel_requested}` : 'it is being cancelled';
+  if (job.state === 'running') return undefined;
+  if (held) return 'a person has the conversation open with `squad attach`';
+  if (first && first !== job.id) return behind(await engine.store.require(keys.job(first)));
+  return slotReason(engine, job).catch(() => SOME_SLOT);
+}
+
+/** It fails for a config with a typo, under which the workers go on with the last good one. */
+async function slotReason(engine: Engine, job: Job): Promise<string> {
+  // Another host's limits are in its own config.
+  if (job.host !== engine.host) return SOME_SLOT;
+  for (const { key, limit, reason } of slotsOf(job, loadHomeConfig(engine.home, {})))
+    if ((await engine.store.redis.scard(key)) >= limit) return reason;
+  return 'it is about to start';
+}
+
+function behind({ id, state, reason }: Job): string {
+  if (state === 'parked') return `it waits behind ${id}, which waits for an answer`;
+  return `it waits behind ${id}${state === 'delayed' ? `, which is delayed because ${reason}` : ''}`;
+}

@@ -1,0 +1,56 @@
+import { isFinal, type Job, waitsForRetry } from '../model/job.ts';
+import type { WaitOptions } from '../store/feed.ts';
+import { keys } from '../store/keys.ts';
+import type { Engine } from './engine.ts';
+
+type JobRef = Pick<Job, 'id' | 'subagent_id'>;
+
+/** The job that keeps a queued one from starting until someone answers it. */
+export async function parkedAhead({ store }: Engine, job: Job): Promise<Job | undefined> {
+  if (job.state !== 'queued' || job.runnable) return undefined;
+  const [first] = (await store.require(keys.subagent(job.subagent_id))).mailbox;
+  const ahead = first ? await store.require(keys.job(first)) : undefined;
+  return ahead?.state === 'parked' ? ahead : undefined;
+}
+
+/** Nothing more will happen to it unless someone acts. */
+export async function isAtRest(engine: Engine, job: Job): Promise<boolean> {
+  if (waitsForRetry(job)) return true;
+  return isFinal(job.state) || job.state === 'parked' || (await parkedAhead(engine, job)) !== undefined;
+}
+
+/** The jobs as they are once all, or any, are at rest, or when patience ends. */
+export function awaitJobs(
+  engine: Engine,
+  refs: JobRef[],
+  until: 'all' | 'any',
+  waitOptions: WaitOptions,
+): Promise<Job[]> {
+  waitOptions.onWait?.(refs.map((ref) => ref.id));
+  const subagents = new Set(refs.map((ref) => ref.subagent_id));
+  const finished = new Map<string, Job>();
+  let detached = false;
+  return engine.feed.watch(
+    (event) => {
+      if (event.type !== 'detach') {
+        return (
+          event.type === 'job' && subagents.has(event.subagent_id) && (event.state === 'parked' || isFinal(event.state))
+        );
+      }
+      detached ||= refs.some(({ id }) => id === event.job_id);
+      return detached;
+    },
+    async () => {
+      const jobs = await Promise.all(refs.map(({ id }) => finished.get(id) ?? engine.store.require(keys.job(id))));
+      for (const job of jobs) if (isFinal(job.state)) finished.set(job.id, job);
+      const resting = await Promise.all(jobs.map((job) => isAtRest(engine, job)));
+      return { value: jobs, done: detached || (until === 'all' ? resting.every(Boolean) : resting.some(Boolean)) };
+    },
+    waitOptions,
+  );
+}
+
+export async function awaitJob(engine: Engine, ref: JobRef, waitOptions: WaitOptions): Promise<Job> {
+  const [job] = await awaitJobs(engine, [ref], 'all', waitOptions);
+  return job as Job;
+}

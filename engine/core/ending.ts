@@ -1,0 +1,56 @@
+/** What a job that stops short leaves behind: its cause in the log and the timeline, and as much reply as there was. */
+import { ReplyBuffer } from '../../adapters/text/text.ts';
+import type { Problem } from '../base/errors.ts';
+import { addNotice, type Job } from '../model/job.ts';
+import { keys } from '../store/keys.ts';
+import type { Transaction } from '../store/transaction.ts';
+import { logEntriesOf, logNotice } from './log.ts';
+import { appendMessage } from './timeline.ts';
+import { move } from './transitions.ts';
+
+interface Change {
+  tx: Transaction;
+  job: Job;
+}
+
+export async function end(
+  { tx, job }: Change,
+  how: 'fail' | 'expire' | 'cancel',
+  partial: string,
+  problem?: Problem,
+): Promise<void> {
+  if (how === 'cancel' && job.stopped_by) return end({ tx, job }, 'fail', partial, job.stopped_by);
+  job.error = problem;
+  job.stopped_by = undefined;
+  if (how === 'cancel') job.reason = job.cancel_requested;
+  if (keepReply({ tx, job }, partial)) addNotice(job, 'The reply is what there was when the turn stopped.');
+  const status = problem?.message ?? `Cancelled: ${job.reason}.`;
+  logNotice(tx, job, status);
+  appendMessage(
+    tx,
+    { session_id: job.session_id, job_id: job.id, kind: 'sub_status', from: job.subagent_id, to: 'main' },
+    status,
+  );
+  await move(tx, job, how === 'fail' && job.state !== 'running' ? 'refuse' : how);
+}
+
+export function keepReply({ tx, job }: Change, text: string): boolean {
+  if (text.trim() === '') return false;
+  job.reply_id = appendMessage(
+    tx,
+    { session_id: job.session_id, job_id: job.id, kind: 'sub_to_main', from: job.subagent_id, to: 'main' },
+    text,
+  );
+  return true;
+}
+
+/** For a job that no keeper is working on, whose log is then all that knows what the CLI had said. */
+export async function loggedReply({ tx, job }: Change): Promise<string> {
+  // A turn that ended with its question has its reply already.
+  if (job.reply_id && !job.attempt) return '';
+  const reply = new ReplyBuffer();
+  for (const entry of (await tx.store.redis.zrangebyscore(keys.log(job.id), '-inf', '+inf')).flatMap(logEntriesOf)) {
+    if (entry.type === 'text') reply.add(entry.text);
+  }
+  return reply.text;
+}

@@ -1,0 +1,76 @@
+/** Subagents that delegate: how deep they may go, whom they may direct, and what ends with them. */
+
+import { SquadError } from '../base/errors.ts';
+import type { Config } from '../config/schema.ts';
+import type { Caller } from '../model/caller.ts';
+import { isFinal, type Job } from '../model/job.ts';
+import type { Subagent } from '../model/subagent.ts';
+import { keys } from '../store/keys.ts';
+import type { Transaction } from '../store/transaction.ts';
+import type { Engine } from './engine.ts';
+
+/** The calling subagent, if it may delegate. Undefined for a person or a main agent. */
+export async function delegatingParent({ store }: Engine, caller: Caller): Promise<Subagent | undefined> {
+  if (!caller.subagentId) return undefined;
+  const parent = await store.read(keys.subagent(caller.subagentId));
+  if (parent && parent.max_depth > 0) return parent;
+  throw new SquadError(
+    'depth_limit',
+    `You are a subagent${parent ? ` at depth ${parent.ancestors.length + 1}` : ''} and may not delegate further.`,
+    "Do the work yourself. Only an agent's maxDepth allows delegating, and never beyond what its ancestors allow.",
+  );
+}
+
+/** Work that a subagent hands out belongs to its turn, so a cancel of that turn can never miss it. */
+export async function checkParentAtWork(tx: Transaction, caller: Caller): Promise<void> {
+  if (!caller.subagentId) return;
+  const [current] = (await tx.require(keys.subagent(caller.subagentId))).mailbox;
+  const job = current ? await tx.require(keys.job(current)) : undefined;
+  if (job?.attempt && !job.cancel_requested) return;
+  throw new SquadError(
+    'subagent_closed',
+    'Your own turn has ended or is being cancelled, so you cannot hand out work.',
+    'Stop here.',
+  );
+}
+
+export async function adopt(tx: Transaction, child: Subagent, { limits }: Config): Promise<void> {
+  const [rootId] = child.ancestors;
+  if (!rootId) return;
+  const root = await tx.require(keys.subagent(rootId));
+  const size = (root.descendants?.length ?? 0) + 1;
+  if (size >= limits.subagents_per_tree) {
+    throw new SquadError(
+      'budget_exceeded',
+      `The tree of "${root.alias}" would have more than ${limits.subagents_per_tree} subagents, which is the limit.`,
+      'Do the work yourself, or send it to a subagent that you have. The limit is limits.subagents_per_tree.',
+    );
+  }
+  for (const id of child.ancestors) {
+    const ancestor = await tx.require(keys.subagent(id));
+    ancestor.descendants = [...(ancestor.descendants ?? []), child.id];
+  }
+}
+
+/** Anyone else may be wider than the caller, or waiting for it, or in need of the slot that it holds. */
+export function checkDescendant(caller: Caller, target: Subagent, action: string): void {
+  if (!caller.subagentId || target.ancestors.includes(caller.subagentId)) return;
+  const whom = target.id === caller.subagentId ? 'itself' : `"${target.alias}", which it did not start`;
+  throw new SquadError('validation_error', `A subagent may not ${action} ${whom}.`, 'Say in your reply what you need.');
+}
+
+export async function checkMayDirect({ store }: Engine, caller: Caller, job: Job, action: string): Promise<void> {
+  if (caller.subagentId) checkDescendant(caller, await store.require(keys.subagent(job.subagent_id)), action);
+}
+
+/** A finished job is only read. */
+export async function checkMayWait(engine: Engine, caller: Caller, job: Job): Promise<void> {
+  if (!isFinal(job.state)) await checkMayDirect(engine, caller, job, 'wait for');
+}
+
+/** The unfinished jobs of everyone below a subagent, each mailbox from its end. */
+export async function jobsBelow(tx: Transaction, subagentId: string): Promise<Job[]> {
+  const { descendants = [] } = await tx.require(keys.subagent(subagentId));
+  const below = await Promise.all(descendants.map((id) => tx.require(keys.subagent(id))));
+  return Promise.all(below.flatMap(({ mailbox }) => mailbox.toReversed()).map((id) => tx.require(keys.job(id))));
+}

@@ -1,0 +1,73 @@
+/** While a person has a conversation open in its own CLI, Squad starts none of its jobs. */
+import { randomUUID } from 'node:crypto';
+import { SquadError } from '../base/errors.ts';
+import { type Caller, refuseSubagent } from '../model/caller.ts';
+import { cliOf, type Subagent } from '../model/subagent.ts';
+import { keys } from '../store/keys.ts';
+import type { Engine } from './engine.ts';
+import { checkOpen, findSubagent, type SubagentRef } from './find-subagent.ts';
+import { advanceMailbox } from './transitions.ts';
+
+export async function findAttachable(engine: Engine, caller: Caller, ref: SubagentRef): Promise<Subagent> {
+  refuseSubagent(caller, 'take over a conversation');
+  const subagent = await findSubagent(engine, caller, ref);
+  checkOpen(subagent);
+  if (subagent.host !== engine.host) {
+    throw new SquadError(
+      'validation_error',
+      `"${subagent.alias}" lives on ${subagent.host}.`,
+      'Run `squad attach` there.',
+    );
+  }
+  // A turn that is under way may yet make one.
+  if (subagent.mailbox.length === 0 || !cliOf(subagent.setup).attachArguments) attachCommand(subagent);
+  return subagent;
+}
+
+/** The words that open the conversation in its own CLI. */
+export function attachCommand({ alias, setup, conversation }: Subagent): string[] {
+  const { label, command, attachArguments } = cliOf(setup);
+  if (!attachArguments) {
+    const hint = 'Talk to it with `squad send`.';
+    throw new SquadError('validation_error', `${label} has no terminal interface that Squad can open.`, hint);
+  }
+  if (!conversation.native_id || !conversation.established) {
+    throw new SquadError('validation_error', `"${alias}" has no conversation yet.`, 'Send it a message first.');
+  }
+  return [...command, ...attachArguments(conversation.native_id)];
+}
+
+/** Gives the hold's token. The job that has begun, if any, still runs to its end. */
+export function holdMailbox(engine: Engine, subagentId: string): Promise<string> {
+  return engine.transact(async (tx) => {
+    const subagent = await tx.require(keys.subagent(subagentId));
+    checkOpen(subagent);
+    subagent.held = { token: randomUUID(), since: tx.now };
+    tx.command('SADD', keys.held(subagent.host), subagentId);
+    tx.emit({ type: 'subagent', session_id: subagent.session_id, subagent_id: subagentId });
+    return subagent.held.token;
+  });
+}
+
+/** Does nothing if another hold has replaced this one. */
+export function releaseMailbox(engine: Engine, subagentId: string, token: string): Promise<void> {
+  return engine.transact(async (tx) => {
+    const subagent = await tx.require(keys.subagent(subagentId));
+    if (subagent.held?.token !== token) return;
+    subagent.held = undefined;
+    tx.command('SREM', keys.held(subagent.host), subagentId);
+    tx.emit({ type: 'subagent', session_id: subagent.session_id, subagent_id: subagentId });
+    await advanceMailbox(tx, subagent);
+  });
+}
+
+export async function heldSubagents({ store, host }: Engine): Promise<Subagent[]> {
+  return store.readAll((await store.redis.smembers(keys.held(host))).map(keys.subagent));
+}
+
+/** The job that has begun and not ended. */
+export async function jobUnderWay({ store }: Engine, subagentId: string) {
+  const [first] = (await store.require(keys.subagent(subagentId))).mailbox;
+  const job = first ? await store.require(keys.job(first)) : undefined;
+  return job?.runnable ? job : undefined;
+}

@@ -1,0 +1,104 @@
+/** What a job did, in order, cut down to what is worth keeping in Redis. */
+import type { CliEvent } from '../../adapters/common/adapter.ts';
+import { preview } from '../../adapters/text/text.ts';
+import { aboutJob } from '../model/events.ts';
+import { foundJob, type Job } from '../model/job.ts';
+import type { WaitOptions } from '../store/feed.ts';
+import { keys } from '../store/keys.ts';
+import type { Transaction } from '../store/transaction.ts';
+import { isAtRest } from './await.ts';
+import type { Engine } from './engine.ts';
+
+/** A `notice` here is any line from Squad itself: a retry, a question, a handover. */
+export type LogEntry = Extract<CliEvent, { type: 'text' | 'tool_start' | 'tool_end' | 'notice' }>;
+
+const KEPT_BATCHES = 2000;
+const BATCH_TEXT_CHARS = 16_000;
+const BATCH_ENTRIES = 200;
+const TOOL_OUTPUT_CHARS = 500;
+const TAIL_LINES = 20;
+const TAIL_CHARS = 1000;
+
+export function appendLog(tx: Transaction, job: Job, entries: LogEntry[]): void {
+  if (entries.length === 0) return;
+  const batch = condense(entries);
+  const number = ++job.output.batches;
+  job.output.tail = extendTail(job.output.tail, batch);
+  tx.command('ZADD', keys.log(job.id), number, JSON.stringify([number, batch]));
+  if (number > KEPT_BATCHES) tx.command('ZREMRANGEBYSCORE', keys.log(job.id), 0, number - KEPT_BATCHES);
+  tx.emit({ type: 'output', ...aboutJob(job), alias: job.alias, cli: job.cli, batch: number, tail: job.output.tail });
+}
+
+export function logNotice(tx: Transaction, job: Job, text: string): void {
+  appendLog(tx, job, [{ type: 'notice', text: preview(text, TOOL_OUTPUT_CHARS) }]);
+}
+
+/** Joins pieces of text, and under a flood keeps the newest. */
+function condense(entries: LogEntry[]): LogEntry[] {
+  const kept: LogEntry[] = [];
+  let room = BATCH_TEXT_CHARS;
+  let dropped = false;
+  for (const entry of entries.toReversed()) {
+    if (kept.length >= BATCH_ENTRIES || (entry.type === 'text' && room <= 0)) dropped = true;
+    else if (entry.type === 'tool_end') kept.push({ ...entry, output: preview(entry.output, TOOL_OUTPUT_CHARS) });
+    else if (entry.type !== 'text') kept.push(entry);
+    else {
+      const text = entry.text.slice(-room);
+      dropped ||= text.length < entry.text.length;
+      room -= text.length;
+      const later = kept.at(-1);
+      if (later?.type === 'text') later.text = text + later.text;
+      else kept.push({ type: 'text', text });
+    }
+  }
+  if (dropped) kept.push({ type: 'notice', text: 'Output came faster than the log keeps it; some is left out here.' });
+  return kept.reverse();
+}
+
+/** What the CLI said and which tools it called. */
+export function plainOutput(entries: LogEntry[]): string {
+  const pieces = entries.map((entry) =>
+    entry.type === 'text' ? entry.text : entry.type === 'tool_start' ? `\n[${entry.name}] ${entry.summary}\n` : '',
+  );
+  return pieces.join('');
+}
+
+/** The batches with these numbers and between, as far as they are still kept. */
+export async function readBatches({ store }: Engine, jobId: string, first: number, last: number): Promise<LogEntry[]> {
+  const stored = await store.redis.zrangebyscore(keys.log(jobId), first, last);
+  return stored.flatMap(logEntriesOf);
+}
+
+export function extendTail(tail: string, batch: LogEntry[]): string {
+  const lines = (tail + plainOutput(batch)).slice(-TAIL_CHARS).trimStart().split(/\n+/);
+  return lines.slice(-TAIL_LINES).join('\n');
+}
+
+export function logEntriesOf(storedBatch: string): LogEntry[] {
+  return (JSON.parse(storedBatch) as [number, LogEntry[]])[1];
+}
+
+/** Hands over a job's log, and with patience what follows until the job is at rest. Gives the job as it then is. */
+export function followJob(
+  engine: Engine,
+  jobId: string,
+  onChange: (job: Job, entries: LogEntry[]) => void,
+  waitOptions: WaitOptions,
+  cursor = { batch: 0 },
+): Promise<Job> {
+  let subagentId: string | undefined;
+  return engine.feed.watch(
+    (event) =>
+      (event.type === 'output' && event.job_id === jobId) ||
+      (event.type === 'job' && (event.job_id === jobId || event.subagent_id === subagentId)),
+    async () => {
+      const job = foundJob(jobId, await engine.store.read(keys.job(jobId)));
+      subagentId = job.subagent_id;
+      const entries = await readBatches(engine, jobId, cursor.batch + 1, job.output.batches);
+      cursor.batch = job.output.batches;
+      onChange(job, entries);
+      return { value: job, done: await isAtRest(engine, job) };
+    },
+    waitOptions,
+  );
+}

@@ -1,0 +1,103 @@
+/** Hands notices to the main agent that they are for: in a tool's result, or through a file that its hooks read. */
+import { existsSync, rmSync } from 'node:fs';
+import { writePrivateFile } from '../base/home.ts';
+import { claimNotice, mirrorFile, sweepClaims } from '../config/notice-files.ts';
+import type { MainAgent } from '../model/caller.ts';
+import { keys } from '../store/keys.ts';
+import type { Engine } from './engine.ts';
+import type { Notice, Recipient } from './notices.ts';
+
+const PER_RESULT = 8;
+
+/** Only if it is still the same: a newer notice may have replaced it since it was read. */
+const FORGET = `if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then redis.call('HDEL', KEYS[1], ARGV[1]) end
+if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('SREM', KEYS[2], ARGV[3]) end`;
+
+interface Held {
+  session: string;
+  subject: string;
+  json: string;
+  notice: Notice;
+}
+
+async function heldIn({ store: { redis } }: Engine, recipientId: string, also: string[] = []): Promise<Held[]> {
+  const heldFor = async (session: string) =>
+    Object.entries(await redis.hgetall(keys.notices(session))).map(([subject, json]) => ({
+      session,
+      subject,
+      json,
+      notice: JSON.parse(json) as Notice,
+    }));
+  const [own, ...named] = await Promise.all([
+    redis.smembers(keys.noticedSessions(recipientId)),
+    ...[...new Set(also)].map(heldFor),
+  ]);
+  const others = await Promise.all(own.filter((session) => !also.includes(session)).map(heldFor));
+  return [...named, ...others].flat().sort((a, b) => a.notice.at - b.notice.at);
+}
+
+export interface Taking {
+  /** Sessions that the call is about. Their notices for a connection that has closed go to whoever works there now. */
+  sessions: string[];
+  /** Jobs whose outcome the caller is being given anyway. */
+  shown: string[];
+  /** Jobs that another call of the same agent waits for. */
+  awaited: string[];
+}
+
+/** Gives each notice once, oldest first. */
+export async function takeNotices(
+  engine: Engine,
+  agent: MainAgent,
+  { sessions, shown, awaited }: Taking,
+): Promise<string[]> {
+  const isMine = (to: Recipient) => to.id === agent.id || (to.host === engine.host && hasGone(to));
+  const mine = (await heldIn(engine, agent.id, sessions)).filter(({ notice }) => isMine(notice.to));
+  const needless = mine.filter(({ notice }) => shown.includes(notice.job_id ?? ''));
+  const news = mine.filter((held) => !needless.includes(held) && !awaited.includes(held.notice.job_id ?? ''));
+  const taken = news.slice(0, PER_RESULT);
+  if (needless.length + taken.length === 0) return [];
+  const forgotten = Promise.all(
+    [...needless, ...taken].map(({ session, subject, json, notice }) =>
+      engine.store.redis.eval(
+        FORGET,
+        2,
+        keys.notices(session),
+        keys.noticedSessions(notice.to.id),
+        subject,
+        json,
+        session,
+      ),
+    ),
+  );
+  // A result need not wait for the disk to forget what that result tells anyway.
+  if (taken.length > 0) await forgotten;
+  else forgotten.catch(() => {});
+  const isMirrored = existsSync(mirrorFile(engine.home, agent.id));
+  if (isMirrored) await engine.store.redis.sadd(keys.unmirrored(engine.host), agent.id);
+  const isFirstTold = ({ notice }: Held) => notice.to.pid !== undefined || claimNotice(engine.home, notice.id);
+  // Even with no file yet: a worker may be about to write one from what it read a moment ago.
+  needless.forEach(isFirstTold);
+  const more =
+    news.length > taken.length ? [`${news.length - taken.length} more notices come with your next calls.`] : [];
+  return [...taken.filter(isFirstTold).map(({ notice }) => notice.text), ...more];
+}
+
+/** Only an agent that is known by its connection has a pid. */
+function hasGone({ pid }: Recipient): boolean {
+  try {
+    return pid !== undefined && !process.kill(pid, 0);
+  } catch {
+    return true;
+  }
+}
+
+/** Brings the files of this host's main agents up to date. */
+export async function mirrorNotices(engine: Engine): Promise<void> {
+  for (const id of await engine.store.redis.spop(keys.unmirrored(engine.host), 1000)) {
+    const notices = (await heldIn(engine, id)).map(({ notice }) => notice).filter(({ to }) => to.id === id && !to.pid);
+    if (notices.length > 0) writePrivateFile(mirrorFile(engine.home, id), JSON.stringify(notices));
+    else rmSync(mirrorFile(engine.home, id), { force: true });
+  }
+  sweepClaims(engine.home);
+}

@@ -1,0 +1,100 @@
+/** The start of a job's or a choice's id, in the place of the whole. */
+import { oneLine } from '../../adapters/text/text.ts';
+import { type ErrorCode, SquadError } from '../base/errors.ts';
+import type { Caller } from '../model/caller.ts';
+import type { Choice } from '../model/choice.ts';
+import type { Job } from '../model/job.ts';
+import { keys, type RecordKey, scopes } from '../store/keys.ts';
+import type { Engine } from './engine.ts';
+
+/** Fewer may be a misspelt alias, or an id that a model has made up, such as `job_1`. */
+const LEAST_CHARS = 4;
+const LISTED_CANDIDATES = 10;
+const GIST_CHARS = 60;
+const SCAN_PAGE = 1000;
+
+interface Kind<T> {
+  noun: string;
+  /** The code for an id that does not exist. */
+  unknown: ErrorCode;
+  /** What its ids begin with, and how many characters follow. */
+  start: string;
+  length: number;
+  /** Takes a typed word apart into the name of the kind, if it has one, and the rest. */
+  pattern: RegExp;
+  index: string;
+  keyOf(id: string): RecordKey<T>;
+  subagentOf(record: T): string | undefined;
+  describe(record: T): string;
+}
+
+const JOBS: Kind<Job> = {
+  noun: 'job',
+  unknown: 'job_not_found',
+  start: 'job_',
+  length: 14,
+  pattern: /^(job_)?([\da-f]*)$/,
+  index: keys.jobs(scopes.all),
+  keyOf: keys.job,
+  subagentOf: ({ subagent_id }) => subagent_id,
+  describe: ({ id, alias, state, summary }) => `${id} (${alias}, ${state}: ${oneLine(summary, GIST_CHARS)})`,
+};
+
+/** Settled ones count too, so that a prefix which meant one question never comes to mean the next. */
+const CHOICES: Kind<Choice> = {
+  noun: 'choice',
+  unknown: 'validation_error',
+  start: 'ch_',
+  length: 36,
+  pattern: /^(ch_|choice_)?([\da-f-]*)$/,
+  index: keys.choices(scopes.all),
+  keyOf: keys.choice,
+  subagentOf: ({ asker }) => asker?.subagent_id,
+  describe: ({ id, asker, status, question }) =>
+    `${id} (${asker?.alias ?? 'the main agent'}, ${status}: ${oneLine(question, GIST_CHARS)})`,
+};
+
+export const wholeJobId = (engine: Engine, caller: Caller, word: string) => wholeId(engine, caller, JOBS, word);
+export const wholeChoiceId = (engine: Engine, caller: Caller, word: string) => wholeId(engine, caller, CHOICES, word);
+
+export function listChoiceCandidates(choices: Choice[]): string {
+  return listCandidates(CHOICES, choices);
+}
+
+/** A word that begins no id comes back as it is, for the operation to refuse. */
+async function wholeId<T extends { id: string }>(engine: Engine, caller: Caller, kind: Kind<T>, word: string) {
+  const [, named, rest] = kind.pattern.exec(word) ?? [];
+  if (rest === undefined || (!named && rest.length < LEAST_CHARS)) return word;
+  if (rest.length === kind.length) return kind.start + rest;
+  const [first, ...others] = await candidates(engine, caller, kind, kind.start + rest);
+  if (!first) return word;
+  if (rest.length < LEAST_CHARS) {
+    throw new SquadError(
+      kind.unknown,
+      `There is no ${kind.noun} ${word}, and that is too short to stand for: ${listCandidates(kind, [first, ...others])}.`,
+      `Give at least ${LEAST_CHARS} characters after ${named}. See \`squad ${kind.noun}s ls --all\`.`,
+    );
+  }
+  if (others.length === 0) return first.id;
+  throw new SquadError(
+    'validation_error',
+    `${word} begins the ids of ${others.length + 1} ${kind.noun}s: ${listCandidates(kind, [first, ...others])}.`,
+    'Give more of the id.',
+  );
+}
+
+/** A subagent finds only its own and those of the subagents below it, so guessing tells it nothing of the rest. */
+async function candidates<T>({ store }: Engine, { subagentId }: Caller, kind: Kind<T>, prefix: string): Promise<T[]> {
+  const ids = new Set<string>();
+  for await (const page of store.redis.zscanStream(kind.index, { match: `${prefix}*`, count: SCAN_PAGE }))
+    for (const [at, value] of (page as string[]).entries()) if (at % 2 === 0) ids.add(value);
+  const records = await store.readAll([...ids].sort().map(kind.keyOf));
+  if (!subagentId) return records;
+  const family = [subagentId, ...((await store.read(keys.subagent(subagentId)))?.descendants ?? [])];
+  return records.filter((record) => family.includes(kind.subagentOf(record) ?? ''));
+}
+
+function listCandidates<T>({ describe }: Kind<T>, records: T[]): string {
+  const more = records.length - LISTED_CANDIDATES;
+  return [...records.slice(0, LISTED_CANDIDATES).map(describe), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+}

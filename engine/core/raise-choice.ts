@@ -1,0 +1,77 @@
+/** The two ends of a choice's life. Whatever its source, it is made and settled here. */
+import { preview } from '../../adapters/text/text.ts';
+import { newId } from '../base/ids.ts';
+import { type Asked, type Choice, describeChoice, pendingChoices } from '../model/choice.ts';
+import type { Job, RaisedChoice } from '../model/job.ts';
+import { keys } from '../store/keys.ts';
+import { choiceQueueName } from '../store/schedule.ts';
+import { timeScore } from '../store/store.ts';
+import type { Transaction } from '../store/transaction.ts';
+import { extendTail } from './log.ts';
+import { appendMessage } from './timeline.ts';
+
+const QUESTION_CHARS = 100_000;
+const LABEL_CHARS = 1000;
+
+export function createChoice(
+  tx: Transaction,
+  asked: Asked,
+  origin: Pick<Choice, 'session_id' | 'scopes' | 'asker' | 'job_id'>,
+): Choice {
+  const choice: Choice = {
+    ...asked,
+    question: preview(asked.question, QUESTION_CHARS),
+    options: asked.options.map((option) => ({ ...option, label: preview(option.label, LABEL_CHARS) })),
+    ...origin,
+    id: newId('ch'),
+    status: 'pending',
+    created_at: tx.now,
+  };
+  const { id, session_id, job_id } = choice;
+  tx.write(keys.choice(id), choice);
+  for (const scope of choice.scopes) {
+    for (const index of [keys.choices(scope), keys.choices(scope, 'pending')])
+      tx.command('ZADD', index, timeScore(tx.now), id);
+  }
+  appendMessage(
+    tx,
+    { session_id, job_id, kind: 'choice_request', from: choice.asker?.subagent_id ?? 'main', to: 'main' },
+    JSON.stringify(describeChoice(choice)),
+  );
+  tx.emit({ type: 'choice', session_id, choice_id: id, status: 'pending' });
+  return choice;
+}
+
+/** A choice that the job must park on. */
+export function raiseChoice(tx: Transaction, job: Job, asked: Asked, ask?: RaisedChoice['ask']): Choice {
+  const { session_id, scopes, subagent_id, alias } = job;
+  const choice = createChoice(tx, asked, { session_id, scopes, asker: { subagent_id, alias }, job_id: job.id });
+  job.choices.push({ id: choice.id, kind: choice.kind, pending: true, ask });
+  // Agent Squad's callers look in `raw_tail` for what blocks a terminal.
+  if (asked.kind === 'terminal')
+    job.output.tail = extendTail(job.output.tail, [{ type: 'text', text: `\n${asked.question}\n` }]);
+  tx.command('SADD', keys.queues(job.host), choiceQueueName(job.host));
+  return choice;
+}
+
+/** With no answer, the choice is cancelled. */
+export function settleChoice(tx: Transaction, choice: Choice, answer?: Choice['answer']): void {
+  const { id, session_id, job_id } = choice;
+  choice.status = answer ? 'resolved' : 'cancelled';
+  choice.answer = answer;
+  choice.settled_at = tx.now;
+  for (const scope of choice.scopes) tx.command('ZREM', keys.choices(scope, 'pending'), id);
+  tx.command('DEL', keys.choiceReaders(id));
+  if (answer)
+    appendMessage(
+      tx,
+      { session_id, job_id, kind: 'choice_resolved', from: 'main', to: choice.asker?.subagent_id ?? null },
+      JSON.stringify({ choice_id: id, ...answer }),
+    );
+  tx.emit({ type: 'choice', session_id, choice_id: id, status: choice.status });
+}
+
+export async function withdrawChoices(tx: Transaction, job: Job): Promise<void> {
+  for (const choice of await pendingChoices(tx, job)) settleChoice(tx, choice);
+  job.choices = [];
+}

@@ -1,0 +1,35 @@
+/** What becomes of a job when a worker throws an error while it handles it. */
+import { oneLine } from '../../adapters/text/text.ts';
+import { isFinal, type Job } from '../model/job.ts';
+import { afterSetback, type Next } from '../model/retry-policy.ts';
+import { keys } from '../store/keys.ts';
+import { keptThrowing } from '../turns/attempts/problems.ts';
+import { end, loggedReply } from './ending.ts';
+import type { Engine } from './engine.ts';
+import { logNotice } from './log.ts';
+
+const ERROR_CHARS = 500;
+
+/** Counts the error on the job's record, where results show it, and says whether to try again. */
+export function countWorkerError(engine: Engine, jobId: string, message: string): Promise<{ job: Job; next: Next }> {
+  return engine.transact(async (tx) => {
+    const job = await tx.require(keys.job(jobId));
+    const { setbacks, next } = afterSetback(job, { kind: 'worker_error' }, tx);
+    job.setbacks = { ...setbacks, last_error: oneLine(message, ERROR_CHARS) };
+    if (setbacks.errors === 1) logNotice(tx, job, `Squad met an error, and tries again: ${message}`);
+    return { job, next };
+  });
+}
+
+/** Fails a job whose error keeps coming back. Its keeper must be gone first, so that nothing writes afterwards. */
+export function giveUp(engine: Engine, jobId: string): Promise<Job> {
+  return engine.transact(async (tx) => {
+    const job = await tx.require(keys.job(jobId));
+    if (isFinal(job.state) || job.state === 'parked') return job;
+    const partial = await loggedReply({ tx, job });
+    job.attempt = undefined;
+    if (job.cancel_requested) await end({ tx, job }, 'cancel', partial);
+    else await end({ tx, job }, 'fail', partial, keptThrowing(job));
+    return job;
+  });
+}

@@ -1,0 +1,59 @@
+import type { Answer, Question } from '../../adapters/common/adapter.ts';
+import { SquadError } from '../base/errors.ts';
+import { keys, type Scope } from '../store/keys.ts';
+import type { Transaction } from '../store/transaction.ts';
+import type { Job } from './job.ts';
+
+export type ChoiceStatus = 'pending' | 'resolved' | 'cancelled';
+
+export interface Recommendation {
+  option_id: string;
+  reason?: string;
+  confidence?: 'low' | 'medium' | 'high';
+}
+
+export interface Asked extends Question {
+  recommendation?: Recommendation;
+}
+
+/** It leaves `pending` once, and never changes after that. */
+export interface Choice extends Asked {
+  id: string;
+  status: ChoiceStatus;
+  session_id: string;
+  scopes: Scope[];
+  /** Who asks. Absent for a main agent's own question. */
+  asker?: { subagent_id: string; alias: string };
+  /** The job that is parked on it. */
+  job_id?: string;
+  /** The callers who were given it in the result of a wait, each with the first time. */
+  shown_to?: Record<string, number>;
+  answer?: Answer & { rationale?: string };
+  created_at: number;
+  settled_at?: number;
+}
+
+export function describeChoice({ id, kind, question, options, recommendation }: Choice) {
+  return { choice_id: id, kind, question, options, recommendation: recommendation ?? null };
+}
+
+export type ChoiceView = ReturnType<typeof describeChoice>;
+
+export async function pendingChoices(tx: Transaction, job: Job): Promise<Choice[]> {
+  const choices = await Promise.all(
+    job.choices.filter(({ pending }) => pending).map(({ id }) => tx.require(keys.choice(id))),
+  );
+  return choices.filter(({ status }) => status === 'pending');
+}
+
+/** The answer as a person would say it. */
+export function answerText({ options, answer = {} }: Choice): string {
+  const option = options.find(({ id }) => id === answer.selected);
+  const picked = option && (option.label === option.id ? option.id : `${option.label} (${option.id})`);
+  return [picked, answer.text].filter(Boolean).join(': ') + (answer.rationale ? `. Reason: ${answer.rationale}` : '');
+}
+
+export function foundChoice(id: string, choice: Choice | undefined): Choice {
+  if (choice) return choice;
+  throw new SquadError('validation_error', `There is no choice ${id}.`, 'See `squad choices ls --all`.');
+}

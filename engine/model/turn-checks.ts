@@ -1,0 +1,105 @@
+/** A turn with checks is complete only once they pass. A failure goes back to its subagent, a few times at most. */
+import { z } from 'zod';
+import { type Problem, SquadError } from '../base/errors.ts';
+import { keepsZero } from '../base/input/placeholders.ts';
+import type { Caller } from './caller.ts';
+import { conflictFaults, runFaults, runOutputs, trimmed } from './check-runs.ts';
+import { HOW_TO_RESOLVE } from './conflicts.ts';
+import type { Job } from './job.ts';
+import type { Checked } from './run.ts';
+import type { CommandRun, WorktreeCommand } from './worktree-command.ts';
+
+export const MAX_ROUNDS = 10;
+const MAX_CHECKS = 10;
+const USUAL_ROUNDS = 3;
+
+export interface TurnChecks {
+  commands: string[];
+  /** How often a failure may go back, and how often one has. */
+  rounds: number;
+  used: number;
+  /** They came in a tool call or over HTTP, so the user may never have read them. */
+  is_unread?: true;
+  /** The latest. */
+  runs?: CommandRun[];
+  /** Why the work is back with its subagent. */
+  faults?: string[];
+}
+
+export const checkOptions = {
+  checks: z
+    .array(z.string().trim().min(1).max(10_000))
+    .max(MAX_CHECKS)
+    .optional()
+    .describe('Commands that must pass afterwards'),
+  rounds: keepsZero(z.int().nonnegative().max(MAX_ROUNDS)).optional().describe('Repairs of failed checks. Default: 3'),
+};
+
+export function checksOf(
+  caller: Caller,
+  { checks = [], rounds }: { checks?: string[]; rounds?: number },
+): TurnChecks | undefined {
+  if (checks.length > 0)
+    return { commands: checks, rounds: rounds ?? USUAL_ROUNDS, used: 0, is_unread: caller.isPerson ? undefined : true };
+  // A model fills in numbers that it has no use for.
+  if (rounds === undefined || !caller.isPerson) return undefined;
+  throw new SquadError(
+    'validation_error',
+    '--rounds counts the repairs of a failed check, and there is no check.',
+    'Add --check.',
+  );
+}
+
+export function checksCommandOf({ checks, settings }: Job): WorktreeCommand | undefined {
+  return (
+    checks && { type: 'check', commands: checks.commands, commandMs: settings.timeout_ms, isUnread: checks.is_unread }
+  );
+}
+
+/** Said with the request, so that the subagent can run them first. */
+export function checksAnnounced({ commands }: TurnChecks): string {
+  if (commands.length === 0) return '';
+  return `When you have finished, Squad runs these checks, which must pass:\n${commands.map((command) => `- ${command}`).join('\n')}`;
+}
+
+export function repairRequest({ faults = [], runs = [], commands }: TurnChecks): string {
+  return [
+    "[squad] Squad's checks did not pass. Mend the cause, and do not weaken a check:",
+    ...faults.map((fault) => `- ${fault}`),
+    ...(commands.length === 0 ? [HOW_TO_RESOLVE] : runOutputs(runs)),
+    'Then give your final reply again, for the whole request.',
+  ].join('\n');
+}
+
+/** Notes what the checks found, and says what follows. */
+export function judgeTurn(
+  { alias, writes_in }: Job,
+  checks: TurnChecks,
+  checked: Checked | undefined,
+): 'pass' | 'repair' | Problem {
+  const failure = (message: string, hint: string): Problem => ({
+    code: 'check_failed',
+    message,
+    hint: `${hint} What it changed stays changed.`,
+  });
+  checks.faults = undefined;
+  if (!checked || 'refused' in checked)
+    return failure(
+      `The checks of "${alias}" were not run: ${checked?.refused ?? 'its keeper is of an older release'}.`,
+      'Remove the cause, and retry the job.',
+    );
+  checks.runs = trimmed(checked.runs);
+  const faults = [...conflictFaults(checked), ...runFaults(checked.runs)];
+  if (faults.length === 0) return 'pass';
+  // A check that could not be started says nothing about the work, so the subagent has nothing to mend.
+  if (checked.unresolved.length === 0 && !checked.runs.some(({ result }) => result === 'fail'))
+    return failure(faults.join(' '), 'Correct the command, or install what it needs.');
+  if (!writes_in) return failure(faults.join(' '), `"${alias}" is read-only, so it was not asked to mend that.`);
+  if (checks.used >= checks.rounds) {
+    const tries = checks.used > 0 ? ` It was sent back ${checks.used === 1 ? 'once' : `${checks.used} times`}.` : '';
+    return failure(`${faults.join(' ')}${tries}`, `Send "${alias}" a hint, or retry the job for more rounds.`);
+  }
+  checks.used++;
+  checks.faults = faults;
+  return 'repair';
+}

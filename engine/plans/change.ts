@@ -1,0 +1,162 @@
+/** A plan inside one transaction. Every change of a task's state goes through here, and so into its history. */
+import { oneLine } from '../../adapters/text/text.ts';
+import { SquadError } from '../base/errors.ts';
+import { acceptJob, type JobRequest } from '../core/accept.ts';
+import type { Engine } from '../core/engine.ts';
+import { postNotice } from '../core/notices.ts';
+import { holdJob } from '../core/restored.ts';
+import type { Job } from '../model/job.ts';
+import {
+  NEXT_STATES,
+  type Plan,
+  type PlanEvent,
+  type Task,
+  type TaskNode,
+  type TaskStatus,
+  type TaskStep,
+} from '../model/plan.ts';
+import type { Subagent } from '../model/subagent.ts';
+import { keys } from '../store/keys.ts';
+import { timeScore } from '../store/store.ts';
+import type { Transaction } from '../store/transaction.ts';
+import { acceptClose } from '../turns/requests/stop.ts';
+import { isLive } from './schedule.ts';
+
+/** Squad itself, as an actor. */
+export const SQUAD = 'squad';
+
+const KEPT_HISTORY = 200;
+const NOTE_CHARS = 2000;
+
+/** A task with its place in the plan. */
+export interface TaskEntry {
+  node: TaskNode;
+  task: Task;
+}
+
+export class PlanChange {
+  private changed = false;
+
+  constructor(
+    readonly engine: Engine,
+    readonly tx: Transaction,
+    readonly plan: Plan,
+  ) {}
+
+  async entry(node: TaskNode): Promise<TaskEntry> {
+    return { node, task: await this.tx.require(keys.task(this.plan.id, node.id)) };
+  }
+
+  move({ node, task }: TaskEntry, to: TaskStatus, actor: string, note?: string): void {
+    if (node.status !== to && !NEXT_STATES[node.status].includes(to)) {
+      throw new SquadError(
+        'validation_error',
+        `${this.nameOf(node)} is ${node.status}, so it cannot become ${to}.`,
+        `From there it can become ${NEXT_STATES[node.status].join(', ')}.`,
+      );
+    }
+    if (node.status === to && !note) return;
+    if (node.status !== to) this.announce(node.id, to);
+    node.status = to;
+    if (to !== 'blocked') task.blocker = undefined;
+    task.history = [
+      ...task.history,
+      { at: this.tx.now, status: to, actor, note: note && oneLine(note, NOTE_CHARS) },
+    ].slice(-KEPT_HISTORY);
+    this.log({
+      actor,
+      task: node.id,
+      kind: 'status',
+      summary: note ? `${to}: ${note}` : to,
+      revision: task.evidence?.commit,
+    });
+  }
+
+  announce(task: string, status: TaskStatus): void {
+    const { id, name, session_id } = this.plan;
+    this.tx.emit({ type: 'task', session_id, plan_id: id, plan: name, task, status });
+  }
+
+  /** `step` is where the task goes on from when it is reopened. */
+  block(entry: TaskEntry, reason: string, step?: TaskStep, actor = SQUAD): void {
+    this.move(entry, 'blocked', actor, reason);
+    entry.node.next = undefined;
+    entry.task.acceptance = undefined;
+    entry.task.blocker = { reason: oneLine(reason, NOTE_CHARS), step };
+    if (actor === SQUAD) this.tell(entry.node, `is blocked: ${oneLine(reason, 200)}`);
+  }
+
+  log({
+    at = this.tx.now,
+    evidence = [],
+    ...event
+  }: Omit<PlanEvent, 'at' | 'recorded_at' | 'evidence'> & Partial<PlanEvent>): void {
+    const stored: PlanEvent = {
+      at,
+      recorded_at: this.tx.now,
+      ...event,
+      summary: oneLine(event.summary, NOTE_CHARS),
+      evidence,
+    };
+    this.tx.command('RPUSH', keys.planLog(this.plan.id), JSON.stringify(stored));
+    this.changed = true;
+  }
+
+  /** Tells the main agent that added the plan, if one did. */
+  tell(node: TaskNode | undefined, news: string): void {
+    const { sender, session_id, name } = this.plan;
+    const text = `${node ? `The task ${this.nameOf(node)}` : `The plan ${name}`} ${news} See get_tasks.`;
+    if (sender)
+      postNotice(this.tx, session_id, `${this.plan.id}-${node ? this.plan.nodes.indexOf(node) : 'all'}`, {
+        text,
+        to: sender,
+      });
+  }
+
+  async startJob({ node }: TaskEntry, step: TaskStep, subagent: Subagent, request: JobRequest): Promise<Job> {
+    const task = { plan_id: this.plan.id, task_id: node.id };
+    const job = await acceptJob(this.tx, subagent, { ...request, task, sender: this.plan.sender });
+    if (this.plan.restored) await holdJob(this.tx, job);
+    this.tx.rescheduled.add(job.id);
+    Object.assign(node, { busy: { step, job_id: job.id }, next: undefined });
+    this.changed = true;
+    return job;
+  }
+
+  /** Closes a subagent that has done its part. With `merged`, its directory goes too; its commits stay. */
+  async release(subagentId: string | undefined, fate?: 'merged'): Promise<void> {
+    if (!subagentId) return;
+    const subagent = await this.tx.require(keys.subagent(subagentId));
+    if (subagent.worktree) subagent.worktree.fate ??= fate;
+    if (!subagent.closed_at || fate) this.tx.rescheduled.add((await acceptClose(this.tx, subagent)).id);
+  }
+
+  /** The last thing that a step does. `due` asks the plan's host to look at it. */
+  finish(due = false): void {
+    const { tx, plan } = this;
+    if (!this.changed) return;
+    plan.updated_at = tx.now;
+    tx.command(isLive(plan) ? 'SADD' : 'SREM', keys.livePlans(plan.host), plan.id);
+    for (const scope of plan.scopes.filter((scope) => scope !== plan.session_id))
+      tx.command('ZADD', keys.plans(scope), timeScore(tx.now), plan.id);
+    tx.emit({ type: 'plan', plan_id: plan.id, session_id: plan.session_id, host: plan.host, due });
+  }
+
+  nameOf({ id }: TaskNode): string {
+    return `${this.plan.name}:${id}`;
+  }
+}
+
+/** One step on a stored plan, after which its host looks at it. Gives the plan as it then is. */
+export function changePlan(
+  engine: Engine,
+  id: string,
+  step: (change: PlanChange) => Promise<void> | void,
+): Promise<Plan> {
+  return engine.transact(async (tx) => {
+    const change = new PlanChange(engine, tx, await tx.require(keys.plan(id)));
+    await step(change);
+    change.finish(true);
+    return change.plan;
+  });
+}

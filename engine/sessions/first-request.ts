@@ -1,9 +1,0 @@
-import type { Store } from '../store/store.ts';
-import { readWholeTimeline } from './timeline.ts';
-
-/** What a subagent was first asked to do after a time. With nothing after it, what it was asked last. */
-export async function firstRequest(store: Store, subagentId: string, after = 0): Promise<string> {
-  const requests = (await readWholeTimeline(store, subagentId)).filter(({ kind }) => kind === 'main_to_sub');
-  const request = requests.find(({ created_at }) => created_at > after) ?? requests.at(-1);
-  return request ? store.text(request.id) : '';
-}

@@ -1,0 +1,27 @@
+/** Reads the stored events from a given place, for readers that must miss none. */
+
+import type { SquadEvent } from '../model/events.ts';
+import { keys } from './keys.ts';
+import { KEPT_EVENTS, type Store } from './store.ts';
+
+/** One transaction's events. */
+export interface StoredEvents {
+  id: string;
+  events: SquadEvent[];
+}
+
+/** Stands for the latest entry while there is none. */
+const BEGINNING = '0-0';
+
+export async function latestEntryId({ redis }: Store): Promise<string> {
+  const [latest] = await redis.xrevrange(keys.events, '+', '-', 'COUNT', 1);
+  return latest?.[0] ?? BEGINNING;
+}
+
+/** The entry `from` and those after it. `lost`: that entry is gone, and so later ones may be. */
+export async function readEntries({ redis }: Store, from: string, count: number) {
+  const stored = await redis.xrange(keys.events, from, '+', 'COUNT', count);
+  const entries = stored.map(([id, [, json = '[]']]): StoredEvents => ({ id, events: JSON.parse(json) }));
+  const lost = from === BEGINNING ? (await redis.xlen(keys.events)) >= KEPT_EVENTS : entries[0]?.id !== from;
+  return { entries, lost };
+}

@@ -1,0 +1,71 @@
+/** A host is one home, known in the store by a name that it keeps. */
+import { randomUUID } from 'node:crypto';
+import { linkSync, rmSync } from 'node:fs';
+import { hostname } from 'node:os';
+import type { Redis } from 'ioredis';
+import { SquadError } from '../base/errors.ts';
+import { type Home, readOwnJson, writePrivateFile } from '../base/home.ts';
+import type { Engine } from '../core/engine.ts';
+import { keys } from './keys.ts';
+
+interface Identity {
+  id: string;
+  name: string;
+}
+
+/** The home's name in this store. Where another home has that name, a number tells them apart. */
+export async function registerHost(redis: Redis, home: Home): Promise<string> {
+  const { id, name } = identityOf(home);
+  const known = Object.entries(await redis.hgetall(keys.hosts)).find(([, owner]) => owner === id);
+  if (known) return known[0];
+  for (let number = 1; ; number++) {
+    const candidate = number === 1 ? name : `${name}-${number}`;
+    await redis.hsetnx(keys.hosts, candidate, id);
+    if ((await redis.hget(keys.hosts, candidate)) === id) return candidate;
+  }
+}
+
+export const identityFile = (home: Home) => home.path('host.json');
+
+/** Made on first need, under the wanted name or the machine's, and never renamed: records point to it. */
+export function identityOf(home: Home, wantedName?: string): Identity {
+  const file = identityFile(home);
+  const stored = readOwnJson<Identity>(file);
+  if (stored) return stored;
+  const plainName = (wantedName || hostname().split('.')[0] || 'host').toLowerCase().replace(/[^a-z0-9_-]+/g, '-');
+  const identity = { id: randomUUID(), name: plainName.slice(0, 40) };
+  const draft = `${file}.${identity.id}`;
+  writePrivateFile(draft, JSON.stringify(identity));
+  try {
+    // A link fails where a rename would replace, so processes that start together agree on the first.
+    linkSync(draft, file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  } finally {
+    rmSync(draft);
+  }
+  return identityOf(home);
+}
+
+export async function checkHost(engine: Engine, name: string): Promise<void> {
+  const known = await engine.store.redis.hkeys(keys.hosts);
+  if (known.includes(name)) return;
+  throw new SquadError(
+    'validation_error',
+    `No host is called "${name}". The hosts are: ${known.join(', ')}.`,
+    'Point that machine at this Redis and run `squad up` there first.',
+  );
+}
+
+/** A worker shows that it is alive by subscribing to a channel: that writes nothing and ends with its connection. */
+export function presenceChannel(redis: Redis, suffix: string): string {
+  return `squad:worker:${redis.options.db ?? 0}:${suffix}`;
+}
+
+export async function listWorkers({ store: { redis } }: Engine, host = '*'): Promise<{ pid: number; host: string }[]> {
+  const channels = (await redis.pubsub('CHANNELS', presenceChannel(redis, `${host}:*`))) as string[];
+  return channels.sort().map((channel) => {
+    const [name = '', pid] = channel.split(':').slice(-2);
+    return { pid: Number(pid), host: name };
+  });
+}

@@ -1,0 +1,153 @@
+/** The errors that a job can end with, each with its way out. */
+import type { Failure } from '../../../adapters/common/failure.ts';
+import { listed, preview } from '../../../adapters/text/text.ts';
+import type { Problem } from '../../base/errors.ts';
+import { formatDuration } from '../../base/input/values.ts';
+import type { Job } from '../../model/job.ts';
+import { cliOf, type Subagent } from '../../model/subagent.ts';
+
+const retry = (job: Job) => (job.kind === 'turn' ? `run \`squad jobs retry ${job.id}\`` : 'spawn it again');
+
+export function problemFor(job: Job, subagent: Subagent, failure: Failure): Problem {
+  const { label, loginHint, installHint, testedVersion } = cliOf(subagent.setup);
+  const said = preview(failure.message.trim(), 1500);
+  switch (failure.kind) {
+    case 'auth':
+      return {
+        code: 'auth_required',
+        message: `${label} is not logged in, or its key was refused: ${said}`,
+        hint: `${loginHint} Then ${retry(job)}.`,
+      };
+    case 'billing':
+      return {
+        code: 'billing',
+        message: `${label}'s account cannot pay for this: ${said}`,
+        hint: `Add credit or raise the account's spending limit, then ${retry(job)}.`,
+      };
+    case 'rate_limit':
+      return {
+        code: 'rate_limited',
+        message: `${label} has stayed at its usage limit: ${said}`,
+        hint: `Use another CLI, or ${retry(job)} later.`,
+      };
+    case 'missing':
+      return { code: 'adapter_unavailable', message: `${label} could not be started: ${said}`, hint: installHint };
+    case 'conversation_lost':
+      return {
+        code: 'context_lost',
+        message: `${label} cannot reopen the conversation of "${job.alias}": ${said}`,
+        hint: `Squad did not start a blank one. Send with fresh (--fresh) to go on in a new one, from a summary of what was said.`,
+      };
+    case 'input_too_large':
+      return {
+        code: 'input_too_large',
+        message: `${label} refused the input as too large: ${said}`,
+        hint: 'Send less, or send with fresh (--fresh) to go on in a new conversation.',
+      };
+    case 'no_images':
+      return {
+        code: 'images_unsupported',
+        message: `${label} cannot be given images: ${said}. Nothing was sent.`,
+        hint: 'Use another model or CLI, or send the message without images.',
+      };
+    case 'invalid':
+      return {
+        code: 'cli_failed',
+        message: `${label} refused the request: ${said}`,
+        hint: `Check the model, effort and directory${testedVersion ? `, and ${label}'s version: Squad is tested with ${testedVersion}` : ''}.`,
+      };
+    case 'cut_off':
+      return {
+        code: 'reply_cut_off',
+        message: `${label}'s model reached its limit of tokens before it had finished: ${said}`,
+        hint: `Send "${job.alias}" a message to go on, with fresh (--fresh) if its context is full.`,
+      };
+    case 'stopped':
+      return {
+        code: 'turn_stopped',
+        message: `${label} stopped the turn before the work was done: ${said}`,
+        hint: `The hook or limit is one of ${label}'s own settings. Deal with its reason, then ${retry(job)}.`,
+      };
+    case 'offline':
+    case 'overloaded':
+    case 'transient': {
+      const { failures } = job.setbacks;
+      return {
+        code: 'cli_failed',
+        message: `${label} failed${failures > 1 ? ` ${failures} times` : ''}: ${said}`,
+        hint: `See \`squad jobs logs ${job.id}\`, then ${retry(job)}.`,
+      };
+    }
+  }
+}
+
+export function emptyReply(job: Job): Problem {
+  return {
+    code: 'empty_reply',
+    message: `${job.cli} ended its turn without a reply.`,
+    hint: `\`squad jobs logs ${job.id}\` shows what it did. Send it a message to ask for the result.`,
+  };
+}
+
+export function outputInvalid(job: Job, faults: string): Problem {
+  return {
+    code: 'output_invalid',
+    message: `The reply does not fit the output schema, also after one repair: ${faults}.`,
+    hint: `The reply is kept as text. Send "${job.alias}" a message, or loosen the schema.`,
+  };
+}
+
+export function submoduleChanged(job: Job, { worktree }: Subagent, paths: string[]): Problem {
+  return {
+    code: 'git_failed',
+    message: `"${job.alias}" has changed the submodule ${listed(paths)}, which Squad cannot carry into a commit or your checkout. The change is kept in ${worktree?.path}.`,
+    hint: "Take it from there and undo it, or have the work done in the submodule's own repository.",
+  };
+}
+
+export function worktreeBroken(job: Job, cause: string): Problem {
+  return {
+    code: 'git_failed',
+    message: `The worktree of "${job.alias}" could not be used: ${preview(cause, 1500)}`,
+    hint: job.task ? 'Mend that first.' : `Mend that, then ${retry(job)}.`,
+  };
+}
+
+export function timedOut(job: Job): Problem {
+  if (job.kind === 'spawn')
+    return {
+      code: 'send_timeout',
+      message: `${job.cli} did not start in time.`,
+      hint: 'Run it by hand in that directory to see what it waits for.',
+    };
+  return {
+    code: 'send_timeout',
+    message: `The turn was ended after ${formatDuration(job.settings.timeout_ms)} of working time.`,
+    hint: `Send "${job.alias}" a message to go on, with a longer timeout if it needs one.`,
+  };
+}
+
+export function stalled(job: Job): Problem {
+  return {
+    code: 'send_timeout',
+    message: `The turn was ended after ${formatDuration(job.settings.stall_ms ?? 0)} without a sign of life.`,
+    hint: `Send "${job.alias}" a message to go on. For work that is silent for longer, raise limits.stall.`,
+  };
+}
+
+export function keptThrowing(job: Job): Problem {
+  const { errors, last_error } = job.setbacks;
+  return {
+    code: 'internal_error',
+    message: `Squad could not run the job in ${errors} tries: ${last_error}`,
+    hint: `The logs in Squad's home may say more. Mend the cause, then ${retry(job)}.`,
+  };
+}
+
+export function keptDying(job: Job): Problem {
+  return {
+    code: 'cli_failed',
+    message: `The process that keeps ${job.cli} died ${job.setbacks.recoveries} times.`,
+    hint: `Check the machine's memory and disk, and the logs in Squad's home. Then ${retry(job)}.`,
+  };
+}

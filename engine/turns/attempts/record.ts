@@ -1,0 +1,208 @@
+/** Folds a keeper's journal into the records. */
+
+import type { Question } from '../../../adapters/common/adapter.ts';
+import { describeTelemetry } from '../../api/subagents.ts';
+import { spend } from '../../core/budget.ts';
+import type { Engine } from '../../core/engine.ts';
+import { appendLog, type LogEntry } from '../../core/log.ts';
+import { raiseChoice } from '../../core/raise-choice.ts';
+import { stopOverspenders } from '../../core/spending.ts';
+import { move } from '../../core/transitions.ts';
+import { aboutSubagent } from '../../model/events.ts';
+import { type Attempt, addNotice, type Job, type RaisedChoice } from '../../model/job.ts';
+import { afterProgress } from '../../model/retry-policy.ts';
+import type { JournalEntry, RunEvent } from '../../model/run.ts';
+import type { ContextSize, Subagent } from '../../model/subagent.ts';
+import { addUsage } from '../../model/usage.ts';
+import { keys } from '../../store/keys.ts';
+import type { Known, Transaction } from '../../store/transaction.ts';
+import { recordSavedWork } from '../worktrees/saved-work.ts';
+import { settle } from './settle.ts';
+
+/** One transaction that folds part of an attempt's journal into its job and subagent. */
+export interface Recording {
+  engine: Engine;
+  tx: Transaction;
+  job: Job;
+  attempt: Attempt;
+  subagent: Subagent;
+}
+
+export function isOwnedBy(job: Job, owner: string): boolean {
+  return job.state === 'running' && job.attempt?.owner === owner;
+}
+
+/** Gives the job as it is afterwards. Nothing is written unless `owner` is still its processor. */
+export function recordEntries(
+  engine: Engine,
+  { id: jobId, subagent_id }: Job,
+  owner: string,
+  entries: JournalEntry[],
+  cursor: number,
+  known?: Known[],
+): Promise<Job> {
+  return engine.transact(async (tx) => {
+    const [job, subagent] = await Promise.all([tx.require(keys.job(jobId)), tx.require(keys.subagent(subagent_id))]);
+    const { attempt } = job;
+    if (!attempt || !isOwnedBy(job, owner)) return job;
+    const recording = { engine, tx, job, attempt, subagent };
+    attempt.cursor = cursor;
+    Object.assign(job.setbacks, { errors: undefined, last_error: undefined });
+    subagent.last_seen_at = tx.now;
+
+    const log: LogEntry[] = [];
+    for (const { worked, ...event } of entries) {
+      attempt.worked_ms = Math.max(attempt.worked_ms, worked);
+      log.push(...((await apply(recording, event)) ?? []));
+    }
+    appendLog(tx, job, log);
+    if (entries.some(isFromModel)) {
+      job.setbacks = afterProgress(job.setbacks);
+      job.left = undefined;
+    }
+    job.context = subagent.conversation.context;
+    if (job.context && entries.some(({ type }) => type === 'context' || type === 'compaction' || type === 'usage'))
+      tx.emit({ type: 'context', ...aboutSubagent(subagent), telemetry: describeTelemetry(subagent) });
+
+    const ending = entries.find((entry) => entry.type === 'ended');
+    if (ending) await settle(recording, ending.outcome);
+    else if (job.choices.some(({ pending }) => pending) && !job.cancel_requested) await move(tx, job, 'park');
+    const spent = entries.flatMap((entry) => (entry.type === 'usage' ? entry.usage : []));
+    if (spent.length > 0) await stopOverspenders(tx, job, spent.reduce(addUsage));
+    return job;
+  }, known);
+}
+
+/** A retry or an error is a sign of life too, but only these show that the model itself has answered. */
+function isFromModel(entry: JournalEntry): boolean {
+  if (entry.type === 'ended') return entry.outcome.end === 'completed';
+  return entry.type === 'text' || entry.type === 'tool_start' || entry.type === 'ask';
+}
+
+/** Gives what the event adds to the job's log. */
+async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] | undefined> {
+  const { tx, job, attempt, subagent } = recording;
+  const { conversation } = subagent;
+  switch (event.type) {
+    case 'text':
+    case 'tool_start':
+    case 'tool_end':
+    case 'activity':
+      // What Squad runs in a worktree is no part of the conversation.
+      conversation.worked ||= job.delivery !== undefined && job.delivery.state !== 'unsent';
+      job.output.events++;
+      job.output.last_at = tx.now;
+      return event.type === 'activity' ? [] : [event];
+    case 'notice':
+      addNotice(job, event.text);
+      return [event];
+    case 'usage':
+      job.usage = addUsage(job.usage, event.usage);
+      subagent.usage = addUsage(subagent.usage, event.usage);
+      spend(tx, job.session_id, event.usage);
+      return;
+    case 'model':
+      conversation.model = event.model;
+      job.model = event.model;
+      return;
+    case 'context': {
+      const context = contextOf(recording);
+      Object.assign(context, {
+        tokens: event.tokens,
+        peak: Math.max(context.peak ?? 0, event.tokens),
+        window: event.window ?? context.window,
+      });
+      return;
+    }
+    case 'compaction': {
+      const context = contextOf(recording);
+      context.compactions++;
+      context.last_compaction = { trigger: event.trigger, pre_tokens: event.preTokens, at: tx.now };
+      return [{ type: 'notice', text: 'The conversation was compacted.' }];
+    }
+    case 'opened':
+      if (event.nativeId && event.nativeId !== conversation.native_id)
+        tx.emit({ type: 'conversation', ...aboutSubagent(subagent), native_id: event.nativeId });
+      conversation.native_id = event.nativeId;
+      if (event.replaced && job.delivery?.state === 'sent')
+        addNotice(job, `${job.cli} stopped before it had saved the conversation, so the prompt went to a new one.`);
+      return;
+    case 'delivery':
+      if (job.delivery) job.delivery.state = event.state;
+      if (event.state === 'saved') conversation.established = true;
+      return;
+    case 'ask':
+      conversation.worked = true;
+      return recordAsk(recording, { run: attempt.run, id: event.id }, event.questions);
+    case 'answered':
+      for (const raised of job.choices)
+        if (raised.ask?.run === attempt.run && raised.ask.id === event.id) raised.taken = true;
+      return;
+    case 'steered':
+      return recordSteer(recording, await tx.require(keys.job(event.jobId)));
+    case 'saved_work':
+      recordSavedWork(recording, event.work);
+      return;
+    case 'ended':
+      return;
+  }
+}
+
+function contextOf({ tx, subagent: { conversation } }: Recording): ContextSize {
+  conversation.context = { compactions: 0, ...conversation.context, updated_at: tx.now };
+  return conversation.context;
+}
+
+async function recordAsk(
+  recording: Recording,
+  ask: NonNullable<RaisedChoice['ask']>,
+  questions: Question[],
+): Promise<LogEntry[]> {
+  const { tx, job } = recording;
+  const log: LogEntry[] = [];
+  for (const question of questions) {
+    const earlier = await unusedAnswer(recording, question);
+    if (earlier) {
+      // Moved to the end, since answers go back in the order of their questions.
+      job.choices = [...job.choices.filter((raised) => raised !== earlier), { ...earlier, ask }];
+    } else {
+      raiseChoice(tx, job, question, ask);
+      log.push({ type: 'notice', text: `Asks: ${question.question.slice(0, 500)}` });
+    }
+  }
+  return log;
+}
+
+/** The very same question, answered after the CLI that first asked it had gone. Nobody should have to say it twice. */
+async function unusedAnswer(
+  { tx, job, attempt }: Recording,
+  { kind, question, options }: Question,
+): Promise<RaisedChoice | undefined> {
+  for (const raised of job.choices) {
+    if (!raised.ask || raised.ask.run === attempt.run || raised.pending || raised.taken) continue;
+    const choice = await tx.require(keys.choice(raised.id));
+    if (
+      choice.kind === kind &&
+      choice.question === question &&
+      JSON.stringify(choice.options) === JSON.stringify(options)
+    )
+      return raised;
+  }
+  return undefined;
+}
+
+async function recordSteer({ tx, job, subagent }: Recording, message: Job): Promise<LogEntry[]> {
+  job.steers = job.steers.filter((id) => id !== message.id);
+  let text = `The message of ${message.id} was cancelled too late: it had reached the running turn.`;
+  if (message.state === 'queued') {
+    text = `The message of ${message.id} was delivered into the running turn.`;
+    subagent.conversation.worked = true;
+    job.steered = [...(job.steered ?? []), message.message_id ?? ''];
+    if (message.images)
+      job.images = [...(job.images ?? []), ...message.images.map((image) => ({ ...image, steer: message.message_id }))];
+    message.joined = job.id;
+    await move(tx, message, 'join');
+  }
+  addNotice(job, text);
+  return [{ type: 'notice', text }];
+}

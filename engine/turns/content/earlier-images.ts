@@ -1,0 +1,46 @@
+/** The images of a subagent's earlier requests, for a conversation that has not seen them. */
+import type { ErrorCode } from '../../base/errors.ts';
+import { readWholeTimeline } from '../../core/timeline.ts';
+import { fitTogether, type JobImage } from '../../model/image.ts';
+import type { Job } from '../../model/job.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { keys } from '../../store/keys.ts';
+import type { Store } from '../../store/store.ts';
+
+/** An image may have been the cause of these, and would then break each new conversation too. */
+const REFUSALS: (ErrorCode | undefined)[] = ['cli_failed', 'input_too_large'];
+
+export interface EarlierImages {
+  /** Oldest first. They fit in one prompt together with the present job's own. */
+  kept: JobImage[];
+  leftOut: JobImage[];
+}
+
+export async function earlierImages(store: Store, subagent: Subagent, present: Job): Promise<EarlierImages> {
+  const timeline = await readWholeTimeline(store, subagent.id);
+  const ended = new Set(timeline.flatMap(({ job_id }) => (job_id && !subagent.mailbox.includes(job_id) ? job_id : [])));
+  const jobs = await store.readAll([...ended].map(keys.job));
+  return pickImages(
+    jobs.filter(({ started_at }) => started_at !== undefined),
+    present.images ?? [],
+  );
+}
+
+/** `jobs` are oldest first. Where not all fit beside `own`, those of the first request go first, and then the newest. */
+export function pickImages(jobs: Pick<Job, 'images' | 'error'>[], own: JobImage[]): EarlierImages {
+  const imagesOf = (some: typeof jobs) => {
+    const byDigest = new Map(some.flatMap(({ images = [] }) => images.map((image) => [image.digest, image] as const)));
+    for (const { digest } of own) byDigest.delete(digest);
+    return [...byDigest.values()];
+  };
+  // A CLI that has turned out to take no images gets none from before that.
+  const usable = jobs
+    .slice(jobs.findLastIndex(({ error }) => error?.code === 'images_unsupported') + 1)
+    .filter(({ error }) => !REFUSALS.includes(error?.code));
+  const chosen: JobImage[] = [];
+  for (const image of imagesOf([...usable.slice(0, 1), ...usable.slice(1).reverse()]))
+    if (fitTogether([...own, ...chosen, image])) chosen.push(image);
+  const isChosen = ({ digest }: JobImage) => chosen.some((image) => image.digest === digest);
+  const all = imagesOf(jobs);
+  return { kept: all.filter(isChosen), leftOut: all.filter((image) => !isChosen(image)) };
+}

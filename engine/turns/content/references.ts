@@ -1,0 +1,35 @@
+/** `context_policy: with_refs`: the artifacts and jobs that a message names by id go with it. */
+import { head } from '../../../adapters/text/text.ts';
+import { MAX_PROMPT_CHARS } from '../../base/limits.ts';
+import { keys } from '../../store/keys.ts';
+import type { Store } from '../../store/store.ts';
+
+const REFERENCE = /\b(?:art_[\da-f-]{36}|job_[\da-f]{14})\b/g;
+const MAX_REFERENCES = 20;
+const HEADING_CHARS = 200;
+
+/** Read at delivery, so that a message can name the job that is ahead of it. `used` is the prompt's length so far. */
+export async function referencedTexts(store: Store, message: string, used: number): Promise<string[]> {
+  const ids = [...new Set(message.match(REFERENCE))];
+  const delivered = ids.slice(0, MAX_REFERENCES);
+  let room = MAX_PROMPT_CHARS - used - HEADING_CHARS * (delivered.length + 1);
+  const parts: string[] = [];
+  for (const [index, id] of delivered.entries()) {
+    const { about, text } = await lookUp(store, id);
+    const kept = head(text, Math.max(0, Math.floor(room / (delivered.length - index))));
+    room -= kept.length;
+    const cut = kept.length < text.length ? `, cut to ${kept.length} of its ${text.length} characters` : '';
+    parts.push(`--- ${id} (${about}${cut}) ---\n${kept}`);
+  }
+  if (ids.length > delivered.length) parts.push(`(Only the first ${MAX_REFERENCES} references are included.)`);
+  return parts;
+}
+
+async function lookUp(store: Store, id: string): Promise<{ about: string; text: string }> {
+  const artifact = id.startsWith('art_') ? await store.read(keys.artifact(id)) : undefined;
+  if (artifact) return { about: artifact.kind, text: await store.text(artifact.text_id) };
+  const job = id.startsWith('job_') ? await store.read(keys.job(id)) : undefined;
+  if (!job) return { about: 'not found', text: '' };
+  const reply = job.reply_id ? await store.text(job.reply_id) : '';
+  return { about: `${job.alias}, ${job.state}`, text: [reply, job.error?.message].filter(Boolean).join('\n') };
+}

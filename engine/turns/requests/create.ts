@@ -1,0 +1,130 @@
+import { z } from 'zod';
+import { SquadError } from '../../base/errors.ts';
+import { list, shortText } from '../../base/input/values.ts';
+import { removeSubagentFiles, saveEnvironment } from '../../config/environments/files.ts';
+import type { Engine } from '../../core/engine.ts';
+import { adopt, checkParentAtWork } from '../../core/family.ts';
+import { sessionId } from '../../core/sessions.ts';
+import type { Caller } from '../../model/caller.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { keys, scopes } from '../../store/keys.ts';
+import { timeScore } from '../../store/store.ts';
+import type { Transaction } from '../../store/transaction.ts';
+import { offerSpare, type Spare, spareKeyOf, takeSpare } from '../subagents/spares.ts';
+import { type CheckedRequest, type Draft, draftSubagents } from './draft.ts';
+import { acceptClose } from './stop.ts';
+
+export const subagentOptions = {
+  session_id: sessionId,
+  agent: shortText.optional().describe('A named role, such as scout, reviewer or general'),
+  cli: shortText.optional().describe('Such as codex or claude. Default: the first usable one'),
+  alias: z
+    .string()
+    .regex(/^[^\s\p{C}-][^\p{C}]{0,63}$/u, 'up to 64 printable characters, the first neither a space nor a dash')
+    .optional()
+    .describe('A name to send follow-ups to'),
+  role: z.string().max(2000).optional(),
+  cwd: shortText.optional(),
+  permission_profile: shortText
+    .optional()
+    .describe("readonly, prompt (asks you first) or workspace. Default and ceiling: the user's setting"),
+  model: shortText.optional(),
+  reasoning_effort: shortText.optional(),
+  fallback: list(shortText).optional().describe('CLIs to hand over to at a usage limit'),
+  worktree: z.boolean().optional().describe('Work in a git worktree of its own; apply or discard it afterwards'),
+  base: shortText.optional().describe('Start the worktree from this commit, not from the checkout as it is'),
+  review_of: shortText.optional().describe("An alias: review the change in that subagent's worktree"),
+  host: shortText.optional().describe('Another machine on the same Redis; needs an absolute cwd'),
+};
+
+export type SubagentOptions = z.output<z.ZodObject<typeof subagentOptions>>;
+
+/**
+ * Makes subagents in one transaction, so that all of them are stored or none is. `store` is called for each in turn,
+ * and stores it with `addSubagent` unless it finds that an earlier request has done the work.
+ */
+export async function createSubagents<T>(
+  engine: Engine,
+  caller: Caller,
+  requests: CheckedRequest[],
+  store: (tx: Transaction, draft: Draft, index: number) => Promise<T>,
+): Promise<T[]> {
+  const { home } = engine;
+  const drafts = await draftSubagents(engine, caller, requests);
+  const spares = new Map<Draft, Spare>();
+  let unused = drafts;
+  try {
+    for (const draft of drafts) {
+      const { subagent, env, roleText } = draft;
+      if (!env) continue;
+      // A spare's CLI has started without knowing its alias or session, which Agent Squad's callers may rely on.
+      const spare = !caller.asAgentSquad && takeSpare(home, spareKeyOf(subagent, env, roleText));
+      if (spare) {
+        subagent.id = spare.id;
+        spares.set(draft, spare);
+      } else saveEnvironment(home, subagent.id, env);
+    }
+    return await engine.transact(async (tx) => {
+      // After an earlier round that lost to another writer, nothing is stored yet.
+      unused = drafts;
+      const values: T[] = [];
+      for (const [index, draft] of drafts.entries()) values.push(await store(tx, structuredClone(draft), index));
+      const stored = await Promise.all(drafts.map(({ subagent }) => tx.read(keys.subagent(subagent.id))));
+      // If the commit fails from here on, it may still have applied. A worker's sweep finds that out.
+      unused = drafts.filter((_, index) => !stored[index]);
+      return values;
+    });
+  } finally {
+    for (const draft of unused) {
+      const spare = spares.get(draft);
+      if (spare) offerSpare(home, spare);
+      else removeSubagentFiles(home, draft.subagent.id);
+    }
+  }
+}
+
+export async function addSubagent(
+  tx: Transaction,
+  caller: Caller,
+  { subagent, config, roleText }: Draft,
+): Promise<void> {
+  await checkParentAtWork(tx, caller);
+  await adopt(tx, subagent, config);
+  await storeSubagent(tx, subagent, roleText);
+}
+
+export async function storeSubagent(tx: Transaction, subagent: Subagent, roleText?: string): Promise<void> {
+  if (roleText) tx.command('SET', keys.text(subagent.id), roleText);
+  const { id, alias, session_id } = subagent;
+  const [holderId, session] = await Promise.all([
+    tx.read(keys.alias(session_id, alias)),
+    tx.read(keys.session(session_id)),
+  ]);
+  if (!session)
+    throw new SquadError('session_not_found', `The session ${session_id} was pruned just now.`, 'Try again.');
+  tx.write(keys.newestSubagent(session_id), id);
+  if (holderId) await takeAlias(tx, await tx.require(keys.subagent(holderId)), subagent.ancestors.at(-1));
+  tx.write(keys.alias(session_id, alias), id);
+  tx.write(keys.subagent(id), subagent);
+  for (const scope of subagent.scopes) {
+    tx.command('ZADD', keys.subagents(scope), timeScore(tx.now), id);
+    if (scope !== scopes.all && scope !== scopes.session(session_id))
+      tx.command('SADD', keys.namesakes(scope, alias), id);
+  }
+}
+
+/** One that failed before it had a conversation has nothing to lose, so the same command can simply be run again. */
+async function takeAlias(tx: Transaction, holder: Subagent, parentId: string | undefined): Promise<void> {
+  if (holder.closed_at) return;
+  const latest = holder.latest_job_id ? await tx.read(keys.job(holder.latest_job_id)) : undefined;
+  const isAnothers = parentId !== undefined && !holder.ancestors.includes(parentId);
+  if (isAnothers || holder.conversation.established || holder.mailbox.length > 0 || latest?.state !== 'failed') {
+    throw new SquadError(
+      'alias_in_use',
+      `This session already has a subagent called "${holder.alias}".`,
+      'Send it a message, close it, or pick another alias.',
+    );
+  }
+  tx.rescheduled.add((await acceptClose(tx, holder)).id);
+  tx.emit({ type: 'subagent', session_id: holder.session_id, subagent_id: holder.id });
+}

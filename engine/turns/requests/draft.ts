@@ -1,0 +1,175 @@
+/** Checks a request for a subagent, and works out all that it will be. */
+
+import { isAbsolute, join } from 'node:path';
+import { checkRoomForWork } from '../../base/disk.ts';
+import { SquadError } from '../../base/errors.ts';
+import { newId } from '../../base/ids.ts';
+import type { KeptEnvironment } from '../../config/environments/files.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Config } from '../../config/schema.ts';
+import { keptFor, withheldNotices } from '../../config/setup/providers.ts';
+import type { Engine } from '../../core/engine.ts';
+import { delegatingParent } from '../../core/family.ts';
+import { findOrStartSession, findSession, type Session } from '../../core/sessions.ts';
+import { type Caller, existingDirectory, repositoryScope } from '../../model/caller.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { newWorktree, type Snapshot } from '../../model/worktree.ts';
+import { checkHost } from '../../store/hosts.ts';
+import { keys, scopes } from '../../store/keys.ts';
+import { guardOf } from '../subagents/context-guard.ts';
+import { checkDirectory } from '../subagents/directory.ts';
+import { environmentOf } from '../subagents/follow-up.ts';
+import { newSubagent, resolveSpec, type SubagentSpec } from '../subagents/spec.ts';
+import { isWriter } from '../subagents/writers.ts';
+import { authorToReview } from '../worktrees/review-author.ts';
+import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
+import type { SubagentOptions } from './create.ts';
+import { senderOf } from './turn.ts';
+
+/** A request for a subagent that passed every check which needs no transaction. Nothing has been written for it. */
+export interface CheckedRequest {
+  options: SubagentOptions;
+  casting: SubagentSpec;
+  place: Pick<Subagent, 'host' | 'cwd' | 'guard' | 'ancestors'>;
+  /** The session that it names or inherits. Absent for the caller's latest, which may have yet to be started. */
+  sessionId?: string;
+  /** What its worktree starts from, if it gets one. */
+  snapshot?: Snapshot;
+  config: Config;
+  /** Absent on another host, which has its own. */
+  env?: KeptEnvironment;
+  notices: string[];
+}
+
+/** A subagent with its id, session and alias, not yet stored. */
+export interface Draft extends Pick<CheckedRequest, 'config' | 'env' | 'notices'> {
+  subagent: Subagent;
+  /** Its agent's own text. */
+  roleText?: string;
+}
+
+/** By directory and base, so that the worktrees of one batch all start from the same moment. */
+export type Snapshots = Map<string, Snapshot>;
+
+export async function checkRequest(
+  engine: Engine,
+  caller: Caller,
+  options: SubagentOptions,
+  snapshots: Snapshots = new Map(),
+  isolatesWriter = false,
+): Promise<CheckedRequest> {
+  checkRoomForWork(engine.home);
+  const parent = await delegatingParent(engine, caller);
+  const host = options.host ?? engine.host;
+  const isLocal = host === engine.host;
+  if (!isLocal) await checkHost(engine, host);
+  // A child spends its parent's budget, so it cannot be put in another session.
+  const sessionId = parent?.session_id ?? options.session_id;
+  const session = await findSession(engine, caller, sessionId);
+  const usualCwd = session && !parent && (caller.agent || options.session_id) ? session.cwd : '.';
+  const author = await authorToReview(engine, caller, options);
+  const cwd = isLocal
+    ? existingDirectory(caller, author?.worktree.path ?? options.cwd ?? usualCwd)
+    : remoteDirectory(host, options.cwd);
+  // The work under review must not choose its reviewer's role or settings.
+  const localCwd = author?.worktree.source ?? (isLocal ? cwd : caller.cwd);
+
+  const callerEnv = environmentOf(engine.home, caller);
+  const { config, notices } = loadConfig(engine.home, localCwd, callerEnv);
+  const { reasoning_effort: effort, permission_profile: profile } = options;
+  const granted = caller.isPerson ? profile : undefined;
+  const around = {
+    config,
+    cwd: localCwd,
+    env: callerEnv,
+    otherHost: isLocal ? undefined : host,
+    parent,
+    notices,
+    granted,
+  };
+  const spec = await resolveSpec(engine, caller, around, {
+    ...options,
+    agent: options.agent ?? (author && 'reviewer'),
+    effort,
+    profile,
+  });
+  if (author) Object.assign(spec, { agent: spec.agent && { ...spec.agent, diff: true }, needsWorktree: false });
+  if (isLocal && spec.setup.level === 'workspace') checkDirectory(engine.home, caller, cwd, parent);
+  const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
+  const env = keptFor({ env: callerEnv, hasNoShell: caller.hasNoShell }, config, localCwd, [spec]);
+  // The host's stored environment holds the keys of every CLI, which no caller over HTTP meant to pass on.
+  if (isLocal && !caller.hasNoShell) notices.push(...withheldNotices(callerEnv, config, env, [spec.setup.cli]));
+  let snapshot: Snapshot | undefined;
+  if (
+    options.worktree ||
+    options.base !== undefined ||
+    spec.needsWorktree ||
+    (isolatesWriter && isWriter(spec.setup))
+  ) {
+    if (!isLocal)
+      throw new SquadError(
+        'validation_error',
+        `Squad cannot make a worktree on ${host} from here.`,
+        'Run the command there, or leave worktree out.',
+      );
+    const key = JSON.stringify([cwd, options.base]);
+    snapshot = snapshots.get(key) ?? (await takeSnapshot(engine, cwd, env.shared, config, options.base));
+    notices.push(...snapshotNotices(snapshot));
+    snapshots.set(key, snapshot);
+  }
+  return {
+    options,
+    casting: spec,
+    place: { host, cwd, guard, ancestors: parent ? [...parent.ancestors, parent.id] : [] },
+    sessionId,
+    snapshot,
+    config,
+    env: isLocal ? env : undefined,
+    notices: [...notices, ...problems],
+  };
+}
+
+/** Gives each request its session, and an alias that none of the others has asked for. */
+export async function draftSubagents(engine: Engine, caller: Caller, requests: CheckedRequest[]): Promise<Draft[]> {
+  const asked = new Set(requests.map(({ options }) => options.alias));
+  // Each is looked up once, so that a batch stays together even if its caller starts another session meanwhile.
+  const sessions = new Map<string | undefined, Session>();
+  const drafts: Draft[] = [];
+  for (const { options, casting: spec, place, sessionId, snapshot, config, env, notices } of requests) {
+    const session = sessions.get(sessionId) ?? (await findOrStartSession(engine, caller, sessionId));
+    sessions.set(sessionId, session);
+    const stem = spec.agent?.name.slice(0, 50) ?? spec.setup.cli;
+    const ownScopes = place.host === engine.host ? [repositoryScope(place.cwd)] : [];
+    const subagent = newSubagent(spec, {
+      ...place,
+      id: newId('sub'),
+      session_id: session.id,
+      alias: options.alias ?? (await freeAlias(engine, session.id, stem, asked)),
+      role: options.role ?? '',
+      scopes: [...new Set([...session.scopes, scopes.session(session.id), ...ownScopes])],
+    });
+    subagent.spawner = senderOf(engine, caller);
+    if (snapshot) {
+      subagent.worktree = newWorktree(engine.home, snapshot, config.worktree, subagent);
+      subagent.cwd = join(subagent.worktree.path, snapshot.prefix);
+    }
+    drafts.push({ subagent, config, roleText: spec.roleText, env, notices });
+  }
+  return drafts;
+}
+
+function remoteDirectory(host: string, cwd: string | undefined): string {
+  if (cwd && isAbsolute(cwd)) return cwd;
+  throw new SquadError(
+    'validation_error',
+    `A subagent on ${host} needs a directory there.`,
+    'Give cwd as an absolute path on that host.',
+  );
+}
+
+async function freeAlias({ store }: Engine, session: string, stem: string, asked: Set<unknown>): Promise<string> {
+  for (;;) {
+    const alias = `${stem}-${await store.redis.hincrby(keys.aliasCounters(session), stem, 1)}`;
+    if (!asked.has(alias) && !(await store.read(keys.alias(session, alias)))) return alias;
+  }
+}

@@ -1,0 +1,105 @@
+/** The context guard, for Squad's own subagents. */
+
+import { SquadError } from '../../base/errors.ts';
+import type { Environment, Home } from '../../base/home.ts';
+import { appendToLedger, type LedgerSettings } from '../../config/context/ledger.ts';
+import { type ContextReading, contextLevelOf, reportLine, sizeText } from '../../config/context/level.ts';
+import {
+  type ContextSettings,
+  loadContextSettings,
+  type Thresholds,
+  thresholdsFor,
+} from '../../config/context/settings.ts';
+import type { Config } from '../../config/schema.ts';
+import type { Engine } from '../../core/engine.ts';
+import type { Job } from '../../model/job.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { keys } from '../../store/keys.ts';
+
+/** As its latest sender had them, since a worker has neither that sender's variables nor its project. */
+export type Guard = Thresholds & LedgerSettings & Pick<ContextSettings, 'models'>;
+
+const ADVICE = 'a long conversation recalls less. Send with fresh to go on from a summary, or use a new subagent.';
+
+/** For a subagent on another host there is no ledger, as the directory for it is this host's. */
+export function guardOf(
+  home: Home,
+  env: Environment,
+  config: Config,
+  isLocal: boolean,
+): { guard: Guard; problems: string[] } {
+  const { settings, problems } = loadContextSettings(home, env, config.context);
+  const {
+    warn_tokens,
+    block_tokens,
+    warn_ratio,
+    report_min_tokens,
+    compaction_action,
+    models,
+    ledger_max_bytes,
+    state_dir,
+  } = settings;
+  const thresholds = { warn_tokens, block_tokens, warn_ratio, report_min_tokens, compaction_action, models };
+  return { guard: { ...thresholds, ledger: settings.ledger && isLocal, ledger_max_bytes, state_dir }, problems };
+}
+
+function modelOf({ conversation, setup }: Subagent): string | undefined {
+  return conversation.model ?? setup.model;
+}
+
+/** Null where the CLI has told nothing. */
+export function describeContext(
+  subagent: Subagent,
+  reading: ContextReading | undefined = subagent.conversation.context,
+) {
+  if (!reading) return null;
+  const { tokens = null, peak = null, window = null, compactions } = reading;
+  return {
+    tokens,
+    peak,
+    window,
+    compactions,
+    level: contextLevelOf(reading, thresholdsFor(subagent.guard, modelOf(subagent))),
+  };
+}
+
+/** The line for a conversation that is past a threshold, or as large as the user asked to hear of. */
+export function contextReport(subagent: Subagent): string | undefined {
+  const { context } = subagent.conversation;
+  if (!context) return undefined;
+  const limits = thresholdsFor(subagent.guard, modelOf(subagent));
+  const level = contextLevelOf(context, limits);
+  // Every result has the figures already, so with no least size the line would be noise.
+  const isAskedFor = limits.report_min_tokens > 0 && (context.tokens ?? 0) >= limits.report_min_tokens;
+  return level !== 'ok' || isAskedFor
+    ? reportLine(subagent.alias, modelOf(subagent), context, level, ADVICE)
+    : undefined;
+}
+
+/** Refuses a send that needs confirming. Gives the warning that any other send to a full subagent carries. */
+export function guardSend(subagent: Subagent, confirmed: boolean): string[] {
+  const { context } = subagent.conversation;
+  const level = describeContext(subagent)?.level;
+  if (!context || level === 'ok') return [];
+  if (level === 'warn' || confirmed) return [reportLine(subagent.alias, modelOf(subagent), context, 'warn', ADVICE)];
+  throw new SquadError(
+    'context_guard',
+    `The context of "${subagent.alias}" is too full for more work: ${sizeText(context)}.`,
+    'Send with fresh (--fresh) to go on in a new conversation from a summary, or with confirm (--confirm) to go on in this one.',
+  );
+}
+
+export async function auditTurn({ store }: Engine, job: Job): Promise<void> {
+  const { guard, ancestors } = await store.require(keys.subagent(job.subagent_id));
+  const { tokens: current, peak, compactions } = job.context ?? {};
+  appendToLedger(guard, {
+    event: 'SubagentStop',
+    session: job.session_id,
+    agent_id: job.subagent_id,
+    job_id: job.id,
+    name: job.alias,
+    ...(current === undefined
+      ? { result: 'unmeasurable' }
+      : { model: job.model, current, peak, compactions, parent_agent_id: ancestors.at(-1) ?? null }),
+  });
+}

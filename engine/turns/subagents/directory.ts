@@ -1,0 +1,36 @@
+/** A `workspace` subagent may write all of its directory, so a model that chooses the directory could widen the level. */
+import { realpathSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { SquadError } from '../../base/errors.ts';
+import { type Home, userHome } from '../../base/home.ts';
+import { isWithin } from '../../base/input/paths.ts';
+import { projectAround, repositoryOf } from '../../base/repository.ts';
+import type { Caller } from '../../model/caller.ts';
+import type { Subagent } from '../../model/subagent.ts';
+
+const OF_THE_SYSTEM =
+  /^(\/private)?\/((etc|bin|sbin|lib\w*|boot|System|Library|Applications)(\/|$)|usr(?!(\/local)?\/src\/)(\/|$)|(var|opt)$)/;
+
+export function checkDirectory(home: Home, caller: Caller, cwd: string, parent: Subagent | undefined): void {
+  const refusal = (message: string) =>
+    new SquadError('validation_error', message, 'Name a folder of a project as cwd, or ask for the profile readonly.');
+  if (parent && parent.setup.level !== 'full' && !isWithin(cwd, parent.worktree?.path ?? projectAround(parent.cwd)))
+    throw refusal(`You may not write in ${cwd}, so neither may a subagent of yours.`);
+  const what = !caller.isPerson && whatIsAtStake(home, caller, cwd);
+  if (what) throw refusal(`In ${cwd} the subagent could write ${what}.`);
+}
+
+function whatIsAtStake(home: Home, caller: Caller, cwd: string): string | undefined {
+  const [user, squad] = [realpathSync(userHome(caller.env)), realpathSync(home.root)];
+  // The user has started their main agent there. A caller over HTTP stands wherever it says.
+  const own = caller.hasNoShell ? undefined : repositoryOf(caller.cwd);
+  if (isWithin(user, cwd)) return cwd === user && caller.cwd === user && own ? undefined : "the user's whole home";
+  if (cwd.split(sep).includes('.git')) return "git's hooks and config";
+  if (isWithin(cwd, squad))
+    return isWithin(cwd, join(squad, 'worktrees')) && cwd !== join(squad, 'worktrees')
+      ? undefined
+      : "Squad's own files";
+  if (own && isWithin(cwd, own) && !isWithin(user, own)) return undefined;
+  if (isWithin(cwd, user)) return /^(\.|Library(\/|$))/.test(relative(user, cwd)) ? "the user's settings" : undefined;
+  return OF_THE_SYSTEM.test(cwd) ? "the system's files" : undefined;
+}

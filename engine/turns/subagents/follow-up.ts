@@ -1,0 +1,56 @@
+/** A follow-up runs with the environment of whoever sent it. The turns that are before it in line keep theirs. */
+import { delimiter } from 'node:path';
+import { listed } from '../../../adapters/text/text.ts';
+import type { Environment, Home } from '../../base/home.ts';
+import { namesThatDiffer } from '../../config/environments/differences.ts';
+import {
+  readCallerEnvironment,
+  readEnvironment,
+  readKept,
+  readSetAside,
+  replaceEnvironment,
+  setEnvironmentAside,
+  variablesFor,
+} from '../../config/environments/files.ts';
+import type { Config } from '../../config/schema.ts';
+import { isInstalled } from '../../config/setup/clis.ts';
+import { keptFor } from '../../config/setup/providers.ts';
+import type { Engine } from '../../core/engine.ts';
+import type { Caller } from '../../model/caller.ts';
+import { addNotice, type Job } from '../../model/job.ts';
+import { cliOf, type Subagent } from '../../model/subagent.ts';
+
+/** Codex passes an MCP server only a few variables, so a calling subagent's begin as those that it was given. */
+export function environmentOf(home: Home, { subagentId, env }: Caller): Environment {
+  return { ...(subagentId && readCallerEnvironment(home, subagentId)), ...env };
+}
+
+/** Keeps the caller's environment for a job, and gives the name that it is kept under. Another host has its own. */
+export function bringEnvironment({ home, host }: Engine, caller: Caller, config: Config, subagent: Subagent) {
+  if (subagent.host !== host || subagent.closed_at) return undefined;
+  // What the subagent has goes through the config again, which may deny more by now.
+  const env = caller.hasNoShell ? readCallerEnvironment(home, subagent.id) : environmentOf(home, caller);
+  const cwd = subagent.worktree?.source ?? subagent.cwd;
+  if (!env) return undefined;
+  const kept = keptFor({ env }, config, cwd, [subagent]);
+  // The sender's PATH need not have the subagent's CLI, as in a cron job or after a reboot has removed a link.
+  if (!isInstalled(cliOf(subagent.setup), kept.shared)) {
+    const entries = [kept.shared, readEnvironment(home, subagent.id)].flatMap(
+      (each) => each?.PATH?.split(delimiter) ?? [],
+    );
+    kept.shared.PATH = [...new Set(entries)].join(delimiter);
+  }
+  return setEnvironmentAside(home, subagent.id, kept);
+}
+
+/** Makes the environment that a job has brought its subagent's. The keeper restarts a CLI that has another. */
+export function adoptEnvironment(home: Home, subagent: Subagent, job: Job): void {
+  const brought = job.environment && readSetAside(home, subagent.id, job.environment);
+  const present = readKept(home, subagent.id);
+  if (!brought || JSON.stringify(brought) === JSON.stringify(present)) return;
+  const { cli } = subagent.setup;
+  const changed = present ? namesThatDiffer(variablesFor(present, cli), variablesFor(brought, cli)) : [];
+  replaceEnvironment(home, subagent.id, brought);
+  if (changed.length > 0)
+    addNotice(job, `This turn has its sender's environment, which differs from the last in ${listed(changed)}.`);
+}

@@ -1,0 +1,29 @@
+/** What a subagent may do, as its keeper needs to know it. */
+import type { Level } from '../../../adapters/common/adapter.ts';
+import type { Home } from '../../base/home.ts';
+import { readEnvironment } from '../../config/environments/files.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { ceilingOf } from './ceiling.ts';
+
+export interface Permissions {
+  level: Level;
+  /** The most that the config gives its CLI. Only a flag makes `level` wider. */
+  ceiling?: Level;
+  /** The paths that the user has added to what the `workspace` level may write. */
+  writable: string[];
+  mayDelegate: boolean;
+}
+
+/** The paths come from the config as it is now, so that one which the user has just added serves the next turn. */
+export function permissionsOf(home: Home, { id, cwd, worktree, setup, max_depth }: Subagent): Permissions {
+  const own = { level: setup.level, mayDelegate: max_depth > 0 };
+  try {
+    const { config } = loadConfig(home, worktree?.source ?? cwd, readEnvironment(home, id) ?? {});
+    const writable = [...config.sandbox.writable, ...(config.subagents[setup.cli]?.writable ?? [])];
+    return { ...own, writable, ceiling: setup.is_granted && ceilingOf(config, setup) };
+  } catch {
+    // A typo made while jobs wait must not stop them, and grants nothing. The commands report it.
+    return { ...own, writable: [], ceiling: setup.is_granted && 'workspace' };
+  }
+}

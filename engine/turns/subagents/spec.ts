@@ -1,0 +1,126 @@
+/** Who a subagent is: its CLI, profile and agent, apart from where and when it works. */
+
+import { isAuto } from '../../../adapters/catalog.ts';
+import type { Cli } from '../../../adapters/common/adapter.ts';
+import { SquadError } from '../../base/errors.ts';
+import type { Environment } from '../../base/home.ts';
+import { type AgentScope, type FoundAgent, knowsAgent, loadAgents, namedAgent } from '../../config/agents/catalog.ts';
+import { allowedDepth, likelyClis, profileLevelOf } from '../../config/agents/fit.ts';
+import type { Config } from '../../config/schema.ts';
+import { chooseSetup, fallbackSetups } from '../../config/setup/choose.ts';
+import { checkCliInstalled, firstUsableCli, namedCli, setupOf } from '../../config/setup/clis.ts';
+import type { Engine } from '../../core/engine.ts';
+import type { Caller } from '../../model/caller.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { NO_USAGE } from '../../model/usage.ts';
+
+export interface SpecRequest {
+  cli?: string;
+  agent?: string;
+  agentScope?: AgentScope;
+  model?: string;
+  effort?: string;
+  profile?: string;
+  fallback?: string[];
+}
+
+export interface SubagentSpec extends Pick<Subagent, 'setup' | 'fallback' | 'agent' | 'max_depth'> {
+  /** Its agent's own text. */
+  roleText?: string;
+  /** Its agent must not work in the user's checkout. */
+  needsWorktree?: boolean;
+}
+
+export interface SpecContext {
+  config: Config;
+  /** On this host. */
+  cwd: string;
+  /** The caller's, before anything is withheld. */
+  env: Environment;
+  /** Set if it will run there, so that nothing here tells which CLIs it has. */
+  otherHost?: string;
+  parent?: Subagent;
+  /** The profile that a person has named in a flag. */
+  granted?: string;
+  /** Added to, with whatever it gets less of than was asked for. */
+  notices: string[];
+}
+
+export async function resolveSpec(
+  engine: Engine,
+  caller: Caller,
+  around: SpecContext,
+  wanted: SpecRequest,
+): Promise<SubagentSpec> {
+  const { config, parent, notices } = around;
+  const agent =
+    wanted.agent === undefined ? undefined : findAgent(engine, caller, around.cwd, wanted.agent, wanted.agentScope);
+  const cli = await chooseCli(engine, around, wanted.cli ?? agent?.cli, agent);
+  if (agent?.untrusted?.hides && !wanted.cli) {
+    // By naming another CLI, the file would get that one's profile, which may be wider.
+    const { hides } = agent.untrusted;
+    const former = await chooseCli(engine, around, hides.cli, hides).catch(() => cli);
+    agent.untrusted.usual = setupOf(config, former, {}).level;
+  }
+  const granted =
+    around.granted === undefined || isAuto(around.granted) ? undefined : profileLevelOf(cli, around.granted);
+  const request = { ...wanted, agent, granted, parent: parent?.setup.level, isReadOnly: caller.isReadOnly };
+  const { setup, notices: narrowings } = chooseSetup(config, cli, request);
+  if (!around.otherHost) checkCliInstalled(cli, around.env);
+  const ownDepth = agent ? allowedDepth(agent) : 0;
+  if (agent && ownDepth < agent.max_depth) {
+    notices.push(`${agent.path} is not trusted, so its maxDepth is ignored. Read it, then run \`squad trust\` there.`);
+  }
+  notices.push(...narrowings);
+  return {
+    setup,
+    fallback: fallbackSetups(config, wanted.fallback ?? config.subagents[cli.name]?.fallback ?? [], setup, request),
+    agent: agent && { name: agent.name, diff: agent.diff },
+    max_depth: Math.min(ownDepth, parent ? parent.max_depth - 1 : ownDepth),
+    roleText: agent?.prompt,
+    needsWorktree: agent?.worktree,
+  };
+}
+
+export function newSubagent(
+  { setup, fallback, agent, max_depth }: SubagentSpec,
+  place: Pick<Subagent, 'id' | 'session_id' | 'alias' | 'role' | 'host' | 'cwd' | 'scopes' | 'guard' | 'ancestors'>,
+): Subagent {
+  const now = Date.now();
+  const conversation = { generation: 1, established: false };
+  return {
+    ...place,
+    setup,
+    fallback,
+    agent,
+    max_depth,
+    conversation,
+    mailbox: [],
+    runs: 0,
+    usage: NO_USAGE,
+    created_at: now,
+    last_seen_at: now,
+  };
+}
+
+/** Among the caller's own agents, which are the ones that it can list, and else among those where the work is. */
+function findAgent({ home }: Engine, caller: Caller, cwd: string, name: string, scope?: AgentScope): FoundAgent {
+  const own = loadAgents(home, caller.cwd, caller.env, scope);
+  return namedAgent(knowsAgent(own, name) || cwd === caller.cwd ? own : loadAgents(home, cwd, caller.env, scope), name);
+}
+
+async function chooseCli(
+  { ports }: Engine,
+  { config, cwd, env, otherHost }: SpecContext,
+  name?: string,
+  agent?: FoundAgent,
+): Promise<Cli> {
+  if (name) return namedCli(config, name);
+  if (otherHost)
+    throw new SquadError(
+      'validation_error',
+      `Squad cannot see from here which CLIs ${otherHost} has.`,
+      'Name the cli.',
+    );
+  return firstUsableCli(ports, config, cwd, env, agent && likelyClis(agent));
+}

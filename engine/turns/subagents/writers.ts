@@ -1,0 +1,46 @@
+/** Subagents that may change the same files. Two of them at once can undo each other's edits without knowing it. */
+import { listed } from '../../../adapters/text/text.ts';
+import { digest } from '../../base/home.ts';
+import { isWithin } from '../../base/input/paths.ts';
+import { canWrite } from '../../config/agents/tools.ts';
+import type { Engine } from '../../core/engine.ts';
+import { addNotice, type Job } from '../../model/job.ts';
+import type { Setup, Subagent } from '../../model/subagent.ts';
+import { keys, scopes } from '../../store/keys.ts';
+
+const RUNNING_JOBS_READ = 200;
+
+export function isWriter({ level, tools }: Setup): boolean {
+  return level !== 'readonly' && (!Array.isArray(tools) || canWrite(tools) || tools.includes('bash'));
+}
+
+/** For the writers of one call: a name that those in one directory, or one below the other's, have in common. */
+export function placeAmong(directory: string, all: string[]): string {
+  const [outermost = directory] = all.filter((other) => isWithin(directory, other)).sort();
+  return digest(outermost, 12);
+}
+
+/** Tells a job that has just started which other writers are at work on its files. Its ancestors only wait for it. */
+export async function nameOtherWriters(engine: Engine, job: Job, { ancestors }: Subagent): Promise<Job> {
+  const { writes_in: own } = job;
+  if (!own) return job;
+  const running = await engine.store.newest(keys.jobs(scopes.all, 'running'), keys.job, { limit: RUNNING_JOBS_READ });
+  const others = running.filter(
+    ({ id, host, subagent_id, writes_in: theirs }) =>
+      id !== job.id &&
+      host === job.host &&
+      !ancestors.includes(subagent_id) &&
+      theirs !== undefined &&
+      (isWithin(own, theirs) || isWithin(theirs, own)),
+  );
+  if (others.length === 0) return job;
+  const names = listed(
+    others.map(({ alias, subagent_id }) => `"${alias}" (${subagent_id})`),
+    3,
+  );
+  return engine.transact(async (tx) => {
+    const stored = await tx.require(keys.job(job.id));
+    addNotice(stored, `It started beside ${names}, which may write the same files. A worktree keeps them apart.`);
+    return stored;
+  });
+}

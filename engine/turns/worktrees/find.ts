@@ -1,0 +1,51 @@
+import { realpathSync } from 'node:fs';
+import { join, relative, sep } from 'node:path';
+import { SquadError } from '../../base/errors.ts';
+import { isWithin } from '../../base/input/paths.ts';
+import type { Engine } from '../../core/engine.ts';
+import { findSubagent, type SubagentRef } from '../../core/find-subagent.ts';
+import type { Caller } from '../../model/caller.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import type { Worktree } from '../../model/worktree.ts';
+import { keys, scopes } from '../../store/keys.ts';
+
+export type WorktreeOwner = Subagent & { worktree: Worktree };
+
+/** A subagent whose worktree is on this host, and has not been discarded. */
+export async function findOwner(engine: Engine, caller: Caller, ref: SubagentRef): Promise<WorktreeOwner> {
+  const { worktree, ...subagent } = await findSubagent(engine, caller, ref);
+  const refusal = (cause: string, hint: string) =>
+    new SquadError('validation_error', `"${subagent.alias}" ${cause}.`, hint);
+  if (!worktree)
+    throw refusal('has no worktree', `It works in ${subagent.cwd} itself, so its changes are there already.`);
+  if (worktree.fate === 'discarded') throw refusal('was discarded', `To get its work back: ${wayBack(worktree)}`);
+  if (subagent.host !== engine.host) throw refusal(`lives on ${subagent.host}`, 'Run the command there.');
+  return { ...subagent, worktree };
+}
+
+/** The command that makes a branch of a worktree's work. Squad makes both names, so neither needs quotes. */
+export function wayBack({ branch }: Pick<Worktree, 'branch'>): string {
+  return `git branch restored-${branch.split('/').at(-1)} ${branch}`;
+}
+
+/** The subagent whose worktree holds this directory. */
+export async function ownerOfDirectory({ store, home }: Engine, directory: string): Promise<WorktreeOwner | undefined> {
+  const all = join(realpathSync(home.root), 'worktrees');
+  if (!isWithin(directory, all)) return undefined;
+  // A worktree's name ends as its subagent's id does.
+  const ending = relative(all, directory).split(sep)[0]?.split('-').at(-1) ?? '';
+  const ids = (await store.redis.zrange(keys.subagents(scopes.all), '0', '-1')).filter(
+    (id) => ending && id.endsWith(ending),
+  );
+  const candidates = await store.readAll(ids.map(keys.subagent));
+  return candidates.find(
+    (some): some is WorktreeOwner => some.worktree !== undefined && isWithin(directory, some.worktree.path),
+  );
+}
+
+/** Says so if a subagent's last job did not succeed, since its work is then unfinished or unchecked. */
+export async function shortfallOf({ store }: Engine, { latest_job_id }: Subagent): Promise<string[]> {
+  const job = latest_job_id ? await store.read(keys.job(latest_job_id)) : undefined;
+  if (!job || job.state === 'completed') return [];
+  return [`Its last job did not succeed: ${job.error?.message ?? `it was ${job.state}.`}`];
+}

@@ -1,0 +1,41 @@
+/** The changes that a reviewing agent is handed with its request. */
+import { listed } from '../../../adapters/text/text.ts';
+import { writePrivateFile } from '../../base/home.ts';
+import { readEnvironment } from '../../config/environments/files.ts';
+import { loadConfig } from '../../config/load.ts';
+import type { Engine } from '../../core/engine.ts';
+import { fairDiff, REVIEW_CHARS } from '../../model/fair-diff.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { leftBehind, wholeDiffFile } from '../../model/worktree.ts';
+import { ownerOfDirectory } from './find.ts';
+
+export function whereTheRestIs(file: string): string {
+  return `Some changes are left out above. The whole diff is in ${file}, and the changed files are in your directory: read what you lack before you judge it.`;
+}
+
+/** `room` is what the prompt has left. */
+export async function changesFor(engine: Engine, reviewer: Subagent, room: number): Promise<string> {
+  const changes = await readChanges(engine, reviewer);
+  if (!changes) return 'There are no changes under git to show you.';
+  const { text, isCut } = fairDiff(
+    changes.diff,
+    Math.max(1000, Math.min(REVIEW_CHARS, room - changes.title.length - 1000)),
+  );
+  if (!isCut) return `${changes.title}:\n${text || 'There are none.'}`;
+  const file = wholeDiffFile(engine.home, reviewer.id);
+  writePrivateFile(file, changes.diff);
+  return `${changes.title}:\n${text}\n${whereTheRestIs(file)}`;
+}
+
+/** In another subagent's worktree they are that subagent's alone, without the user's work that it started from. */
+async function readChanges(engine: Engine, { id, cwd, worktree }: Subagent) {
+  const { home, ports } = engine;
+  const env = readEnvironment(home, id) ?? {};
+  const author = worktree ? undefined : await ownerOfDirectory(engine, cwd);
+  // A config that cannot be read may name private files, so it gives no diff.
+  if (!author) return ports.changesToReview(cwd, env, (worktree ?? loadConfig(home, cwd, env).config.worktree).copy);
+  const site = { home, subagentId: author.id, worktree: author.worktree, env };
+  const { diff, unsaved } = await ports.git.lookAtWork(site, author.worktree.base);
+  const note = unsaved ? `Also written, and no part of the change: ${listed(leftBehind(unsaved))}\n` : '';
+  return { title: `${note}The changes of the subagent "${author.alias}"`, diff };
+}

@@ -1,0 +1,45 @@
+import { newId } from '../../base/ids.ts';
+import { addArtifact } from '../../core/artifacts.ts';
+import type { SavedWork } from '../../model/worktree.ts';
+import { keys } from '../../store/keys.ts';
+import type { Recording } from '../attempts/record.ts';
+
+/** Records stay small. The diff names every file. */
+export const LISTED_FILES = 200;
+
+export function recordSavedWork(
+  { tx, subagent }: Recording,
+  { head, base, files, diff, unsaved, caughtUp }: SavedWork,
+): void {
+  if (!subagent.worktree) return;
+  const id = diff ? newId('art') : undefined;
+  if (id) {
+    tx.command('SET', keys.text(id), diff);
+    const metadata_json = JSON.stringify({ base, head, files: files.length });
+    addArtifact(tx, {
+      id,
+      session_id: subagent.session_id,
+      producer: subagent.id,
+      kind: 'patch',
+      path: null,
+      metadata_json,
+      text_id: id,
+    });
+  }
+  Object.assign(subagent.worktree, {
+    head,
+    base,
+    changed_files: files.slice(0, LISTED_FILES),
+    diff_artifact_id: id,
+    unsaved,
+  });
+  const { onto, after_sync, committed } = subagent.worktree;
+  if (!onto || ![caughtUp, base].includes(onto)) return;
+  // What was applied and committed is told from the base, so they change in the same step as it does.
+  const anew = after_sync && {
+    applied: after_sync.applied,
+    absorbed: after_sync.absorbed,
+    committed: committed && { ...committed, head: base },
+  };
+  Object.assign(subagent.worktree, anew, { onto: undefined, after_sync: undefined });
+}

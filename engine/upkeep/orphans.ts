@@ -1,0 +1,23 @@
+import { rmSync, statSync, utimesSync } from 'node:fs';
+import { forgetEnvironment, unconfirmedEnvironments } from '../config/environments/files.ts';
+import type { Engine } from '../core/engine.ts';
+import { keys } from '../store/keys.ts';
+import { listSpares } from '../turns/subagents/spares.ts';
+
+/** Far longer than any client keeps trying to store what it saved an environment for. */
+const ORPHANED_AFTER_MS = 600_000;
+
+/** Removes the environments whose subagent or plan was never stored, because its client died or was refused. */
+export async function sweepEnvironments({ home, store }: Engine): Promise<void> {
+  const spares = new Set(listSpares(home).map(({ id }) => id));
+  for (const { id, mark } of unconfirmedEnvironments(home)) {
+    const savedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
+    // A spare's time begins when it is taken.
+    if (spares.has(id)) utimesSync(mark, new Date(), new Date());
+    else if (await store.redis.exists(keys.subagent(id), keys.plan(id))) rmSync(mark, { force: true });
+    else if (Date.now() - savedAt > ORPHANED_AFTER_MS) {
+      forgetEnvironment(home, id);
+      rmSync(mark, { force: true });
+    }
+  }
+}

@@ -1,0 +1,171 @@
+/** Removes what is old and over. Unfinished work and unmerged worktrees stay, however old. */
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { listed } from '../../adapters/text/text.ts';
+import { operation } from '../api/operation.ts';
+import { keepsZero } from '../base/input/placeholders.ts';
+import { readEnvironment, removeSubagentFiles } from '../config/environments/files.ts';
+import { loadHomeConfig } from '../config/load.ts';
+import type { Engine } from '../core/engine.ts';
+import type { Session } from '../core/sessions.ts';
+import { refuseSubagent } from '../model/caller.ts';
+import type { Job } from '../model/job.ts';
+import { type Plan, resultBranch } from '../model/plan.ts';
+import type { Subagent } from '../model/subagent.ts';
+import { leftBehind } from '../model/worktree.ts';
+import { keys, scopes } from '../store/keys.ts';
+import { removeFamily, removePlan, removeSession } from './remove.ts';
+
+const JOBS_AT_ONCE = 500;
+
+export interface PruneCounts {
+  sessions: number;
+  subagents: number;
+  jobs: number;
+  plans: number;
+  /** What is old enough, and why it stays. */
+  kept: { name: string; reason: string }[];
+}
+
+interface Pass {
+  engine: Engine;
+  cutoff: number;
+  dryRun: boolean;
+  counts: PruneCounts;
+}
+
+export const prune = operation(
+  z.object({ older_than_ms: keepsZero(z.int().nonnegative()).optional(), dry_run: z.boolean().default(false) }),
+  async (engine, caller, { older_than_ms, dry_run }) => {
+    refuseSubagent(caller, 'prune');
+    const { retention } = loadHomeConfig(engine.home, caller.env);
+    const age = older_than_ms ?? (retention || Number.POSITIVE_INFINITY);
+    return { dry_run, ...(await pruneBefore(engine, Date.now() - age, dry_run)) };
+  },
+);
+
+/** Each host prunes its own subagents and plans, whose files only it has. A session goes with the last of them. */
+export async function pruneBefore(engine: Engine, cutoff: number, dryRun = false): Promise<PruneCounts> {
+  const { store } = engine;
+  const pass: Pass = { engine, cutoff, dryRun, counts: { sessions: 0, subagents: 0, jobs: 0, plans: 0, kept: [] } };
+  const plans = await store.readAll((await store.redis.zrange(keys.plans(scopes.all), '0', '-1')).map(keys.plan));
+  for (const id of await store.redis.zrange(keys.sessions(scopes.all), '0', '-1')) {
+    const session = await store.read(keys.session(id));
+    if (session && session.created_at <= cutoff)
+      await pruneSession(
+        pass,
+        session,
+        plans.find(({ session_id }) => session_id === id),
+      );
+  }
+  return pass.counts;
+}
+
+async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined): Promise<void> {
+  const { engine, dryRun, counts } = pass;
+  const { store } = engine;
+  const subagents = await store.readAll(
+    (await store.redis.zrange(keys.subagents(session.id), '0', '-1')).map(keys.subagent),
+  );
+  // Those of one tree point to each other, and a plan's tasks to all of its subagents, so each goes whole or not at all.
+  const families = grouped(subagents, ({ id, ancestors }) => plan?.id ?? ancestors[0] ?? id);
+  if (plan && !isPlanOver(pass, plan)) return;
+  const doomed: Subagent[][] = [];
+  for (const family of families.values()) if (await isOver(pass, family)) doomed.push(family);
+  if (plan && doomed.length < families.size) return;
+  if (plan && !dryRun && !(await removePlan(engine, plan))) return;
+  if (plan && !dryRun) await clearPlanAway(engine, plan);
+  counts.plans += Number(plan !== undefined);
+
+  const jobsOf = doomed.length > 0 ? await oldJobs(pass, session) : undefined;
+  let left = subagents.length;
+  for (const family of doomed) {
+    const jobs = family.flatMap(({ id }) => jobsOf?.get(id) ?? []).map(({ id }) => id);
+    if (!dryRun && !(await removeFamily(engine, family, jobs))) continue;
+    for (const member of dryRun ? [] : family) await engine.ports.clearAway(engine.home, member);
+    left -= family.length;
+    counts.subagents += family.length;
+    counts.jobs += jobs.length;
+  }
+  if (left > 0 || !(await isSessionOver(pass, session)) || !(dryRun || (await removeSession(engine, session)))) return;
+  counts.sessions++;
+  if (session.keeps_commits && !dryRun)
+    await engine.ports.git.forgetCommits(
+      { repository: session.cwd, env: readEnvironment(engine.home) ?? {} },
+      session.id,
+    );
+}
+
+/** A result that was only applied keeps its branch, which may be the only place where it is committed. */
+async function clearPlanAway({ home, ports }: Engine, plan: Plan): Promise<void> {
+  const site = { repository: plan.repository, env: readEnvironment(home, plan.id) ?? {} };
+  if ([plan.base, plan.committed?.head, plan.drafted].includes(plan.head))
+    await ports.git.removeResult(site, resultBranch(plan), plan.head).catch(() => {});
+  removeSubagentFiles(home, plan.id);
+}
+
+/** By subagent. */
+async function oldJobs({ engine: { store }, cutoff }: Pass, session: Session) {
+  const ids = await store.redis.zrangebyscore(keys.jobs(session.id), '-inf', cutoff + 1);
+  const jobs: Pick<Job, 'id' | 'subagent_id'>[] = [];
+  for (let from = 0; from < ids.length; from += JOBS_AT_ONCE) {
+    const page = await store.readAll(ids.slice(from, from + JOBS_AT_ONCE).map(keys.job));
+    jobs.push(...page.map(({ id, subagent_id }) => ({ id, subagent_id })));
+  }
+  return grouped(jobs, (job) => job.subagent_id);
+}
+
+/** Node 20 has no `Map.groupBy`. */
+function grouped<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? [];
+    group.push(item);
+    groups.set(keyOf(item), group);
+  }
+  return groups;
+}
+
+function isPlanOver({ engine, cutoff, counts }: Pass, plan: Plan): boolean {
+  if (plan.host !== engine.host || plan.updated_at > cutoff) return false;
+  const isOpen = plan.nodes.some(({ status, busy }) => busy || (status !== 'done' && status !== 'cancelled'));
+  const isTaken = [plan.base, plan.applied, plan.drafted].includes(plan.head);
+  if (isOpen || !isTaken)
+    counts.kept.push({
+      name: `plan ${plan.name}`,
+      reason: isOpen ? 'it has unfinished tasks' : 'its result was not applied',
+    });
+  return !isOpen && isTaken;
+}
+
+async function isOver({ engine, cutoff, counts }: Pass, family: Subagent[]): Promise<boolean> {
+  if (family.some(({ host, last_seen_at }) => host !== engine.host || last_seen_at > cutoff)) return false;
+  for (const subagent of family) {
+    const isBusy = subagent.mailbox.length > 0 || subagent.held;
+    const reason = isBusy ? 'it has unfinished jobs' : await workAtStake(engine, subagent);
+    if (!reason) continue;
+    counts.kept.push({ name: `${subagent.alias} (${subagent.id})`, reason });
+    return false;
+  }
+  return true;
+}
+
+/** By the files as they are, since a person may have worked there. Where git cannot tell, the work stays. */
+async function workAtStake({ ports, home }: Engine, { id, worktree }: Subagent): Promise<string | undefined> {
+  if (!worktree || worktree.fate === 'discarded' || (worktree.fate && !existsSync(worktree.path))) return undefined;
+  const site = { home, subagentId: id, worktree, env: readEnvironment(home, id) ?? {} };
+  const seen = await ports.git.lookAtWork(site, worktree.applied ?? worktree.base).catch(() => undefined);
+  if (!seen || (seen.files.length > 0 && !worktree.fate))
+    return 'its worktree has changes that were neither applied nor discarded';
+  return seen.unsaved && `only its worktree has ${listed(leftBehind(seen.unsaved), 5)}`;
+}
+
+async function isSessionOver({ engine: { store }, cutoff }: Pass, { id }: Session): Promise<boolean> {
+  const [active, asking, [artifactId]] = await Promise.all([
+    store.redis.zscore(keys.sessions(scopes.all), id),
+    store.redis.zcard(keys.choices(id, 'pending')),
+    store.redis.lrange(keys.artifacts(id), -1, -1),
+  ]);
+  const newest = artifactId ? await store.read(keys.artifact(artifactId)) : undefined;
+  return asking === 0 && Math.max(Math.floor(Number(active)), newest?.created_at ?? 0) <= cutoff;
+}

@@ -1,0 +1,75 @@
+/** What a run does without the CLI: making its worktree, checks, and merges. */
+
+import { messageOf } from '../../engine/base/errors.ts';
+import { extractChoices } from '../../engine/model/choice-blocks.ts';
+import type { Completed, RunOrder, RunOutcome } from '../../engine/model/run.ts';
+import type { CommandRun, WorktreeCommand } from '../../engine/model/worktree-command.ts';
+import type { CommandRunner } from '../commands/runner.ts';
+import { check } from '../worktrees/check.ts';
+import { integrate } from '../worktrees/integrate.ts';
+import { Workspace } from '../worktrees/workspace.ts';
+
+export class WorktreeCommands {
+  private readonly workspace?: Workspace;
+
+  /** `endCli` also ends what its turns left running, such as a server with older code that a check would talk to. */
+  constructor(
+    private readonly runner: CommandRunner,
+    private readonly order: RunOrder,
+    private readonly endCli: () => Promise<void>,
+  ) {
+    this.workspace = order.worktree && new Workspace(runner, order, order.worktree);
+  }
+
+  async stop(): Promise<void> {
+    if (this.workspace || this.order.checks) await this.runner.stop();
+  }
+
+  /** Gives the run's outcome, unless a turn is to follow. */
+  async beforeTurn(): Promise<RunOutcome | undefined> {
+    const { workspace, order } = this;
+    const { chore } = order;
+    if (!workspace) return undefined;
+    try {
+      if (chore && (chore.commands.length > 0 || (chore.type === 'integrate' && chore.ownCommands.length > 0)))
+        await this.endCli();
+      await workspace.prepare();
+      if (!chore) return undefined;
+      const result = await (chore.type === 'check' ? check(workspace, chore) : integrate(workspace, chore));
+      return { end: 'found', result };
+    } catch (error) {
+      return { end: 'broken', message: messageOf(error) };
+    }
+  }
+
+  async saveTurn(): Promise<void> {
+    await this.workspace?.finishTurn().catch((error) => {
+      const text = `Its work is in the worktree, but could not be committed: ${messageOf(error)}`;
+      this.runner.reporter.emit({ type: 'notice', text });
+    });
+  }
+
+  /** A turn that ends with a question is not finished, so there is nothing to check yet. */
+  checksDue({ reply, questions = [] }: Completed): WorktreeCommand | undefined {
+    const { checks } = this.order;
+    return checks && questions.length + extractChoices(reply).asked.length === 0 ? checks : undefined;
+  }
+
+  async checkTurn(outcome: Completed, chore: WorktreeCommand): Promise<RunOutcome> {
+    try {
+      if (chore.commands.length > 0) await this.endCli();
+      await this.saveTurn();
+      const { runs, unresolved } = this.workspace ? await check(this.workspace, chore) : await this.inPlace(chore);
+      return { ...outcome, checked: { runs, unresolved } };
+    } catch (error) {
+      return { ...outcome, checked: { refused: messageOf(error) } };
+    }
+  }
+
+  private async inPlace({ commands, commandMs: limitMs }: WorktreeCommand) {
+    const runs: CommandRun[] = [];
+    for (const command of commands)
+      runs.push((await this.runner.run({ command, purpose: 'check', cwd: this.order.launch.cwd, limitMs })).run);
+    return { runs, unresolved: [] };
+  }
+}

@@ -1,0 +1,31 @@
+import { execFile } from 'node:child_process';
+import { basename } from 'node:path';
+import { hideSecrets } from '../../adapters/secrets/hide.ts';
+import type { Environment } from '../../engine/base/home.ts';
+
+/** Runs a program to its end and gives its output. A failure carries the last thing that it said. */
+export function runTool(
+  program: string,
+  args: string[],
+  options: { env: Environment; timeout: number; cwd?: string },
+): Promise<string> {
+  return new Promise((resolve, reject) => {
+    const child = execFile(
+      program,
+      args,
+      { ...options, killSignal: 'SIGKILL', maxBuffer: 16 << 20 },
+      (error, out, err) => {
+        if (!error) return resolve(out.trim());
+        const said = error.killed
+          ? 'it took too long'
+          : lastLine(hideSecrets(err.trim() || out, options.env)) || `it ended with ${error.code}`;
+        reject(new Error(`${basename(program)}: ${said}`));
+      },
+    );
+    child.stdin?.end();
+  });
+}
+
+export function lastLine(text: string): string {
+  return text.trim().split('\n').at(-1) ?? '';
+}
