@@ -6,13 +6,13 @@ import type {
   ServerRequest,
 } from '@modelcontextprotocol/sdk/types.js';
 import { within } from '../adapters/process/within.ts';
-import { explainStoreError } from '../engine/api/operation.ts';
 import { CallOrder } from '../engine/base/call-order.ts';
 import { problemOf, SquadError } from '../engine/base/errors.ts';
 import { Home } from '../engine/base/home.ts';
 import type { Engine } from '../engine/core/engine.ts';
 import { markSeen, resultsIn } from '../engine/core/seen.ts';
 import type { Caller } from '../engine/model/caller.ts';
+import { explainStoreError } from '../engine/store/connection.ts';
 import { type Client, openClient, processCaller } from '../workers/client.ts';
 import { isReadOnlyMainAgent, mainAgent, maxWaitMs } from './main-agents.ts';
 import { Progress } from './progress.ts';
@@ -120,7 +120,7 @@ export class Calls {
       await markSeen(engine, caller, resultsIn(fitted));
       return toolResult(fitted, failed);
     } catch (error) {
-      throw explainStoreError(engine, error);
+      throw explainStoreError(engine.store, error);
     } finally {
       this.awaited.delete(signal);
     }

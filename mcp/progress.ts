@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { oneLine } from '../adapters/text/text.ts';
 import type { Engine } from '../engine/core/engine.ts';
 import { followJob } from '../engine/core/log.ts';
-import type { Job } from '../engine/model/job.ts';
+import { type Job, subagentFields } from '../engine/model/job-kinds.ts';
 
 const MIN_GAP_MS = 500;
 /** Some hosts give up on a call that is silent for long. */
@@ -35,7 +35,9 @@ export class Progress {
     clearTimeout(this.timer);
   }
 
-  private note({ alias, state, output }: Job): void {
+  private note(job: Job): void {
+    const { state, output } = job;
+    const { alias } = subagentFields(job);
     const latest = state === 'running' && output.tail.trim().split('\n').at(-1);
     const message = oneLine(`${alias}: ${latest || state}`, MESSAGE_CHARS);
     if (message === this.message || this.ended.signal.aborted) return;

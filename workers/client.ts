@@ -1,16 +1,16 @@
 /** How a front gets an engine: on a running stack, and with the ports that the engine cannot supply itself. */
 
 import { realpathSync } from 'node:fs';
-import type { Redis } from 'ioredis';
 import { agentSquadProgram } from '../adapters/common/programs.ts';
+import { openEngine } from '../engine/api/open.ts';
 import { SquadError } from '../engine/base/errors.ts';
 import type { Environment, Home } from '../engine/base/home.ts';
 import { hasHostEnvironment, saveHostEnvironment } from '../engine/config/environments/files.ts';
 import { loadHomeConfig } from '../engine/config/load.ts';
 import { keptForHost } from '../engine/config/setup/providers.ts';
-import { Engine } from '../engine/core/engine.ts';
+import type { Engine } from '../engine/core/engine.ts';
 import type { Caller } from '../engine/model/caller.ts';
-import { isWrongPassword } from '../engine/store/connection.ts';
+import { isWrongPassword, type RedisConnection } from '../engine/store/connection.ts';
 import { identityOf } from '../engine/store/hosts.ts';
 import { endBrokenApplies } from './apply/recover.ts';
 import { subagentOfMarker } from './keeper/protocol.ts';
@@ -38,7 +38,7 @@ export async function openClient(home: Home, options: StackOptions): Promise<Cli
   // A process that lives long, such as the MCP server, then opens a new client and so learns the new password.
   redis.on('error', (error) => isWrongPassword(error) && stack.abandon());
   try {
-    const engine = await Engine.open(redis, home, ports);
+    const engine = await openEngine(redis, home, ports);
     void stack.stopped.then(() => engine.close());
     return {
       engine,
@@ -54,7 +54,7 @@ export async function openClient(home: Home, options: StackOptions): Promise<Cli
   }
 }
 
-async function reachStore(home: Home, options: StackOptions): Promise<{ stack: Stack; redis: Redis }> {
+async function reachStore(home: Home, options: StackOptions): Promise<{ stack: Stack; redis: RedisConnection }> {
   const stack = await ensureStack(home, options);
   try {
     return { stack, redis: await connectIfFit(stack.mode, stack.address, stack.settings) };

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import type { Place } from '../adapters/common/adapter.ts';
 import { userHome } from '../engine/base/home.ts';
 import { readEnvironment } from '../engine/config/environments/files.ts';
-import type { Ports } from '../engine/core/engine.ts';
+import type { Ports } from '../engine/model/ports.ts';
 import { filesChangedSince } from './git/changed-files.ts';
 import { changesToReview } from './git/diff.ts';
 import { Git } from './git/git.ts';

@@ -1,25 +1,25 @@
 import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Worker } from 'bullmq';
 import type { Logger } from 'pino';
 import { within } from '../adapters/process/within.ts';
+import { openEngine } from '../engine/api/open.ts';
 import { messageOf } from '../engine/base/errors.ts';
 import type { Home } from '../engine/base/home.ts';
 import { loadHomeConfig } from '../engine/config/load.ts';
 import type { Config } from '../engine/config/schema.ts';
-import { Engine } from '../engine/core/engine.ts';
 import { mirrorNotices } from '../engine/core/notice-delivery.ts';
+import { restoreSchedule } from '../engine/core/open-jobs.ts';
 import { connect, type RedisAddress } from '../engine/store/connection.ts';
-import { presenceChannel } from '../engine/store/hosts.ts';
+import { showPresence } from '../engine/store/hosts.ts';
 import { keys } from '../engine/store/keys.ts';
-import { choiceQueueName, reconcile } from '../engine/store/schedule.ts';
+import { drainOutbox } from '../engine/store/outbox.ts';
+import { choiceQueueName, wakeQueueName } from '../engine/store/queue-names.ts';
 import { sweepEnvironments } from '../engine/upkeep/orphans.ts';
 import { pruneBefore } from '../engine/upkeep/prune.ts';
 import { endBrokenApplies } from './apply/recover.ts';
+import { Admission } from './jobs/admission.ts';
 import type { WorkerContext } from './jobs/context.ts';
-import { PlanDriver } from './jobs/plan-driver.ts';
 import { processJob } from './jobs/processor.ts';
-import { SlotLine } from './jobs/slot-line.ts';
 import { sweepSpares } from './jobs/spares.ts';
 import { ports } from './ports.ts';
 import { openLog } from './processes/log.ts';
@@ -28,17 +28,6 @@ import { releaseAbandonedHolds } from './takeover.ts';
 const RECONCILE_MS = 2000;
 const PRUNE_EVERY_MS = 3_600_000;
 const HANDOVER_MS = 3000;
-
-const QUEUE_OPTIONS = {
-  // The slots in Redis are the limit. One here could fill with jobs waiting for a slot that an undelivered job holds.
-  concurrency: 100_000,
-  // A dead worker's job is delivered again within about six seconds. Doing so too eagerly is harmless: it attaches.
-  lockDuration: 5000,
-  stalledInterval: 1000,
-  // BullMQ never resets this count, and every sleep of a laptop adds to it.
-  maxStalledCount: 1_000_000,
-  runRetryDelay: 250,
-};
 
 /** Processes this host's jobs until `stopping` is aborted, then hands the ones that it has to the next worker. */
 export async function runWorker(
@@ -53,49 +42,56 @@ export async function runWorker(
   redis.setMaxListeners(0);
   // Every command here waits for as long as Redis is down, and a stop must not.
   const stopped = stopping.aborted ? Promise.resolve(undefined) : once(stopping, 'abort').then(() => undefined);
-  const engine = await Promise.race([Engine.open(redis, home, ports), stopped]);
+  const engine = await Promise.race([openEngine(redis, home, ports), stopped]);
   if (!engine) return redis.disconnect();
-  const context: WorkerContext = { engine, log, stopping, line: new SlotLine(), config: lastGoodConfig(home, log) };
+  const { store, host } = engine;
+  const context: WorkerContext = { engine, log, stopping, config: lastGoodConfig(home, log) };
 
-  const workers = new Map<string, Worker>();
-  const serve = (queue: string) => {
-    if (workers.has(queue) || queue === choiceQueueName(engine.host) || stopping.aborted) return;
-    const worker = new Worker(queue, (job, token) => processJob(context, job, token ?? ''), {
-      ...QUEUE_OPTIONS,
-      connection: redis,
-    });
+  const queues = await store.queues();
+  const workers = new Map([[wakeQueueName(host), queues.serveWakes(host, lookAtParent)]]);
+  const logErrorsOf = (queue: string) =>
+    workers.get(queue)?.on('error', (err) => log.debug({ queue, err }, 'queue error'));
+  logErrorsOf(wakeQueueName(host));
+  function serve(queue: string): void {
+    if (workers.has(queue) || queue === choiceQueueName(host) || stopping.aborted) return;
     workers.set(
       queue,
-      worker.on('error', (error) => log.debug({ queue, err: error }, 'queue error')),
+      queues.serveJobs(store, queue, (delivery) => processJob(context, delivery)),
     );
-  };
-  const plans = new PlanDriver(context);
-  const subscribed = engine.feed.subscribe((event) => {
-    if (event.type === 'plan' && event.due && event.host === engine.host) plans.wake(event.plan_id);
-    if (event.type !== 'job' || event.host !== engine.host) return;
-    serve(event.queue);
-    if (event.state !== 'running') context.line.callFirsts();
-  });
+    logErrorsOf(queue);
+  }
+  async function lookAtParent(kind: string, id: string): Promise<void> {
+    await context.engine.features.parents[kind]?.look(context.engine, id).catch((error) => {
+      log.error({ [kind]: id, err: error }, 'advancing failed');
+      throw error;
+    });
+  }
 
-  const presence = redis.duplicate().on('error', () => {});
-  const present = subscribed.then(() => presence.subscribe(presenceChannel(redis, `${engine.host}:${process.pid}`)));
-  await Promise.race([present, stopped]);
+  const admission = new Admission(context);
+  const subscribed = engine.feed.subscribe((event) => {
+    if (event.type === 'job' && event.host === host) serve(event.queue);
+    if (event.type === 'gap' || (event.type === 'slots' && event.host === host)) admission.request();
+  });
+  const leave = await Promise.race([subscribed.then(() => showPresence(store, host)), stopped]);
   if (!stopping.aborted) {
-    log.info({ host: engine.host }, 'started');
+    log.info({ host }, 'started');
     onReady();
   }
 
+  let isScheduleRestored = false;
   const repairs: (() => unknown)[] = [
-    async () => (await redis.smembers(keys.queues(engine.host))).map(serve),
-    () => reconcile(engine),
+    async () => (await store.members(keys.queues(host))).map(serve),
+    () => drainOutbox(store, host),
+    () => admission.review(),
+    async () => {
+      if (!isScheduleRestored) await restoreSchedule(engine, [host]);
+      isScheduleRestored = true;
+    },
     () => releaseAbandonedHolds(engine),
     () => mirrorNotices(engine),
     () => sweepSpares(home),
     () => endBrokenApplies(home),
     () => sweepEnvironments(engine),
-    async () => (await redis.smembers(keys.livePlans(engine.host))).map((id) => plans.wake(id)),
-    // The limits may have been raised.
-    () => context.line.callFirsts(),
   ];
   const repair = async () => {
     while (!stopping.aborted) {
@@ -119,7 +115,7 @@ export async function runWorker(
   await stopped;
 
   await within(HANDOVER_MS, Promise.allSettled([...workers.values()].map((worker) => worker.close())));
-  presence.disconnect();
+  leave?.();
   engine.close();
   log.info('stopped');
 }

@@ -1,4 +1,5 @@
-import { agentsOf, describeAgent, namedAgent, summarizeAgent } from '../../engine/config/agents/catalog.ts';
+import { agentsOf } from '../../engine/api/agents.ts';
+import { describeAgent, namedAgent, summarizeAgent } from '../../engine/config/agents/catalog.ts';
 import { processCaller } from '../../workers/client.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 

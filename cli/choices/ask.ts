@@ -1,9 +1,9 @@
 /** Puts a job's questions to the person at the terminal. */
+
 import { createInterface } from 'node:readline';
 import type { Answer } from '../../adapters/common/adapter.ts';
-import { waitForChoice } from '../../engine/api/choices.ts';
+import { resolveChoice, waitForChoice } from '../../engine/api/choices.ts';
 import { SquadError } from '../../engine/base/errors.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import type { ChoiceView } from '../../engine/model/choice.ts';
 import type { WaitOptions } from '../../engine/store/feed.ts';
 import type { Invocation } from '../invocation/invocation.ts';

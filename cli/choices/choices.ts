@@ -1,5 +1,4 @@
-import { listChoices } from '../../engine/api/choices.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { listChoices, resolveChoice } from '../../engine/api/choices.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { recordPrinted } from '../invocation/seen.ts';

@@ -1,13 +1,13 @@
 /** The tour's jobs. Every line under a command comes from the job's own record. */
 
+import { resolveChoice } from '../../engine/api/choices.ts';
 import { showJob } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
+import { sendMessage } from '../../engine/api/send.ts';
+import { stopSubagent } from '../../engine/api/stop.ts';
 import type { JobResult } from '../../engine/api/views/job.ts';
 import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
 import { SquadError } from '../../engine/base/errors.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
-import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import type { Tone } from '../terminal/paint.ts';
 import type { Stage } from './stage.ts';
 

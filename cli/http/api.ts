@@ -1,7 +1,7 @@
 /** Turns requests into calls of the engine's operations. */
+
 import type { Socket } from 'node:net';
 import { type Context, Hono } from 'hono';
-import { explainStoreError } from '../../engine/api/operation.ts';
 import { CallOrder } from '../../engine/base/call-order.ts';
 import { messageOf, SquadError } from '../../engine/base/errors.ts';
 import { parseArguments } from '../../engine/base/input/arguments.ts';
@@ -10,6 +10,7 @@ import { isMap, shown } from '../../engine/base/input/lenient.ts';
 import type { Engine } from '../../engine/core/engine.ts';
 import { markSeen, resultsIn } from '../../engine/core/seen.ts';
 import type { Caller } from '../../engine/model/caller.ts';
+import { explainStoreError } from '../../engine/store/connection.ts';
 import type { Served } from './body.ts';
 import { callerOf, type Whereabouts } from './caller.ts';
 import { EVENTS_PATH, eventsQuery, PACE, streamEvents } from './event-stream.ts';
@@ -24,7 +25,7 @@ export function apiRoutes(currentEngine: () => Promise<Engine>, pace = PACE): Ho
     async (c: Context<Served>) => {
       const closed = untilClosed(c);
       const engine = await currentEngine();
-      return answer(c, engine, closed).catch((error) => Promise.reject(explainStoreError(engine, error)));
+      return answer(c, engine, closed).catch((error) => Promise.reject(explainStoreError(engine.store, error)));
     };
 
   const api = new Hono<Served>();

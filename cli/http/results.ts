@@ -2,9 +2,9 @@
 
 import type { SubagentView } from '../../engine/api/subagents.ts';
 import type { JobResult, JobSummary } from '../../engine/api/views/job.ts';
+import type { PlanView, TaskSummary, TaskView } from '../../engine/api/views/plan.ts';
 import type { Problem } from '../../engine/base/errors.ts';
 import type { ChoiceView } from '../../engine/model/choice.ts';
-import type { PlanView, TaskSummary, TaskView } from '../../engine/plans/view.ts';
 import type { ROUTES } from './routes/table.ts';
 
 /** These have names in the document, so that a generated client has one type for each. */

@@ -24,6 +24,8 @@ export const STATUS_OF: Record<ErrorCode, ContentfulStatusCode> = {
   idempotency_conflict: 409,
   apply_conflict: 409,
   check_failed: 409,
+  command_failed: 409,
+  command_interrupted: 409,
   git_failed: 409,
   context_guard: 409,
   context_lost: 409,

@@ -1,14 +1,13 @@
 /** `squad jobs`. */
 
-import { listJobs, showJob } from '../../engine/api/jobs.ts';
+import { cancelJob, listJobs, retryJob, showJob } from '../../engine/api/jobs.ts';
 import { readTurn } from '../../engine/api/read-turn.ts';
 import { summarizeJob } from '../../engine/api/views/job.ts';
 import { problemOf } from '../../engine/base/errors.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { followJob, type LogEntry } from '../../engine/core/log.ts';
+import { followJob } from '../../engine/core/log.ts';
 import { wholeJobId } from '../../engine/core/prefixes.ts';
 import type { JobState } from '../../engine/model/job.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
+import type { LogEntry } from '../../engine/model/run.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';

@@ -1,15 +1,15 @@
 /** `squad run`, `send` and `wait`. */
 
+import { cancelJob } from '../../engine/api/jobs.ts';
+import { delegate, delegateAttempts, delegateBatch } from '../../engine/api/run.ts';
+import { sendMessage } from '../../engine/api/send.ts';
 import type { JobResult } from '../../engine/api/views/job.ts';
 import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
 import { SquadError } from '../../engine/base/errors.ts';
 import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT } from '../../engine/base/limits.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
 import { forgetShown } from '../../engine/core/shown.ts';
 import { isFinal } from '../../engine/model/job.ts';
 import { MAX_ROUNDS } from '../../engine/model/turn-checks.ts';
-import { delegate, delegateAttempts, delegateBatch } from '../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
 import { durationFlag, listFlag, wholeFlag } from '../invocation/flags.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';

@@ -1,10 +1,12 @@
 /** Follows a job for whoever waits at the command line. */
+
 import { setMaxListeners } from 'node:events';
 import { promptStart } from '../../engine/api/read-turn.ts';
 import { type JobResult, type JobSummary, summarizeJob } from '../../engine/api/views/job.ts';
 import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
 import type { Engine } from '../../engine/core/engine.ts';
 import { followJob } from '../../engine/core/log.ts';
+import { asTurn } from '../../engine/model/job-kinds.ts';
 import type { WaitOptions } from '../../engine/store/feed.ts';
 import { askAboutChoices } from '../choices/ask.ts';
 import type { Invocation } from '../invocation/invocation.ts';
@@ -51,7 +53,7 @@ export async function watchJob(
       );
       if (keys.wasPressed())
         return { ...(await awaitResult(engine, caller, job, { timeoutMs: 0 })), backgrounded: true };
-      if (job.joined) continue;
+      if (asTurn(job)?.joined) continue;
     }
     const result = await awaitResult(engine, caller, job, left());
     const canAsk = isLive && process.stdin.isTTY && result.choices.length > 0;

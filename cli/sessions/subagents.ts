@@ -1,5 +1,5 @@
+import { stopSubagent } from '../../engine/api/stop.ts';
 import { listSubagents, type SubagentView } from '../../engine/api/subagents.ts';
-import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { questionsAmong, recordPrinted } from '../invocation/seen.ts';

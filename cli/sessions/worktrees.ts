@@ -1,7 +1,7 @@
 /** `squad subagents diff`, `apply`, `sync` and `discard`. */
 import { listed } from '../../adapters/text/text.ts';
+import { syncWorktree } from '../../engine/api/sync.ts';
 import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
-import { syncWorktree } from '../../engine/turns/requests/sync.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { recordPrinted } from '../invocation/seen.ts';
 import { reportJob } from '../jobs/report.ts';

@@ -68,7 +68,7 @@ export async function down({ home, out }: Invocation) {
 /** A worker's presence is a subscription, which no event announces. */
 async function workersReady(engine: Engine): Promise<void> {
   for (const began = performance.now(); performance.now() - began < WORKERS_START_MS; await sleep(25)) {
-    const present = new Set((await listWorkers(engine, engine.host)).map(({ pid }) => pid));
+    const present = new Set((await listWorkers(engine.store, engine.host)).map(({ pid }) => pid));
     if ((await runningStack(engine.home))?.workers.every(({ pid }) => present.has(pid))) return;
   }
   const hint = `See the logs in ${engine.home.path('logs')}.`;

@@ -1,10 +1,11 @@
 /** `squad status`, and the same report after `squad up`. */
+
 import { existsSync } from 'node:fs';
 import { within } from '../../adapters/process/within.ts';
 import { hostLoad } from '../../engine/api/host-load.ts';
+import { openEngine } from '../../engine/api/open.ts';
 import { type Problem, problemOf } from '../../engine/base/errors.ts';
 import type { Home } from '../../engine/base/home.ts';
-import { Engine } from '../../engine/core/engine.ts';
 import { unavailable, withoutPassword } from '../../engine/store/connection.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { ports } from '../../workers/ports.ts';
@@ -26,7 +27,7 @@ export type Status = Awaited<ReturnType<typeof readStatus>>;
 export async function readLoad(home: Home): Promise<Load> {
   const store = recordedStore(home);
   const address = addressOf(home, store);
-  const engine = await Engine.open(await connectToStore(store.mode, address), home, ports);
+  const engine = await openEngine(await connectToStore(store.mode, address), home, ports, { onlyReads: true });
   try {
     const load = await within(READ_TIMEOUT_MS, hostLoad(engine, { cwd: home.root, env: {} }, {}));
     if (!load) throw unavailable(address, 'it does not answer');

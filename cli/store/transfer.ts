@@ -15,9 +15,11 @@ import { createInterface } from 'node:readline';
 import { pipeline } from 'node:stream/promises';
 import { getSystemErrorMap } from 'node:util';
 import { SquadError } from '../../engine/base/errors.ts';
+import { openJobIds } from '../../engine/core/open-jobs.ts';
 import { refuseSubagent } from '../../engine/model/caller.ts';
+import { exportLines } from '../../engine/store/dump.ts';
 import { listWorkers } from '../../engine/store/hosts.ts';
-import { exportLines, importLines, openJobIds } from '../../engine/upkeep/transfer.ts';
+import { importLines } from '../../engine/upkeep/import.ts';
 import { processCaller } from '../../workers/client.ts';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
 import type { Invocation } from '../invocation/invocation.ts';
@@ -37,11 +39,11 @@ export async function exportStore(invocation: Invocation, file: string) {
   const { engine } = await invocation.connect({ allowVolatile: true, workers: wasRunning ? undefined : 0 });
   const draft = `${file}.${process.pid}`;
   try {
-    const unfinished = (await openJobIds(engine)).length;
+    const unfinished = (await openJobIds(engine.store)).length;
     // A worker in the foreground, or another host's, moves jobs on too.
-    const stopped = !wasRunning && (await listWorkers(engine)).length === 0;
+    const stopped = !wasRunning && (await listWorkers(engine.store)).length === 0;
     const ended = async function* () {
-      for await (const line of exportLines(engine, stopped)) yield `${line}\n`;
+      for await (const line of exportLines(engine.store, stopped)) yield `${line}\n`;
     };
     await pipeline(ended, createWriteStream(draft, { mode: 0o600, flags: 'wx', flush: true }));
     renameSync(draft, file);

@@ -1,7 +1,7 @@
 /** What the commands that are suggested for a plan are made from. */
 
+import type { PlanView, TaskSummary } from '../../engine/api/views/plan.ts';
 import { repositoryOf } from '../../engine/base/repository.ts';
-import type { PlanView, TaskSummary } from '../../engine/plans/view.ts';
 
 /** A name means something only in the plan's own repository. */
 export function planRef({ id, name, repository }: PlanView): string {

@@ -1,9 +1,10 @@
 /** `squad tasks ls`, `show`, `diff`, `packet`, `wait` and `log`. */
 
 import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../engine/api/plans.ts';
+import { type PlanView, summarizeTasks, type TaskSummary } from '../../engine/api/views/plan.ts';
 import { SquadError } from '../../engine/base/errors.ts';
 import { fileList } from '../../engine/model/fair-diff.ts';
-import { type PlanView, summarizeTasks, type TaskSummary, watchPlan } from '../../engine/plans/view.ts';
+import { watchPlan } from '../../engine/plans/wait.ts';
 import { durationFlag } from '../invocation/flags.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';

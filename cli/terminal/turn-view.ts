@@ -1,7 +1,8 @@
 /** How a turn is drawn, wherever it is shown. */
+
 import { preview } from '../../adapters/text/text.ts';
 import type { JobSummary } from '../../engine/api/views/job.ts';
-import type { LogEntry } from '../../engine/core/log.ts';
+import type { LogEntry } from '../../engine/model/run.ts';
 import { clock, span, spending } from './format.ts';
 import { fitLine, wrap, wrapLines } from './layout.ts';
 import { type Line, toneOfState } from './paint.ts';

@@ -3,8 +3,7 @@ import { z } from 'zod';
 import { describeSession, listing } from '../core/sessions.ts';
 import { scopeOf } from '../model/caller.ts';
 import { JOB_STATES } from '../model/job.ts';
-import { keys, type RecordKey } from '../store/keys.ts';
-import type { Store } from '../store/store.ts';
+import { keys } from '../store/keys.ts';
 import { operation } from './operation.ts';
 import { jobRows } from './views/job.ts';
 
@@ -22,28 +21,15 @@ export interface Page<Item> {
   total: number;
 }
 
-async function pageOf<T>(
-  store: Store,
-  set: string,
-  keyOf: (id: string) => RecordKey<T>,
-  { anchor, index, radius }: z.output<typeof place>,
-): Promise<Page<T>> {
-  const [total, rank] = await Promise.all([store.redis.zcard(set), anchor ? store.redis.zrevrank(set, anchor) : null]);
-  const middle = rank ?? Math.min(index, total);
-  const first = Math.max(0, middle - radius);
-  const ids = await store.redis.zrevrange(set, first, middle + radius);
-  return { items: await store.readAll(ids.map(keyOf)), first, total };
-}
-
 export const browseSessions = operation(place, async (engine, caller, args) => {
-  const page = await pageOf(engine.store, keys.sessions(scopeOf(caller, args)), keys.session, args);
+  const page = await engine.store.around(keys.sessions(scopeOf(caller, args)), keys.session, args);
   return { ...page, items: await Promise.all(page.items.map((session) => describeSession(engine, session))) };
 });
 
 export const browseJobs = operation(
   place.extend({ state: z.enum(JOB_STATES).optional() }),
   async (engine, caller, args) => {
-    const page = await pageOf(engine.store, keys.jobs(scopeOf(caller, args), args.state), keys.job, args);
+    const page = await engine.store.around(keys.jobs(scopeOf(caller, args), args.state), keys.job, args);
     return { ...page, items: await jobRows(engine, page.items) };
   },
 );

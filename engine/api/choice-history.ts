@@ -1,7 +1,8 @@
 import { z } from 'zod';
 import { iso } from '../base/ids.ts';
 import { findSession } from '../core/sessions.ts';
-import { keys, scopes } from '../store/keys.ts';
+import { scopes } from '../model/scopes.ts';
+import { keys } from '../store/keys.ts';
 import { operation } from './operation.ts';
 
 /** A session's choices, settled ones too, oldest first and with Agent Squad's fields. */

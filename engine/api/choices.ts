@@ -1,16 +1,20 @@
 import { z } from 'zod';
 import { iso } from '../base/ids.ts';
+import { keepsZero } from '../base/input/placeholders.ts';
 import type { Engine } from '../core/engine.ts';
 import { findSubagent } from '../core/find-subagent.ts';
 import { logNotice } from '../core/log.ts';
 import { wholeChoiceId } from '../core/prefixes.ts';
 import { createChoice, raiseChoice } from '../core/raise-choice.ts';
+import { checkAnswer, checkAnswerer, checkPending, recordAnswer, resumeIfAnswered } from '../core/resolve-choice.ts';
 import { findOrStartSession, listing, sessionId } from '../core/sessions.ts';
 import { move } from '../core/transitions.ts';
 import { type Caller, refuseSubagent, scopeOf, waitOptionsOf } from '../model/caller.ts';
 import { type Choice, describeChoice, foundChoice } from '../model/choice.ts';
 import { aboutJob } from '../model/events.ts';
-import { keys, scopes } from '../store/keys.ts';
+import { scopes } from '../model/scopes.ts';
+import { keys } from '../store/keys.ts';
+import { choiceIdOf } from './find-choice.ts';
 import { operation } from './operation.ts';
 
 const waitMs = z.int().positive().default(300_000).describe('Ends the wait, not the choice');
@@ -102,3 +106,40 @@ export const listChoices = operation(z.object(listing), async (engine, caller, a
     created_at: iso(choice.created_at),
   }));
 });
+
+export const resolveChoice = operation(
+  z.object({
+    session_id: sessionId,
+    choice_id: z.string(),
+    selected: keepsZero(z.string()).optional().describe("An option's id"),
+    text: keepsZero(z.string()).optional().describe('A free answer, for a question'),
+    rationale: z.string().max(10_000).optional(),
+    resume: z.boolean().default(true).describe('false: the job goes on only at the next send or wait'),
+  }),
+  async (engine, caller, { session_id, choice_id: word, selected, text, rationale, resume }) => {
+    const choice_id = await choiceIdOf(engine, caller, word, session_id);
+    return engine.transact(async (tx) => {
+      const choice = foundChoice(choice_id, await tx.read(keys.choice(choice_id)));
+      await checkAnswerer(tx, caller, choice);
+      checkPending(choice);
+      const answer = checkAnswer(choice, { selected, text });
+      const job = await recordAnswer(tx, choice, { ...answer, rationale });
+      if (job && resume) await resumeIfAnswered(tx, job);
+      const pending = job?.choices.filter((raised) => raised.pending).map(({ id }) => id) ?? [];
+      return {
+        status: 'resolved',
+        choice_id,
+        ...answer,
+        job_id: job?.id,
+        state: job?.state,
+        pending_choice_ids: pending,
+      };
+    });
+  },
+);
+
+/** Agent Squad's callers follow an answer with a message. Were the job resumed first, that would be a second turn. */
+export const storeAnswer = operation(
+  resolveChoice.schema.extend({ resume: z.boolean().default(false).describe('true: the job goes on at once') }),
+  resolveChoice,
+);

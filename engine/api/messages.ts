@@ -20,7 +20,7 @@ export const getMessages = operation(
     const { store } = engine;
     const [page, total] = await Promise.all([
       readTimeline(store, owner.id, limit, offset),
-      store.redis.llen(keys.timeline(owner.id)),
+      store.itemCount(keys.timeline(owner.id)),
     ]);
     return { messages: await Promise.all(page.map((message) => describeMessage(store, message))), total };
   },

@@ -1,10 +1,9 @@
 import type { z } from 'zod';
 import { checkNotFull } from '../base/disk.ts';
-import { SquadError } from '../base/errors.ts';
 import { parseArguments } from '../base/input/arguments.ts';
 import type { Engine } from '../core/engine.ts';
 import type { Caller } from '../model/caller.ts';
-import { outageHint } from '../store/connection.ts';
+import { explainStoreError } from '../store/connection.ts';
 
 /** Something that a user can ask for, written once. MCP, HTTP and the commands only translate to it. */
 export interface Operation<Schema extends z.ZodObject = z.ZodObject, Result = unknown> {
@@ -19,31 +18,12 @@ export function operation<Schema extends z.ZodObject, Result>(
   const checked = async (engine: Engine, caller: Caller, args: z.input<Schema>) => {
     try {
       // A Redis on a socket is the private one, which exits at each write to a full disk and would keep this waiting.
-      if (engine.store.redis.options.path) checkNotFull(engine.home);
+      if (engine.store.isPrivate) checkNotFull(engine.home);
       // A person who types an empty list, as in `--fallback ''`, means it.
       return await run(engine, caller, parseArguments(schema, args, !caller.isPerson) as z.output<Schema>);
     } catch (error) {
-      throw explainStoreError(engine, error);
+      throw explainStoreError(engine.store, error);
     }
   };
   return Object.assign(checked, { schema });
-}
-
-export function explainStoreError(engine: Engine, error: unknown): unknown {
-  if (error instanceof SquadError || !(error instanceof Error)) return error;
-  if (engine.store.redis.status !== 'ready') {
-    return new SquadError(
-      'store_unavailable',
-      'Redis was stopped or cannot be reached.',
-      `${outageHint(Boolean(engine.store.redis.options.path))} Jobs that were accepted go on; \`squad jobs ls\` shows them.`,
-    );
-  }
-  if (/MISCONF|\bOOM\b|READONLY|ENOSPC/.test(error.message)) {
-    return new SquadError(
-      'store_unavailable',
-      `Nothing more can be stored: ${error.message}`,
-      'Free some disk space or memory, then try again.',
-    );
-  }
-  return error;
 }

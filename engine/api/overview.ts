@@ -6,10 +6,13 @@ import { iso } from '../base/ids.ts';
 import type { Engine } from '../core/engine.ts';
 import { listing, listSessions } from '../core/sessions.ts';
 import { scopeOf } from '../model/caller.ts';
-import { FINAL_STATES, type Job, type JobState } from '../model/job.ts';
+import { FINAL_STATES, type JobState } from '../model/job.ts';
+import type { Job } from '../model/job-kinds.ts';
+import { type Pause, pauseReason } from '../model/pause.ts';
+import type { Scope } from '../model/scopes.ts';
 import { addUsage, NO_USAGE } from '../model/usage.ts';
-import { keys, type Scope } from '../store/keys.ts';
-import { type Pause, pauseKeyOf, pauseReason } from '../turns/attempts/pause.ts';
+import { keys } from '../store/keys.ts';
+import { pauseKeyOf } from '../turns/attempts/pause.ts';
 import { listChoices } from './choices.ts';
 import { operation } from './operation.ts';
 import { getPlan, listPlans } from './plans.ts';
@@ -110,7 +113,9 @@ export const inbox = operation(
     // Starting and closing a subagent are news only when they fail.
     // A plan speaks for its own jobs, unless they are paused.
     const worthTelling = jobs.filter((job) =>
-      job.task ? job.state === 'delayed' : (job.kind === 'turn' && !job.joined) || job.error,
+      job.parent?.kind === 'plan'
+        ? job.state === 'delayed'
+        : (job.kind === 'turn' && !job.joined) || job.kind === 'command' || job.error,
     );
     const news = worthTelling.filter(({ seen_at }) => seen || seen_at === undefined);
     const current = plans.filter(({ state, updated_at }) => state !== 'done' || Date.parse(updated_at) >= since);

@@ -7,10 +7,11 @@ import { scopeOf, waitOptionsOf } from '../model/caller.ts';
 import type { Plan, PlanEvent } from '../model/plan.ts';
 import { findNode, findPlan, planName } from '../plans/find.ts';
 import { resultRecordOf, siteOf } from '../plans/result.ts';
-import { describePlan, describeTask, packetText, standingOf, summarizeTasks, watchPlan } from '../plans/view.ts';
-import { awaitNeed, awaitRest } from '../plans/wait.ts';
+import { nextStep } from '../plans/schedule.ts';
+import { awaitNeed, awaitRest, standingOf, watchPlan } from '../plans/wait.ts';
 import { keys } from '../store/keys.ts';
 import { operation } from './operation.ts';
+import { describePlan, describeTask, packetText, summarizeTasks } from './views/plan.ts';
 import { SHOWN_DIFF_CHARS } from './worktrees.ts';
 
 const waitMs = z.int().nonnegative().default(0);
@@ -51,9 +52,9 @@ export const getTask = operation(
   async (engine, caller, args) => {
     const found = await findPlan(engine, caller, args.plan);
     const isAtRest = async (plan: Plan) => {
-      const { id, status, busy, next } = findNode(plan, args.task);
+      const node = findNode(plan, args.task);
       const { state, asking } = await standingOf(engine, plan);
-      return (status !== 'todo' && !busy && !next) || state !== 'running' || asking.includes(id);
+      return (!node.busy && !nextStep(node)) || state !== 'running' || asking.includes(node.id);
     };
     const plan = await watchPlan(engine, found.id, isAtRest, waitOptionsOf(caller, args.wait_ms));
     const task = await describeTask(engine, plan, args.task);
@@ -91,9 +92,7 @@ export const diffPlan = operation(
 
 export const planLog = operation(z.object({ plan: planName }), async (engine, caller, args) => {
   const plan = await findPlan(engine, caller, args.plan);
-  const events = (await engine.store.redis.lrange(keys.planLog(plan.id), 0, -1)).map(
-    (json) => JSON.parse(json) as PlanEvent,
-  );
+  const events = (await engine.store.items(keys.planLog(plan.id))).map((json) => JSON.parse(json) as PlanEvent);
   const { usage } = await describePlan(engine, plan);
   return {
     plan: plan.name,

@@ -1,8 +1,9 @@
 /** A turn for a screen. However much it has printed, only the latest is read, and reading changes nothing. */
+
 import { z } from 'zod';
 import type { Engine } from '../core/engine.ts';
 import { logEntriesOf } from '../core/log.ts';
-import { foundJob, type Job } from '../model/job.ts';
+import { foundJob, type Job } from '../model/job-kinds.ts';
 import { keys } from '../store/keys.ts';
 import { operation } from './operation.ts';
 import { summarizeJob } from './views/job.ts';
@@ -12,7 +13,7 @@ const LOG_CHARS = 200_000;
 const BATCHES_AT_ONCE = 16;
 
 export async function promptStart({ store }: Engine, job: Job): Promise<string> {
-  return job.message_id ? store.textStart(job.message_id, TEXT_BYTES) : job.summary;
+  return job.kind === 'turn' && job.message_id ? store.textStart(job.message_id, TEXT_BYTES) : job.summary;
 }
 
 export const readTurn = operation(
@@ -24,7 +25,7 @@ export const readTurn = operation(
     let unread = job.output.batches;
     for (let chars = 0; unread > after && chars < LOG_CHARS; ) {
       const from = Math.max(after, unread - BATCHES_AT_ONCE);
-      const stored = await store.redis.zrangebyscore(keys.log(job_id), from + 1, unread);
+      const stored = await store.ids(keys.log(job_id), from + 1, unread);
       if (stored.length === 0) break;
       batches.unshift(...stored);
       chars += stored.reduce((sum, json) => sum + json.length, 0);

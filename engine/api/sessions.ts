@@ -12,7 +12,7 @@ export const showSession = operation(
   async (engine, caller, { session_id, limit }) => {
     const session = await findSession(engine, caller, session_id);
     if (!session) throw new SquadError('session_not_found', 'No session was named.', 'See `squad sessions ls`.');
-    const artifactIds = await engine.store.redis.lrange(keys.artifacts(session.id), -limit, -1);
+    const artifactIds = await engine.store.items(keys.artifacts(session.id), -limit, -1);
     const artifacts = await engine.store.readAll(artifactIds.map(keys.artifact));
     return {
       ...(await describeSession(engine, session)),

@@ -1,8 +1,9 @@
 /** The latest of a session's messages and artifacts, without the bulk of their text. */
 import { z } from 'zod';
 import { preview } from '../../adapters/text/text.ts';
-import { type Message, readTimeline } from '../core/timeline.ts';
+import { readTimeline } from '../core/timeline.ts';
 import { answerText } from '../model/choice.ts';
+import type { Message } from '../model/session.ts';
 import { keys } from '../store/keys.ts';
 import type { Store } from '../store/store.ts';
 import { operation } from './operation.ts';
@@ -29,7 +30,7 @@ async function gistOf(store: Store, { id, kind }: Message, bytes: number): Promi
 export const skimArtifacts = operation(
   latest.extend({ bytes: z.int().positive().optional() }),
   async ({ store }, _caller, { session_id, limit, bytes }) => {
-    const ids = await store.redis.lrange(keys.artifacts(session_id), -limit, -1);
+    const ids = await store.items(keys.artifacts(session_id), -limit, -1);
     const artifacts = await store.readAll(ids.reverse().map(keys.artifact));
     return Promise.all(
       artifacts.map(async (artifact) => ({

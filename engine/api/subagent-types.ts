@@ -6,7 +6,8 @@ import { cliHints, HINTS_VERSION, MODEL_HINTS } from '../config/models/hints.ts'
 import { type RoutingProfiles, routingOf } from '../config/models/routing.ts';
 import { environmentForListing, isInstalled, knownClis, namedCli } from '../config/setup/clis.ts';
 import { existingDirectory, waitOptionsOf } from '../model/caller.ts';
-import { type Discovery, discoverModels } from '../turns/subagents/model-discovery.ts';
+import type { Discovery } from '../model/ports.ts';
+import { discoverModels } from '../turns/subagents/model-discovery.ts';
 import { operation } from './operation.ts';
 
 const DISCOVERY_MS = 45_000;

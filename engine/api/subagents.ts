@@ -5,7 +5,7 @@ import { findSubagent, subagentRef } from '../core/find-subagent.ts';
 import { findSession, listing } from '../core/sessions.ts';
 import { subagentStatus } from '../core/subagent-status.ts';
 import { scopeOf } from '../model/caller.ts';
-import type { Subagent } from '../model/subagent.ts';
+import { describeTelemetry, type Subagent } from '../model/subagent.ts';
 import { describeWorktree } from '../model/worktree.ts';
 import { keys } from '../store/keys.ts';
 import { describeContext } from '../turns/subagents/context-guard.ts';
@@ -40,7 +40,7 @@ async function describeSubagent(engine: Engine, subagent: Subagent, seenOutputEv
     role,
     agent: subagent.agent?.name ?? null,
     parent_id: subagent.ancestors.at(-1) ?? null,
-    status: subagentStatus(subagent, job),
+    status: subagentStatus(engine, subagent, job),
     ...(job && (await heldUp(engine.store, job))),
     native_session_id: conversation.native_id ?? null,
     session_id,
@@ -58,17 +58,5 @@ async function describeSubagent(engine: Engine, subagent: Subagent, seenOutputEv
     context: describeContext(subagent),
     context_telemetry: describeTelemetry(subagent),
     progress: job ? describeProgress(job, seenOutputEvents) : null,
-  };
-}
-
-export function describeTelemetry({ conversation: { context }, usage }: Subagent) {
-  if (!context) return null;
-  const { tokens, window, compactions, last_compaction: last, updated_at } = context;
-  const { input_tokens, cached_input_tokens, output_tokens } = usage;
-  return {
-    usage: { input_tokens, cached_input_tokens, output_tokens, total_tokens: tokens, context_window_tokens: window },
-    compaction_count: compactions,
-    last_compaction: last && { trigger: last.trigger, pre_tokens: last.pre_tokens, occurred_at: iso(last.at) },
-    updated_at: iso(updated_at),
   };
 }

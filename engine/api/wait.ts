@@ -2,21 +2,21 @@ import { z } from 'zod';
 import { SquadError } from '../base/errors.ts';
 import { asNames } from '../base/input/lenient.ts';
 import { MAX_BATCH_TASKS } from '../base/limits.ts';
-import { acceptJob, announceJob, jobSettingsOf } from '../core/accept.ts';
 import { awaitJob, awaitJobs } from '../core/await.ts';
 import type { Engine } from '../core/engine.ts';
-import { checkDescendant, checkMayDirect, checkMayWait } from '../core/family.ts';
-import { findJob } from '../core/find-job.ts';
+import { checkDescendant, checkMayDirect, checkMayWait, delegatingTurn } from '../core/family.ts';
 import { findSubagent, type SubagentRef, subagentRef } from '../core/find-subagent.ts';
-import { wholeJobId } from '../core/prefixes.ts';
+import { senderOf } from '../core/notices.ts';
+import { findJob, wholeJobId } from '../core/prefixes.ts';
 import { resumeIfAnswered } from '../core/resolve-choice.ts';
 import { markShown } from '../core/shown.ts';
 import { type Caller, waitOptionsOf } from '../model/caller.ts';
 import { aboutJob } from '../model/events.ts';
-import { foundJob, type Job } from '../model/job.ts';
+import { jobSettingsOf } from '../model/job.ts';
+import { foundJob, type Job } from '../model/job-kinds.ts';
 import type { WaitOptions } from '../store/feed.ts';
 import { keys } from '../store/keys.ts';
-import { configFor, senderOf } from '../turns/requests/turn.ts';
+import { acceptTurn, configFor } from '../turns/requests/turn.ts';
 import { operation } from './operation.ts';
 import { describeJob, type JobResult } from './views/job.ts';
 import { outputCount } from './views/progress.ts';
@@ -49,7 +49,7 @@ export const waitForSubagent = operation(
       );
       return { results: await resultsOf(engine, caller, jobs) };
     }
-    if (after_message_id && !(await engine.store.redis.exists(keys.text(after_message_id)))) {
+    if (after_message_id && !(await engine.store.hasAny(keys.text(after_message_id)))) {
       throw new SquadError(
         'validation_error',
         `There is no message ${after_message_id}.`,
@@ -68,7 +68,7 @@ export async function jobToWaitFor(engine: Engine, caller: Caller, word: string)
     const job = foundJob(id, await tx.read(keys.job(id)));
     await checkMayWait(engine, caller, job);
     await resumeIfAnswered(tx, job);
-    return job.joined ? tx.require(keys.job(job.joined)) : job;
+    return job.kind === 'turn' && job.joined ? tx.require(keys.job(job.joined)) : job;
   });
 }
 
@@ -81,9 +81,13 @@ async function latestTurn(engine: Engine, caller: Caller, ref: SubagentRef): Pro
     const latest = await tx.require(keys.job(subagent.latest_job_id ?? ''));
     if (latest.kind !== 'spawn' || subagent.closed_at) return latest;
     checkDescendant(caller, subagent, 'wait for');
-    return acceptJob(tx, subagent, { kind: 'turn', about: latest.summary, settings, sender: senderOf(engine, caller) });
+    return acceptTurn(tx, subagent, {
+      parent: await delegatingTurn(tx, caller),
+      about: latest.summary,
+      settings,
+      sender: senderOf(engine, caller),
+    });
   });
-  await announceJob(engine, job);
   return job.id;
 }
 
@@ -121,7 +125,7 @@ export function resultsOf(engine: Engine, caller: Caller, jobs: Job[]): Promise<
 async function awaitTurn(engine: Engine, ref: Job, waitOptions: WaitOptions): Promise<Job> {
   const began = performance.now();
   const job = await awaitJob(engine, ref, waitOptions);
-  if (!job.joined) return job;
+  if (job.kind !== 'turn' || !job.joined) return job;
   const timeoutMs = (waitOptions.timeoutMs ?? Number.POSITIVE_INFINITY) - (performance.now() - began);
   return awaitJob(engine, { ...job, id: job.joined }, { ...waitOptions, timeoutMs });
 }

@@ -1,9 +1,9 @@
 /** `diff`, `apply` and `discard` for a subagent that has a worktree. */
+
 import { z } from 'zod';
 import { listed } from '../../adapters/text/text.ts';
 import { SquadError } from '../base/errors.ts';
 import { variablesOf } from '../config/environments/files.ts';
-import { announceJob } from '../core/accept.ts';
 import { awaitJob } from '../core/await.ts';
 import { CANCEL_WAIT_MS } from '../core/cancel.ts';
 import type { Engine } from '../core/engine.ts';
@@ -18,9 +18,10 @@ import { releaseFromTask } from '../plans/discard.ts';
 import { actorOf } from '../plans/find.ts';
 import { keys } from '../store/keys.ts';
 import { firstRequest } from '../turns/content/first-request.ts';
-import { acceptClose, stopSubagent } from '../turns/requests/stop.ts';
+import { acceptClose } from '../turns/requests/stop.ts';
 import { findOwner, shortfallOf, type WorktreeOwner, wayBack } from '../turns/worktrees/find.ts';
 import { operation } from './operation.ts';
+import { stopSubagent } from './stop.ts';
 
 /** The most of a diff that a person or a program is given. */
 export const SHOWN_DIFF_CHARS = 16_000_000;
@@ -114,11 +115,10 @@ export const discardWorktree = operation(z.object(subagentRef), async (engine, c
     .catch(() => undefined);
   const closing = await engine.transact(async (tx) => {
     const stored = await tx.require(keys.subagent(id));
-    await releaseFromTask(engine, tx, stored, actorOf(caller));
+    await releaseFromTask(tx, stored, actorOf(caller));
     Object.assign(stored.worktree ?? {}, { fate: 'discarded' });
     return acceptClose(tx, stored);
   });
-  await announceJob(engine, closing);
   const { state } = await awaitJob(engine, closing, waitOptionsOf(caller, CANCEL_WAIT_MS));
   return {
     alias,

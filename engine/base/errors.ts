@@ -29,6 +29,8 @@ export type ErrorCode =
   | 'git_failed'
   | 'apply_conflict'
   | 'check_failed'
+  | 'command_failed'
+  | 'command_interrupted'
   | 'plan_not_found'
   | 'task_not_found'
   | 'input_too_large'

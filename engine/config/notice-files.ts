@@ -1,8 +1,15 @@
 /** Notices as files, for hooks that must work without Redis. Loads no library, since one runs on every tool call. */
+
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { digest, type Home } from '../base/home.ts';
-import type { Notice } from '../core/notices.ts';
+
+/** The part of a stored notice that a hook reads. */
+interface NoticeInFile {
+  id: string;
+  job_id?: string;
+  text: string;
+}
 
 const CLAIM_KEPT_MS = 7 * 86_400_000;
 const SWEEP_EVERY_MS = 3_600_000;
@@ -18,9 +25,9 @@ export function claudeAgentId(sessionId: string): string {
 }
 
 /** Oldest first. */
-export function untoldNotices(home: Home, agentId: string): Notice[] {
+export function untoldNotices(home: Home, agentId: string): NoticeInFile[] {
   try {
-    const notices: Notice[] = JSON.parse(readFileSync(mirrorFile(home, agentId), 'utf8'));
+    const notices: NoticeInFile[] = JSON.parse(readFileSync(mirrorFile(home, agentId), 'utf8'));
     return notices.filter(({ id }) => !existsSync(home.path('notices', 'told', id)));
   } catch {
     return [];

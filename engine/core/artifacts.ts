@@ -5,24 +5,12 @@ import { SquadError } from '../base/errors.ts';
 import { iso, newId } from '../base/ids.ts';
 import { checkSize, MAX_ARTIFACT_CHARS } from '../base/limits.ts';
 import { refuseSubagent } from '../model/caller.ts';
+import { subagentFields } from '../model/job-kinds.ts';
+import type { Artifact, Message } from '../model/session.ts';
 import { keys } from '../store/keys.ts';
 import type { Store } from '../store/store.ts';
-import type { Transaction } from '../store/transaction.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Transaction } from './engine.ts';
 import { findOrStartSession, findSession, sessionId } from './sessions.ts';
-import type { Message } from './timeline.ts';
-
-export interface Artifact {
-  id: string;
-  session_id: string;
-  producer: string | null;
-  kind: string;
-  path: string | null;
-  metadata_json: string;
-  /** Where its content is: under its own id, or under that of the message which it makes readable in pages. */
-  text_id: string;
-  created_at: number;
-}
 
 const MAX_METADATA_CHARS = 4000;
 const PAGED_MS = 60_000;
@@ -47,7 +35,7 @@ export const postArtifact = operation(
     const id = newId('art');
     const producer = caller.subagentId ?? producer_peer_id ?? 'main';
     await engine.transact(async (tx) => {
-      tx.command('SET', keys.text(id), content);
+      tx.set(keys.text(id), content);
       addArtifact(tx, { id, session_id: session.id, producer, kind, path: path ?? null, metadata_json, text_id: id });
     });
     return { artifact_id: id };
@@ -56,7 +44,7 @@ export const postArtifact = operation(
 
 export function addArtifact(tx: Transaction, artifact: Omit<Artifact, 'created_at'>): void {
   tx.write(keys.artifact(artifact.id), { ...artifact, created_at: tx.now });
-  tx.command('RPUSH', keys.artifacts(artifact.session_id), artifact.id);
+  tx.append(keys.artifacts(artifact.session_id), artifact.id);
   tx.emit({ type: 'artifact', session_id: artifact.session_id, artifact_id: artifact.id });
 }
 
@@ -83,8 +71,9 @@ export function artifactOfMessage(
 }
 
 export async function artifactOfReply(engine: Engine, jobId: string): Promise<string | undefined> {
-  const { reply_id, session_id, subagent_id } = await engine.store.require(keys.job(jobId));
-  return reply_id && artifactOfMessage(engine, { id: reply_id, session_id, from: subagent_id });
+  const job = await engine.store.require(keys.job(jobId));
+  const { reply_id, session_id } = job;
+  return reply_id && artifactOfMessage(engine, { id: reply_id, session_id, from: subagentFields(job).subagent_id });
 }
 
 /** The text that is being read in pages. Texts never change, and fetching one anew for each page takes quadratic time. */

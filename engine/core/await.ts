@@ -1,13 +1,12 @@
-import { isFinal, type Job, waitsForRetry } from '../model/job.ts';
+import { isFinal, waitsForRetry } from '../model/job.ts';
+import { hasSubagent, type Job, keeperOf } from '../model/job-kinds.ts';
 import type { WaitOptions } from '../store/feed.ts';
 import { keys } from '../store/keys.ts';
 import type { Engine } from './engine.ts';
 
-type JobRef = Pick<Job, 'id' | 'subagent_id'>;
-
 /** The job that keeps a queued one from starting until someone answers it. */
 export async function parkedAhead({ store }: Engine, job: Job): Promise<Job | undefined> {
-  if (job.state !== 'queued' || job.runnable) return undefined;
+  if (job.state !== 'queued' || job.runnable || !hasSubagent(job)) return undefined;
   const [first] = (await store.require(keys.subagent(job.subagent_id))).mailbox;
   const ahead = first ? await store.require(keys.job(first)) : undefined;
   return ahead?.state === 'parked' ? ahead : undefined;
@@ -19,22 +18,20 @@ export async function isAtRest(engine: Engine, job: Job): Promise<boolean> {
   return isFinal(job.state) || job.state === 'parked' || (await parkedAhead(engine, job)) !== undefined;
 }
 
-/** The jobs as they are once all, or any, are at rest, or when patience ends. */
-export function awaitJobs(
-  engine: Engine,
-  refs: JobRef[],
-  until: 'all' | 'any',
-  waitOptions: WaitOptions,
-): Promise<Job[]> {
+/** The jobs as they are once all, or any, are at rest, or when the wait is over. */
+export function awaitJobs(engine: Engine, refs: Job[], until: 'all' | 'any', waitOptions: WaitOptions): Promise<Job[]> {
   waitOptions.onWait?.(refs.map((ref) => ref.id));
-  const subagents = new Set(refs.map((ref) => ref.subagent_id));
+  // Any job of the same subagent may be the one that keeps these waiting.
+  const keepers = new Set(refs.map(keeperOf));
   const finished = new Map<string, Job>();
   let detached = false;
   return engine.feed.watch(
     (event) => {
       if (event.type !== 'detach') {
         return (
-          event.type === 'job' && subagents.has(event.subagent_id) && (event.state === 'parked' || isFinal(event.state))
+          event.type === 'job' &&
+          keepers.has(event.subagent_id ?? event.job_id) &&
+          (event.state === 'parked' || isFinal(event.state))
         );
       }
       detached ||= refs.some(({ id }) => id === event.job_id);
@@ -50,7 +47,7 @@ export function awaitJobs(
   );
 }
 
-export async function awaitJob(engine: Engine, ref: JobRef, waitOptions: WaitOptions): Promise<Job> {
+export async function awaitJob<J extends Job>(engine: Engine, ref: J, waitOptions: WaitOptions): Promise<J> {
   const [job] = await awaitJobs(engine, [ref], 'all', waitOptions);
-  return job as Job;
+  return job as J;
 }

@@ -1,15 +1,10 @@
-import { z } from 'zod';
-import { operation } from '../api/operation.ts';
-import { describeJob } from '../api/views/job.ts';
-import { waitOptionsOf } from '../model/caller.ts';
 import { aboutJob } from '../model/events.ts';
-import { foundJob, isFinal, type Job } from '../model/job.ts';
+import { isFinal } from '../model/job.ts';
+import { hasSubagent, type Job } from '../model/job-kinds.ts';
+import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
-import { awaitJobs } from './await.ts';
 import { end, loggedReply } from './ending.ts';
-import { checkMayDirect, jobsBelow } from './family.ts';
-import { wholeJobId } from './prefixes.ts';
+import type { Transaction } from './engine.ts';
 import { move } from './transitions.ts';
 import { markForEviction } from './warm.ts';
 
@@ -18,9 +13,12 @@ export const CANCEL_WAIT_MS = 20_000;
 
 /** A job that waits ends at once. A running one is marked, and ends when its processor has ended the CLI. */
 export async function requestCancel(tx: Transaction, job: Job, reason: string): Promise<void> {
-  if (isFinal(job.state) || job.kind === 'close') return;
-  if (job.state === 'running') job.cancel_requested ??= reason;
-  else if (job.started_at || job.state === 'delayed') {
+  if (isFinal(job.state) || tx.engine.kindOf(job).isCleanup) return;
+  if (job.state === 'running') {
+    job.cancel_requested ??= reason;
+    // Its delivery may be waiting out an error.
+    tx.syncJob(job);
+  } else if (job.started_at || job.state === 'delayed') {
     job.cancel_requested = reason;
     await end({ tx, job }, 'cancel', await loggedReply({ tx, job }));
   } else {
@@ -31,40 +29,21 @@ export async function requestCancel(tx: Transaction, job: Job, reason: string): 
   if (job.started_at) await cancelBelow(tx, job);
 }
 
-/** Ends all that a turn handed out, and sends the idle CLIs below it away. */
+/** Ends all that a job handed out, and sends the idle CLIs below its subagent away. */
 export async function cancelBelow(tx: Transaction, job: Job): Promise<void> {
-  for (const below of await jobsBelow(tx, job.subagent_id)) {
+  for (const below of await jobsBelow(tx, job))
     if (!below.cancel_requested) await requestCancel(tx, below, `${job.id} above it was stopped`);
-  }
-  for (const id of (await tx.require(keys.subagent(job.subagent_id))).descendants ?? []) {
-    markForEviction(tx, await tx.require(keys.subagent(id)));
-  }
+  for (const below of await subagentsBelow(tx, job)) markForEviction(tx, below);
 }
 
-export const cancelJob = operation(z.object({ job_id: z.string() }), async (engine, caller, { job_id }) => {
-  const id = await wholeJobId(engine, caller, job_id);
-  const {
-    job: requested,
-    wasFinal,
-    below,
-  } = await engine.transact(async (tx) => {
-    const job = foundJob(id, await tx.read(keys.job(id)));
-    await checkMayDirect(engine, caller, job, 'cancel the jobs of');
-    const wasFinal = isFinal(job.state);
-    const below = job.started_at && !wasFinal ? await jobsBelow(tx, job.subagent_id) : [];
-    await requestCancel(tx, job, 'it was cancelled on request');
-    return { job, wasFinal, below };
-  });
-  const [job = requested] = await awaitJobs(
-    engine,
-    [requested, ...below],
-    'all',
-    waitOptionsOf(caller, CANCEL_WAIT_MS),
-  );
-  const cancel = !isFinal(job.state)
-    ? 'requested'
-    : job.state === 'cancelled' && !wasFinal
-      ? 'cancelled'
-      : 'already_finished';
-  return { ...(await describeJob(engine, job)), cancel };
-});
+/** The unfinished jobs that end with this one: its children, and those of every subagent below its own, last first. */
+export async function jobsBelow(tx: Transaction, job: Job): Promise<Job[]> {
+  const ofSubagents = (await subagentsBelow(tx, job)).flatMap(({ mailbox }) => mailbox.toReversed());
+  const ids = new Set([...ofSubagents, ...(await tx.store.members(keys.children(job.id)))]);
+  return Promise.all([...ids].map((id) => tx.require(keys.job(id))));
+}
+
+async function subagentsBelow(tx: Transaction, job: Job): Promise<Subagent[]> {
+  const { descendants = [] } = hasSubagent(job) ? await tx.require(keys.subagent(job.subagent_id)) : {};
+  return Promise.all(descendants.map((id) => tx.require(keys.subagent(id))));
+}

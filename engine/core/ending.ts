@@ -1,20 +1,23 @@
 /** What a job that stops short leaves behind: its cause in the log and the timeline, and as much reply as there was. */
+
 import { ReplyBuffer } from '../../adapters/text/text.ts';
 import type { Problem } from '../base/errors.ts';
-import { addNotice, type Job } from '../model/job.ts';
+import { addNotice } from '../model/job.ts';
+import { type Job, subagentFields } from '../model/job-kinds.ts';
 import { keys } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
+import type { Transaction } from './engine.ts';
 import { logEntriesOf, logNotice } from './log.ts';
 import { appendMessage } from './timeline.ts';
 import { move } from './transitions.ts';
 
-interface Change {
+interface Ending {
   tx: Transaction;
   job: Job;
 }
 
+/** Ends a job that did not succeed. `partial` is what it had said by then. */
 export async function end(
-  { tx, job }: Change,
+  { tx, job }: Ending,
   how: 'fail' | 'expire' | 'cancel',
   partial: string,
   problem?: Problem,
@@ -28,28 +31,40 @@ export async function end(
   logNotice(tx, job, status);
   appendMessage(
     tx,
-    { session_id: job.session_id, job_id: job.id, kind: 'sub_status', from: job.subagent_id, to: 'main' },
+    {
+      session_id: job.session_id,
+      job_id: job.id,
+      kind: 'sub_status',
+      from: subagentFields(job).subagent_id,
+      to: 'main',
+    },
     status,
   );
   await move(tx, job, how === 'fail' && job.state !== 'running' ? 'refuse' : how);
 }
 
-export function keepReply({ tx, job }: Change, text: string): boolean {
+export function keepReply({ tx, job }: Ending, text: string): boolean {
   if (text.trim() === '') return false;
   job.reply_id = appendMessage(
     tx,
-    { session_id: job.session_id, job_id: job.id, kind: 'sub_to_main', from: job.subagent_id, to: 'main' },
+    {
+      session_id: job.session_id,
+      job_id: job.id,
+      kind: 'sub_to_main',
+      from: subagentFields(job).subagent_id,
+      to: 'main',
+    },
     text,
   );
   return true;
 }
 
 /** For a job that no keeper is working on, whose log is then all that knows what the CLI had said. */
-export async function loggedReply({ tx, job }: Change): Promise<string> {
+export async function loggedReply({ tx, job }: Ending): Promise<string> {
   // A turn that ended with its question has its reply already.
   if (job.reply_id && !job.attempt) return '';
   const reply = new ReplyBuffer();
-  for (const entry of (await tx.store.redis.zrangebyscore(keys.log(job.id), '-inf', '+inf')).flatMap(logEntriesOf)) {
+  for (const entry of (await tx.store.ids(keys.log(job.id))).flatMap(logEntriesOf)) {
     if (entry.type === 'text') reply.add(entry.text);
   }
   return reply.text;

@@ -1,63 +1,29 @@
-import type { Redis } from 'ioredis';
-import type { Cli, Inspection, Model, Place } from '../../adapters/common/adapter.ts';
-import { SYSTEM_CLOCK } from '../base/clock.ts';
 import type { Home } from '../base/home.ts';
-import type { GitPorts } from '../model/git-ports.ts';
-import type { Subagent } from '../model/subagent.ts';
+import type { Job } from '../model/job-kinds.ts';
+import type { Ports } from '../model/ports.ts';
 import { Feed } from '../store/feed.ts';
-import { checkFormat } from '../store/format.ts';
-import { registerHost } from '../store/hosts.ts';
-import type { Queues } from '../store/queues.ts';
-import { reschedule } from '../store/schedule.ts';
-import { Store } from '../store/store.ts';
-import type { Known, Transaction } from '../store/transaction.ts';
+import type { Store } from '../store/store.ts';
+import { StoreTransaction } from '../store/transaction.ts';
+import type { Features, JobKind, ParentKind } from './features.ts';
 import { announceStatuses } from './subagent-status.ts';
 
-/** What the engine needs done outside Redis. `workers/` supplies it. */
-export interface Ports {
-  inspect(cli: Cli, place: Place): Promise<Inspection>;
-  models(cli: Cli, place: Place): Promise<Model[]>;
-  /** The paths that were changed after a commit or a time, whether or not the changes are committed. */
-  changedFiles(
-    cwd: string,
-    env: Record<string, string>,
-    since: { commit: string } | { time: number },
-  ): Promise<string[]>;
-  /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
-  latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
-  /** Undefined where there is no repository or no change. */
-  changesToReview(
-    cwd: string,
-    env: Record<string, string>,
-    copy: string[],
-  ): Promise<{ title: string; diff: string } | undefined>;
-  git: GitPorts;
-  /** Ends and deletes all that a pruned subagent has on this host. */
-  clearAway(home: Home, subagent: Subagent): Promise<void>;
-}
-
-/** One process's handle on the store. Operations are functions that take it. */
+/**
+ * One process's handle on Squad's records: the store, the events, this host, and the features that are plugged in.
+ * Everything that the engine does is a function that takes it.
+ */
 export class Engine {
-  readonly feed: Feed;
-  private loadedQueues?: Promise<Queues>;
-
-  private constructor(
+  constructor(
     readonly store: Store,
     readonly home: Home,
     readonly host: string,
     readonly ports: Ports,
-  ) {
-    this.feed = new Feed(store.redis);
-  }
+    readonly features: Features,
+    readonly feed = new Feed(store),
+  ) {}
 
-  static async open(redis: Redis, home: Home, ports: Ports, clock = SYSTEM_CLOCK): Promise<Engine> {
-    try {
-      await checkFormat(redis);
-      return new Engine(new Store(redis, clock), home, await registerHost(redis, home), ports);
-    } catch (error) {
-      redis.disconnect();
-      throw error;
-    }
+  /** The same engine with a store that cannot write. */
+  forReading(): Engine {
+    return new Engine(this.store.forReading(), this.home, this.host, this.ports, this.features, this.feed);
   }
 
   /** The time by the engine's clock, for what is decided outside a transaction. */
@@ -65,26 +31,36 @@ export class Engine {
     return this.store.clock.now();
   }
 
-  /** Loaded late: BullMQ is slow to import, and commands that only read never need it. */
-  queues(): Promise<Queues> {
-    this.loadedQueues ??= import('../store/queues.ts').then(({ Queues }) => new Queues(this.store.redis));
-    return this.loadedQueues;
+  kindOf<J extends Job>(job: J): JobKind<J> {
+    return this.features.kinds[job.kind] as JobKind as JobKind<J>;
   }
 
-  /** Applies one atomic step, then has BullMQ follow it. */
-  async transact<T>(step: (tx: Transaction) => Promise<T>, known?: Known[]): Promise<T> {
-    const { value, tx } = await this.store.transact(async (tx) => {
-      const value = await step(tx);
-      await announceStatuses(tx);
-      return value;
-    }, known);
-    // The step is stored, so a failure here must not look like a refusal. The reconciler repeats what is missed.
-    await Promise.allSettled([...tx.rescheduled].map((id) => reschedule(this, id)));
-    return value;
+  /** The feature that drives this job's parent. A parent that is only the turn which delegated it has none. */
+  managerOf({ parent }: Job): ParentKind | undefined {
+    return parent && this.features.parents[parent.kind];
+  }
+
+  /** Makes one atomic change. `step` may run several times, so it must change nothing but through its transaction. */
+  transact<T>(step: (tx: Transaction) => Promise<T>): Promise<T> {
+    return this.store.transact(
+      () => new Transaction(this),
+      async (tx) => {
+        const value = await step(tx);
+        await announceStatuses(tx);
+        return value;
+      },
+    );
   }
 
   close(): void {
-    this.store.redis.disconnect();
+    this.store.close();
     this.feed.close();
+  }
+}
+
+/** A transaction of the store that knows its engine, so that a change of a job can reach the job's kind. */
+export class Transaction extends StoreTransaction {
+  constructor(readonly engine: Engine) {
+    super(engine.store);
   }
 }

@@ -2,12 +2,12 @@
 
 import { SquadError } from '../base/errors.ts';
 import type { Config } from '../config/schema.ts';
-import type { Caller } from '../model/caller.ts';
-import { isFinal, type Job } from '../model/job.ts';
+import { type Caller, refuseSubagent } from '../model/caller.ts';
+import { isFinal, type Parent } from '../model/job.ts';
+import { hasSubagent, type Job } from '../model/job-kinds.ts';
 import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Transaction } from './engine.ts';
 
 /** The calling subagent, if it may delegate. Undefined for a person or a main agent. */
 export async function delegatingParent({ store }: Engine, caller: Caller): Promise<Subagent | undefined> {
@@ -21,12 +21,12 @@ export async function delegatingParent({ store }: Engine, caller: Caller): Promi
   );
 }
 
-/** Work that a subagent hands out belongs to its turn, so a cancel of that turn can never miss it. */
-export async function checkParentAtWork(tx: Transaction, caller: Caller): Promise<void> {
-  if (!caller.subagentId) return;
+/** Work that a subagent hands out belongs to its turn, so a cancel of that turn can never miss it. Gives that turn. */
+export async function delegatingTurn(tx: Transaction, caller: Caller): Promise<Parent | undefined> {
+  if (!caller.subagentId) return undefined;
   const [current] = (await tx.require(keys.subagent(caller.subagentId))).mailbox;
   const job = current ? await tx.require(keys.job(current)) : undefined;
-  if (job?.attempt && !job.cancel_requested) return;
+  if (job?.attempt && !job.cancel_requested) return { kind: 'job', id: job.id };
   throw new SquadError(
     'subagent_closed',
     'Your own turn has ended or is being cancelled, so you cannot hand out work.',
@@ -60,17 +60,12 @@ export function checkDescendant(caller: Caller, target: Subagent, action: string
 }
 
 export async function checkMayDirect({ store }: Engine, caller: Caller, job: Job, action: string): Promise<void> {
-  if (caller.subagentId) checkDescendant(caller, await store.require(keys.subagent(job.subagent_id)), action);
+  if (!caller.subagentId) return;
+  if (!hasSubagent(job)) return refuseSubagent(caller, `${action} the user`);
+  checkDescendant(caller, await store.require(keys.subagent(job.subagent_id)), action);
 }
 
 /** A finished job is only read. */
 export async function checkMayWait(engine: Engine, caller: Caller, job: Job): Promise<void> {
   if (!isFinal(job.state)) await checkMayDirect(engine, caller, job, 'wait for');
-}
-
-/** The unfinished jobs of everyone below a subagent, each mailbox from its end. */
-export async function jobsBelow(tx: Transaction, subagentId: string): Promise<Job[]> {
-  const { descendants = [] } = await tx.require(keys.subagent(subagentId));
-  const below = await Promise.all(descendants.map((id) => tx.require(keys.subagent(id))));
-  return Promise.all(below.flatMap(({ mailbox }) => mailbox.toReversed()).map((id) => tx.require(keys.job(id))));
 }

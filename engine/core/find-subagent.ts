@@ -4,7 +4,7 @@ import { type Caller, repositoryScope } from '../model/caller.ts';
 import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
 import type { Engine } from './engine.ts';
-import { findSession, latestSessionKey, sessionId } from './sessions.ts';
+import { findSession, sessionId } from './sessions.ts';
 
 export const subagentRef = {
   session_id: sessionId,
@@ -22,11 +22,6 @@ export async function findSubagent(
   { session_id, alias, subagent_id }: SubagentRef,
 ): Promise<Subagent> {
   const id = subagent_id ?? (/^sub_[\da-f-]{36}$/.test(alias ?? '') ? alias : undefined);
-  if (alias && !id && !session_id && !caller.subagentId) {
-    const latest = latestSessionKey(engine, caller);
-    const usual = await engine.store.follow(latest, (session) => keys.alias(session, alias), keys.subagent);
-    if (usual) return usual;
-  }
   const session = id && !session_id ? undefined : await findSession(engine, caller, session_id);
   if (id) {
     const subagent = await engine.store.read(keys.subagent(id));
@@ -42,7 +37,7 @@ export async function findSubagent(
   const inSession = session && (await engine.store.read(keys.alias(session.id, alias)));
   if (inSession) return engine.store.require(keys.subagent(inSession));
 
-  const ids = await engine.store.redis.smembers(keys.namesakes(repositoryScope(caller.cwd), alias));
+  const ids = await engine.store.members(keys.namesakes(repositoryScope(caller.cwd), alias));
   const everyone = await engine.store.readAll(ids.map(keys.subagent));
   const open = everyone.filter((subagent) => !subagent.closed_at);
   const namesakes = (open.length > 0 ? open : everyone).sort((a, b) => b.last_seen_at - a.last_seen_at);

@@ -1,12 +1,14 @@
 /** While a person has a conversation open in its own CLI, Squad starts none of its jobs. */
+
 import { randomUUID } from 'node:crypto';
 import { SquadError } from '../base/errors.ts';
+import { cliOf } from '../config/setup/setup.ts';
 import { type Caller, refuseSubagent } from '../model/caller.ts';
-import { cliOf, type Subagent } from '../model/subagent.ts';
+import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
 import type { Engine } from './engine.ts';
 import { checkOpen, findSubagent, type SubagentRef } from './find-subagent.ts';
-import { advanceMailbox } from './transitions.ts';
+import { advanceMailbox } from './mailbox.ts';
 
 export async function findAttachable(engine: Engine, caller: Caller, ref: SubagentRef): Promise<Subagent> {
   refuseSubagent(caller, 'take over a conversation');
@@ -43,7 +45,7 @@ export function holdMailbox(engine: Engine, subagentId: string): Promise<string>
     const subagent = await tx.require(keys.subagent(subagentId));
     checkOpen(subagent);
     subagent.held = { token: randomUUID(), since: tx.now };
-    tx.command('SADD', keys.held(subagent.host), subagentId);
+    tx.addMember(keys.held(subagent.host), subagentId);
     tx.emit({ type: 'subagent', session_id: subagent.session_id, subagent_id: subagentId });
     return subagent.held.token;
   });
@@ -55,14 +57,14 @@ export function releaseMailbox(engine: Engine, subagentId: string, token: string
     const subagent = await tx.require(keys.subagent(subagentId));
     if (subagent.held?.token !== token) return;
     subagent.held = undefined;
-    tx.command('SREM', keys.held(subagent.host), subagentId);
+    tx.removeMember(keys.held(subagent.host), subagentId);
     tx.emit({ type: 'subagent', session_id: subagent.session_id, subagent_id: subagentId });
     await advanceMailbox(tx, subagent);
   });
 }
 
 export async function heldSubagents({ store, host }: Engine): Promise<Subagent[]> {
-  return store.readAll((await store.redis.smembers(keys.held(host))).map(keys.subagent));
+  return store.readAll((await store.members(keys.held(host))).map(keys.subagent));
 }
 
 /** The job that has begun and not ended. */

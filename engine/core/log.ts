@@ -1,16 +1,13 @@
 /** What a job did, in order, cut down to what is worth keeping in Redis. */
-import type { CliEvent } from '../../adapters/common/adapter.ts';
+
 import { preview } from '../../adapters/text/text.ts';
 import { aboutJob } from '../model/events.ts';
-import { foundJob, type Job } from '../model/job.ts';
+import { foundJob, type Job, subagentFields } from '../model/job-kinds.ts';
+import type { LogEntry, RunEvent } from '../model/run.ts';
 import type { WaitOptions } from '../store/feed.ts';
 import { keys } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
 import { isAtRest } from './await.ts';
-import type { Engine } from './engine.ts';
-
-/** A `notice` here is any line from Squad itself: a retry, a question, a handover. */
-export type LogEntry = Extract<CliEvent, { type: 'text' | 'tool_start' | 'tool_end' | 'notice' }>;
+import type { Engine, Transaction } from './engine.ts';
 
 const KEPT_BATCHES = 2000;
 const BATCH_TEXT_CHARS = 16_000;
@@ -24,9 +21,9 @@ export function appendLog(tx: Transaction, job: Job, entries: LogEntry[]): void 
   const batch = condense(entries);
   const number = ++job.output.batches;
   job.output.tail = extendTail(job.output.tail, batch);
-  tx.command('ZADD', keys.log(job.id), number, JSON.stringify([number, batch]));
-  if (number > KEPT_BATCHES) tx.command('ZREMRANGEBYSCORE', keys.log(job.id), 0, number - KEPT_BATCHES);
-  tx.emit({ type: 'output', ...aboutJob(job), alias: job.alias, cli: job.cli, batch: number, tail: job.output.tail });
+  tx.index(keys.log(job.id), JSON.stringify([number, batch]), number);
+  if (number > KEPT_BATCHES) tx.unindexUpTo(keys.log(job.id), number - KEPT_BATCHES);
+  tx.emit({ type: 'output', ...aboutJob(job), batch: number, tail: job.output.tail });
 }
 
 export function logNotice(tx: Transaction, job: Job, text: string): void {
@@ -56,7 +53,7 @@ function condense(entries: LogEntry[]): LogEntry[] {
 }
 
 /** What the CLI said and which tools it called. */
-export function plainOutput(entries: LogEntry[]): string {
+export function plainOutput(entries: RunEvent[]): string {
   const pieces = entries.map((entry) =>
     entry.type === 'text' ? entry.text : entry.type === 'tool_start' ? `\n[${entry.name}] ${entry.summary}\n` : '',
   );
@@ -65,7 +62,7 @@ export function plainOutput(entries: LogEntry[]): string {
 
 /** The batches with these numbers and between, as far as they are still kept. */
 export async function readBatches({ store }: Engine, jobId: string, first: number, last: number): Promise<LogEntry[]> {
-  const stored = await store.redis.zrangebyscore(keys.log(jobId), first, last);
+  const stored = await store.ids(keys.log(jobId), first, last);
   return stored.flatMap(logEntriesOf);
 }
 
@@ -86,14 +83,14 @@ export function followJob(
   waitOptions: WaitOptions,
   cursor = { batch: 0 },
 ): Promise<Job> {
-  let subagentId: string | undefined;
+  let subagentId: string | null | undefined;
   return engine.feed.watch(
     (event) =>
       (event.type === 'output' && event.job_id === jobId) ||
       (event.type === 'job' && (event.job_id === jobId || event.subagent_id === subagentId)),
     async () => {
       const job = foundJob(jobId, await engine.store.read(keys.job(jobId)));
-      subagentId = job.subagent_id;
+      subagentId = subagentFields(job).subagent_id ?? undefined;
       const entries = await readBatches(engine, jobId, cursor.batch + 1, job.output.batches);
       cursor.batch = job.output.batches;
       onChange(job, entries);

@@ -1,17 +1,14 @@
 /** Hands notices to the main agent that they are for: in a tool's result, or through a file that its hooks read. */
+
 import { existsSync, rmSync } from 'node:fs';
 import { writePrivateFile } from '../base/home.ts';
 import { claimNotice, mirrorFile, sweepClaims } from '../config/notice-files.ts';
 import type { MainAgent } from '../model/caller.ts';
+import type { Notice, Recipient } from '../model/session.ts';
 import { keys } from '../store/keys.ts';
 import type { Engine } from './engine.ts';
-import type { Notice, Recipient } from './notices.ts';
 
 const PER_RESULT = 8;
-
-/** Only if it is still the same: a newer notice may have replaced it since it was read. */
-const FORGET = `if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then redis.call('HDEL', KEYS[1], ARGV[1]) end
-if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('SREM', KEYS[2], ARGV[3]) end`;
 
 interface Held {
   session: string;
@@ -20,16 +17,16 @@ interface Held {
   notice: Notice;
 }
 
-async function heldIn({ store: { redis } }: Engine, recipientId: string, also: string[] = []): Promise<Held[]> {
+async function heldIn({ store }: Engine, recipientId: string, also: string[] = []): Promise<Held[]> {
   const heldFor = async (session: string) =>
-    Object.entries(await redis.hgetall(keys.notices(session))).map(([subject, json]) => ({
+    Object.entries(await store.fields(keys.notices(session))).map(([subject, json]) => ({
       session,
       subject,
       json,
       notice: JSON.parse(json) as Notice,
     }));
   const [own, ...named] = await Promise.all([
-    redis.smembers(keys.noticedSessions(recipientId)),
+    store.members(keys.noticedSessions(recipientId)),
     ...[...new Set(also)].map(heldFor),
   ]);
   const others = await Promise.all(own.filter((session) => !also.includes(session)).map(heldFor));
@@ -57,24 +54,14 @@ export async function takeNotices(
   const news = mine.filter((held) => !needless.includes(held) && !awaited.includes(held.notice.job_id ?? ''));
   const taken = news.slice(0, PER_RESULT);
   if (needless.length + taken.length === 0) return [];
-  const forgotten = Promise.all(
+  await Promise.all(
     [...needless, ...taken].map(({ session, subject, json, notice }) =>
-      engine.store.redis.eval(
-        FORGET,
-        2,
-        keys.notices(session),
-        keys.noticedSessions(notice.to.id),
-        subject,
-        json,
-        session,
-      ),
+      // A newer notice may have replaced it since it was read.
+      engine.store.removeFieldIfSame(keys.notices(session), subject, json, keys.noticedSessions(notice.to.id), session),
     ),
   );
-  // A result need not wait for the disk to forget what that result tells anyway.
-  if (taken.length > 0) await forgotten;
-  else forgotten.catch(() => {});
-  const isMirrored = existsSync(mirrorFile(engine.home, agent.id));
-  if (isMirrored) await engine.store.redis.sadd(keys.unmirrored(engine.host), agent.id);
+  if (existsSync(mirrorFile(engine.home, agent.id)))
+    await engine.transact(async (tx) => tx.addMember(keys.unmirrored(engine.host), agent.id));
   const isFirstTold = ({ notice }: Held) => notice.to.pid !== undefined || claimNotice(engine.home, notice.id);
   // Even with no file yet: a worker may be about to write one from what it read a moment ago.
   needless.forEach(isFirstTold);
@@ -94,7 +81,7 @@ function hasGone({ pid }: Recipient): boolean {
 
 /** Brings the files of this host's main agents up to date. */
 export async function mirrorNotices(engine: Engine): Promise<void> {
-  for (const id of await engine.store.redis.spop(keys.unmirrored(engine.host), 1000)) {
+  for (const id of await engine.store.takeMembers(keys.unmirrored(engine.host))) {
     const notices = (await heldIn(engine, id)).map(({ notice }) => notice).filter(({ to }) => to.id === id && !to.pid);
     if (notices.length > 0) writePrivateFile(mirrorFile(engine.home, id), JSON.stringify(notices));
     else rmSync(mirrorFile(engine.home, id), { force: true });

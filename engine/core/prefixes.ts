@@ -1,19 +1,19 @@
 /** The start of a job's or a choice's id, in the place of the whole. */
+
 import { oneLine } from '../../adapters/text/text.ts';
 import { type ErrorCode, SquadError } from '../base/errors.ts';
 import type { Caller } from '../model/caller.ts';
 import type { Choice } from '../model/choice.ts';
-import type { Job } from '../model/job.ts';
-import { keys, type RecordKey, scopes } from '../store/keys.ts';
+import { foundJob, type Job, subagentFields } from '../model/job-kinds.ts';
+import { scopes } from '../model/scopes.ts';
+import { keys, type RecordKey } from '../store/keys.ts';
 import type { Engine } from './engine.ts';
 
 /** Fewer may be a misspelt alias, or an id that a model has made up, such as `job_1`. */
 const LEAST_CHARS = 4;
 const LISTED_CANDIDATES = 10;
 const GIST_CHARS = 60;
-const SCAN_PAGE = 1000;
-
-interface Kind<T> {
+interface IdKind<T> {
   noun: string;
   /** The code for an id that does not exist. */
   unknown: ErrorCode;
@@ -28,7 +28,7 @@ interface Kind<T> {
   describe(record: T): string;
 }
 
-const JOBS: Kind<Job> = {
+const JOBS: IdKind<Job> = {
   noun: 'job',
   unknown: 'job_not_found',
   start: 'job_',
@@ -36,12 +36,13 @@ const JOBS: Kind<Job> = {
   pattern: /^(job_)?([\da-f]*)$/,
   index: keys.jobs(scopes.all),
   keyOf: keys.job,
-  subagentOf: ({ subagent_id }) => subagent_id,
-  describe: ({ id, alias, state, summary }) => `${id} (${alias}, ${state}: ${oneLine(summary, GIST_CHARS)})`,
+  subagentOf: (job) => subagentFields(job).subagent_id ?? undefined,
+  describe: (job) =>
+    `${job.id} (${subagentFields(job).alias ?? job.kind}, ${job.state}: ${oneLine(job.summary, GIST_CHARS)})`,
 };
 
 /** Settled ones count too, so that a prefix which meant one question never comes to mean the next. */
-const CHOICES: Kind<Choice> = {
+const CHOICES: IdKind<Choice> = {
   noun: 'choice',
   unknown: 'validation_error',
   start: 'ch_',
@@ -62,7 +63,7 @@ export function listChoiceCandidates(choices: Choice[]): string {
 }
 
 /** A word that begins no id comes back as it is, for the operation to refuse. */
-async function wholeId<T extends { id: string }>(engine: Engine, caller: Caller, kind: Kind<T>, word: string) {
+async function wholeId<T extends { id: string }>(engine: Engine, caller: Caller, kind: IdKind<T>, word: string) {
   const [, named, rest] = kind.pattern.exec(word) ?? [];
   if (rest === undefined || (!named && rest.length < LEAST_CHARS)) return word;
   if (rest.length === kind.length) return kind.start + rest;
@@ -84,17 +85,19 @@ async function wholeId<T extends { id: string }>(engine: Engine, caller: Caller,
 }
 
 /** A subagent finds only its own and those of the subagents below it, so guessing tells it nothing of the rest. */
-async function candidates<T>({ store }: Engine, { subagentId }: Caller, kind: Kind<T>, prefix: string): Promise<T[]> {
-  const ids = new Set<string>();
-  for await (const page of store.redis.zscanStream(kind.index, { match: `${prefix}*`, count: SCAN_PAGE }))
-    for (const [at, value] of (page as string[]).entries()) if (at % 2 === 0) ids.add(value);
-  const records = await store.readAll([...ids].sort().map(kind.keyOf));
+async function candidates<T>({ store }: Engine, { subagentId }: Caller, kind: IdKind<T>, prefix: string): Promise<T[]> {
+  const records = await store.readAll((await store.idsStartingWith(kind.index, prefix)).map(kind.keyOf));
   if (!subagentId) return records;
   const family = [subagentId, ...((await store.read(keys.subagent(subagentId)))?.descendants ?? [])];
   return records.filter((record) => family.includes(kind.subagentOf(record) ?? ''));
 }
 
-function listCandidates<T>({ describe }: Kind<T>, records: T[]): string {
+function listCandidates<T>({ describe }: IdKind<T>, records: T[]): string {
   const more = records.length - LISTED_CANDIDATES;
   return [...records.slice(0, LISTED_CANDIDATES).map(describe), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
+}
+
+/** By its id, or by the start of that. */
+export async function findJob(engine: Engine, caller: Caller, word: string): Promise<Job> {
+  return foundJob(word, await engine.store.read(keys.job(await wholeJobId(engine, caller, word))));
 }

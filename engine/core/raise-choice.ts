@@ -1,12 +1,13 @@
 /** The two ends of a choice's life. Whatever its source, it is made and settled here. */
+
 import { preview } from '../../adapters/text/text.ts';
 import { newId } from '../base/ids.ts';
-import { type Asked, type Choice, describeChoice, pendingChoices } from '../model/choice.ts';
-import type { Job, RaisedChoice } from '../model/job.ts';
+import { type Asked, type Choice, describeChoice } from '../model/choice.ts';
+import type { RaisedChoice } from '../model/job.ts';
+import { hasSubagent, type Job } from '../model/job-kinds.ts';
 import { keys } from '../store/keys.ts';
-import { choiceQueueName } from '../store/schedule.ts';
-import { timeScore } from '../store/store.ts';
-import type { Transaction } from '../store/transaction.ts';
+import { choiceQueueName } from '../store/queue-names.ts';
+import type { Transaction } from './engine.ts';
 import { extendTail } from './log.ts';
 import { appendMessage } from './timeline.ts';
 
@@ -30,8 +31,7 @@ export function createChoice(
   const { id, session_id, job_id } = choice;
   tx.write(keys.choice(id), choice);
   for (const scope of choice.scopes) {
-    for (const index of [keys.choices(scope), keys.choices(scope, 'pending')])
-      tx.command('ZADD', index, timeScore(tx.now), id);
+    for (const index of [keys.choices(scope), keys.choices(scope, 'pending')]) tx.index(index, id);
   }
   appendMessage(
     tx,
@@ -44,13 +44,14 @@ export function createChoice(
 
 /** A choice that the job must park on. */
 export function raiseChoice(tx: Transaction, job: Job, asked: Asked, ask?: RaisedChoice['ask']): Choice {
-  const { session_id, scopes, subagent_id, alias } = job;
-  const choice = createChoice(tx, asked, { session_id, scopes, asker: { subagent_id, alias }, job_id: job.id });
+  const { session_id, scopes } = job;
+  const asker = hasSubagent(job) ? { subagent_id: job.subagent_id, alias: job.alias } : undefined;
+  const choice = createChoice(tx, asked, { session_id, scopes, asker, job_id: job.id });
   job.choices.push({ id: choice.id, kind: choice.kind, pending: true, ask });
-  // Agent Squad's callers look in `raw_tail` for what blocks a terminal.
+  // A result's `raw_tail` then shows what blocks the terminal.
   if (asked.kind === 'terminal')
     job.output.tail = extendTail(job.output.tail, [{ type: 'text', text: `\n${asked.question}\n` }]);
-  tx.command('SADD', keys.queues(job.host), choiceQueueName(job.host));
+  tx.addMember(keys.queues(job.host), choiceQueueName(job.host));
   return choice;
 }
 
@@ -60,8 +61,8 @@ export function settleChoice(tx: Transaction, choice: Choice, answer?: Choice['a
   choice.status = answer ? 'resolved' : 'cancelled';
   choice.answer = answer;
   choice.settled_at = tx.now;
-  for (const scope of choice.scopes) tx.command('ZREM', keys.choices(scope, 'pending'), id);
-  tx.command('DEL', keys.choiceReaders(id));
+  for (const scope of choice.scopes) tx.unindex(keys.choices(scope, 'pending'), id);
+  tx.delete(keys.choiceReaders(id));
   if (answer)
     appendMessage(
       tx,
@@ -74,4 +75,11 @@ export function settleChoice(tx: Transaction, choice: Choice, answer?: Choice['a
 export async function withdrawChoices(tx: Transaction, job: Job): Promise<void> {
   for (const choice of await pendingChoices(tx, job)) settleChoice(tx, choice);
   job.choices = [];
+}
+
+export async function pendingChoices(tx: Transaction, job: Job): Promise<Choice[]> {
+  const choices = await Promise.all(
+    job.choices.filter(({ pending }) => pending).map(({ id }) => tx.require(keys.choice(id))),
+  );
+  return choices.filter(({ status }) => status === 'pending');
 }

@@ -3,6 +3,7 @@
 import { isMap } from '../base/input/lenient.ts';
 import type { Caller } from '../model/caller.ts';
 import { isFinal, type JobState } from '../model/job.ts';
+import { keeperOf } from '../model/job-kinds.ts';
 import { keys } from '../store/keys.ts';
 import type { Engine } from './engine.ts';
 
@@ -26,7 +27,7 @@ export async function markSeen(engine: Engine, { subagentId, signal }: Caller, s
         // A subagent stands in for the user only towards those that it gave work to.
         const below = subagentId && ((await tx.store.read(keys.subagent(subagentId)))?.descendants ?? []);
         for (const job of await Promise.all(some.map((id) => tx.read(keys.job(id)))))
-          if (job && (!below || below.includes(job.subagent_id))) job.seen_at ??= tx.now;
+          if (job && (!below || below.includes(keeperOf(job)))) job.seen_at ??= tx.now;
       })
       .catch(() => {});
   }

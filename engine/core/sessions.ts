@@ -1,33 +1,18 @@
 import { z } from 'zod';
 import { preview } from '../../adapters/text/text.ts';
 import { operation } from '../api/operation.ts';
+import { OWNER_VARIABLE } from '../base/agent-squad.ts';
 import { SquadError } from '../base/errors.ts';
 import { iso, newId } from '../base/ids.ts';
 import { checkSize, MAX_PROMPT_CHARS } from '../base/limits.ts';
 import { repositoryOf } from '../base/repository.ts';
 import { type Caller, existingDirectory, refuseSubagent, repositoryScope, scopeOf } from '../model/caller.ts';
-import { keys, type RecordKey, type Scope, scopes } from '../store/keys.ts';
-import { timeScore } from '../store/store.ts';
-import type { Transaction } from '../store/transaction.ts';
+import { type Scope, scopes } from '../model/scopes.ts';
+import type { Session } from '../model/session.ts';
+import { keys } from '../store/keys.ts';
 import { sessionUsage } from './budget.ts';
-import type { Engine } from './engine.ts';
+import type { Engine, Transaction } from './engine.ts';
 import { appendMessage } from './timeline.ts';
-
-/** No job changes it, so that busy subagents do not contend for it. */
-export interface Session {
-  id: string;
-  /** The start of the task. The timeline has all of it. */
-  task: string;
-  cwd: string;
-  owner_cli: string;
-  /** The listings that show it. */
-  scopes: Scope[];
-  /** The key that names it as its caller's latest. */
-  owner_key?: RecordKey<string>;
-  /** Earlier results of its plan are kept in the repository at `cwd`, and go with it. */
-  keeps_commits?: true;
-  created_at: number;
-}
 
 const KNOWN_OWNERS = ['codex', 'opencode', 'antigravity', 'claude', 'kimi', 'cursor', 'zcode'];
 
@@ -58,7 +43,7 @@ type Beginning = { cwd: string; task: string; owner_cli?: string };
 function createSession(tx: Transaction, engine: Engine, caller: Caller, beginning: Beginning): Session {
   const session = storeSession(tx, caller, beginning);
   session.owner_key = latestSessionKey(engine, caller);
-  tx.write(session.owner_key, session.id);
+  tx.write<string>(session.owner_key, session.id);
   return session;
 }
 
@@ -67,7 +52,7 @@ export function storeSession(tx: Transaction, caller: Caller, { cwd, task, owner
     id: newId('sess'),
     task: preview(task),
     cwd,
-    owner_cli: ownerName(owner_cli || caller.env.AGENT_SQUAD_OWNER_CLI || caller.agent?.cli || 'main'),
+    owner_cli: ownerName(owner_cli || caller.env[OWNER_VARIABLE] || caller.agent?.cli || 'main'),
     scopes: [...new Set([scopes.all, repositoryScope(cwd), repositoryScope(caller.cwd)])],
     created_at: tx.now,
   };
@@ -84,8 +69,7 @@ function ownerName(given: string): string {
 }
 
 export function touchSession(tx: Transaction, id: string, listedIn: Scope[]): void {
-  for (const scope of listedIn)
-    if (scope !== scopes.session(id)) tx.command('ZADD', keys.sessions(scope), timeScore(tx.now), id);
+  for (const scope of listedIn) if (scope !== scopes.session(id)) tx.index(keys.sessions(scope), id);
 }
 
 export function latestSessionKey(engine: Engine, caller: Caller) {
@@ -124,8 +108,8 @@ export async function findOrStartSession(engine: Engine, caller: Caller, id?: st
 export async function describeSession({ store }: Engine, session: Session) {
   const [usage, active, subagents] = await Promise.all([
     sessionUsage(store, session.id),
-    store.redis.zscore(keys.sessions(scopes.all), session.id),
-    store.redis.zcard(keys.subagents(scopes.session(session.id))),
+    store.scoreOf(keys.sessions(scopes.all), session.id),
+    store.idCount(keys.subagents(scopes.session(session.id))),
   ]);
   return {
     id: session.id,

@@ -1,9 +1,10 @@
 /** Who has been shown a question. Only they can answer it with a plain message or by an alias; anyone else names the choice. */
 import type { Caller } from '../model/caller.ts';
-import { type Choice, pendingChoices } from '../model/choice.ts';
-import type { Job } from '../model/job.ts';
+import type { Choice } from '../model/choice.ts';
+import type { Job } from '../model/job-kinds.ts';
 import { keys } from '../store/keys.ts';
 import type { Engine } from './engine.ts';
+import { pendingChoices } from './raise-choice.ts';
 
 /** Programs that call the engine over HTTP share one token, and so count as one reader. */
 const ANY_PROGRAM = 'program';
@@ -34,10 +35,15 @@ export async function forgetShown(engine: Engine, caller: Caller, choiceIds: str
  * Records that a listing has shown the caller these questions. That lets an alias stand for one, but never lets a
  * message answer it. It never fails: without the mark, the caller names the choice.
  */
-export async function noteSeen({ store }: Engine, caller: Caller, choiceIds: string[]): Promise<void> {
+export async function noteSeen(engine: Engine, caller: Caller, choiceIds: string[]): Promise<void> {
   if (choiceIds.length === 0) return;
   const reader = readerOf(caller);
-  await Promise.allSettled(choiceIds.map((id) => store.redis.sadd(keys.choiceReaders(id), reader)));
+  await engine
+    .transact(async (tx) => {
+      for (const id of choiceIds)
+        if ((await tx.read(keys.choice(id)))?.status === 'pending') tx.addMember(keys.choiceReaders(id), reader);
+    })
+    .catch(() => {});
 }
 
 /** Whether a wait or a listing had shown the caller this question when it sent its call. */
@@ -45,7 +51,7 @@ export async function hasSeen({ store }: Engine, caller: Caller, { id, shown_to 
   const reader = readerOf(caller);
   const shownAt = shown_to?.[reader];
   if (shownAt !== undefined && shownAt <= (caller.sentAt ?? shownAt)) return true;
-  return (await store.redis.sismember(keys.choiceReaders(id), reader)) === 1;
+  return (await store.members(keys.choiceReaders(id))).includes(reader);
 }
 
 /**

@@ -1,12 +1,14 @@
 /** Holds jobs to their budgets, before an attempt starts and while it runs. */
+
 import type { Usage } from '../../adapters/common/adapter.ts';
 import type { Problem } from '../base/errors.ts';
-import type { Job } from '../model/job.ts';
-import { addUsage } from '../model/usage.ts';
-import { keys, scopes } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
-import { budgetProblem, overrun, sessionProblem, sessionUsage } from './budget.ts';
+import type { Job } from '../model/job-kinds.ts';
+import { scopes } from '../model/scopes.ts';
+import { addUsage, overrun, sessionProblem } from '../model/usage.ts';
+import { keys } from '../store/keys.ts';
+import { budgetProblem, sessionUsage } from './budget.ts';
 import { requestCancel } from './cancel.ts';
+import type { Transaction } from './engine.ts';
 
 /** Why the job may spend no more, if that is so. */
 export async function spendingProblem(tx: Transaction, job: Job): Promise<Problem | undefined> {
@@ -31,7 +33,7 @@ export async function stopOverspenders(tx: Transaction, spender: Job, spent: Usa
   if (!spender.settings.budget) return;
   const total = addUsage(await sessionUsage(tx.store, spender.session_id), spent);
   if (!overrun(total, spender.settings.budget)) return;
-  const running = await tx.store.redis.zrange(keys.jobs(scopes.all, 'running'), '0', '-1');
+  const running = await tx.store.ids(keys.jobs(scopes.all, 'running'));
   for (const { id, session_id } of await tx.store.readAll(running.map(keys.job))) {
     if (session_id !== spender.session_id) continue;
     const job = await tx.require(keys.job(id));

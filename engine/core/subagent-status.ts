@@ -1,29 +1,29 @@
 import { aboutSubagent } from '../model/events.ts';
-import { isFinal, type Job, statusOf } from '../model/job.ts';
+import { statusOf } from '../model/job.ts';
+import type { Job } from '../model/job-kinds.ts';
 import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
+import type { Engine, Transaction } from './engine.ts';
 
 /** `job` is the first in its mailbox, else its latest. */
-export function subagentStatus({ closed_at, held }: Subagent, job: Job | undefined): string {
+export function subagentStatus(engine: Engine, { closed_at, held }: Subagent, job: Job | undefined): string {
   if (closed_at) return 'closed';
   if (held) return 'attached';
   if (!job) return 'ready';
-  if (job.kind === 'spawn') return isFinal(job.state) ? 'ready' : 'starting';
-  return statusOf(job);
+  return engine.kindOf(job).subagentStatus?.(job) ?? statusOf(job);
 }
 
 /** The last thing in a step, since a status follows from several records and only the step's outcome counts. */
 export async function announceStatuses(tx: Transaction): Promise<void> {
   const touched = tx.events.flatMap((event) =>
-    event.type === 'job' || event.type === 'subagent' ? [event.subagent_id] : [],
+    event.type === 'job' || event.type === 'subagent' ? (event.subagent_id ?? []) : [],
   );
   for (const id of new Set(touched)) {
     const subagent = await tx.read(keys.subagent(id));
     if (!subagent) continue;
     const jobId = subagent.mailbox[0] ?? subagent.latest_job_id;
     const job = jobId ? await tx.read(keys.job(jobId)) : undefined;
-    const status = subagentStatus(subagent, job);
+    const status = subagentStatus(tx.engine, subagent, job);
     if (status === subagent.announced) continue;
     subagent.announced = status;
     const about = { ...aboutSubagent(subagent), last_seen_at: subagent.last_seen_at };

@@ -1,29 +1,15 @@
 import { iso, newId } from '../base/ids.ts';
+import type { Message } from '../model/session.ts';
 import { keys } from '../store/keys.ts';
 import type { Store } from '../store/store.ts';
-import type { Transaction } from '../store/transaction.ts';
-
-export type MessageKind =
-  'user_task' | 'main_to_sub' | 'sub_to_main' | 'sub_status' | 'system' | 'choice_request' | 'choice_resolved';
-
-/** Its text is stored apart, under its id. A peer is `main`, a subagent's id, or null. */
-export interface Message {
-  id: string;
-  session_id: string;
-  job_id?: string;
-  kind: MessageKind;
-  from: string | null;
-  to: string | null;
-  created_at: number;
-}
+import type { Transaction } from './engine.ts';
 
 /** Gives the message's id. */
 export function appendMessage(tx: Transaction, fields: Omit<Message, 'id' | 'created_at'>, content: string): string {
   const message: Message = { id: newId('msg'), ...fields, created_at: tx.now };
   const subagents = [message.from, message.to].flatMap((peer) => (peer && peer !== 'main' ? [peer] : []));
-  tx.command('SET', keys.text(message.id), content);
-  for (const id of new Set([message.session_id, ...subagents]))
-    tx.command('RPUSH', keys.timeline(id), JSON.stringify(message));
+  tx.set(keys.text(message.id), content);
+  for (const id of new Set([message.session_id, ...subagents])) tx.append(keys.timeline(id), JSON.stringify(message));
   const { session_id, kind, from, to } = message;
   tx.emit({ type: 'message', session_id, message_id: message.id, kind, from, to });
   return message.id;
@@ -31,7 +17,7 @@ export function appendMessage(tx: Transaction, fields: Omit<Message, 'id' | 'cre
 
 /** The newest `limit` messages of a session or subagent, after skipping the newest `offset`; oldest first. */
 export async function readTimeline(store: Store, id: string, limit: number, offset = 0): Promise<Message[]> {
-  const stored = await store.redis.lrange(keys.timeline(id), -(offset + limit), -(offset + 1));
+  const stored = await store.items(keys.timeline(id), -(offset + limit), -(offset + 1));
   return stored.map((json) => JSON.parse(json) as Message);
 }
 

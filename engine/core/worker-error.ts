@@ -1,9 +1,11 @@
 /** What becomes of a job when a worker throws an error while it handles it. */
+
 import { oneLine } from '../../adapters/text/text.ts';
-import { isFinal, type Job } from '../model/job.ts';
+import type { Problem } from '../base/errors.ts';
+import { isFinal } from '../model/job.ts';
+import type { Job } from '../model/job-kinds.ts';
 import { afterSetback, type Next } from '../model/retry-policy.ts';
 import { keys } from '../store/keys.ts';
-import { keptThrowing } from '../turns/attempts/problems.ts';
 import { end, loggedReply } from './ending.ts';
 import type { Engine } from './engine.ts';
 import { logNotice } from './log.ts';
@@ -29,7 +31,16 @@ export function giveUp(engine: Engine, jobId: string): Promise<Job> {
     const partial = await loggedReply({ tx, job });
     job.attempt = undefined;
     if (job.cancel_requested) await end({ tx, job }, 'cancel', partial);
-    else await end({ tx, job }, 'fail', partial, keptThrowing(job));
+    else await end({ tx, job }, 'fail', partial, keptThrowing(job, engine.kindOf(job).retry !== undefined));
     return job;
   });
+}
+
+function keptThrowing(job: Job, canRetry: boolean): Problem {
+  const { errors, last_error } = job.setbacks;
+  return {
+    code: 'internal_error',
+    message: `Squad could not run the job in ${errors} tries: ${last_error}`,
+    hint: `The logs in Squad's home may say more. Mend the cause, then ${canRetry ? `run \`squad jobs retry ${job.id}\`` : 'ask for it again'}.`,
+  };
 }

@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { SquadError } from '../base/errors.ts';
 import { type Environment, expandTilde, userHome } from '../base/home.ts';
 import { repositoryOf } from '../base/repository.ts';
-import { type Scope, scopes } from '../store/keys.ts';
+import { type Scope, scopes } from './scopes.ts';
 
 export interface MainAgent {
   id: string;

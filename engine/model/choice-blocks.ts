@@ -1,10 +1,11 @@
 /** Choice blocks: how a model asks a question in the text of its reply. */
+
 import { z } from 'zod';
 import { parseJsonLine } from '../../adapters/process/lines.ts';
+import { CHOICE_MARKERS } from '../base/agent-squad.ts';
 import type { Asked } from './choice.ts';
 
-const OPEN = '%%AGENT_SQUAD_CHOICE%%';
-const CLOSE = '%%END_AGENT_SQUAD_CHOICE%%';
+const { open: OPEN, close: CLOSE } = CHOICE_MARKERS;
 /** Each question is a job of its own, and each option a line that somebody reads. */
 export const MAX_BLOCKS = 50;
 export const MAX_BLOCK_OPTIONS = 200;

@@ -1,8 +1,6 @@
 import type { Answer, Question } from '../../adapters/common/adapter.ts';
 import { SquadError } from '../base/errors.ts';
-import { keys, type Scope } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
-import type { Job } from './job.ts';
+import type { Scope } from './scopes.ts';
 
 export type ChoiceStatus = 'pending' | 'resolved' | 'cancelled';
 
@@ -16,7 +14,10 @@ export interface Asked extends Question {
   recommendation?: Recommendation;
 }
 
-/** It leaves `pending` once, and never changes after that. */
+/**
+ * A question, a permission request or a plan to approve, which waits for an answer for as long as it takes. It leaves
+ * `pending` once, and never changes after that.
+ */
 export interface Choice extends Asked {
   id: string;
   status: ChoiceStatus;
@@ -38,13 +39,6 @@ export function describeChoice({ id, kind, question, options, recommendation }: 
 }
 
 export type ChoiceView = ReturnType<typeof describeChoice>;
-
-export async function pendingChoices(tx: Transaction, job: Job): Promise<Choice[]> {
-  const choices = await Promise.all(
-    job.choices.filter(({ pending }) => pending).map(({ id }) => tx.require(keys.choice(id))),
-  );
-  return choices.filter(({ status }) => status === 'pending');
-}
 
 /** The answer as a person would say it. */
 export function answerText({ options, answer = {} }: Choice): string {

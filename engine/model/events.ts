@@ -1,14 +1,16 @@
-import type { describeTelemetry } from '../api/subagents.ts';
-import type { Message } from '../core/timeline.ts';
 import type { ChoiceStatus } from './choice.ts';
-import type { Job, JobState } from './job.ts';
+import type { JobState } from './job.ts';
+import { type Job, subagentFields } from './job-kinds.ts';
 import type { TaskStatus } from './plan.ts';
-import type { Subagent } from './subagent.ts';
+import type { Message } from './session.ts';
+import type { describeTelemetry, Subagent } from './subagent.ts';
 
 interface AboutJob {
   job_id: string;
-  subagent_id: string;
   session_id: string;
+  subagent_id: string | null;
+  alias: string | null;
+  cli: string | null;
 }
 
 export interface AboutSubagent {
@@ -32,30 +34,23 @@ export type SquadEvent =
   | ({ type: 'conversation'; native_id: string } & AboutSubagent)
   | ({ type: 'context'; telemetry: ReturnType<typeof describeTelemetry> } & AboutSubagent)
   | { type: 'choice'; session_id: string; choice_id: string; status: ChoiceStatus }
-  | ({ type: 'job'; state: JobState; status: string; kind: Job['kind']; host: string; queue: string } & AboutJob &
-      AboutSubagent)
-  | ({ type: 'output'; batch: number; tail: string } & AboutJob & AboutSubagent)
+  | ({ type: 'job'; state: JobState; status: string; kind: Job['kind']; host: string; queue: string } & AboutJob)
+  | ({ type: 'output'; batch: number; tail: string } & AboutJob)
   /** Someone other than the job's processor wants something of it: a cancel, a steer, a question. */
   | ({ type: 'control' } & AboutJob)
   /** Whoever waits for the job should stop waiting. */
   | ({ type: 'detach' } & AboutJob)
-  /** `due`: one of its jobs has moved, or the coordinator has spoken, so its host should look at it. */
-  | { type: 'plan'; plan_id: string; session_id: string; host: string; due?: boolean }
+  /** A slot was freed or a job joined the line, so that host should look who may start. */
+  | { type: 'slots'; host: string }
+  /** The plan, or one of its jobs, has changed. */
+  | { type: 'plan'; plan_id: string; session_id: string }
   | { type: 'task'; session_id: string; plan_id: string; plan: string; task: string; status: TaskStatus }
   | { type: 'notice'; recipient: string; host: string }
   /** The connection was lost, so anything may have happened. */
   | { type: 'gap' };
 
-export function aboutJob({
-  id,
-  subagent_id,
-  session_id,
-}: {
-  id: string;
-  subagent_id: string;
-  session_id: string;
-}): AboutJob {
-  return { job_id: id, subagent_id, session_id };
+export function aboutJob(job: Job): AboutJob {
+  return { job_id: job.id, session_id: job.session_id, ...subagentFields(job) };
 }
 
 export function aboutSubagent({ id, session_id, alias, setup }: Subagent): AboutSubagent {

@@ -1,24 +1,108 @@
 import type { Usage } from '../../adapters/common/adapter.ts';
 import { oneLine } from '../../adapters/text/text.ts';
-import { type Problem, SquadError } from '../base/errors.ts';
+import type { Problem } from '../base/errors.ts';
 import type { ContextReading } from '../config/context/level.ts';
-import type { Budget } from '../core/budget.ts';
-import type { Recipient } from '../core/notices.ts';
-import type { Scope } from '../store/keys.ts';
-import type { JobImage } from './image.ts';
-import type { TaskRef } from './plan.ts';
+import type { Config } from '../config/schema.ts';
 import type { RunOutcome } from './run.ts';
-import type { Conversation } from './subagent.ts';
-import type { TurnChecks } from './turn-checks.ts';
-import type { WorktreeCommand } from './worktree-command.ts';
+import type { Scope } from './scopes.ts';
+import type { Recipient } from './session.ts';
+import type { Slot } from './slots.ts';
+import type { Budget } from './usage.ts';
 
 export const OPEN_STATES = ['queued', 'running', 'delayed', 'parked'] as const;
 export const FINAL_STATES = ['completed', 'failed', 'timeout', 'cancelled'] as const;
 export const JOB_STATES = [...OPEN_STATES, ...FINAL_STATES] as const;
 export type JobState = (typeof JOB_STATES)[number];
 
-/** One run of the CLI for a job. It stays open through a park, since the CLI may still hold the question. */
+/**
+ * What every job has, whatever its kind. A job is one stored request. It waits in line for its slots, runs in one or
+ * more attempts, may park on questions, and ends in exactly one of the final states. `job-kinds.ts` has the kinds.
+ */
+export interface JobBase {
+  id: string;
+  state: JobState;
+  session_id: string;
+  host: string;
+  /** The name of its BullMQ queue. */
+  queue: string;
+  /** The listings that show it. */
+  scopes: Scope[];
+  parent?: Parent;
+  /** The main agent that is told when the job ends or asks. */
+  sender?: Recipient;
+  /** The start of what was asked, for listings. */
+  summary: string;
+  settings: JobSettings;
+  /** The job that this one was sent again for. */
+  retry_of?: string;
+  /** The record of its idempotency key, which is pruned with it. */
+  key_record?: string;
+
+  /** Nothing is ahead of it in a mailbox, so it may run once it has its slots. */
+  runnable: boolean;
+  /** Its place in the line for slots: the time of its acceptance, made unique. `created_at` stands in for it. */
+  order?: number;
+  /** The slots that it waits in line for. */
+  lane?: Slot[];
+  /** The keys of the slots that it holds. */
+  slots: string[];
+  /** Why it is delayed or was cancelled. */
+  reason?: string;
+  /** When a delayed job goes on. Without a time, it waits until someone retries it. */
+  retry_at?: number;
+  /** The key of the pause that it is delayed by. */
+  pause_key?: string;
+  /** Why it should stop. Only its processor ends a running job. */
+  cancel_requested?: string;
+  /** Set if Squad itself asked for that stop. The job then fails with this problem instead of being cancelled. */
+  stopped_by?: Problem;
+  /** It was under way when the backup that it came from was taken, and has not run since. */
+  restored?: boolean;
+
+  attempt?: Attempt;
+  history: PastAttempt[];
+  setbacks: Setbacks;
+  /** The working time of the attempts that have ended. */
+  worked_ms: number;
+  choices: RaisedChoice[];
+  /** How much it has printed, and the end of that. The log itself is stored apart. */
+  output: { events: number; batches: number; tail: string; last_at?: number };
+  /** The message that holds its reply, or as much of one as there was. */
+  reply_id?: string;
+  error?: Problem;
+  usage: Usage;
+  notices: string[];
+
+  created_at: number;
+  started_at?: number;
+  /** When it last became `running`. */
+  running_since?: number;
+  finished_at?: number;
+  /** When its result first reached a person or a main agent. */
+  seen_at?: number;
+}
+
+/** What a job is a part of. A parent is woken when the job comes to rest, and a job that stops takes its children along. */
+export type Parent = { kind: 'job'; id: string } | { kind: 'plan'; id: string; task: string };
+
+/** A job that is addressed to a subagent. It waits in that subagent's mailbox, and runs in its keeper. */
+export interface SubagentJobBase extends JobBase {
+  subagent_id: string;
+  alias: string;
+  cli: string;
+  profile: string;
+  model?: string;
+  /** How many subagents are above its own. */
+  depth: number;
+  /** It is a steer or an interrupt, which went before the jobs that were waiting. */
+  urgent?: boolean;
+  /** The size of the conversation when the job was last heard from. */
+  context?: ContextReading;
+}
+
+/** One run of a job in a keeper. It stays open through a park, since the CLI may still hold the question. */
 export interface Attempt {
+  /** The keeper's number for this run. */
   run: number;
   /** The processor whose writes count. One that was replaced, after a freeze for instance, is refused. */
   owner: string;
@@ -29,7 +113,7 @@ export interface Attempt {
 }
 
 export interface PastAttempt {
-  cli: string;
+  cli?: string;
   started_at: number;
   ended_at: number;
   end: RunOutcome['end'];
@@ -38,19 +122,12 @@ export interface PastAttempt {
   spent?: boolean;
 }
 
-/** The prompt on its way into the CLI. `sent` means that the CLI may or may not have saved it. */
-export interface PromptDelivery {
-  id: string;
-  state: 'unsent' | 'sent' | 'saved';
-  images?: JobImage[];
-}
-
 /** A choice that the job has raised, and how far its answer has come. */
 export interface RaisedChoice {
   id: string;
   kind: 'question' | 'permission' | 'plan' | 'terminal';
   pending: boolean;
-  /** The request that the CLI holds, if it asked through its protocol. */
+  /** The request that the keeper holds open, if the question came through a protocol and not in a reply. */
   ask?: { run: number; id: number };
   /** The answer went to that request, or to the subagent's own tool call. */
   taken?: boolean;
@@ -68,158 +145,77 @@ export interface Setbacks {
   outages: number;
   /** When the present CLI first met that outage. */
   outage_since?: number;
-  /** Usage limits. */
+  /** Usage limits that it has met. */
   limits: number;
   /** Errors in a row that workers threw while they handled the job, and the latest one's message. */
   errors?: number;
   last_error?: string;
 }
 
-/** The limits that a job runs under, fixed when it is accepted. */
+/** The limits that a job runs under. They are fixed when it is accepted. */
 export interface JobSettings {
-  /** Working time in all. */
+  /** How long it may work in all. */
   timeout_ms: number;
-  /** How long a turn may go without a sign of life. */
+  /** How long it may go without a sign of life. */
   stall_ms?: number;
   attempts: number;
   /** How many usage limits it waits out before it fails. */
   pauses?: number;
+  /** The artifacts and jobs that its message names are sent along with it. */
   with_refs?: boolean;
   /** What its whole session may spend. */
   budget?: Budget;
-  /** What this job alone may spend: the rest of its task's budget. */
+  /** What this job alone may spend, which is the rest of its task's budget. */
   allowance?: Budget;
-}
-
-export interface Job {
-  id: string;
-  kind: 'spawn' | 'turn' | 'close' | 'check' | 'integrate';
-  state: JobState;
-  session_id: string;
-  subagent_id: string;
-  alias: string;
-  host: string;
-  queue: string;
-  scopes: Scope[];
-  cli: string;
-  profile: string;
-  model?: string;
-  /** Absent where the job only delivers the assignment. */
-  message_id?: string;
-  /** Those of its message, and then those of the steers that joined its turn. */
-  images?: JobImage[];
-  /** The start of the prompt, for listings. */
-  summary: string;
-  settings: JobSettings;
-  /** How many subagents are above its own. */
-  depth: number;
-  /** At most `limit` jobs of one batch run at once, and only one of those with the same `place`. */
-  batch?: { id: string; limit: number; place?: string };
-  /** The directory in which this turn may change files. */
-  writes_in?: string;
-  sender?: Recipient;
-  /** The task whose plan goes on when this job rests. */
-  task?: TaskRef;
-  /** For `check` and `integrate`. What came of it is stored apart, under the job's id. */
-  chore?: WorktreeCommand;
-  /** For a turn that is complete only once these pass. */
-  checks?: TurnChecks;
-  /** The turn in which its subagent resolves the conflicts that this job's merge left. */
-  follow_up?: string;
-  /** Its schema is stored apart, under the job's id. `faults` are those of the reply that was sent back for repair. */
-  schema?: { faults?: string };
-  /** It begins a new conversation, from a summary of the old. */
-  fresh?: boolean;
-  /** The name under which its sender's environment is kept on its host. */
-  environment?: string;
-  retry_of?: string;
-  /** The record of its idempotency key, which is pruned with it. */
-  key_record?: string;
-  /** It heads its mailbox. */
-  runnable: boolean;
-  /** A steer or an interrupt, which went before the jobs that were waiting. */
-  urgent?: boolean;
-  /** Why it is delayed or was cancelled. */
-  reason?: string;
-  /** When a delayed job goes on. Without it, the job waits for `squad jobs retry`. */
-  retry_at?: number;
-  /** Where the pause that it is delayed by is stored. */
-  pause_key?: string;
-  /** Why it should stop. Only the processor ends a running job. */
-  cancel_requested?: string;
-  /** Set if Squad itself asked for that stop. The job then fails with this instead of being cancelled. */
-  stopped_by?: Problem;
-  /** Queued jobs whose messages should join this turn. */
-  steers: string[];
-  /** The messages that have joined this turn. An attempt that continues it repeats them. */
-  steered?: string[];
-  /** The job whose turn took this one's message. */
-  joined?: string;
-
-  /** The slot sets that it is in. */
-  slots: string[];
-  attempt?: Attempt;
-  history: PastAttempt[];
-  setbacks: Setbacks;
-  /** The conversation that it left for a fallback, kept until a fallback has done anything. */
-  left?: { cli: string; conversation: Conversation };
-  /** The fallbacks that failed before they had done anything. This job does not try them again. */
-  unfit?: string[];
-  /** It was under way when the backup that it came from was taken, and has not run since. */
-  restored?: boolean;
-  /** Its next prompt gives the whole request again, to a conversation that may have had it already. */
-  repeat?: boolean;
-  /** Working time of the attempts that have ended. */
-  worked_ms: number;
-  delivery?: PromptDelivery;
-  choices: RaisedChoice[];
-  /** A message that came while it was parked, to go with the answers. */
-  addendum_id?: string;
-
-  output: { events: number; batches: number; tail: string; last_at?: number };
-  /** The reply, or as much as there was. */
-  reply_id?: string;
-  error?: Problem;
-  usage: Usage;
-  /** The conversation's size when the job was last heard from. */
-  context?: ContextReading;
-  notices: string[];
-  created_at: number;
-  started_at?: number;
-  /** When it last became `running`. */
-  running_since?: number;
-  finished_at?: number;
-  /** When its result first reached a person or a main agent. */
-  seen_at?: number;
 }
 
 const MAX_NOTICES = 10;
 const NOTICE_CHARS = 1000;
 
+export function jobSettingsOf({ limits, context_policy }: Config, timeoutMs?: number): JobSettings {
+  const hasBudget = (limits.cost_usd ?? limits.tokens) !== undefined;
+  return {
+    timeout_ms: timeoutMs ?? limits.timeout,
+    stall_ms: limits.stall,
+    attempts: limits.attempts,
+    with_refs: context_policy.default === 'with_refs' || undefined,
+    budget: hasBudget ? { cost_usd: limits.cost_usd, tokens: limits.tokens } : undefined,
+  };
+}
+
 export function isFinal(state: JobState): boolean {
   return (FINAL_STATES as readonly JobState[]).includes(state);
+}
+
+/** Whether a job may start now: nothing is ahead of it, and it has the slots that it needs. */
+export function isReady({ state, runnable, lane }: JobBase): boolean {
+  return state === 'queued' && runnable && !lane;
+}
+
+export function isDelayOver({ state, retry_at }: JobBase, now: number): boolean {
+  return state === 'delayed' && retry_at !== undefined && retry_at <= now;
 }
 
 export function waitsForRetry({ state, retry_at }: { state: string; retry_at?: unknown }): boolean {
   return state === 'delayed' && retry_at === undefined;
 }
 
-export function statusOf({ state, choices }: Job): string {
+export function isAsking({ choices }: JobBase): boolean {
+  return choices.some(({ pending }) => pending);
+}
+
+/** The coarser word for a job's state that callers act on. */
+export function statusOf({ state, choices }: JobBase): string {
   if (state !== 'parked') return isFinal(state) ? state : 'running';
   return choices.some(({ kind, pending }) => pending && kind === 'terminal')
     ? 'native_cli_blocked'
     : 'choice_requested';
 }
 
-export function addNotice(job: Job, text: string): void {
+export function addNotice(job: JobBase, text: string): void {
   const line = oneLine(text, NOTICE_CHARS);
   if (job.notices.includes(line)) return;
   // The earliest tend to be about the setup and the latest about the outcome, so the middle gives way.
   if (job.notices.length >= MAX_NOTICES) job.notices.splice(MAX_NOTICES / 2, 1);
   job.notices.push(line);
-}
-
-export function foundJob(id: string, job: Job | undefined): Job {
-  if (job) return job;
-  throw new SquadError('job_not_found', `There is no job ${oneLine(id, 80)}.`, 'See `squad jobs ls --all`.');
 }

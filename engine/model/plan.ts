@@ -1,19 +1,16 @@
 /** The records of a plan. A task goes: work, check, review, acceptance, integrate. Each step but acceptance is a job. */
+
 import type { Usage } from '../../adapters/common/adapter.ts';
 import { digest } from '../base/home.ts';
 import type { Config } from '../config/schema.ts';
-import type { Budget } from '../core/budget.ts';
-import type { Recipient } from '../core/notices.ts';
-import type { Evidence } from '../plans/evidence.ts';
-import type { Report } from '../plans/report.ts';
-import type { Scorecard } from '../plans/review.ts';
-import type { Rubric } from '../plans/rubric.ts';
-import type { Scope } from '../store/keys.ts';
-import type { Guard } from '../turns/subagents/context-guard.ts';
-import type { SubagentSpec } from '../turns/subagents/spec.ts';
-import type { Job } from './job.ts';
+import type { JobSettings } from './job.ts';
 import type { TaskSpec } from './plan-spec.ts';
+import type { Scope } from './scopes.ts';
+import type { Recipient } from './session.ts';
+import type { Guard, SubagentSpec } from './subagent.ts';
+import type { Budget } from './usage.ts';
 import type { Committed, Snapshot } from './worktree.ts';
+import type { CommandRun } from './worktree-command.ts';
 
 export const TASK_STATES = ['todo', 'in_progress', 'blocked', 'needs_review', 'done', 'cancelled'] as const;
 export type TaskStatus = (typeof TASK_STATES)[number];
@@ -42,12 +39,19 @@ export interface TaskNode {
   /** The fixed beginnings of its scope's entries. */
   roots: string[];
   resources: string[];
-  /** The step that it waits for its turn to take. A `todo` task's is always `work`. */
-  next?: TaskStep;
-  /** Its job. While it has one, it holds its scope and resources. */
-  busy?: { step: TaskStep; job_id: string };
+  /**
+   * The step that it is in, or takes next. For a blocked task it is where a reopening goes on from, and without one
+   * the task starts anew. A task that has not begun, is done or was cancelled has none.
+   */
+  step?: TaskStep | 'accept';
+  /** Its job. While it has one, it holds its scope and resources. The outcome of an overruled job moves nothing on. */
+  busy?: { job_id: string; is_overruled?: true };
 }
 
+/**
+ * A graph of tasks in one repository, whose accepted work is merged into one result branch. The record holds what
+ * scheduling needs of every task, in `nodes`. The rest of each task is a `Task` record of its own.
+ */
 export interface Plan extends Snapshot {
   id: string;
   name: string;
@@ -78,7 +82,7 @@ export interface Plan extends Snapshot {
   /** The file that it names, which also serves the tasks that are added later. */
   rubric?: string;
   /** As they were when it was last added to. */
-  settings: Job['settings'];
+  settings: JobSettings;
   worktree: Config['worktree'];
   guard: Guard;
   /** Who added it, and so accepts in advance what `accept: checks` names. */
@@ -96,6 +100,7 @@ export interface Plan extends Snapshot {
 /** A casting with its role's text stored apart. */
 export type TaskRole = Omit<SubagentSpec, 'roleText'> & { role_id?: string };
 
+/** One task of a plan: what was asked, who does and reviews it, and what has come of that so far. */
 export interface Task {
   spec: TaskSpec;
   worker: TaskRole;
@@ -119,8 +124,8 @@ export interface Task {
   /** The coordinator's word, kept while the merge is under way. */
   acceptance?: { by: string; note?: string };
   reviewed_by?: string;
-  /** `step` is where it goes on from. With none it starts anew. */
-  blocker?: { reason: string; step?: TaskStep };
+  /** Why it is blocked. */
+  blocker?: { reason: string };
   usage: Usage;
   history: { at: number; status: TaskStatus; actor: string; note?: string }[];
 }
@@ -143,4 +148,64 @@ export function planId(host: string, repository: string, name: string): string {
 
 export function resultBranch({ name }: Pick<Plan, 'name'>): string {
   return `squad/${name}/result`;
+}
+
+export interface Report {
+  /** `unstated` for a reply in plain prose, which is then the summary. */
+  outcome: 'done' | 'partial' | 'blocked' | 'unstated';
+  summary: string;
+  changes: string[];
+  checks: string[];
+  assumptions: string[];
+  next_action: string | null;
+  /** The job whose reply it is. */
+  job_id: string;
+}
+
+export type CheckResult = CommandRun['result'];
+
+export interface Evidence {
+  result: CheckResult;
+  /** Why it is no pass, a sentence each. */
+  faults: string[];
+  commit: string;
+  tree: string;
+  base: string;
+  changed_files: string[];
+  outside_scope: string[];
+  checks: CommandRun[];
+  /** The plan's checks, on the combination. */
+  integration?: CommandRun[];
+}
+
+export const ANSWER_RESULTS = ['pass', 'partial', 'fail', 'not_applicable', 'unknown'] as const;
+
+export interface ReviewAnswer {
+  id: string;
+  result: (typeof ANSWER_RESULTS)[number];
+  note?: string;
+}
+
+export interface Scorecard {
+  /** Of all that it was given. While that is the same, it stands. */
+  key: string;
+  /** `could_not_run`: the reviewer gave no verdict. */
+  result: 'pass' | 'fail' | 'could_not_run';
+  summary: string;
+  commit: string;
+  reviewer: string;
+  job_id: string;
+  rubric: string;
+  criteria: ReviewAnswer[];
+  /** The rubric's answers that are not a plain pass. */
+  gaps: ReviewAnswer[];
+  score: { points: number; maximum: number };
+  /** The files whose changes it was not handed in full. */
+  unseen?: string[];
+}
+
+/** Its questions are stored apart, under `id`, which changes with any word of them. */
+export interface Rubric {
+  id: string;
+  version: string;
 }

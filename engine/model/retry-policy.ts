@@ -1,7 +1,8 @@
 /** The retry policy: what follows when an attempt goes wrong. These are plain functions of a job's counts and the time. */
 import type { Failure } from '../../adapters/common/failure.ts';
 import type { Moment } from '../base/clock.ts';
-import type { Job, Setbacks } from './job.ts';
+import type { Setbacks } from './job.ts';
+import type { Job } from './job-kinds.ts';
 
 /** A job that kills its keeper, by filling memory for instance, must not do so for ever. */
 const MAX_RECOVERIES = 20;

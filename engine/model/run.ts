@@ -1,12 +1,15 @@
 /** What passes between the engine and a keeper: the order for one run of a CLI, and what came of it. */
 
-import type { CliDefinition, CliEvent, Image, Launch, Prompt, Question } from '../../adapters/common/adapter.ts';
+import type { CliDefinition, CliEvent, Image, Launch, Level, Prompt, Question } from '../../adapters/common/adapter.ts';
 import type { Failure } from '../../adapters/common/failure.ts';
-import type { Permissions } from '../turns/subagents/permissions.ts';
-import type { PromptDelivery } from './job.ts';
+import type { PromptDelivery } from './job-kinds.ts';
 import type { SavedWork, Worktree } from './worktree.ts';
 import type { Findings, Integration, WorktreeCommand } from './worktree-command.ts';
 
+/** What a keeper is told to do for one attempt of a job. */
+export type Order = RunOrder | CommandOrder;
+
+/** One run of a subagent's CLI, or of the commands that Squad runs for it. */
 export interface RunOrder {
   /** Rises over the subagent's life. A keeper starts each number at most once. */
   run: number;
@@ -42,6 +45,12 @@ export interface RunOrder {
   stallMs?: number;
 }
 
+/** One run of a shell command that belongs to no subagent. */
+export interface CommandOrder extends Pick<RunOrder, 'run' | 'permissions' | 'timeoutMs'> {
+  command: string;
+  cwd: string;
+}
+
 /** What came of a turn's checks, or why none could be run. */
 export type Checked = Pick<Findings, 'runs' | 'unresolved'> | { refused: string };
 
@@ -50,7 +59,9 @@ export type RunOutcome =
   /** The conversation is open, or closed for good, and nothing more was asked. */
   | { end: 'done' }
   | { end: 'found'; result: Findings | Integration }
-  /** The worktree could not be made or worked in. */
+  /** A command job's command ran to its end. */
+  | { end: 'exited'; code: number | null; stdout: string; stderr: string }
+  /** The worktree could not be made or worked in, or a command was not allowed to run. */
   | { end: 'broken'; message: string }
   | { end: 'failed'; failure: Failure; partial: string }
   /** `stalled`: it was the silence that lasted too long, not the work. */
@@ -74,3 +85,15 @@ export type RunEvent =
 
 /** An event with the run's working time so far. */
 export type JournalEntry = RunEvent & { worked: number };
+
+/** A `notice` here is any line from Squad itself: a retry, a question, a handover. */
+export type LogEntry = Extract<CliEvent, { type: 'text' | 'tool_start' | 'tool_end' | 'notice' }>;
+
+export interface Permissions {
+  level: Level;
+  /** The most that the config gives its CLI. Only a flag makes `level` wider. */
+  ceiling?: Level;
+  /** The paths that the user has added to what the `workspace` level may write. */
+  writable: string[];
+  mayDelegate: boolean;
+}

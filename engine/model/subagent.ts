@@ -1,24 +1,13 @@
-import { findCli } from '../../adapters/catalog.ts';
-import type { Cli, CliDefinition, Launch, Level, Usage } from '../../adapters/common/adapter.ts';
+import type { Usage } from '../../adapters/common/adapter.ts';
+import { iso } from '../base/ids.ts';
+import type { LedgerSettings } from '../config/context/ledger.ts';
 import type { ContextReading } from '../config/context/level.ts';
-import type { Recipient } from '../core/notices.ts';
-import type { Scope } from '../store/keys.ts';
-import type { Guard } from '../turns/subagents/context-guard.ts';
+import type { ContextSettings, Thresholds } from '../config/context/settings.ts';
+import type { Setup } from '../config/setup/setup.ts';
 import type { TaskRef } from './plan.ts';
+import type { Scope } from './scopes.ts';
+import type { Recipient } from './session.ts';
 import type { Worktree } from './worktree.ts';
-
-/** A CLI with the options that it runs under, fixed when the subagent is made. */
-export interface Setup {
-  cli: string;
-  definition: CliDefinition;
-  profile: string;
-  level: Level;
-  /** A person has granted that level with a flag, beyond what the config gave. */
-  is_granted?: true;
-  model?: string;
-  effort?: string;
-  tools?: Launch['tools'];
-}
 
 export interface ContextSize extends ContextReading {
   last_compaction?: { trigger: 'auto' | 'manual' | 'unknown'; pre_tokens?: number; at: number };
@@ -38,10 +27,14 @@ export interface Conversation {
   /** The model that the CLI says it uses. */
   model?: string;
   context?: ContextSize;
-  /** Of the diff that it was last handed. */
+  /** A hash of the last diff that this reviewer was sent, so that an unchanged diff is not sent again. */
   diff_digest?: string;
 }
 
+/**
+ * One conversation in one CLI, known by an alias, on one host. Its unfinished jobs wait in its mailbox and run one at a
+ * time, in the order sent. A fallback or a fresh start replaces its conversation, and it stays the same subagent.
+ */
 export interface Subagent {
   id: string;
   session_id: string;
@@ -62,7 +55,7 @@ export interface Subagent {
   worktree?: Worktree;
   /** Set if it does or reviews a task of a plan. */
   task?: TaskRef;
-  /** Of the setup that its task asked for, which a fallback does not change and a new plan may. */
+  /** A hash of the setup that its task asked for. A fallback does not change it, and a new version of the plan may. */
   casting?: string;
   /** The subagents above it, from the root down. */
   ancestors: string[];
@@ -90,8 +83,25 @@ export interface Subagent {
   last_seen_at: number;
 }
 
-export function cliOf({ cli, definition }: Pick<Setup, 'cli' | 'definition'>): Cli {
-  const found = findCli(cli, definition);
-  if (!found) throw new Error(`this version of Squad has no adapter for ${cli}`);
-  return found;
+/** Who a subagent is, apart from where and when it works: its CLI, profile, fallbacks and agent. */
+export interface SubagentSpec extends Pick<Subagent, 'setup' | 'fallback' | 'agent' | 'max_depth'> {
+  /** Its agent's own text. */
+  roleText?: string;
+  /** Its agent must not work in the user's checkout. */
+  needsWorktree?: boolean;
+}
+
+/** As its latest sender had them, since a worker has neither that sender's variables nor its project. */
+export type Guard = Thresholds & LedgerSettings & Pick<ContextSettings, 'models'>;
+
+export function describeTelemetry({ conversation: { context }, usage }: Subagent) {
+  if (!context) return null;
+  const { tokens, window, compactions, last_compaction: last, updated_at } = context;
+  const { input_tokens, cached_input_tokens, output_tokens } = usage;
+  return {
+    usage: { input_tokens, cached_input_tokens, output_tokens, total_tokens: tokens, context_window_tokens: window },
+    compaction_count: compactions,
+    last_compaction: last && { trigger: last.trigger, pre_tokens: last.pre_tokens, occurred_at: iso(last.at) },
+    updated_at: iso(updated_at),
+  };
 }

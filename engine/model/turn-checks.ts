@@ -1,11 +1,12 @@
 /** A turn with checks is complete only once they pass. A failure goes back to its subagent, a few times at most. */
+
 import { z } from 'zod';
 import { type Problem, SquadError } from '../base/errors.ts';
 import { keepsZero } from '../base/input/placeholders.ts';
 import type { Caller } from './caller.ts';
 import { conflictFaults, runFaults, runOutputs, trimmed } from './check-runs.ts';
 import { HOW_TO_RESOLVE } from './conflicts.ts';
-import type { Job } from './job.ts';
+import type { TurnJob } from './job-kinds.ts';
 import type { Checked } from './run.ts';
 import type { CommandRun, WorktreeCommand } from './worktree-command.ts';
 
@@ -50,7 +51,7 @@ export function checksOf(
   );
 }
 
-export function checksCommandOf({ checks, settings }: Job): WorktreeCommand | undefined {
+export function checksCommandOf({ checks, settings }: TurnJob): WorktreeCommand | undefined {
   return (
     checks && { type: 'check', commands: checks.commands, commandMs: settings.timeout_ms, isUnread: checks.is_unread }
   );
@@ -73,7 +74,7 @@ export function repairRequest({ faults = [], runs = [], commands }: TurnChecks):
 
 /** Notes what the checks found, and says what follows. */
 export function judgeTurn(
-  { alias, writes_in }: Job,
+  { alias, writes_in }: TurnJob,
   checks: TurnChecks,
   checked: Checked | undefined,
 ): 'pass' | 'repair' | Problem {

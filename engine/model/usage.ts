@@ -1,4 +1,5 @@
 import type { Usage } from '../../adapters/common/adapter.ts';
+import type { Problem } from '../base/errors.ts';
 
 export const NO_USAGE: Usage = { input_tokens: 0, cached_input_tokens: 0, output_tokens: 0 };
 
@@ -11,4 +12,38 @@ export function addUsage(a: Usage, b: Usage): Usage {
   };
   if (a.cost_usd === undefined && b.cost_usd === undefined) return sum;
   return { ...sum, cost_usd: Math.round(((a.cost_usd ?? 0) + (b.cost_usd ?? 0)) * 1e9) / 1e9 };
+}
+
+/** A limit on what a session, a plan or a task may spend. */
+export interface Budget {
+  cost_usd?: number;
+  tokens?: number;
+}
+
+/** Which limit is reached, in words. */
+export function overrun({ input_tokens, output_tokens, cost_usd = 0 }: Usage, budget: Budget): string | undefined {
+  const tokens = input_tokens + output_tokens;
+  if (budget.cost_usd !== undefined && cost_usd >= budget.cost_usd)
+    return `$${cost_usd.toFixed(4)} of its $${budget.cost_usd}`;
+  return budget.tokens !== undefined && tokens >= budget.tokens
+    ? `${tokens} of its ${budget.tokens} tokens`
+    : undefined;
+}
+
+/** What is left of a budget after this much was spent. */
+export function remainder({ cost_usd, tokens }: Budget, spent: Usage): Budget {
+  return {
+    cost_usd: cost_usd === undefined ? undefined : cost_usd - (spent.cost_usd ?? 0),
+    tokens: tokens === undefined ? undefined : tokens - spent.input_tokens - spent.output_tokens,
+  };
+}
+
+export function sessionProblem(usage: Usage, budget?: Budget): Problem | undefined {
+  const spent = budget && overrun(usage, budget);
+  if (!spent) return undefined;
+  return {
+    code: 'budget_exceeded',
+    message: `The session has used ${spent}.`,
+    hint: 'Ask whoever set limits.cost_usd or limits.tokens to raise it. A person can also begin anew with `squad sessions new`.',
+  };
 }

@@ -3,6 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { operation } from '../api/operation.ts';
+import { describePlan, summarizeTasks } from '../api/views/plan.ts';
 import { checkRoomForWork } from '../base/disk.ts';
 import { SquadError } from '../base/errors.ts';
 import type { Fault } from '../base/input/conform.ts';
@@ -12,15 +13,15 @@ import { repositoryOf } from '../base/repository.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Config } from '../config/schema.ts';
 import { environmentFor } from '../config/setup/clis.ts';
-import { jobSettingsOf } from '../core/accept.ts';
-import type { Engine } from '../core/engine.ts';
+import type { Engine, Transaction } from '../core/engine.ts';
+import { senderOf } from '../core/notices.ts';
 import { storeSession } from '../core/sessions.ts';
 import { type Caller, refuseReadOnly, refuseSubagent } from '../model/caller.ts';
+import { jobSettingsOf } from '../model/job.ts';
 import { type Plan, planId, resultBranch } from '../model/plan.ts';
 import { graphFaults, type PlanSpec, planSchema, withDefaults } from '../model/plan-spec.ts';
-import { keys, scopes } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
-import { senderOf } from '../turns/requests/turn.ts';
+import { scopes } from '../model/scopes.ts';
+import { keys } from '../store/keys.ts';
 import { guardOf } from '../turns/subagents/context-guard.ts';
 import { snapshotNotices, takeSnapshot } from '../turns/worktrees/snapshot.ts';
 import { PlanChange } from './change.ts';
@@ -30,7 +31,6 @@ import { actorOf } from './find.ts';
 import { resultRecordOf } from './result.ts';
 import { isFinished } from './schedule.ts';
 import { storeTasks } from './store-tasks.ts';
-import { describePlan, summarizeTasks } from './view.ts';
 
 const PROSE = ['title', 'objective', 'acceptance'];
 
@@ -92,7 +92,7 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
     const stored = await tx.read(keys.plan(id));
     checkGraph(stored);
     const plan = stored ?? newPlan(tx, engine, caller, { ...snapshot, id, name: spec.plan }, config);
-    const change = new PlanChange(engine, tx, plan);
+    const change = new PlanChange(tx, plan);
     const terms = {
       checks: spec.checks ?? plan.checks,
       budget: spec.budget ?? plan.budget,
@@ -107,7 +107,7 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
     });
     const { added, changed } = await storeTasks(change, definitions, actorOf(caller), refusal);
     if (added.length + changed.length > 0 || isRetermed) {
-      for (const [textId, text] of texts) tx.command('SET', keys.text(textId), text);
+      for (const [textId, text] of texts) tx.set(keys.text(textId), text);
       Object.assign(plan, terms, { settings: jobSettingsOf(config), worktree: config.worktree });
       if (!caller.isPerson) plan.has_unread_commands = true;
       const news = [

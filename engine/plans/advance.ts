@@ -1,29 +1,39 @@
-import type { Engine } from '../core/engine.ts';
+import type { Engine, Transaction } from '../core/engine.ts';
 import { isFinal } from '../model/job.ts';
+import type { Plan } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
 import { PlanChange } from './change.ts';
 import { conclude } from './outcomes.ts';
-import { nextStep, startable } from './schedule.ts';
+import { isLive, nextStep, startable } from './schedule.ts';
 import { startStep } from './steps.ts';
 
-/** Takes in the jobs that have ended, and starts what can start. It goes by the records alone, so it is safe to repeat. */
-export function advancePlan(engine: Engine, planId: string): Promise<void> {
-  return engine.transact(async (tx) => {
-    const plan = await tx.read(keys.plan(planId));
-    if (!plan) return;
-    const change = new PlanChange(engine, tx, plan);
-    // Outside the transaction: a running job changes all the time, and one that has ended never does.
-    const jobs = await tx.store.readAll(plan.nodes.flatMap(({ busy }) => (busy ? [keys.job(busy.job_id)] : [])));
-    for (const job of jobs.filter(({ state }) => isFinal(state))) {
-      const node = plan.nodes.find(({ busy }) => busy?.job_id === job.id);
-      if (!node?.busy) continue;
-      const entry = await change.entry(node);
-      await conclude(change, entry, node.busy.step, job);
-    }
-    // A step that is refused frees its place for another.
-    for (let ready = startable(plan); ready.length > 0; ready = startable(plan)) {
-      for (const node of ready) await startStep(change, await change.entry(node), nextStep(node) ?? 'work');
-    }
-    change.finish();
-  });
+/**
+ * Takes in the jobs that have ended, and starts what can start, in one transaction for each task. It goes by the records
+ * alone, so it is safe to repeat.
+ */
+export async function advancePlan(engine: Engine, planId: string): Promise<void> {
+  while (await engine.transact((tx) => advanceOneTask(tx, planId)));
+}
+
+/** False if there was nothing to do. */
+async function advanceOneTask(tx: Transaction, planId: string): Promise<boolean> {
+  const plan = await tx.read(keys.plan(planId));
+  if (!plan) return false;
+  const change = new PlanChange(tx, plan);
+  // These are read outside the transaction: a running job changes all the time, and one that has ended never does.
+  const jobs = await tx.store.readAll(plan.nodes.flatMap(({ busy }) => (busy ? [keys.subagentJob(busy.job_id)] : [])));
+  const ended = jobs.find(({ state }) => isFinal(state));
+  const node = ended ? plan.nodes.find(({ busy }) => busy?.job_id === ended.id) : startable(plan)[0];
+  if (!node) return false;
+  const entry = await change.entry(node);
+  if (ended) await conclude(change, entry, ended);
+  // Its next step starts in the same transaction if it can, so that nobody sees the task between two steps for nothing.
+  if (startable(plan)[0] === node) await startStep(change, entry, nextStep(node) ?? 'work');
+  change.finish();
+  return true;
+}
+
+/** Each job that the plan starts from now on is held too, so there is always one to retry. */
+export function holdPlan(plan: Plan): void {
+  if (isLive(plan)) plan.restored = true;
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { listed } from '../../adapters/text/text.ts';
 import { operation } from '../api/operation.ts';
+import { describePlan } from '../api/views/plan.ts';
 import { SquadError } from '../base/errors.ts';
 import type { Engine } from '../core/engine.ts';
 import { type Caller, refuseReadOnly, refuseSubagent } from '../model/caller.ts';
@@ -13,7 +14,6 @@ import { PlanChange } from './change.ts';
 import { draftBody } from './draft-text.ts';
 import { actorOf, findPlan, planName } from './find.ts';
 import { settleResult, siteOf } from './result.ts';
-import { describePlan } from './view.ts';
 
 const OTHER_FILES = 'The checks ran together with local changes that are not on this branch.';
 
@@ -56,7 +56,7 @@ export const applyPlan = operation(
       ? await toDraft(engine, caller, plan, tip, done, subjectsOf(tasks))
       : await toCheckout(engine, caller, plan, tip, args.commit ? subjectsOf(tasks) : undefined);
     const after = await engine.transact(async (tx) => {
-      const change = new PlanChange(engine, tx, await tx.require(keys.plan(plan.id)));
+      const change = new PlanChange(tx, await tx.require(keys.plan(plan.id)));
       Object.assign(change.plan, record);
       change.log({ actor: actorOf(caller), kind: 'apply', summary, revision: tip });
       change.finish();

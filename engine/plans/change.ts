@@ -1,11 +1,12 @@
 /** A plan inside one transaction. Every change of a task's state goes through here, and so into its history. */
+
 import { oneLine } from '../../adapters/text/text.ts';
 import { SquadError } from '../base/errors.ts';
-import { acceptJob, type JobRequest } from '../core/accept.ts';
-import type { Engine } from '../core/engine.ts';
+import type { JobRequest } from '../core/accept.ts';
+import type { Engine, Transaction } from '../core/engine.ts';
 import { postNotice } from '../core/notices.ts';
 import { holdJob } from '../core/restored.ts';
-import type { Job } from '../model/job.ts';
+import type { Job } from '../model/job-kinds.ts';
 import {
   NEXT_STATES,
   type Plan,
@@ -15,10 +16,7 @@ import {
   type TaskStatus,
   type TaskStep,
 } from '../model/plan.ts';
-import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
-import { timeScore } from '../store/store.ts';
-import type { Transaction } from '../store/transaction.ts';
 import { acceptClose } from '../turns/requests/stop.ts';
 import { isLive } from './schedule.ts';
 
@@ -37,11 +35,14 @@ export interface TaskEntry {
 export class PlanChange {
   private changed = false;
 
+  readonly engine: Engine;
+
   constructor(
-    readonly engine: Engine,
     readonly tx: Transaction,
     readonly plan: Plan,
-  ) {}
+  ) {
+    this.engine = tx.engine;
+  }
 
   async entry(node: TaskNode): Promise<TaskEntry> {
     return { node, task: await this.tx.require(keys.task(this.plan.id, node.id)) };
@@ -59,6 +60,7 @@ export class PlanChange {
     if (node.status !== to) this.announce(node.id, to);
     node.status = to;
     if (to !== 'blocked') task.blocker = undefined;
+    if (to === 'todo' || to === 'done' || to === 'cancelled') node.step = undefined;
     task.history = [
       ...task.history,
       { at: this.tx.now, status: to, actor, note: note && oneLine(note, NOTE_CHARS) },
@@ -80,9 +82,9 @@ export class PlanChange {
   /** `step` is where the task goes on from when it is reopened. */
   block(entry: TaskEntry, reason: string, step?: TaskStep, actor = SQUAD): void {
     this.move(entry, 'blocked', actor, reason);
-    entry.node.next = undefined;
+    entry.node.step = step;
     entry.task.acceptance = undefined;
-    entry.task.blocker = { reason: oneLine(reason, NOTE_CHARS), step };
+    entry.task.blocker = { reason: oneLine(reason, NOTE_CHARS) };
     if (actor === SQUAD) this.tell(entry.node, `is blocked: ${oneLine(reason, 200)}`);
   }
 
@@ -98,7 +100,7 @@ export class PlanChange {
       summary: oneLine(event.summary, NOTE_CHARS),
       evidence,
     };
-    this.tx.command('RPUSH', keys.planLog(this.plan.id), JSON.stringify(stored));
+    this.tx.append(keys.planLog(this.plan.id), JSON.stringify(stored));
     this.changed = true;
   }
 
@@ -113,14 +115,16 @@ export class PlanChange {
       });
   }
 
-  async startJob({ node }: TaskEntry, step: TaskStep, subagent: Subagent, request: JobRequest): Promise<Job> {
-    const task = { plan_id: this.plan.id, task_id: node.id };
-    const job = await acceptJob(this.tx, subagent, { ...request, task, sender: this.plan.sender });
+  /** The fields that tie a job to its task. */
+  jobFields({ node }: TaskEntry): Pick<JobRequest, 'parent' | 'sender'> {
+    return { parent: { kind: 'plan', id: this.plan.id, task: node.id }, sender: this.plan.sender };
+  }
+
+  /** Notes that a task has begun a step, in a job that has just been accepted. */
+  async began({ node }: TaskEntry, step: TaskStep, job: Job): Promise<void> {
     if (this.plan.restored) await holdJob(this.tx, job);
-    this.tx.rescheduled.add(job.id);
-    Object.assign(node, { busy: { step, job_id: job.id }, next: undefined });
+    Object.assign(node, { step, busy: { job_id: job.id } });
     this.changed = true;
-    return job;
   }
 
   /** Closes a subagent that has done its part. With `merged`, its directory goes too; its commits stay. */
@@ -128,7 +132,7 @@ export class PlanChange {
     if (!subagentId) return;
     const subagent = await this.tx.require(keys.subagent(subagentId));
     if (subagent.worktree) subagent.worktree.fate ??= fate;
-    if (!subagent.closed_at || fate) this.tx.rescheduled.add((await acceptClose(this.tx, subagent)).id);
+    if (!subagent.closed_at || fate) await acceptClose(this.tx, subagent);
   }
 
   /** The last thing that a step does. `due` asks the plan's host to look at it. */
@@ -136,10 +140,11 @@ export class PlanChange {
     const { tx, plan } = this;
     if (!this.changed) return;
     plan.updated_at = tx.now;
-    tx.command(isLive(plan) ? 'SADD' : 'SREM', keys.livePlans(plan.host), plan.id);
-    for (const scope of plan.scopes.filter((scope) => scope !== plan.session_id))
-      tx.command('ZADD', keys.plans(scope), timeScore(tx.now), plan.id);
-    tx.emit({ type: 'plan', plan_id: plan.id, session_id: plan.session_id, host: plan.host, due });
+    if (isLive(plan)) tx.addMember(keys.livePlans(plan.host), plan.id);
+    else tx.removeMember(keys.livePlans(plan.host), plan.id);
+    for (const scope of plan.scopes.filter((scope) => scope !== plan.session_id)) tx.index(keys.plans(scope), plan.id);
+    tx.emit({ type: 'plan', plan_id: plan.id, session_id: plan.session_id });
+    if (due) tx.wake(plan.host, 'plan', plan.id);
   }
 
   nameOf({ id }: TaskNode): string {
@@ -154,9 +159,17 @@ export function changePlan(
   step: (change: PlanChange) => Promise<void> | void,
 ): Promise<Plan> {
   return engine.transact(async (tx) => {
-    const change = new PlanChange(engine, tx, await tx.require(keys.plan(id)));
+    const change = new PlanChange(tx, await tx.require(keys.plan(id)));
     await step(change);
     change.finish(true);
     return change.plan;
   });
+}
+
+export function removePlanRecords(tx: Transaction, { id, nodes, scopes, host }: Plan): void {
+  tx.write(keys.plan(id), undefined);
+  for (const node of nodes) tx.delete(keys.task(id, node.id));
+  for (const scope of scopes) tx.unindex(keys.plans(scope), id);
+  tx.removeMember(keys.livePlans(host), id);
+  tx.delete(keys.planLog(id));
 }

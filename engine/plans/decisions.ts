@@ -1,9 +1,11 @@
 /** What each of the coordinator's decisions does to a task, inside its transaction. */
+
 import { SquadError } from '../base/errors.ts';
 import { copyEnvironment } from '../config/environments/files.ts';
 import { requestCancel } from '../core/cancel.ts';
 import { keys } from '../store/keys.ts';
 import type { PlanChange, TaskEntry } from './change.ts';
+import { isBlockedByReview } from './schedule.ts';
 
 export const TASK_ACTIONS = ['accept', 'revise', 'block', 'cancel', 'drop', 'reopen'] as const;
 export type TaskAction = (typeof TASK_ACTIONS)[number];
@@ -20,7 +22,7 @@ export function taskRefusal(change: PlanChange, { node }: TaskEntry, cause: stri
 function accept(change: PlanChange, entry: TaskEntry, actor: string, note?: string): void {
   const { node, task } = entry;
   if (node.status === 'done' || task.acceptance) return;
-  const isOverruling = task.blocker?.step === 'review' && task.evidence?.result === 'pass';
+  const isOverruling = isBlockedByReview(node) && task.evidence?.result === 'pass';
   if (isOverruling && !note)
     throw taskRefusal(change, entry, 'has no pass from its reviewer', 'To accept it all the same, say why in a note.');
   if (isOverruling) for (const status of ['in_progress', 'needs_review'] as const) change.move(entry, status, actor);
@@ -35,7 +37,7 @@ function accept(change: PlanChange, entry: TaskEntry, actor: string, note?: stri
   }
   task.acceptance = { by: actor, note };
   task.feedback = undefined;
-  node.next = 'integrate';
+  node.step = 'integrate';
   change.log({
     actor,
     task: node.id,
@@ -46,7 +48,9 @@ function accept(change: PlanChange, entry: TaskEntry, actor: string, note?: stri
 }
 
 async function stopJob({ tx }: PlanChange, { node }: TaskEntry, reason: string): Promise<void> {
-  if (node.busy) await requestCancel(tx, await tx.require(keys.job(node.busy.job_id)), reason);
+  if (!node.busy) return;
+  node.busy.is_overruled = true;
+  await requestCancel(tx, await tx.require(keys.job(node.busy.job_id)), reason);
 }
 
 async function revise(change: PlanChange, entry: TaskEntry, actor: string, note?: string): Promise<void> {
@@ -54,19 +58,19 @@ async function revise(change: PlanChange, entry: TaskEntry, actor: string, note?
   if (!note) throw taskRefusal(change, entry, 'cannot be sent back without a note', 'Say in the note what to change.');
   if (!task.subagent_id || node.status === 'todo')
     throw taskRefusal(change, entry, 'has not begun', 'Change it in the plan, and add that again.');
-  if (task.blocker && !task.blocker.step) return reopen(change, entry, actor, note);
+  if (node.status === 'blocked' && !node.step) return reopen(change, entry, actor, note);
   change.move(entry, 'in_progress', actor, `sent back: ${note}`);
   await stopJob(change, entry, 'its task was sent back');
   task.feedback = [`The coordinator sent your work back:\n${note}`, task.feedback].filter(Boolean).join('\n\n');
   Object.assign(task, { acceptance: undefined, rounds: { repairs: 0, reviews: 0 } });
-  node.next = 'work';
+  node.step = 'work';
 }
 
 async function block(change: PlanChange, entry: TaskEntry, actor: string, note?: string): Promise<void> {
-  const { node, task } = entry;
-  const pending = node.status === 'needs_review' ? 'check' : (node.next ?? node.busy?.step);
-  const step = task.blocker ? task.blocker.step : pending;
-  change.block(entry, note ?? 'The coordinator blocked it.', step === 'review' ? 'check' : step, actor);
+  const { status, step } = entry.node;
+  // Work that was waiting for a review or an acceptance is checked again, since a person may change it meanwhile.
+  const from = status === 'needs_review' || step === 'review' || step === 'accept' ? 'check' : step;
+  change.block(entry, note ?? 'The coordinator blocked it.', from, actor);
   await stopJob(change, entry, 'its task was blocked');
 }
 
@@ -77,7 +81,6 @@ async function cancel(change: PlanChange, entry: TaskEntry, actor: string, note?
   change.move(entry, 'cancelled', actor, note ?? 'no reason was given');
   if (wasDone) await blockDependents(change, entry, actor);
   Object.assign(task, { acceptance: undefined, feedback: undefined, reviewed_by: undefined });
-  node.next = undefined;
   if (node.busy) await stopJob(change, entry, 'its task was cancelled');
   else await change.release(task.subagent_id);
 }
@@ -102,10 +105,10 @@ async function reopen(change: PlanChange, entry: TaskEntry, actor: string, note?
     );
   if (node.busy) throw taskRefusal(change, entry, 'is still being stopped', 'Try again in a moment.');
   task.rounds = { repairs: 0, reviews: 0 };
-  const step = task.blocker?.step;
+  const { step } = node;
   if (step && task.subagent_id) {
     // From the check, since a person may have mended the worktree meanwhile.
-    node.next = note || step === 'work' ? 'work' : 'check';
+    node.step = note || step === 'work' ? 'work' : 'check';
     if (note) task.feedback = [note, task.feedback].filter(Boolean).join('\n\n');
     const { engine, tx, plan } = change;
     const { worktree } = await tx.require(keys.subagent(task.subagent_id));

@@ -9,7 +9,8 @@ import type { Engine } from '../core/engine.ts';
 import type { Caller } from '../model/caller.ts';
 import type { Task, TaskRole } from '../model/plan.ts';
 import type { TaskSpec } from '../model/plan-spec.ts';
-import { resolveSpec, type SpecRequest, type SubagentSpec } from '../turns/subagents/spec.ts';
+import type { SubagentSpec } from '../model/subagent.ts';
+import { resolveSpec, type SpecRequest } from '../turns/subagents/spec.ts';
 import { loadRubric } from './rubric.ts';
 
 export type Definition = Pick<Task, 'spec' | 'worker' | 'reviewer'>;

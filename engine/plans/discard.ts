@@ -1,18 +1,17 @@
 /** What a plan makes of `squad subagents discard` on one of its subagents. */
 
 import { SquadError } from '../base/errors.ts';
-import type { Engine } from '../core/engine.ts';
+import type { Transaction } from '../core/engine.ts';
 import type { Subagent } from '../model/subagent.ts';
 import { keys } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
 import { PlanChange } from './change.ts';
 import { findNode } from './find.ts';
 
 /** Only a closed subagent's work may go. A task that still counted on it is blocked, and starts anew when reopened. */
-export async function releaseFromTask(engine: Engine, tx: Transaction, subagent: Subagent, actor: string) {
+export async function releaseFromTask(tx: Transaction, subagent: Subagent, actor: string) {
   const plan = subagent.task && (await tx.read(keys.plan(subagent.task.plan_id)));
   if (!plan || !subagent.task) return;
-  const change = new PlanChange(engine, tx, plan);
+  const change = new PlanChange(tx, plan);
   const entry = await change.entry(findNode(plan, subagent.task.task_id));
   const { node, task } = entry;
   const isCurrent = task.subagent_id === subagent.id;

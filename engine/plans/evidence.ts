@@ -3,28 +3,13 @@ import { listed } from '../../adapters/text/text.ts';
 import type { Problem } from '../base/errors.ts';
 import { conflictFaults, runFaults, trimmed } from '../model/check-runs.ts';
 import { CONFLICT_NOTE } from '../model/conflicts.ts';
+import type { CheckResult, Evidence } from '../model/plan.ts';
 import type { TaskSpec } from '../model/plan-spec.ts';
-import type { CommandRun, Findings, Integration } from '../model/worktree-command.ts';
+import type { Findings, Integration } from '../model/worktree-command.ts';
 import { keys } from '../store/keys.ts';
-import type { Recording } from '../turns/attempts/record.ts';
+import type { Recording } from '../turns/attempts/recording.ts';
 import { LISTED_FILES } from '../turns/worktrees/saved-work.ts';
 import { outsideScope } from './scope.ts';
-
-export type CheckResult = CommandRun['result'];
-
-export interface Evidence {
-  result: CheckResult;
-  /** Why it is no pass, a sentence each. */
-  faults: string[];
-  commit: string;
-  tree: string;
-  base: string;
-  changed_files: string[];
-  outside_scope: string[];
-  checks: CommandRun[];
-  /** The plan's checks, on the combination. */
-  integration?: CommandRun[];
-}
 
 const named = (paths: string[]) => listed(paths, 20);
 
@@ -72,14 +57,14 @@ export function integrationFaults(integration: Integration): string[] {
     : runFaults(integration.runs).map((fault) => `Together with the work accepted before it, ${fault}`);
 }
 
-/** Stores a chore's result under its job's id. Gives the job's error if the result is no pass. */
+/** Stores what a check or a merge found under its job's id. Gives the job's error if the result is no pass. */
 export async function keepFindings(
-  { tx, job }: Recording,
+  { tx, subagent, job }: Recording,
   result: Findings | Integration,
 ): Promise<Problem | undefined> {
-  const { plan_id = '', task_id = '' } = job.task ?? {};
+  const { plan_id = '', task_id = '' } = subagent.task ?? {};
   const kept = 'outcome' in result ? result : judge((await tx.store.require(keys.task(plan_id, task_id))).spec, result);
-  tx.command('SET', keys.text(job.id), JSON.stringify(kept));
+  tx.set(keys.text(job.id), JSON.stringify(kept));
   const faults = 'outcome' in kept ? integrationFaults(kept) : kept.faults;
   return faults.length > 0
     ? { code: 'check_failed', message: faults.join(' '), hint: '`squad tasks ls` shows what became of the task.' }

@@ -3,47 +3,42 @@
 import { runOutputs, trimmed } from '../model/check-runs.ts';
 import { HOW_TO_RESOLVE } from '../model/conflicts.ts';
 import { fairDiff, REVIEW_CHARS } from '../model/fair-diff.ts';
-import type { Job } from '../model/job.ts';
-import type { TaskStep } from '../model/plan.ts';
+import type { SubagentJob } from '../model/job-kinds.ts';
+import type { Evidence, Scorecard, TaskStep } from '../model/plan.ts';
 import { addUsage } from '../model/usage.ts';
 import type { Integration } from '../model/worktree-command.ts';
 import { keys } from '../store/keys.ts';
 import { readOutput } from '../turns/content/output-schema.ts';
 import { LISTED_FILES } from '../turns/worktrees/saved-work.ts';
 import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
-import { type Evidence, integrationFaults } from './evidence.ts';
+import { integrationFaults } from './evidence.ts';
 import { readReport } from './report.ts';
-import {
-  type ReviewReply,
-  type Scorecard,
-  scorecardKey,
-  scoreReview,
-  standingScorecard,
-  VERDICT_SCHEMA,
-} from './review.ts';
+import { type ReviewReply, scorecardKey, scoreReview, standingScorecard, VERDICT_SCHEMA } from './review.ts';
 import { applyReview, offer, sendBack } from './rounds.ts';
 import { routeMerge } from './rules.ts';
 import { isFinished } from './schedule.ts';
 
 const KEPT_NOTES = 100;
 
-const AFTER: Record<TaskStep, (change: PlanChange, entry: TaskEntry, job: Job) => Promise<void>> = {
+const AFTER: Record<TaskStep, (change: PlanChange, entry: TaskEntry, job: SubagentJob) => Promise<void>> = {
   work: afterWork,
   check: afterCheck,
   review: afterReview,
   integrate: afterIntegration,
 };
 
-/** Sets `node.next`, or leaves the task for the coordinator. */
-export async function conclude(change: PlanChange, entry: TaskEntry, step: TaskStep, job: Job): Promise<void> {
+/** Sets the task's next step, or leaves the task for the coordinator. */
+export async function conclude(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {
   const { node, task } = entry;
+  const isOverruled = node.busy?.is_overruled;
+  const ofTurn = job.subagent_id === task.subagent_id ? 'work' : 'review';
+  const step = job.kind === 'check' || job.kind === 'integrate' ? job.kind : ofTurn;
   node.busy = undefined;
   task.usage = addUsage(task.usage, job.usage);
   if (step === 'review') await change.release(job.subagent_id);
   if (node.status === 'cancelled') await change.release(task.subagent_id);
-  // The coordinator stopped the job, and has said what comes next.
-  const isOverruled = node.next !== undefined || !['in_progress', 'needs_review'].includes(node.status);
   if (!isOverruled) return AFTER[step](change, entry, job);
+  // The coordinator stopped the job, and has said what comes next.
   note(change, entry, step, job, 'stopped by the coordinator');
 }
 
@@ -51,21 +46,21 @@ function note(
   change: PlanChange,
   { node, task }: TaskEntry,
   kind: TaskStep,
-  job: Job,
+  job: SubagentJob,
   summary: string,
   evidence: string[] = [],
   revision = task.evidence?.commit,
 ): void {
-  const actor = job.chore ? SQUAD : `${job.alias} (${job.cli})`;
+  const actor = job.kind === 'turn' ? `${job.alias} (${job.cli})` : SQUAD;
   change.log({ at: job.finished_at, actor, task: node.id, kind, summary, revision, evidence: [job.id, ...evidence] });
 }
 
-const whyNot = (job: Job) =>
+const whyNot = (job: SubagentJob) =>
   job.error
     ? `${job.error.message.replace(/(?<![.?!])$/, '.')} ${job.error.hint.replace(/,? ?(then|Then|or) run `squad jobs retry.*/, '')}`
     : `Its job was cancelled: ${job.reason}.`;
 
-async function afterWork(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
+async function afterWork(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {
   const { node, task } = entry;
   const { store } = change.tx;
   const head = (await store.require(keys.subagent(job.subagent_id))).worktree?.head;
@@ -85,16 +80,16 @@ async function afterWork(change: PlanChange, entry: TaskEntry, job: Job): Promis
     [],
     head,
   );
-  if (task.report.outcome !== 'blocked') node.next = 'check';
+  if (task.report.outcome !== 'blocked') node.step = 'check';
   else change.block(entry, `Its subagent cannot go on: ${task.report.next_action ?? task.report.summary}`, 'work');
 }
 
-async function findingsOf<T>({ tx }: PlanChange, job: Job): Promise<T | undefined> {
+async function findingsOf<T>({ tx }: PlanChange, job: SubagentJob): Promise<T | undefined> {
   const stored = await tx.store.text(job.id);
   return stored ? (JSON.parse(stored) as T) : undefined;
 }
 
-async function afterCheck(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
+async function afterCheck(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {
   const { node, task } = entry;
   const evidence = await findingsOf<Evidence>(change, job);
   if (!evidence) return change.block(entry, `Its checks could not be run. ${whyNot(job)}`, 'check');
@@ -110,7 +105,7 @@ async function afterCheck(change: PlanChange, entry: TaskEntry, job: Job): Promi
 
   const standing = standingScorecard(task, evidence, task.reviewer.rubric);
   if (!standing) {
-    node.next = 'review';
+    node.step = 'review';
     return;
   }
   change.log({
@@ -124,7 +119,7 @@ async function afterCheck(change: PlanChange, entry: TaskEntry, job: Job): Promi
   return applyReview(change, entry, standing);
 }
 
-async function afterReview(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
+async function afterReview(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {
   const { store } = change.tx;
   const { task } = entry;
   const { evidence, reviewer } = task;
@@ -161,7 +156,7 @@ async function afterReview(change: PlanChange, entry: TaskEntry, job: Job): Prom
   applyReview(change, entry, card);
 }
 
-async function afterIntegration(change: PlanChange, entry: TaskEntry, job: Job): Promise<void> {
+async function afterIntegration(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {
   const { plan } = change;
   const { node, task } = entry;
   const result = await findingsOf<Integration>(change, job);
@@ -195,7 +190,7 @@ async function afterIntegration(change: PlanChange, entry: TaskEntry, job: Job):
     task.acceptance = undefined;
     task.rounds.rechecks = (task.rounds.rechecks ?? 0) + 1;
     change.move(entry, 'in_progress', SQUAD, faults.join(' '));
-    node.next = 'check';
+    node.step = 'check';
   } else if (route === 'could_not_run') {
     change.block(entry, `${faults.join(' ')} ${runOutputs(runs).join(' ')}`, 'check');
   } else {

@@ -1,19 +1,8 @@
 /** A worker's own account of its task. It informs the coordinator and later tasks; only evidence decides. */
 import { preview } from '../../adapters/text/text.ts';
 import { isMap } from '../base/input/lenient.ts';
+import type { Report } from '../model/plan.ts';
 import { jsonValuesIn } from '../turns/content/output-schema.ts';
-
-export interface Report {
-  /** `unstated` for a reply in plain prose, which is then the summary. */
-  outcome: 'done' | 'partial' | 'blocked' | 'unstated';
-  summary: string;
-  changes: string[];
-  checks: string[];
-  assumptions: string[];
-  next_action: string | null;
-  /** The job whose reply it is. */
-  job_id: string;
-}
 
 const SUMMARY_CHARS = 6000;
 const ITEM_CHARS = 500;

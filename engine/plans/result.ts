@@ -1,4 +1,5 @@
 /** A plan's result branch, and the changes to it that are no merge: taking tasks out, and moving it to a newer commit. */
+
 import { listed } from '../../adapters/text/text.ts';
 import { SquadError } from '../base/errors.ts';
 import { variablesOf } from '../config/environments/files.ts';
@@ -9,7 +10,8 @@ import { type Plan, resultBranch } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
 import { PlanChange } from './change.ts';
 import { actorOf } from './find.ts';
-import { watchPlan } from './view.ts';
+import { runningStep } from './schedule.ts';
+import { watchPlan } from './wait.ts';
 
 export const UNCHECKED_NOTICE = "The plan's checks have not run on the result as it is now. They do at its next merge.";
 
@@ -23,7 +25,7 @@ export function resultRecordOf(plan: Plan): ResultBranch {
   return { branch: resultBranch(plan), origin, base, head, replaced, applied, committed, absorbed };
 }
 
-export const isMerging = ({ nodes }: Plan) => nodes.some(({ busy }) => busy?.step === 'integrate');
+export const isMerging = ({ nodes }: Plan) => nodes.some((node) => runningStep(node) === 'integrate');
 
 interface Change {
   /** Tasks to take out, beside those that are cancelled. */
@@ -55,7 +57,7 @@ export async function settleResult(
     const isRewritten = result.head !== tip || result.base !== seen.base;
     if (isRewritten) await git.keepCommit(site, seen.session_id, tip);
     const plan = await engine.transact(async (tx) => {
-      const change = new PlanChange(engine, tx, await tx.require(keys.plan(found.id)));
+      const change = new PlanChange(tx, await tx.require(keys.plan(found.id)));
       const { plan } = change;
       const isCurrent = plan.head === seen.head && plan.applied === seen.applied && !isMerging(plan);
       if (isRewritten && !isCurrent) return undefined;

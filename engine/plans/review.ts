@@ -1,45 +1,27 @@
 /** What a reviewer is asked, and what its answers come to. */
+
 import { preview } from '../../adapters/text/text.ts';
 import { digest } from '../base/home.ts';
 import { fairDiff, REVIEW_CHARS } from '../model/fair-diff.ts';
-import type { Task } from '../model/plan.ts';
+import {
+  ANSWER_RESULTS,
+  type Evidence,
+  type ReviewAnswer,
+  type Rubric,
+  type Scorecard,
+  type Task,
+} from '../model/plan.ts';
 import { whereTheRestIs } from '../turns/worktrees/review-changes.ts';
-import type { Evidence } from './evidence.ts';
-import type { Rubric, RubricQuestion } from './rubric.ts';
+import type { RubricQuestion } from './rubric.ts';
 
-const RESULTS = ['pass', 'partial', 'fail', 'not_applicable', 'unknown'] as const;
 const POINTS: Record<string, number> = { pass: 1, partial: 0.5 };
 const NOTE_CHARS = 400;
 const SUMMARY_CHARS = 4000;
-
-interface ReviewAnswer {
-  id: string;
-  result: (typeof RESULTS)[number];
-  note?: string;
-}
 
 export interface ReviewReply {
   verdict: 'pass' | 'revise';
   summary: string;
   answers: ReviewAnswer[];
-}
-
-export interface Scorecard {
-  /** Of all that it was given. While that is the same, it stands. */
-  key: string;
-  /** `could_not_run`: the reviewer gave no verdict. */
-  result: 'pass' | 'fail' | 'could_not_run';
-  summary: string;
-  commit: string;
-  reviewer: string;
-  job_id: string;
-  rubric: string;
-  criteria: ReviewAnswer[];
-  /** The rubric's answers that are not a plain pass. */
-  gaps: ReviewAnswer[];
-  score: { points: number; maximum: number };
-  /** The files whose changes it was not handed in full. */
-  unseen?: string[];
 }
 
 export const VERDICT_SCHEMA = JSON.stringify({
@@ -53,7 +35,7 @@ export const VERDICT_SCHEMA = JSON.stringify({
       items: {
         type: 'object',
         required: ['id', 'result'],
-        properties: { id: { type: 'string' }, result: { enum: RESULTS }, note: { type: 'string' } },
+        properties: { id: { type: 'string' }, result: { enum: ANSWER_RESULTS }, note: { type: 'string' } },
       },
     },
   },

@@ -1,9 +1,11 @@
 /** Where work goes once it is judged: back to its subagent, for a bounded number of rounds, or on to the coordinator. */
+
 import { listed } from '../../adapters/text/text.ts';
 import { runOutputs } from '../model/check-runs.ts';
+import type { Scorecard } from '../model/plan.ts';
 import type { CommandRun } from '../model/worktree-command.ts';
 import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
-import { reviewFeedback, type Scorecard } from './review.ts';
+import { reviewFeedback } from './review.ts';
 import { isAcceptedInAdvance, mayRepair, routeReview, unseenByReviewer, wasRedAlready } from './rules.ts';
 
 const KEPT_SCORECARDS = 5;
@@ -40,7 +42,7 @@ export function sendBack(
   }
   task.rounds.repairs++;
   change.move(entry, 'in_progress', SQUAD, `sent back: ${faults.join(' ')}`);
-  node.next = 'work';
+  node.step = 'work';
 }
 
 export function applyReview(change: PlanChange, entry: TaskEntry, card: Scorecard): void {
@@ -55,7 +57,7 @@ export function applyReview(change: PlanChange, entry: TaskEntry, card: Scorecar
     if (route === 'out_of_rounds') change.block(entry, `The reviewer still objects: ${card.summary}`, 'review');
     else {
       change.move(entry, 'in_progress', SQUAD, 'sent back by the reviewer');
-      node.next = 'work';
+      node.step = 'work';
     }
   }
 }
@@ -72,6 +74,9 @@ export function offer(change: PlanChange, entry: TaskEntry): void {
   );
   if (isAcceptedInAdvance(task)) {
     task.acceptance = { by: `${change.plan.coordinator} (in advance)` };
-    node.next = 'integrate';
-  } else change.tell(node, 'has passed its checks and waits for you to accept it or send it back.');
+    node.step = 'integrate';
+  } else {
+    node.step = 'accept';
+    change.tell(node, 'has passed its checks and waits for you to accept it or send it back.');
+  }
 }

@@ -8,16 +8,11 @@ import { digest } from '../base/home.ts';
 import { isMap } from '../base/input/lenient.ts';
 import { readTextFile } from '../base/input/text.ts';
 import { MAX_YAML_BYTES, parseYaml } from '../base/input/yaml.ts';
+import type { Rubric } from '../model/plan.ts';
 
 export interface RubricQuestion {
   id: string;
   question: string;
-}
-
-/** Its questions are stored apart, under `id`, which changes with any word of them. */
-export interface Rubric {
-  id: string;
-  version: string;
 }
 
 const MAX_QUESTIONS = 300;

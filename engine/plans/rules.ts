@@ -2,13 +2,13 @@
  * Where a task goes once its work has been judged. These are plain functions of the task's record; `outcomes.ts` and
  * `rounds.ts` carry out what they decide. Every way back to the subagent has a cap, so no task goes round for ever.
  */
+
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { failureLines } from '../model/check-output.ts';
-import type { Task, TaskStep } from '../model/plan.ts';
+import type { Scorecard, Task, TaskStep } from '../model/plan.ts';
 import type { TaskSpec } from '../model/plan-spec.ts';
 import type { CommandRun, Integration } from '../model/worktree-command.ts';
-import type { Scorecard } from './review.ts';
 import { rootsOf } from './scope.ts';
 
 const REVIEW_ROUNDS = 2;

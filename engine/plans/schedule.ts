@@ -2,8 +2,20 @@
 import type { Plan, TaskNode, TaskStep } from '../model/plan.ts';
 import { overlap } from './scope.ts';
 
-export function nextStep({ status, next, busy }: TaskNode): TaskStep | undefined {
-  return busy ? undefined : status === 'todo' ? 'work' : next;
+/** The step that a task waits for its turn to take. */
+export function nextStep({ status, step, busy }: TaskNode): TaskStep | undefined {
+  if (busy || status === 'blocked') return undefined;
+  return status === 'todo' ? 'work' : step === 'accept' ? undefined : step;
+}
+
+/** The step that a task's job is at work on. */
+export function runningStep({ step, busy }: TaskNode): TaskStep | undefined {
+  return busy && !busy.is_overruled && step !== 'accept' ? step : undefined;
+}
+
+/** Whether a task is blocked at its review, which the coordinator may overrule. */
+export function isBlockedByReview({ status, step }: TaskNode): boolean {
+  return status === 'blocked' && step === 'review';
 }
 
 export function openDependencies(node: TaskNode, byId: Map<string, TaskNode>): TaskNode[] {
@@ -35,18 +47,18 @@ export function obstacle(
 }
 
 export function holdersOf({ nodes }: Plan) {
-  return nodes.flatMap((node) => (node.busy ? [{ node, step: node.busy.step as TaskStep | undefined }] : []));
+  return nodes.flatMap((node) => (node.busy ? [{ node, step: runningStep(node) }] : []));
 }
 
 /** Tasks that have begun come first, so that finished work reaches the result before more is started from it. */
 export function startable(plan: Plan): TaskNode[] {
   const byId = nodesById(plan);
   const holders = holdersOf(plan);
-  const rank = (node: TaskNode) => (node.next === 'integrate' ? 0 : node.status === 'todo' ? 2 : 1);
+  const rank = (node: TaskNode) => (node.step === 'integrate' ? 0 : node.status === 'todo' ? 2 : 1);
   const waiting = plan.nodes.filter(
     (node) =>
       nextStep(node) &&
-      (!plan.paused || node.next === 'integrate') &&
+      (!plan.paused || node.step === 'integrate') &&
       (node.status !== 'todo' || openDependencies(node, byId).length === 0),
   );
   return waiting

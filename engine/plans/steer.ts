@@ -1,6 +1,8 @@
 /** The coordinator decides on a whole plan. */
+
 import { z } from 'zod';
 import { operation } from '../api/operation.ts';
+import { describePlan } from '../api/views/plan.ts';
 import { messageOf, SquadError } from '../base/errors.ts';
 import { removeSubagentFiles } from '../config/environments/files.ts';
 import { CANCEL_WAIT_MS } from '../core/cancel.ts';
@@ -10,13 +12,12 @@ import { type Plan, resultBranch } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
 import { acceptClose } from '../turns/requests/stop.ts';
 import { wayBack } from '../turns/worktrees/find.ts';
-import { removePlanRecords } from '../upkeep/remove.ts';
-import { changePlan } from './change.ts';
+import { changePlan, removePlanRecords } from './change.ts';
 import { DECIDE } from './decisions.ts';
 import { actorOf, findPlan, planName } from './find.ts';
 import { isMerging, resultRecordOf, settleResult, siteOf, UNCHECKED_NOTICE } from './result.ts';
-import { isLive, mergedDependents } from './schedule.ts';
-import { describePlan, watchPlan } from './view.ts';
+import { isLive, mergedDependents, runningStep } from './schedule.ts';
+import { watchPlan } from './wait.ts';
 
 export const PLAN_ACTIONS = ['sync', 'pause', 'resume', 'cancel', 'rm'] as const;
 export type PlanAction = (typeof PLAN_ACTIONS)[number];
@@ -66,7 +67,7 @@ async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outc
   const cancelOpen = () =>
     changePlan(engine, found.id, async (change) => {
       for (const node of change.plan.nodes) {
-        if (node.status === 'done' || node.status === 'cancelled' || node.busy?.step === 'integrate') continue;
+        if (node.status === 'done' || node.status === 'cancelled' || runningStep(node) === 'integrate') continue;
         // Cancelling one that was reopened would take its earlier work from under those that were merged after it.
         const isBuiltOn = mergedDependents(change.plan, node.id).length > 0;
         await DECIDE[isBuiltOn ? 'block' : 'cancel'](
@@ -116,10 +117,10 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
     const stored = await tx.require(keys.plan(plan.id));
     if (isLive(stored) || stored.head !== plan.head) throw running();
     removePlanRecords(tx, stored);
-    tx.emit({ type: 'plan', plan_id: plan.id, session_id: plan.session_id, host: plan.host, due: false });
+    tx.emit({ type: 'plan', plan_id: plan.id, session_id: plan.session_id });
     (await tx.require(keys.session(plan.session_id))).keeps_commits = true;
     const ways: string[] = [];
-    for (const id of await tx.store.redis.zrange(keys.subagents(plan.session_id), '0', '-1')) {
+    for (const id of await tx.store.ids(keys.subagents(plan.session_id))) {
       const subagent = await tx.require(keys.subagent(id));
       const { worktree } = subagent;
       // A new plan of the same name would have the same id.
@@ -128,7 +129,7 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
       if (worktree.head !== worktree.applied && worktree.changed_files.length > 0)
         ways.push(`To get the unmerged work of ${subagent.alias} back: ${wayBack(worktree)}`);
       worktree.fate = 'discarded';
-      tx.rescheduled.add((await acceptClose(tx, subagent)).id);
+      await acceptClose(tx, subagent);
     }
     return ways;
   });

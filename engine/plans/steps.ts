@@ -1,19 +1,22 @@
 /** Starts a task's next job. */
+
 import { SquadError } from '../base/errors.ts';
 import { digest } from '../base/home.ts';
 import { copyEnvironment } from '../config/environments/files.ts';
-import { overrun, remainder, sessionUsage } from '../core/budget.ts';
+import { sessionUsage } from '../core/budget.ts';
+import { addToMailbox, checkTakesWork, newSubagentJob } from '../core/mailbox.ts';
 import { HOW_TO_RESOLVE } from '../model/conflicts.ts';
-import type { Job } from '../model/job.ts';
-import { resultBranch, type TaskRole, type TaskStep } from '../model/plan.ts';
+import type { JobSettings } from '../model/job.ts';
+import { type Evidence, resultBranch, type TaskRole, type TaskStep } from '../model/plan.ts';
 import type { Subagent } from '../model/subagent.ts';
+import { overrun, remainder } from '../model/usage.ts';
 import { newWorktree, wholeDiffFile } from '../model/worktree.ts';
 import type { WorktreeCommand } from '../model/worktree-command.ts';
 import { keys } from '../store/keys.ts';
 import { storeSubagent } from '../turns/requests/create.ts';
+import { acceptTurn } from '../turns/requests/turn.ts';
 import { newSubagent } from '../turns/subagents/spec.ts';
 import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
-import type { Evidence } from './evidence.ts';
 import { packetOf } from './packet.ts';
 import { REPORT_FORMAT } from './report.ts';
 import { reviewPrompt, VERDICT_SCHEMA } from './review.ts';
@@ -23,7 +26,7 @@ const REVIEW_PAUSES = 3;
 
 const CAUGHT_UP = `Whatever the plan has accepted meanwhile is now merged into your worktree, which may have left conflicts. ${HOW_TO_RESOLVE}`;
 
-const STEPS: Record<TaskStep, (change: PlanChange, entry: TaskEntry) => Promise<unknown>> = {
+const STEPS: Record<TaskStep, (change: PlanChange, entry: TaskEntry) => Promise<void>> = {
   work,
   check,
   review,
@@ -49,7 +52,7 @@ async function overBudget({ tx, plan }: PlanChange, { task }: TaskEntry): Promis
   return own ? `The task has used ${own}.` : shared && `The plan has used ${shared}.`;
 }
 
-function turnSettings({ plan }: PlanChange, { task }: TaskEntry): Job['settings'] {
+function turnSettings({ plan }: PlanChange, { task }: TaskEntry): JobSettings {
   const { budget } = task.spec;
   const timeout_ms = budget.timeout ?? plan.settings.timeout_ms;
   return { ...plan.settings, timeout_ms, budget: plan.budget, allowance: remainder(budget, task.usage) };
@@ -70,13 +73,14 @@ async function work(change: PlanChange, entry: TaskEntry): Promise<void> {
   }
   if (subagent.worktree?.onto) message = `${CAUGHT_UP}\n\n${message}`;
   const about = `${change.nameOf(node)}: ${isFirst ? task.spec.title : (task.feedback ?? 'go on')}`;
-  const job = await change.startJob(entry, 'work', subagent, {
-    kind: 'turn',
+  const job = await acceptTurn(tx, subagent, {
+    ...change.jobFields(entry),
     about,
     message,
     settings: turnSettings(change, entry),
     fresh: hasNewSpec || undefined,
   });
+  await change.began(entry, 'work', job);
   change.move(entry, 'in_progress', SQUAD);
   // A conversation that takes the task over later is given the newest packet as its task.
   if (needsPacket) task.packet_id = subagent.assignment_id = job.message_id;
@@ -88,7 +92,7 @@ async function followNewSpec({ tx }: PlanChange, subagent: Subagent, role: TaskR
   const hasNewSpec = subagent.casting !== specKey(role) || subagent.agent?.name !== agent?.name;
   if (hasNewSpec) {
     Object.assign(subagent, { setup, agent, max_depth, casting: specKey(role) });
-    tx.command('SET', keys.text(subagent.id), role_id ? await tx.store.text(role_id) : '');
+    tx.set(keys.text(subagent.id), role_id ? await tx.store.text(role_id) : '');
   }
   // One that has fallen back keeps its own list, which leads back to the first CLI.
   if (subagent.setup.cli === setup.cli) subagent.fallback = fallback;
@@ -148,7 +152,7 @@ async function startWorktreeCommand(
   entry: TaskEntry,
   chore: WorktreeCommand,
   commands: number,
-): Promise<Job> {
+): Promise<void> {
   // Each command has the limit to itself, and so do git and the setup.
   const settings = {
     timeout_ms: chore.commandMs * (commands + 2),
@@ -156,15 +160,18 @@ async function startWorktreeCommand(
     attempts: 1,
   };
   const about = `${change.nameOf(entry.node)}: ${chore.commands.join('; ') || 'its changes'}`;
-  return change.startJob(entry, chore.type, await authorOf(change, entry), {
+  const { tx, plan } = change;
+  const author = await authorOf(change, entry);
+  await checkTakesWork(tx, author, settings);
+  const job = await addToMailbox(tx, author, {
+    ...newSubagentJob(tx, author, { ...change.jobFields(entry), about, settings }),
     kind: chore.type,
-    about,
-    settings,
-    chore: { ...chore, isUnread: change.plan.has_unread_commands },
+    chore: { ...chore, isUnread: plan.has_unread_commands },
   });
+  await change.began(entry, chore.type, job);
 }
 
-function check(change: PlanChange, entry: TaskEntry): Promise<Job> {
+function check(change: PlanChange, entry: TaskEntry): Promise<void> {
   const { checks } = entry.task.spec;
   return startWorktreeCommand(
     change,
@@ -174,7 +181,7 @@ function check(change: PlanChange, entry: TaskEntry): Promise<Job> {
   );
 }
 
-function integrate(change: PlanChange, entry: TaskEntry): Promise<Job> {
+function integrate(change: PlanChange, entry: TaskEntry): Promise<void> {
   const { spec, evidence, acceptance } = entry.task;
   const chore: WorktreeCommand = {
     type: 'integrate',
@@ -192,13 +199,13 @@ function integrate(change: PlanChange, entry: TaskEntry): Promise<Job> {
 async function review(change: PlanChange, entry: TaskEntry): Promise<void> {
   const { store } = change.tx;
   const { node, task } = entry;
-  if (!task.reviewer) return void (await check(change, entry));
+  if (!task.reviewer) return check(change, entry);
   const { rubric, ...role } = task.reviewer;
   const { id, alias, cwd } = await authorOf(change, entry);
   const [questions, diff] = await Promise.all([store.text(rubric.id), store.text(task.diff_artifact_id ?? '')]);
   const reviewer = await createTaskSubagent(change, entry, role, `${alias}+review${++task.reviews}`, cwd);
-  await change.startJob(entry, 'review', reviewer, {
-    kind: 'turn',
+  const job = await acceptTurn(change.tx, reviewer, {
+    ...change.jobFields(entry),
     about: `${change.nameOf(node)}: review`,
     message: reviewPrompt(
       task,
@@ -210,4 +217,5 @@ async function review(change: PlanChange, entry: TaskEntry): Promise<void> {
     settings: { ...turnSettings(change, entry), pauses: REVIEW_PAUSES },
     schema: VERDICT_SCHEMA,
   });
+  await change.began(entry, 'review', job);
 }

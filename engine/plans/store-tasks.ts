@@ -61,7 +61,7 @@ export async function storeTasks(
       ]);
     }
     Object.assign(node, place);
-    if (task.blocker) task.blocker.step = rewoundStep(task.blocker.step, task.spec, definition.spec);
+    if (node.step !== 'accept') node.step = rewoundStep(node.step, task.spec, definition.spec);
     Object.assign(task, { reviewer: undefined }, definition, { packet_id: isSameSpec ? task.packet_id : undefined });
     changed.push(id);
   }

@@ -1,23 +1,25 @@
 /** The coordinator decides on one task. */
+
 import { z } from 'zod';
 import { operation } from '../api/operation.ts';
+import { describeTask } from '../api/views/plan.ts';
 import { SquadError } from '../base/errors.ts';
 import { keepsZero } from '../base/input/placeholders.ts';
 import { listFaults } from '../base/input/validate.ts';
 import { loadConfig } from '../config/load.ts';
 import type { Engine } from '../core/engine.ts';
+import { senderOf } from '../core/notices.ts';
 import { type Caller, refuseReadOnly, refuseSubagent, waitOptionsOf } from '../model/caller.ts';
 import type { Plan, Task } from '../model/plan.ts';
 import { keys } from '../store/keys.ts';
-import { senderOf } from '../turns/requests/turn.ts';
 import { changePlan, type PlanChange, type TaskEntry } from './change.ts';
 import { DECIDE, TASK_ACTIONS, type TaskAction, taskRefusal } from './decisions.ts';
 import { defineTasks } from './define.ts';
 import { savePlanEnvironment } from './environment.ts';
 import { actorOf, findNode, findPlan, planName } from './find.ts';
 import { settleResult, UNCHECKED_NOTICE } from './result.ts';
-import { mergedDependents } from './schedule.ts';
-import { describeTask, watchPlan } from './view.ts';
+import { mergedDependents, runningStep } from './schedule.ts';
+import { watchPlan } from './wait.ts';
 
 export const decideTask = operation(
   z.object({
@@ -47,7 +49,7 @@ export const decideTask = operation(
     const followNewSpec = action === 'reopen' ? await prepareReopening(engine, caller, found, known, cli) : undefined;
     const decide = async (change: PlanChange) => {
       const entry = await change.entry(findNode(change.plan, id));
-      if (entry.node.busy?.step === 'integrate' && action !== 'accept') {
+      if (entry.node.busy && runningStep(entry.node) === 'integrate' && action !== 'accept') {
         const hint = `Wait for that, or stop it with \`squad jobs cancel ${entry.node.busy.job_id}\`.`;
         throw taskRefusal(change, entry, 'is being merged', hint);
       }
@@ -69,9 +71,9 @@ export const decideTask = operation(
     }
     // An acceptance is not the last word: the merge and the plan's checks may still send the task back.
     const isSettled = (plan: Plan) => {
-      const { next, busy, status } = findNode(plan, id);
+      const { step, busy, status } = findNode(plan, id);
       return action === 'accept'
-        ? next !== 'integrate' && busy?.step !== 'integrate'
+        ? step !== 'integrate' || status === 'blocked'
         : !busy || status === 'in_progress' || status === 'todo';
     };
     const plan = await watchPlan(engine, found.id, isSettled, waitOptionsOf(caller, wait_ms));
@@ -155,7 +157,7 @@ async function prepareReopening(engine: Engine, caller: Caller, plan: Plan, task
   const definitions = cli ? await defineTasks(engine, caller, stage, [spec], refuse) : [];
   await savePlanEnvironment(engine, caller, config, plan, definitions);
   return ({ tx }: PlanChange, entry: TaskEntry) => {
-    for (const [id, text] of texts) tx.command('SET', keys.text(id), text);
+    for (const [id, text] of texts) tx.set(keys.text(id), text);
     entry.task.worker = definitions[0]?.worker ?? entry.task.worker;
   };
 }

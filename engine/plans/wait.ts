@@ -1,9 +1,12 @@
 /** Waiting for a plan. */
+
+import { SquadError } from '../base/errors.ts';
 import type { Engine } from '../core/engine.ts';
+import type { Job } from '../model/job-kinds.ts';
 import type { Plan } from '../model/plan.ts';
 import type { WaitOptions } from '../store/feed.ts';
 import { keys } from '../store/keys.ts';
-import { standingOf, watchPlan } from './view.ts';
+import { isFinished, startable } from './schedule.ts';
 
 /** Tasks that start together tend to finish together, and one look at all of them is better than one at each. */
 const COMPANY_MS = 10_000;
@@ -30,4 +33,44 @@ type Standing = Awaited<ReturnType<typeof standingOf>>;
 
 function isUrgent({ state, asking, needed, isWorking }: Standing): boolean {
   return state !== 'running' || asking.length > 0 || (needed.length > 0 && !isWorking);
+}
+
+/** The plan once `isDone` holds for it, or when the wait is over. */
+export function watchPlan(
+  engine: Engine,
+  id: string,
+  isDone: (plan: Plan) => boolean | Promise<boolean>,
+  waitOptions: WaitOptions,
+): Promise<Plan> {
+  return engine.feed.watch(
+    (event) => event.type === 'plan' && event.plan_id === id,
+    async () => {
+      const plan = await engine.store.read(keys.plan(id));
+      if (!plan) throw new SquadError('plan_not_found', 'The plan has been removed.', 'See `squad tasks ls`.');
+      return { value: plan, done: await isDone(plan) };
+    },
+    waitOptions,
+  );
+}
+
+/** `waiting`: nothing more can run until a person or the main agent acts. */
+export async function standingOf(engine: Engine, plan: Plan) {
+  const jobs = await jobsOf(engine, plan);
+  const states = [...jobs.values()].map(({ state }) => state);
+  const canStart = startable(plan).length > 0;
+  const isMoving = canStart || states.some((state) => state !== 'parked');
+  const asking = plan.nodes.filter(({ busy }) => jobs.get(busy?.job_id ?? '')?.state === 'parked');
+  const waiting = plan.nodes.filter((node) => node.status === 'blocked' || node.step === 'accept');
+  return {
+    state: isMoving ? 'running' : isFinished(plan) ? 'done' : plan.paused ? 'paused' : 'waiting',
+    /** Something goes on that does not wait for a usage limit to lift. */
+    isWorking: canStart || states.some((state) => state !== 'parked' && state !== 'delayed'),
+    asking: asking.map(({ id }) => id),
+    needed: [...asking, ...waiting].map(({ id }) => id),
+  } as const;
+}
+
+export async function jobsOf({ store }: Engine, { nodes }: Plan): Promise<Map<string, Job>> {
+  const jobs = await store.readAll(nodes.flatMap(({ busy }) => (busy ? [keys.job(busy.job_id)] : [])));
+  return new Map(jobs.map((job) => [job.id, job]));
 }

@@ -1,5 +1,9 @@
 import { Redis } from 'ioredis';
 import { isForbidden, messageOf, SANDBOX_HINT, SquadError } from '../base/errors.ts';
+import type { Store } from './store.ts';
+
+/** An open connection. Outside this folder it is only handed on, or closed. */
+export type RedisConnection = Redis;
 
 /** A `redis://` or `rediss://` URL, which may hold a password, or the absolute path of a unix socket. */
 export type RedisAddress = string;
@@ -58,7 +62,7 @@ export function isWrongPassword({ message }: Error): boolean {
 
 /**
  * Fails at once if Redis cannot be reached, and reconnects after that.
- * A `patient` connection, for workers, holds its commands through an outage of any length.
+ * With `outlastsOutages`, which is for workers, it holds its commands through an outage of any length.
  */
 export async function connect(address: RedisAddress, { outlastsOutages = false } = {}): Promise<Redis> {
   let connected = false;
@@ -91,4 +95,24 @@ export async function connect(address: RedisAddress, { outlastsOutages = false }
   }
   connected = true;
   return redis;
+}
+
+/** Turns what a Redis that is down or full throws into a refusal. Any other error comes back as it is. */
+export function explainStoreError(store: Store, error: unknown): unknown {
+  if (error instanceof SquadError || !(error instanceof Error)) return error;
+  if (store.connection !== 'up') {
+    return new SquadError(
+      'store_unavailable',
+      'Redis was stopped or cannot be reached.',
+      `${outageHint(store.isPrivate)} Jobs that were accepted go on; \`squad jobs ls\` shows them.`,
+    );
+  }
+  if (/MISCONF|\bOOM\b|READONLY|ENOSPC/.test(error.message)) {
+    return new SquadError(
+      'store_unavailable',
+      `Nothing more can be stored: ${error.message}`,
+      'Free some disk space or memory, then try again.',
+    );
+  }
+  return error;
 }

@@ -1,8 +1,9 @@
 /** Reads the stored events from a given place, for readers that must miss none. */
 
 import type { SquadEvent } from '../model/events.ts';
+import { KEPT_EVENTS } from './commit.ts';
 import { keys } from './keys.ts';
-import { KEPT_EVENTS, type Store } from './store.ts';
+import type { Store } from './store.ts';
 
 /** One transaction's events. */
 export interface StoredEvents {
@@ -21,7 +22,7 @@ export async function latestEntryId({ redis }: Store): Promise<string> {
 /** The entry `from` and those after it. `lost`: that entry is gone, and so later ones may be. */
 export async function readEntries({ redis }: Store, from: string, count: number) {
   const stored = await redis.xrange(keys.events, from, '+', 'COUNT', count);
-  const entries = stored.map(([id, [, json = '[]']]): StoredEvents => ({ id, events: JSON.parse(json) }));
+  const entries = stored.map(([id, fields]): StoredEvents => ({ id, events: JSON.parse(fields.at(-1) ?? '[]') }));
   const lost = from === BEGINNING ? (await redis.xlen(keys.events)) >= KEPT_EVENTS : entries[0]?.id !== from;
   return { entries, lost };
 }

@@ -1,12 +1,21 @@
-import type { Redis } from 'ioredis';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { QueueEvents, QueueEventsListener } from 'bullmq';
 import { Wakeup } from '../base/wakeup.ts';
 import type { SquadEvent } from '../model/events.ts';
-import { keys } from './keys.ts';
+import { COMMIT_EVENT } from './commit.ts';
+import { latestEntryId } from './event-history.ts';
+import type { Queues } from './queues.ts';
+import type { Store } from './store.ts';
+
+interface CommitListener extends QueueEventsListener {
+  [COMMIT_EVENT]: (entry: { events: string }, id: string) => void;
+}
 
 type Subscriber = (event: SquadEvent) => void;
 
+/** How long a caller waits, and what it is told meanwhile. */
 export interface WaitOptions {
-  /** Absent: no limit. */
+  /** Without it, there is no limit. */
   timeoutMs?: number;
   signal?: AbortSignal;
   onWait?(jobIds: string[]): void;
@@ -14,14 +23,16 @@ export interface WaitOptions {
   onAccepted?(): void;
 }
 
-/** Delivers the store's events to this process over one blocking connection, opened on first need. */
+const RETRY_MS = 250;
+
+/** Delivers the store's events to this process. BullMQ's `QueueEvents` reads them, from the first subscription on. */
 export class Feed {
   private readonly subscribers = new Set<Subscriber>();
-  private reader?: Redis;
+  private reader?: QueueEvents;
   private started?: Promise<void>;
   private closed = false;
 
-  constructor(private readonly redis: Redis) {}
+  constructor(private readonly store: Store) {}
 
   /** Every event from the moment this resolves reaches the subscriber. Gives the function that ends that. */
   async subscribe(subscriber: Subscriber): Promise<() => void> {
@@ -34,7 +45,7 @@ export class Feed {
     return () => this.subscribers.delete(subscriber);
   }
 
-  /** Looks now and after each event that matters, until the look says done or patience ends. Gives the last look. */
+  /** Looks now and after each event that matters, until the look says done or the wait is over. Gives the last look. */
   async watch<T>(
     matters: (event: SquadEvent) => boolean,
     look: () => Promise<{ value: T; done: boolean }>,
@@ -63,32 +74,30 @@ export class Feed {
 
   close(): void {
     this.closed = true;
-    this.reader?.disconnect();
+    this.reader?.close().catch(() => {});
     this.deliver({ type: 'gap' });
   }
 
   private async start(): Promise<void> {
-    const [latest] = await this.redis.xrevrange(keys.events, '+', '-', 'COUNT', 1);
-    if (this.closed) return;
-    this.reader = this.redis.duplicate({ maxRetriesPerRequest: null });
-    this.reader.on('error', () => {});
+    const [queues, latest] = await Promise.all([this.store.queues(), latestEntryId(this.store)]);
     // Waiters then look at once, and so learn of an outage instead of sleeping through it.
-    this.reader.on('close', () => this.deliver({ type: 'gap' }));
-    void this.follow(this.reader, latest?.[0] ?? '0');
+    this.store.redis.on('close', () => this.deliver({ type: 'gap' }));
+    void this.follow(queues, latest);
   }
 
-  private async follow(reader: Redis, from: string): Promise<void> {
+  private async follow(queues: Queues, from: string): Promise<void> {
     let cursor = from;
     while (!this.closed) {
-      const read = await reader.xread('COUNT', 500, 'BLOCK', 0, 'STREAMS', keys.events, cursor).catch(async () => {
-        // Refused while Redis loads its data.
-        if (!this.closed) await new Promise((resolve) => setTimeout(resolve, 250));
-        return null;
-      });
-      for (const [id, [, json = '[]']] of read?.[0]?.[1] ?? []) {
+      const reader = queues.eventReader(cursor).on('error', () => {});
+      this.reader = reader;
+      reader.on<CommitListener>(COMMIT_EVENT, ({ events }: { events: string }, id: string) => {
         cursor = id;
-        for (const event of JSON.parse(json) as SquadEvent[]) this.deliver(event);
-      }
+        for (const event of JSON.parse(events) as SquadEvent[]) this.deliver(event);
+      });
+      // It ends when Redis refuses a read, as it does while it loads its data. The next one goes on from the cursor.
+      await reader.run().catch(() => {});
+      reader.close().catch(() => {});
+      if (!this.closed) await sleep(RETRY_MS);
     }
   }
 

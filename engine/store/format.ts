@@ -1,19 +1,7 @@
-import type { Redis } from 'ioredis';
 import { SquadError } from '../base/errors.ts';
-import { keys } from './keys.ts';
 
-/** Raise this, and migrate in `checkFormat`, whenever an older record would be misread. */
-export const FORMAT_VERSION = 1;
-
-/** Stamps an empty store, and refuses one that a later Squad wrote before anything touches it. */
-export async function checkFormat(redis: Redis): Promise<void> {
-  let stored = await redis.get(keys.format);
-  if (stored === null) {
-    await redis.set(keys.format, FORMAT_VERSION, 'NX');
-    stored = await redis.get(keys.format);
-  }
-  if (Number(stored) !== FORMAT_VERSION) throw otherFormat(stored);
-}
+/** The number of the stored format. Raise it, and add a migration, whenever an older record would be misread. */
+export const FORMAT_VERSION = 2;
 
 export function otherFormat(stored: string | null): SquadError {
   return new SquadError(

@@ -1,12 +1,13 @@
 /** A host is one home, known in the store by a name that it keeps. */
+
 import { randomUUID } from 'node:crypto';
 import { linkSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Redis } from 'ioredis';
 import { SquadError } from '../base/errors.ts';
 import { type Home, readOwnJson, writePrivateFile } from '../base/home.ts';
-import type { Engine } from '../core/engine.ts';
 import { keys } from './keys.ts';
+import type { Store } from './store.ts';
 
 interface Identity {
   id: string;
@@ -14,7 +15,7 @@ interface Identity {
 }
 
 /** The home's name in this store. Where another home has that name, a number tells them apart. */
-export async function registerHost(redis: Redis, home: Home): Promise<string> {
+export async function registerHost({ redis }: Store, home: Home): Promise<string> {
   const { id, name } = identityOf(home);
   const known = Object.entries(await redis.hgetall(keys.hosts)).find(([, owner]) => owner === id);
   if (known) return known[0];
@@ -47,8 +48,8 @@ export function identityOf(home: Home, wantedName?: string): Identity {
   return identityOf(home);
 }
 
-export async function checkHost(engine: Engine, name: string): Promise<void> {
-  const known = await engine.store.redis.hkeys(keys.hosts);
+export async function checkHost(store: Store, name: string): Promise<void> {
+  const known = await store.redis.hkeys(keys.hosts);
   if (known.includes(name)) return;
   throw new SquadError(
     'validation_error',
@@ -58,14 +59,21 @@ export async function checkHost(engine: Engine, name: string): Promise<void> {
 }
 
 /** A worker shows that it is alive by subscribing to a channel: that writes nothing and ends with its connection. */
-export function presenceChannel(redis: Redis, suffix: string): string {
+function presenceChannel(redis: Redis, suffix: string): string {
   return `squad:worker:${redis.options.db ?? 0}:${suffix}`;
 }
 
-export async function listWorkers({ store: { redis } }: Engine, host = '*'): Promise<{ pid: number; host: string }[]> {
+export async function listWorkers({ redis }: Store, host = '*'): Promise<{ pid: number; host: string }[]> {
   const channels = (await redis.pubsub('CHANNELS', presenceChannel(redis, `${host}:*`))) as string[];
   return channels.sort().map((channel) => {
     const [name = '', pid] = channel.split(':').slice(-2);
     return { pid: Number(pid), host: name };
   });
+}
+
+/** Lists this process as one of a host's workers, until the function that this gives is called. */
+export async function showPresence({ redis }: Store, host: string): Promise<() => void> {
+  const presence = redis.duplicate().on('error', () => {});
+  await presence.subscribe(presenceChannel(redis, `${host}:${process.pid}`));
+  return () => presence.disconnect();
 }

@@ -8,36 +8,36 @@
  */
 
 import { digest } from '../base/home.ts';
-import type { Artifact } from '../core/artifacts.ts';
-import type { Session } from '../core/sessions.ts';
 import type { Choice } from '../model/choice.ts';
-import type { Job, JobState } from '../model/job.ts';
+import type { JobState } from '../model/job.ts';
+import type { Job, SubagentJob, TurnJob } from '../model/job-kinds.ts';
+import type { Pause } from '../model/pause.ts';
 import type { Plan, Task } from '../model/plan.ts';
+import type { Discovery } from '../model/ports.ts';
+import type { Scope } from '../model/scopes.ts';
+import type { Artifact, Session } from '../model/session.ts';
 import type { Subagent } from '../model/subagent.ts';
-import type { Pause } from '../turns/attempts/pause.ts';
-import type { Discovery } from '../turns/subagents/model-discovery.ts';
 
 /** A key that holds one JSON value of type T. */
 export type RecordKey<T> = string & { readonly holds?: T };
 
-/** What a listing covers: everything, one repository or one session. */
-export type Scope = string;
-export const scopes = {
-  all: 'all',
-  repository: (path: string): Scope => `repo-${digest(path, 16)}`,
-  session: (id: string): Scope => id,
-};
+export const EVENT_QUEUE = 'squad';
 
 export const keys = {
   format: 'squad:format',
-  /** Stream: one entry per transaction, holding its events. */
-  events: 'squad:events',
+  /** Stream of a BullMQ queue that has no jobs. It has one entry for each transaction, holding its events. */
+  events: `bull:${EVENT_QUEUE}:events`,
   /** Marks a transaction as applied, for a client that sends it again after losing the reply. */
   applied: (id: string) => `squad:applied:${id}`,
 
   session: (id: string): RecordKey<Session> => `squad:session:${id}`,
   subagent: (id: string): RecordKey<Subagent> => `squad:subagent:${id}`,
   job: (id: string): RecordKey<Job> => `squad:job:${id}`,
+  /** The same keys, for an id that a mailbox or another record has given, and whose kind is known from there. */
+  subagentJob: (id: string): RecordKey<SubagentJob> => `squad:job:${id}`,
+  turn: (id: string): RecordKey<TurnJob> => `squad:job:${id}`,
+  /** Set of a job's unfinished children. */
+  children: (jobId: string) => `squad:children:${jobId}`,
   choice: (id: string): RecordKey<Choice> => `squad:choice:${id}`,
   artifact: (id: string): RecordKey<Artifact> => `squad:artifact:${id}`,
   /** Plain text of a message, an artifact, a prompt in delivery, a subagent's role or a job's schema or findings, kept apart so that records stay small. */
@@ -62,7 +62,8 @@ export const keys = {
   alias: (sessionId: string, alias: string): RecordKey<string> => `squad:alias:${sessionId}:${alias}`,
   /** Hash of the last number given to each stem of an alias. */
   aliasCounters: (sessionId: string) => `squad:alias-counters:${sessionId}`,
-  newestSubagent: (sessionId: string): RecordKey<string> => `squad:newest:${sessionId}`,
+  /** The id of what was last added to a session. Pruning watches it, so that a session which gets work just then stays. */
+  newestInSession: (sessionId: string): RecordKey<string> => `squad:newest:${sessionId}`,
   /** Set of the subagents that have this alias in any session of a repository. */
   namesakes: (scope: Scope, alias: string) => `squad:namesakes:${scope}:${alias}`,
   idempotency: (scope: Scope, key: string): RecordKey<{ job_id: string; request: string }> =>
@@ -95,8 +96,12 @@ export const keys = {
   hosts: 'squad:hosts',
   /** Set of a host's BullMQ queue names. */
   queues: (host: string) => `squad:queues:${host}`,
-  /** Set of the jobs that BullMQ must be moving: all that the reconciler looks at. */
-  unsettled: (host: string) => `squad:unsettled:${host}`,
+  /** Sorted set of what BullMQ has yet to be told for a host, by when it is due. */
+  outbox: (host: string) => `squad:outbox:${host}`,
+  /** Set of a host's lanes that have jobs, each as the JSON of its slots. */
+  lanes: (host: string) => `squad:lanes:${host}`,
+  /** Sorted set of the jobs that wait for the same slots, oldest first. */
+  lane: (slotsAsJson: string) => `squad:lane:${digest(slotsAsJson, 24)}`,
   /** Set of the jobs that hold a slot, overall or for one CLI. Each depth has its own, so a parent never blocks its children. */
   slots: (host: string, depth: number, cli?: string) => `squad:slots:${host}:${depth}${cli ? `:${cli}` : ''}`,
   batchSlots: (batchId: string) => `squad:batch:${batchId}`,

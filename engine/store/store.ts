@@ -1,64 +1,74 @@
-import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
 import type { Clock } from '../base/clock.ts';
-import { FORMAT_VERSION, otherFormat } from './format.ts';
+import { commit } from './commit.ts';
 import { keys, type RecordKey } from './keys.ts';
-import { type Known, present, type RedisCommand, Transaction } from './transaction.ts';
+import { drainEntries } from './outbox.ts';
+import type { Queues } from './queues.ts';
+import { present, type StoreTransaction } from './transaction.ts';
 
-export const KEPT_EVENTS = 20_000;
-/** Longer than a client keeps trying through an ordinary restart of Redis. */
-const APPLIED_MARK_MS = 600_000;
 const SCAN_PAGE = 100;
 
-// Arguments come flat, each list after its length, so that no text passes through Lua's JSON.
-const COMMIT = `
-local at = 0
-local function take() at = at + 1; return ARGV[at] end
-if redis.call('EXISTS', take()) == 1 then return 'applied' end
-local format = redis.call('GET', '${keys.format}')
-if format and format ~= '${FORMAT_VERSION}' then return 'format' end
-for _ = 1, tonumber(take()) do
-  local key = take()
-  if (redis.call('GET', key) or '') ~= take() then return 'conflict' end
-end
-for _ = 1, tonumber(take()) do
-  local key = take(); local member = take(); local limit = tonumber(take())
-  if redis.call('SISMEMBER', key, member) == 0 and redis.call('SCARD', key) >= limit then return 'full' end
-end
-if not format then redis.call('SET', '${keys.format}', ${FORMAT_VERSION}) end
-while at < #ARGV do
-  local length = tonumber(take())
-  redis.call(unpack(ARGV, at + 1, at + length))
-  at = at + length
-end
-return 'applied'`;
+/** Which records of an index to read, newest first. */
+export interface Selection<T> {
+  limit: number;
+  /** The lowest score that counts. */
+  since?: number;
+  /** The `next_cursor` of the page before. */
+  cursor?: string;
+  where?: (record: T) => boolean;
+}
 
-const FOLLOW = `
-local value = redis.call('GET', ARGV[1])
-for at = 2, #ARGV, 2 do
-  if not value then return nil end
-  value = redis.call('GET', ARGV[at] .. cjson.decode(value) .. ARGV[at + 1])
-end
-return value`;
-const ID_PLACE = '\0';
-
-type CommitResult = 'applied' | 'conflict' | 'full' | 'format';
-type WithScripts = Redis & {
-  squadCommit(args: (string | number)[]): Promise<CommitResult>;
-  squadFollow(args: string[]): Promise<string | null>;
-};
-
-/** Thrown when a transaction asked for room in a set that is full. Nothing was written. */
-export class NoRoom extends Error {}
-
+/**
+ * Squad's records in Redis. Anything may read them here, and changes go through `transact`. Only this folder sends
+ * Redis a command, so nothing outside it uses `redis`.
+ */
 export class Store {
   constructor(
     readonly redis: Redis,
     readonly clock: Clock,
-  ) {
-    redis.defineCommand('squadCommit', { numberOfKeys: 0, lua: COMMIT });
-    redis.defineCommand('squadFollow', { numberOfKeys: 0, lua: FOLLOW });
+    /** BullMQ's queues. They load on first need, since BullMQ is slow to import and a mere listing never needs it. */
+    readonly queues = lazyQueues(redis),
+    private readonly mayWrite = true,
+  ) {}
+
+  /** The same store, for an operation that only reads. Any write through it throws. */
+  forReading(): Store {
+    return new Store(this.redis, this.clock, this.queues, false);
+  }
+
+  /** The connection, for a command that writes. */
+  get writer(): Redis {
+    if (!this.mayWrite) throw new Error('an operation that only reads has tried to write');
+    return this.redis;
+  }
+
+  /** `down` while the connection is being made again, and `closed` once it has been ended for good. */
+  get connection(): 'up' | 'down' | 'closed' {
+    return this.redis.status === 'ready' ? 'up' : this.redis.status === 'end' ? 'closed' : 'down';
+  }
+
+  /** Whether this is the Redis that Squad runs itself, which is the one on a socket. */
+  get isPrivate(): boolean {
+    return Boolean(this.redis.options.path);
+  }
+
+  close(): void {
+    this.redis.disconnect();
+  }
+
+  /** Runs `step` until it commits. It may run several times, so it must change nothing but through its transaction. */
+  async transact<Tx extends StoreTransaction, T>(begin: () => Tx, step: (tx: Tx) => Promise<T>): Promise<T> {
+    for (let conflicts = 0; ; conflicts++) {
+      const tx = begin();
+      const value = await step(tx);
+      if (await commit(this.writer, tx)) {
+        // The change is stored, so a failure here must not look like a refusal. A worker drains what is left.
+        await drainEntries(this, tx.outbox).catch(() => {});
+        return value;
+      }
+      if (conflicts > 1) await sleep(Math.random() * Math.min(conflicts * 2, 100));
+    }
   }
 
   async read<T>(key: RecordKey<T>): Promise<T | undefined> {
@@ -66,110 +76,163 @@ export class Store {
     return stored === null ? undefined : (JSON.parse(stored) as T);
   }
 
-  /** For a record that another one points to. */
+  /** Reads a record that another one points to, and that must therefore exist. */
   async require<T>(key: RecordKey<T>): Promise<T> {
     return present(key, await this.read(key));
   }
 
-  /** The record that two ids lead to, each stored under the key before it, in one round trip. */
-  async follow<T>(
-    first: RecordKey<string>,
-    second: (id: string) => RecordKey<string>,
-    last: (id: string) => RecordKey<T>,
-  ): Promise<T | undefined> {
-    const around = [second, last].flatMap((keyOf) => {
-      const key = keyOf(ID_PLACE);
-      const place = key.indexOf(ID_PLACE);
-      return [key.slice(0, place), key.slice(place + 1)];
-    });
-    const stored = await (this.redis as WithScripts).squadFollow([first, ...around]);
-    return stored === null ? undefined : (JSON.parse(stored) as T);
-  }
-
-  /** Leaves out the ones that do not exist. */
+  /** Reads several records, and leaves out those that do not exist. */
   async readAll<T>(recordKeys: RecordKey<T>[]): Promise<T[]> {
     const stored = recordKeys.length > 0 ? await this.redis.mget(recordKeys) : [];
     return stored.flatMap((json) => (json === null ? [] : [JSON.parse(json) as T]));
   }
 
-  async text(id: string): Promise<string> {
-    return (await this.redis.get(keys.text(id))) ?? '';
+  async plain(key: string): Promise<string | undefined> {
+    return (await this.redis.get(key)) ?? undefined;
   }
 
-  /** No more of a text than a screen has use for. An ellipsis marks the cut. */
+  /** The text that is stored under an id, or '' if there is none. */
+  async text(id: string): Promise<string> {
+    return (await this.plain(keys.text(id))) ?? '';
+  }
+
+  /** The first bytes of a text, for a screen. An ellipsis marks the cut. */
   async textStart(id: string, bytes: number): Promise<string> {
     const start = await this.redis.getrangeBuffer(keys.text(id), 0, bytes);
     return start.length > bytes ? `${start.toString('utf8', 0, bytes).replace(/\ufffd$/, '')}…` : start.toString();
   }
 
+  async hasAny(...wanted: string[]): Promise<boolean> {
+    return (await this.redis.exists(wanted)) > 0;
+  }
+
+  async keysLike(pattern: string): Promise<string[]> {
+    const found: string[] = (await this.redis.scanStream({ match: pattern, count: 10_000 }).toArray()).flat();
+    return [...new Set(found)].sort();
+  }
+
+  members(set: string): Promise<string[]> {
+    return this.redis.smembers(set);
+  }
+
+  memberCount(set: string): Promise<number> {
+    return this.redis.scard(set);
+  }
+
+  /** The items of a list between two positions. A negative position counts from the end. */
+  items(list: string, first = 0, last = -1): Promise<string[]> {
+    return this.redis.lrange(list, first, last);
+  }
+
+  itemCount(list: string): Promise<number> {
+    return this.redis.llen(list);
+  }
+
+  fields(hash: string): Promise<Record<string, string>> {
+    return this.redis.hgetall(hash);
+  }
+
+  /** The ids in a sorted set, lowest score first. With bounds, only those whose scores lie within them. */
+  ids(index: string, least: number | '-inf' = '-inf', most: number | '+inf' = '+inf'): Promise<string[]> {
+    return this.redis.zrangebyscore(index, least, most);
+  }
+
+  async idsStartingWith(index: string, prefix: string): Promise<string[]> {
+    const pairs: string[] = (
+      await this.redis.zscanStream(index, { match: `${prefix}*`, count: 1000 }).toArray()
+    ).flat();
+    return [...new Set(pairs.filter((_, at) => at % 2 === 0))].sort();
+  }
+
+  idCount(index: string): Promise<number> {
+    return this.redis.zcard(index);
+  }
+
+  async scoreOf(index: string, id: string): Promise<number | undefined> {
+    const score = await this.redis.zscore(index, id);
+    return score === null ? undefined : Number(score);
+  }
+
+  /** The id with the lowest score in a sorted set. */
+  async oldest(index: string): Promise<{ id: string; score: number } | undefined> {
+    const [id, score] = await this.redis.zrange(index, '0', '0', 'WITHSCORES');
+    return id === undefined ? undefined : { id, score: Number(score) };
+  }
+
   /** The newest records of an index that pass the filter, newest first. */
-  async newest<T>(
+  async newest<T>(index: string, keyOf: (id: string) => RecordKey<T>, selection: Selection<T>): Promise<T[]> {
+    return (await this.page(index, keyOf, selection)).records;
+  }
+
+  /** The same records, with the cursor that leads to the older ones. It is null once there are none. */
+  async page<T>(
     index: string,
     keyOf: (id: string) => RecordKey<T>,
-    { limit, since = 0, where }: Selection<T>,
-  ): Promise<T[]> {
-    const found: T[] = [];
-    const page = Math.min(SCAN_PAGE, where ? SCAN_PAGE : limit);
-    for (let offset = 0; found.length < limit; offset += page) {
-      const ids = await this.redis.zrevrangebyscore(index, '+inf', since, 'LIMIT', offset, page);
-      const records = await this.readAll(ids.map(keyOf));
-      found.push(...(where ? records.filter(where) : records));
-      if (ids.length < page) break;
-    }
-    return found.slice(0, limit);
-  }
-
-  /** Runs `step` until it applies. It may run several times, so it must change nothing but through the transaction. */
-  async transact<T>(step: (tx: Transaction) => Promise<T>, known?: Known[]): Promise<{ value: T; tx: Transaction }> {
-    for (let conflicts = 0; ; conflicts++) {
-      const assumed = conflicts === 0 ? known : undefined;
-      const tx = new Transaction(this, assumed);
-      let value: T;
-      try {
-        value = await step(tx);
-      } catch (error) {
-        // A refusal must rest on what is stored now.
-        if (assumed) continue;
-        throw error;
+    { limit, since = 0, cursor, where }: Selection<T>,
+  ): Promise<{ records: T[]; next_cursor: string | null }> {
+    const [from = '+inf', lastId] = cursor?.split('/') ?? [];
+    const size = where ? SCAN_PAGE : Math.min(SCAN_PAGE, limit + 1);
+    const found = new Map<string, { record: T; cursor: string }>();
+    for (let offset = 0; found.size <= limit; offset += size) {
+      const pairs = await this.redis.zrevrangebyscore(index, from, since, 'WITHSCORES', 'LIMIT', offset, size);
+      const entries = pairs.flatMap((id, at) => (at % 2 === 0 ? [{ id, score: pairs[at + 1] }] : []));
+      const stored = entries.length > 0 ? await this.redis.mget(entries.map(({ id }) => keyOf(id))) : [];
+      for (const [at, { id, score }] of entries.entries()) {
+        const record = JSON.parse(stored[at] ?? 'null') as T | null;
+        // Redis orders equal scores by their ids, so the cursor's id tells which of those the last page had.
+        const wasGiven = lastId !== undefined && score === from && id >= lastId;
+        if (record && !wasGiven && (!where || where(record))) found.set(id, { record, cursor: `${score}/${id}` });
       }
-      const verdict = await this.commit(tx, assumed !== undefined);
-      if (verdict === 'applied') return { value, tx };
-      // A later Squad has upgraded the store since this process opened it.
-      if (verdict === 'format') throw otherFormat(await this.redis.get(keys.format));
-      if (verdict === 'full') throw new NoRoom();
-      if (conflicts > 1) await sleep(Math.random() * Math.min(conflicts * 2, 100));
+      if (entries.length < size) break;
     }
+    const given = [...found.values()].slice(0, limit);
+    const next_cursor = found.size > limit ? (given.at(-1)?.cursor ?? null) : null;
+    return { records: given.map(({ record }) => record), next_cursor };
   }
 
-  private async commit(tx: Transaction, hasAssumed: boolean): Promise<CommitResult> {
-    const guards = tx.guards();
-    const writes: RedisCommand[] = tx.writes();
-    if (tx.events.length > 0)
-      writes.push(['XADD', keys.events, 'MAXLEN', '~', KEPT_EVENTS, '*', 'events', JSON.stringify(tx.events)]);
-    if (writes.length === 0 && guards.length < 2 && !hasAssumed) return 'applied';
-    const mark = keys.applied(randomUUID());
-    if (writes.length > 0) writes.push(['SET', mark, 1, 'PX', APPLIED_MARK_MS]);
-    return (this.redis as WithScripts).squadCommit([
-      mark,
-      guards.length,
-      ...guards.flat(),
-      tx.rooms.length,
-      ...tx.rooms.flatMap(({ key, member, limit }) => [key, member, limit]),
-      ...writes.flatMap((command) => [command.length, ...command]),
+  /** The records within `radius` places of one id, or else of one position, counted from the newest. */
+  async around<T>(
+    index: string,
+    keyOf: (id: string) => RecordKey<T>,
+    place: { anchor?: string; index: number; radius: number },
+  ): Promise<{ items: T[]; first: number; total: number }> {
+    const [total, rank] = await Promise.all([
+      this.idCount(index),
+      place.anchor ? this.redis.zrevrank(index, place.anchor) : null,
     ]);
+    const middle = rank ?? Math.min(place.index, total);
+    const first = Math.max(0, middle - place.radius);
+    const ids = await this.redis.zrevrange(index, first, middle + place.radius);
+    return { items: await this.readAll(ids.map(keyOf)), first, total };
+  }
+
+  /** Counts one up, outside any transaction, and gives the new number. */
+  nextNumber(hash: string, field: string): Promise<number> {
+    return this.writer.hincrby(hash, field, 1);
+  }
+
+  /** Empties a set, and gives what it held. */
+  takeMembers(set: string): Promise<string[]> {
+    return this.writer.spop(set, 1000);
+  }
+
+  /** Removes a hash's field if it still has this value. If that empties the hash, `member` leaves `set` as well. */
+  async removeFieldIfSame(hash: string, field: string, value: string, set: string, member: string): Promise<void> {
+    const script = `if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then redis.call('HDEL', KEYS[1], ARGV[1]) end
+if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('SREM', KEYS[2], ARGV[3]) end`;
+    await this.writer.eval(script, 2, hash, set, field, value, member);
+  }
+
+  /** Keeps an answer that was slow to get, for a while. It is no record, so even an operation that reads may do so. */
+  async cache<T>(key: RecordKey<T>, value: T, forMs: number): Promise<void> {
+    await this.redis.set(key, JSON.stringify(value), 'PX', forMs);
   }
 }
 
-export interface Selection<T> {
-  limit: number;
-  since?: number;
-  where?: (record: T) => boolean;
-}
-
-let lastScore = 0;
-
-/** The time as a sorted set's score, rising within one millisecond so that listings keep the order of events. */
-export function timeScore(now: number): number {
-  lastScore = now > lastScore || now < lastScore - 1000 ? now : lastScore + 0.002;
-  return lastScore;
+function lazyQueues(redis: Redis): () => Promise<Queues> {
+  let loaded: Promise<Queues> | undefined;
+  return () => {
+    loaded ??= import('./queues.ts').then(({ Queues }) => new Queues(redis));
+    return loaded;
+  };
 }

@@ -1,48 +1,42 @@
+import { randomBytes } from 'node:crypto';
 import type { Moment } from '../base/clock.ts';
 import type { SquadEvent } from '../model/events.ts';
-import type { RecordKey } from './keys.ts';
+import type { Job } from '../model/job-kinds.ts';
+import { keys, type RecordKey } from './keys.ts';
+import type { OutboxEntry } from './outbox.ts';
 import type { Store } from './store.ts';
 
 export type RedisCommand = (string | number)[];
 
-/** A record as the caller last read or wrote it. That saves reading it, and is checked like any read. */
-export type Known = [key: string, record: object];
-
 /** A set that must have room for a member, or hold it already. */
-export interface Room {
+interface Room {
   key: string;
   member: string;
   limit: number;
 }
 
 interface Tracked {
-  /** As read, with '' for none. Undefined for a record written without a look. */
+  /** The record as it was read, with '' for none. It is undefined for a record that was written without a look. */
   stored?: string;
   value: unknown;
 }
 
 /**
- * One atomic step. Records read here may be changed in place; the step applies only if none of them changed in Redis
- * meanwhile, and otherwise runs again. So the rules stay in TypeScript, and one small script serves them all.
+ * One atomic change of the store. Records that are read here may be changed in place. The change applies only if none
+ * of them changed in Redis meanwhile, and is otherwise made again from the start. So the rules stay in TypeScript, and
+ * one small script commits them all. The other methods queue writes, which take effect with the commit.
  */
-export class Transaction implements Moment {
+export class StoreTransaction implements Moment {
   readonly now: number;
   readonly events: SquadEvent[] = [];
   readonly rooms: Room[] = [];
-  /** Jobs whose place in BullMQ must follow this step. */
-  readonly rescheduled = new Set<string>();
+  readonly outbox: OutboxEntry[] = [];
   private readonly records = new Map<string, Tracked>();
   private readonly commands: RedisCommand[] = [];
+  private readonly posted = new Set<string>();
 
-  constructor(
-    readonly store: Store,
-    known: Known[] = [],
-  ) {
+  constructor(readonly store: Store) {
     this.now = store.clock.now();
-    for (const [key, record] of known) {
-      const stored = JSON.stringify(record);
-      this.records.set(key, { stored, value: JSON.parse(stored) });
-    }
   }
 
   random(): number {
@@ -57,25 +51,101 @@ export class Transaction implements Moment {
     return this.records.get(key)?.value as T | undefined;
   }
 
-  /** For a record that another one points to. */
+  /** Reads a record that another one points to, and that must therefore exist. */
   async require<T>(key: RecordKey<T>): Promise<T> {
     return present(key, await this.read(key));
   }
 
-  /** Undefined removes the record. */
+  /** Takes a record as if it had been read, for a change that is written together with it. */
+  assume<T>(key: RecordKey<T>, record: T): void {
+    this.records.set(key, { stored: JSON.stringify(record), value: record });
+  }
+
+  /** Stores a record. Undefined removes it. */
   write<T>(key: RecordKey<T>, value: T | undefined): void {
     this.records.set(key, { stored: this.records.get(key)?.stored, value });
   }
 
-  command(...command: RedisCommand): void {
-    this.commands.push(command);
+  set(key: string, text: string): void {
+    this.commands.push(['SET', key, text]);
+  }
+
+  delete(...doomed: string[]): void {
+    this.commands.push(['DEL', ...doomed]);
+  }
+
+  addMember(set: string, member: string): void {
+    this.commands.push(['SADD', set, member]);
+  }
+
+  /** Adds a member to a set that may hold at most `limit`. If it is full, the commit throws `NoRoom`. */
+  addMemberWithin(set: string, member: string, limit: number): void {
+    this.rooms.push({ key: set, member, limit });
+    this.addMember(set, member);
+  }
+
+  removeMember(set: string, member: string): void {
+    this.commands.push(['SREM', set, member]);
+  }
+
+  /** Removes a member that stands for another key, if that key is gone once the earlier writes are made. */
+  removeMemberUnless(key: string, set: string, member: string): void {
+    this.commands.push(['UNLESS', key, 'SREM', set, member]);
+  }
+
+  /** Puts an id into a sorted set, by default as its newest. */
+  index(index: string, id: string, score = timeScore(this.now)): void {
+    this.commands.push(['ZADD', index, score, id]);
+  }
+
+  /** Gives an id another score, if the sorted set has it. */
+  rescore(index: string, id: string, score: number): void {
+    this.commands.push(['ZADD', index, 'XX', score, id]);
+  }
+
+  unindex(index: string, id: string): void {
+    this.commands.push(['ZREM', index, id]);
+  }
+
+  unindexUpTo(index: string, score: number): void {
+    this.commands.push(['ZREMRANGEBYSCORE', index, 0, score]);
+  }
+
+  append(list: string, item: string): void {
+    this.commands.push(['RPUSH', list, item]);
+  }
+
+  removeItem(list: string, item: string): void {
+    this.commands.push(['LREM', list, 1, item]);
+  }
+
+  setField(hash: string, field: string, value: string): void {
+    this.commands.push(['HSET', hash, field, value]);
+  }
+
+  addToField(hash: string, field: string, amount: number): void {
+    this.commands.push(['HINCRBYFLOAT', hash, field, amount]);
+  }
+
+  removeField(hash: string, field: string): void {
+    this.commands.push(['HDEL', hash, field]);
   }
 
   emit(event: SquadEvent): void {
     this.events.push(event);
   }
 
-  /** Keys with what they must still hold. */
+  /** Has BullMQ brought into line with this job's record, after the commit or once `at` has come. */
+  syncJob({ id, host, queue }: Job, at = 0): void {
+    this.post({ host, at, task: { job: id, queue } });
+  }
+
+  /** Has a worker of that host look at a plan, or at another parent. Wakes that pile up become one. */
+  wake(host: string, kind: string, id: string): void {
+    this.post({ host, at: 0, task: { wake: kind, id } });
+  }
+
+  /** The keys that were read, each with what it must still hold. */
   guards(): [string, string][] {
     return [...this.records].flatMap(([key, { stored }]) => (stored === undefined ? [] : [[key, stored]]));
   }
@@ -88,9 +158,26 @@ export class Transaction implements Moment {
     });
     return [...changed, ...this.commands];
   }
+
+  private post(entry: Omit<OutboxEntry, 'member'>): void {
+    if (this.posted.has(JSON.stringify(entry))) return;
+    this.posted.add(JSON.stringify(entry));
+    // Each entry is unique, so that whoever removes one that is done never removes a later one for the same job.
+    const member = JSON.stringify({ ...entry.task, n: randomBytes(6).toString('hex') });
+    this.outbox.push({ ...entry, member });
+    this.index(keys.outbox(entry.host), member, entry.at);
+  }
 }
 
 export function present<T>(key: string, value: T | undefined): T {
   if (value === undefined) throw new Error(`the store has lost ${key}`);
   return value;
+}
+
+let lastScore = 0;
+
+/** The time as a sorted set's score. It rises within one millisecond, so that listings keep the order of events. */
+export function timeScore(now: number): number {
+  lastScore = now > lastScore || now < lastScore - 1000 ? now : lastScore + 0.002;
+  return lastScore;
 }

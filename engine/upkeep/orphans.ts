@@ -14,7 +14,7 @@ export async function sweepEnvironments({ home, store }: Engine): Promise<void> 
     const savedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     // A spare's time begins when it is taken.
     if (spares.has(id)) utimesSync(mark, new Date(), new Date());
-    else if (await store.redis.exists(keys.subagent(id), keys.plan(id))) rmSync(mark, { force: true });
+    else if (await store.hasAny(keys.subagent(id), keys.plan(id), keys.job(id))) rmSync(mark, { force: true });
     else if (Date.now() - savedAt > ORPHANED_AFTER_MS) {
       forgetEnvironment(home, id);
       rmSync(mark, { force: true });

@@ -1,4 +1,5 @@
 /** Removes what is old and over. Unfinished work and unmerged worktrees stay, however old. */
+
 import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { listed } from '../../adapters/text/text.ts';
@@ -7,14 +8,15 @@ import { keepsZero } from '../base/input/placeholders.ts';
 import { readEnvironment, removeSubagentFiles } from '../config/environments/files.ts';
 import { loadHomeConfig } from '../config/load.ts';
 import type { Engine } from '../core/engine.ts';
-import type { Session } from '../core/sessions.ts';
 import { refuseSubagent } from '../model/caller.ts';
-import type { Job } from '../model/job.ts';
+import { hasSubagent, type Job } from '../model/job-kinds.ts';
 import { type Plan, resultBranch } from '../model/plan.ts';
+import { scopes } from '../model/scopes.ts';
+import type { Session } from '../model/session.ts';
 import type { Subagent } from '../model/subagent.ts';
 import { leftBehind } from '../model/worktree.ts';
-import { keys, scopes } from '../store/keys.ts';
-import { removeFamily, removePlan, removeSession } from './remove.ts';
+import { keys } from '../store/keys.ts';
+import { removeFamily, removeJob, removePlan, removeSession } from './remove.ts';
 
 const JOBS_AT_ONCE = 500;
 
@@ -48,8 +50,8 @@ export const prune = operation(
 export async function pruneBefore(engine: Engine, cutoff: number, dryRun = false): Promise<PruneCounts> {
   const { store } = engine;
   const pass: Pass = { engine, cutoff, dryRun, counts: { sessions: 0, subagents: 0, jobs: 0, plans: 0, kept: [] } };
-  const plans = await store.readAll((await store.redis.zrange(keys.plans(scopes.all), '0', '-1')).map(keys.plan));
-  for (const id of await store.redis.zrange(keys.sessions(scopes.all), '0', '-1')) {
+  const plans = await store.readAll((await store.ids(keys.plans(scopes.all))).map(keys.plan));
+  for (const id of await store.ids(keys.sessions(scopes.all))) {
     const session = await store.read(keys.session(id));
     if (session && session.created_at <= cutoff)
       await pruneSession(
@@ -64,9 +66,7 @@ export async function pruneBefore(engine: Engine, cutoff: number, dryRun = false
 async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined): Promise<void> {
   const { engine, dryRun, counts } = pass;
   const { store } = engine;
-  const subagents = await store.readAll(
-    (await store.redis.zrange(keys.subagents(session.id), '0', '-1')).map(keys.subagent),
-  );
+  const subagents = await store.readAll((await store.ids(keys.subagents(session.id))).map(keys.subagent));
   // Those of one tree point to each other, and a plan's tasks to all of its subagents, so each goes whole or not at all.
   const families = grouped(subagents, ({ id, ancestors }) => plan?.id ?? ancestors[0] ?? id);
   if (plan && !isPlanOver(pass, plan)) return;
@@ -77,17 +77,23 @@ async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined
   if (plan && !dryRun) await clearPlanAway(engine, plan);
   counts.plans += Number(plan !== undefined);
 
-  const jobsOf = doomed.length > 0 ? await oldJobs(pass, session) : undefined;
+  const { jobsOf, loose } = await oldJobs(pass, session);
+  const looseLeft = await pruneLooseJobs(pass, loose);
   let left = subagents.length;
   for (const family of doomed) {
-    const jobs = family.flatMap(({ id }) => jobsOf?.get(id) ?? []).map(({ id }) => id);
+    const jobs = family.flatMap(({ id }) => jobsOf.get(id) ?? []).map(({ id }) => id);
     if (!dryRun && !(await removeFamily(engine, family, jobs))) continue;
     for (const member of dryRun ? [] : family) await engine.ports.clearAway(engine.home, member);
     left -= family.length;
     counts.subagents += family.length;
     counts.jobs += jobs.length;
   }
-  if (left > 0 || !(await isSessionOver(pass, session)) || !(dryRun || (await removeSession(engine, session)))) return;
+  if (
+    left + looseLeft > 0 ||
+    !(await isSessionOver(pass, session)) ||
+    !(dryRun || (await removeSession(engine, session)))
+  )
+    return;
   counts.sessions++;
   if (session.keeps_commits && !dryRun)
     await engine.ports.git.forgetCommits(
@@ -104,15 +110,29 @@ async function clearPlanAway({ home, ports }: Engine, plan: Plan): Promise<void>
   removeSubagentFiles(home, plan.id);
 }
 
-/** By subagent. */
+/** A session's jobs that were accepted before the cutoff: the ids of each subagent's, and those that have no subagent. */
 async function oldJobs({ engine: { store }, cutoff }: Pass, session: Session) {
-  const ids = await store.redis.zrangebyscore(keys.jobs(session.id), '-inf', cutoff + 1);
-  const jobs: Pick<Job, 'id' | 'subagent_id'>[] = [];
+  const ids = await store.ids(keys.jobs(session.id), '-inf', cutoff + 1);
+  const owned: { id: string; subagent_id: string }[] = [];
+  const loose: Job[] = [];
   for (let from = 0; from < ids.length; from += JOBS_AT_ONCE) {
-    const page = await store.readAll(ids.slice(from, from + JOBS_AT_ONCE).map(keys.job));
-    jobs.push(...page.map(({ id, subagent_id }) => ({ id, subagent_id })));
+    for (const job of await store.readAll(ids.slice(from, from + JOBS_AT_ONCE).map(keys.job))) {
+      if (hasSubagent(job)) owned.push({ id: job.id, subagent_id: job.subagent_id });
+      else loose.push(job);
+    }
   }
-  return grouped(jobs, (job) => job.subagent_id);
+  return { jobsOf: grouped(owned, (job) => job.subagent_id), loose };
+}
+
+/** Removes those of the jobs without a subagent that ended here before the cutoff. Gives how many stay. */
+async function pruneLooseJobs({ engine, cutoff, dryRun, counts }: Pass, jobs: Job[]): Promise<number> {
+  const over = jobs.filter(({ host, finished_at }) => host === engine.host && finished_at && finished_at <= cutoff);
+  for (const job of dryRun ? [] : over) {
+    await engine.transact((tx) => removeJob(tx, job));
+    await engine.ports.clearAway(engine.home, job);
+  }
+  counts.jobs += over.length;
+  return jobs.length - over.length;
 }
 
 /** Node 20 has no `Map.groupBy`. */
@@ -162,10 +182,10 @@ async function workAtStake({ ports, home }: Engine, { id, worktree }: Subagent):
 
 async function isSessionOver({ engine: { store }, cutoff }: Pass, { id }: Session): Promise<boolean> {
   const [active, asking, [artifactId]] = await Promise.all([
-    store.redis.zscore(keys.sessions(scopes.all), id),
-    store.redis.zcard(keys.choices(id, 'pending')),
-    store.redis.lrange(keys.artifacts(id), -1, -1),
+    store.scoreOf(keys.sessions(scopes.all), id),
+    store.idCount(keys.choices(id, 'pending')),
+    store.items(keys.artifacts(id), -1, -1),
   ]);
   const newest = artifactId ? await store.read(keys.artifact(artifactId)) : undefined;
-  return asking === 0 && Math.max(Math.floor(Number(active)), newest?.created_at ?? 0) <= cutoff;
+  return asking === 0 && Math.max(Math.floor(active ?? 0), newest?.created_at ?? 0) <= cutoff;
 }

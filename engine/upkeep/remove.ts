@@ -1,14 +1,13 @@
 /** Each of these deletes records with all that indexes them, in one step, and only if nothing has touched them since. */
 
-import type { Artifact } from '../core/artifacts.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Session } from '../core/sessions.ts';
-import type { Message } from '../core/timeline.ts';
+import type { Engine, Transaction } from '../core/engine.ts';
 import type { Choice } from '../model/choice.ts';
+import type { Job } from '../model/job-kinds.ts';
 import type { Plan } from '../model/plan.ts';
+import type { Artifact, Message, Session } from '../model/session.ts';
 import type { Subagent } from '../model/subagent.ts';
+import { removePlanRecords } from '../plans/change.ts';
 import { keys } from '../store/keys.ts';
-import type { Transaction } from '../store/transaction.ts';
 import { releaseImages } from '../turns/content/stored-images.ts';
 
 export function removePlan(engine: Engine, { id, updated_at }: Plan): Promise<boolean> {
@@ -20,30 +19,11 @@ export function removePlan(engine: Engine, { id, updated_at }: Plan): Promise<bo
   });
 }
 
-export function removePlanRecords(tx: Transaction, { id, nodes, scopes, host }: Plan): void {
-  tx.write(keys.plan(id), undefined);
-  for (const node of nodes) tx.command('DEL', keys.task(id, node.id));
-  for (const scope of scopes) tx.command('ZREM', keys.plans(scope), id);
-  tx.command('SREM', keys.livePlans(host), id);
-  tx.command('DEL', keys.planLog(id));
-}
-
 export function removeFamily(engine: Engine, family: Subagent[], jobIds: string[]): Promise<boolean> {
   return engine.transact(async (tx) => {
     const now = await Promise.all(family.map(({ id }) => tx.read(keys.subagent(id))));
     if (JSON.stringify(now) !== JSON.stringify(family)) return false;
-    for (const job of await tx.store.readAll(jobIds.map(keys.job))) {
-      tx.command(
-        'DEL',
-        keys.job(job.id),
-        keys.log(job.id),
-        keys.text(job.id),
-        ...(job.key_record ? [job.key_record] : []),
-      );
-      await releaseImages(tx, job);
-      for (const index of job.scopes.flatMap((scope) => [keys.jobs(scope), keys.jobs(scope, job.state)]))
-        tx.command('ZREM', index, job.id);
-    }
+    for (const job of await tx.store.readAll(jobIds.map(keys.job))) await removeJob(tx, job);
     const messageIds = new Set((await Promise.all(family.map((member) => removeSubagent(tx, member)))).flat());
     // The session's lists are read once for all, since a plan's family has thousands of members.
     const { session_id } = family[0] as Subagent;
@@ -59,58 +39,67 @@ export function removeFamily(engine: Engine, family: Subagent[], jobIds: string[
   });
 }
 
+/** Removes a job that has ended, here and from Bull Board. */
+export async function removeJob(tx: Transaction, job: Job): Promise<void> {
+  tx.delete(keys.job(job.id), keys.log(job.id), keys.text(job.id), ...(job.key_record ? [job.key_record] : []));
+  if (job.kind === 'turn') await releaseImages(tx, job);
+  for (const scope of job.scopes)
+    for (const index of [keys.jobs(scope), keys.jobs(scope, job.state)]) tx.unindex(index, job.id);
+  tx.syncJob(job);
+}
+
 /** Gives the ids of its messages. */
 async function removeSubagent(tx: Transaction, { id, alias, session_id, scopes, host }: Subagent): Promise<string[]> {
   tx.write(keys.subagent(id), undefined);
   if ((await tx.read(keys.alias(session_id, alias))) === id) tx.write(keys.alias(session_id, alias), undefined);
   for (const scope of scopes) {
-    tx.command('ZREM', keys.subagents(scope), id);
-    tx.command('SREM', keys.namesakes(scope, alias), id);
+    tx.unindex(keys.subagents(scope), id);
+    tx.removeMember(keys.namesakes(scope, alias), id);
   }
-  tx.command('ZREM', keys.warm(host), id);
-  tx.command('DEL', keys.text(id));
+  tx.unindex(keys.warm(host), id);
+  tx.delete(keys.text(id));
   const messages = await removeTimeline(tx, id);
-  for (const json of messages.values()) tx.command('LREM', keys.timeline(session_id), 1, json);
+  for (const json of messages.values()) tx.removeItem(keys.timeline(session_id), json);
   return [...messages.keys()];
 }
 
 export function removeSession(engine: Engine, { id, scopes, owner_key }: Session): Promise<boolean> {
   return engine.transact(async (tx) => {
     if (!(await tx.read(keys.session(id)))) return false;
-    // Adding a subagent changes this, so one that is added just now keeps its session.
-    await tx.read(keys.newestSubagent(id));
-    if ((await tx.store.redis.zcard(keys.subagents(id))) > 0) return false;
-    tx.write(keys.newestSubagent(id), undefined);
+    // Adding a subagent or a command changes this, so one that is added just now keeps its session.
+    await tx.read(keys.newestInSession(id));
+    if ((await tx.store.idCount(keys.subagents(id))) + (await tx.store.idCount(keys.jobs(id))) > 0) return false;
+    tx.write(keys.newestInSession(id), undefined);
     tx.write(keys.session(id), undefined);
     if (owner_key && (await tx.read(owner_key)) === id) tx.write(owner_key, undefined);
-    for (const scope of scopes) tx.command('ZREM', keys.sessions(scope), id);
+    for (const scope of scopes) tx.unindex(keys.sessions(scope), id);
     await removeNotices(tx, id, () => true);
     await removeTimeline(tx, id);
     await removeArtifacts(tx, id, () => true);
     await removeChoices(tx, id, () => true);
-    tx.command('DEL', keys.usage(id), keys.aliasCounters(id));
+    tx.delete(keys.usage(id), keys.aliasCounters(id));
     return true;
   });
 }
 
 async function removeNotices(tx: Transaction, sessionId: string, isDoomed: (subject: string) => boolean) {
-  const notices = Object.entries(await tx.store.redis.hgetall(keys.notices(sessionId))).map(([subject, json]) => ({
+  const notices = Object.entries(await tx.store.fields(keys.notices(sessionId))).map(([subject, json]) => ({
     subject,
     agentId: JSON.parse(json).to.id as string,
   }));
   const stillNoticed = new Set(notices.filter(({ subject }) => !isDoomed(subject)).map(({ agentId }) => agentId));
   for (const { subject, agentId } of notices.filter(({ subject }) => isDoomed(subject))) {
-    tx.command('HDEL', keys.notices(sessionId), subject);
-    if (!stillNoticed.has(agentId)) tx.command('SREM', keys.noticedSessions(agentId), sessionId);
+    tx.removeField(keys.notices(sessionId), subject);
+    if (!stillNoticed.has(agentId)) tx.removeMember(keys.noticedSessions(agentId), sessionId);
   }
 }
 
 /** Gives each message as it was stored, by its id. */
 async function removeTimeline(tx: Transaction, ownerId: string): Promise<Map<string, string>> {
-  const stored = await tx.store.redis.lrange(keys.timeline(ownerId), 0, -1);
+  const stored = await tx.store.items(keys.timeline(ownerId));
   const messages = new Map(stored.map((json) => [(JSON.parse(json) as Message).id, json]));
-  for (const id of messages.keys()) tx.command('DEL', keys.text(id));
-  tx.command('DEL', keys.timeline(ownerId));
+  for (const id of messages.keys()) tx.delete(keys.text(id));
+  tx.delete(keys.timeline(ownerId));
   return messages;
 }
 
@@ -119,18 +108,18 @@ async function removeArtifacts(
   sessionId: string,
   isDoomed: (artifact: Artifact) => boolean,
 ): Promise<void> {
-  const ids = await tx.store.redis.lrange(keys.artifacts(sessionId), 0, -1);
+  const ids = await tx.store.items(keys.artifacts(sessionId));
   for (const { id } of (await tx.store.readAll(ids.map(keys.artifact))).filter(isDoomed)) {
-    tx.command('DEL', keys.artifact(id), keys.text(id));
-    tx.command('LREM', keys.artifacts(sessionId), 1, id);
+    tx.delete(keys.artifact(id), keys.text(id));
+    tx.removeItem(keys.artifacts(sessionId), id);
   }
 }
 
 async function removeChoices(tx: Transaction, sessionId: string, isDoomed: (choice: Choice) => boolean): Promise<void> {
-  const ids = await tx.store.redis.zrange(keys.choices(sessionId), '0', '-1');
+  const ids = await tx.store.ids(keys.choices(sessionId));
   for (const { id, scopes, status } of (await tx.store.readAll(ids.map(keys.choice))).filter(isDoomed)) {
     if (status === 'pending') continue;
-    tx.command('DEL', keys.choice(id), keys.choiceReaders(id));
-    for (const scope of scopes) tx.command('ZREM', keys.choices(scope), id);
+    tx.delete(keys.choice(id), keys.choiceReaders(id));
+    for (const scope of scopes) tx.unindex(keys.choices(scope), id);
   }
 }

@@ -1,5 +1,6 @@
 /** The tools as `agent-squad-mcp` has them. */
-import { storeAnswer } from '../../engine/core/resolve-choice.ts';
+
+import { storeAnswer } from '../../engine/api/choices.ts';
 import { running, type Tool } from './tool.ts';
 
 export function forAgentSquad(tool: Tool): Tool {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { diffPlan, getPlan, getTask, listPlans } from '../../engine/api/plans.ts';
+import type { PlanView, TaskSummary } from '../../engine/api/views/plan.ts';
 import { SquadError } from '../../engine/base/errors.ts';
 import { parseArguments } from '../../engine/base/input/arguments.ts';
 import { keepsZero } from '../../engine/base/input/placeholders.ts';
@@ -8,7 +9,6 @@ import { applyPlan } from '../../engine/plans/apply.ts';
 import { TASK_ACTIONS } from '../../engine/plans/decisions.ts';
 import { PLAN_ACTIONS, steerPlan } from '../../engine/plans/steer.ts';
 import { decideTask } from '../../engine/plans/update.ts';
-import type { PlanView, TaskSummary } from '../../engine/plans/view.ts';
 import { fits, type ToolAnswer } from '../results/envelope.ts';
 import type { Tool } from './tool.ts';
 

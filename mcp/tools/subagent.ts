@@ -2,18 +2,19 @@
 
 import { z } from 'zod';
 import { oneLine } from '../../adapters/text/text.ts';
+import { agentsOf } from '../../engine/api/agents.ts';
+import { cancelJob } from '../../engine/api/jobs.ts';
 import { repositoryStatus } from '../../engine/api/overview.ts';
+import { batchOptions, delegate, delegateBatch } from '../../engine/api/run.ts';
+import { syncWorktree } from '../../engine/api/sync.ts';
 import type { JobResult } from '../../engine/api/views/job.ts';
 import { detachJob, pollJob } from '../../engine/api/wait.ts';
 import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
 import { SquadError } from '../../engine/base/errors.ts';
 import { parseArguments } from '../../engine/base/input/arguments.ts';
-import { agentsOf, describeAgent, namedAgent } from '../../engine/config/agents/catalog.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
+import { describeAgent, namedAgent } from '../../engine/config/agents/catalog.ts';
 import type { Engine } from '../../engine/core/engine.ts';
 import type { Caller } from '../../engine/model/caller.ts';
-import { batchOptions, delegate, delegateBatch } from '../../engine/turns/requests/delegate.ts';
-import { syncWorktree } from '../../engine/turns/requests/sync.ts';
 import type { ToolAnswer } from '../results/envelope.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
 import type { Tool } from './tool.ts';

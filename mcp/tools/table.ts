@@ -1,18 +1,17 @@
 /** Every tool, in the order that hosts list them. */
 
-import { requestChoice, waitForChoice } from '../../engine/api/choices.ts';
+import { requestChoice, resolveChoice, waitForChoice } from '../../engine/api/choices.ts';
 import { getMessages } from '../../engine/api/messages.ts';
+import { sendMessage } from '../../engine/api/send.ts';
+import { spawnSubagent } from '../../engine/api/spawn.ts';
+import { stopSubagent } from '../../engine/api/stop.ts';
 import { listSubagentTypes } from '../../engine/api/subagent-types.ts';
 import { getSubagentStatus } from '../../engine/api/subagents.ts';
 import { waitForSubagent } from '../../engine/api/wait.ts';
 import { SquadError } from '../../engine/base/errors.ts';
 import { shown } from '../../engine/base/input/lenient.ts';
 import { getArtifact, postArtifact } from '../../engine/core/artifacts.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import { startSession } from '../../engine/core/sessions.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
-import { spawnSubagent } from '../../engine/turns/requests/spawn.ts';
-import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import type { ToolAnswer } from '../results/envelope.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
 import { artifactPage, messagesPage } from '../results/pages.ts';

@@ -113,7 +113,7 @@ async function measure(squad, { prepare, work }, size) {
     const prepared = await prepare?.({ squad, call }, size);
     const engine = await squad.engine();
     const redis = Number(/process_id:(\d+)/.exec(await engine.store.redis.info('server'))[1]);
-    const lasting = [transport.pid, redis, ...(await listWorkers(engine)).map(({ pid }) => pid)];
+    const lasting = [transport.pid, redis, ...(await listWorkers(engine.store)).map(({ pid }) => pid)];
     const keepers = async () => (await listKeepers(squad.home)).map(({ pid }) => pid);
     const older = await keepers();
     // This resets the peak.

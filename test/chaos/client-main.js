@@ -1,19 +1,19 @@
 /** A long-lived client, as an MCP server is: it runs the engine's operations for its parent, and may be killed. */
 
-import { showJob } from '../../engine/api/jobs.ts';
-import { explainStoreError } from '../../engine/api/operation.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
+import { cancelJob, showJob } from '../../engine/api/jobs.ts';
 import { getPlan } from '../../engine/api/plans.ts';
+import { delegate } from '../../engine/api/run.ts';
+import { sendMessage } from '../../engine/api/send.ts';
 import { waitForSubagent } from '../../engine/api/wait.ts';
 import { problemOf } from '../../engine/base/errors.ts';
 import { Home } from '../../engine/base/home.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { scopes } from '../../engine/model/scopes.ts';
 import { addTasks } from '../../engine/plans/add.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
 import { decideTask } from '../../engine/plans/update.ts';
-import { keys, scopes } from '../../engine/store/keys.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
+import { explainStoreError } from '../../engine/store/connection.ts';
+import { keys } from '../../engine/store/keys.ts';
 import { openClient, processCaller } from '../../workers/client.ts';
 
 /** No operation shows which processor has a job, so the measurements read the records. */
@@ -56,6 +56,6 @@ process.on('message', async ({ id, name, args }) => {
     ({ engine } = await connected());
     process.send({ id, value: await calls[name](engine, caller, args) });
   } catch (error) {
-    process.send({ id, refusal: problemOf(engine && name in probes ? explainStoreError(engine, error) : error) });
+    process.send({ id, refusal: problemOf(engine && name in probes ? explainStoreError(engine.store, error) : error) });
   }
 });

@@ -1,8 +1,9 @@
 /** What the lists say of a job that asks something or waits for a usage limit. */
+
 import { beforeAll, expect, test } from 'vitest';
 import { clock } from '../../cli/terminal/format.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
 import { heldUp } from '../../engine/api/views/held-up.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';

@@ -1,8 +1,9 @@
 /** What the inbox lists as new, and the worktrees that it says are waiting. */
+
 import { expect, test } from 'vitest';
 import { inbox } from '../../engine/api/overview.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { markSeen } from '../../engine/core/seen.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { serve } from '../http/fixture.js';
 import { project } from '../plans/fixture.js';
 import { eventually, sharedSquad } from '../support/fixtures.js';

@@ -1,10 +1,10 @@
 /** An alias or the start of an id, in the place of a job's or a choice's whole id. */
+
 import { describe, expect, test } from 'vitest';
-import { requestChoice } from '../../engine/api/choices.ts';
+import { requestChoice, resolveChoice } from '../../engine/api/choices.ts';
 import { showJob } from '../../engine/api/jobs.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { keys } from '../../engine/store/keys.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';

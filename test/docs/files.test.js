@@ -1,9 +1,10 @@
 /** The manual's examples of files and arguments are read as Squad reads a user's. */
+
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { delegateBatch } from '../../engine/api/run.ts';
 import { parseAgent } from '../../engine/config/agents/agent.ts';
 import { loadRubric } from '../../engine/plans/rubric.ts';
-import { delegateBatch } from '../../engine/turns/requests/delegate.ts';
 import { makeProject } from '../config/fixture.js';
 import { blocksOf } from './manual.js';
 

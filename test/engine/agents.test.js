@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { retryJob } from '../../engine/api/jobs.ts';
+import { delegate, delegateBatch } from '../../engine/api/run.ts';
 import { showSession } from '../../engine/api/sessions.ts';
 import { startSession } from '../../engine/core/sessions.ts';
-import { delegate, delegateBatch } from '../../engine/turns/requests/delegate.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { mostAtOnce, refusal, workOf } from '../support/work.js';
 

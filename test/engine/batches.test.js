@@ -1,11 +1,12 @@
 /** A batch is accepted whole or not at all. */
+
 import { existsSync, readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
 import { listJobs } from '../../engine/api/jobs.ts';
+import { delegateBatch } from '../../engine/api/run.ts';
 import { listSubagents } from '../../engine/api/subagents.ts';
 import { unconfirmedEnvironments } from '../../engine/config/environments/files.ts';
 import { listSessions } from '../../engine/core/sessions.ts';
-import { delegateBatch } from '../../engine/turns/requests/delegate.ts';
 import { listSpares } from '../../engine/turns/subagents/spares.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';

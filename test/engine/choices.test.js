@@ -2,11 +2,9 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { listChoices, requestChoice, waitForChoice } from '../../engine/api/choices.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { listChoices, requestChoice, resolveChoice, waitForChoice } from '../../engine/api/choices.ts';
+import { cancelJob } from '../../engine/api/jobs.ts';
 import { extractChoices } from '../../engine/model/choice-blocks.ts';
-import { queueName } from '../../engine/store/schedule.ts';
 import { stopKeepers } from '../../workers/keeper/keepers.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
@@ -21,7 +19,7 @@ const answer = (job, selected, more, index = 0) =>
 test('promise 4: a question parks as waiting-children, holds no slot, and resumes when answered', async () => {
   const job = await work.run('[ask Colour? | red | blue]');
   expect(job).toMatchObject({ state: 'parked', status: 'choice_requested', choices: [{ kind: 'question' }] });
-  const queue = (await (await squad.engine()).queues()).get(queueName(job.host, 'mock'));
+  const queue = (await (await squad.engine()).queues()).get(cliQueueName(job.host, 'mock'));
   await eventually(async () => expect(await queue.getJobState(job.job_id)).toBe('waiting-children'));
   expect((await work.run('meanwhile')).state).toBe('completed');
   expect(await answer(job, 'blue')).toMatchObject({ status: 'resolved', job_id: job.job_id });

@@ -1,10 +1,9 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { cancelJob, retryJob } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { describeProgress } from '../../engine/api/views/progress.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
 import { stopKeeper } from '../../workers/keeper/keepers.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { sharedSquad } from '../support/fixtures.js';

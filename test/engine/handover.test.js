@@ -1,12 +1,12 @@
 /** What a new conversation hears, read from the CLI's own log. */
+
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
+import { cancelJob, retryJob } from '../../engine/api/jobs.ts';
 import { keys } from '../../engine/store/keys.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';

@@ -1,13 +1,13 @@
 /** Images on the mock CLI, which turns each into a line with its type and size. */
+
 import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listJobs } from '../../engine/api/jobs.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
+import { listJobs, retryJob } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { pickImages } from '../../engine/turns/content/earlier-images.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
 import { serve } from '../http/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
 import { imageOfSize } from '../support/images.js';

@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listJobs } from '../../engine/api/jobs.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
+import { cancelJob, listJobs } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
+import { sendMessage } from '../../engine/api/send.ts';
 import { listSubagents } from '../../engine/api/subagents.ts';
 import { waitForSubagent } from '../../engine/api/wait.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
 import { treeMarker } from '../../workers/keeper/protocol.ts';
 import { findTree } from '../../workers/processes/tree.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';

@@ -1,8 +1,9 @@
 /** Messages keep their order, and none is taken for an answer that its sender did not mean. */
+
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';

@@ -1,10 +1,11 @@
 /** Situations that cross several subjects. test/README.md lists them with the others. */
+
 import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { delegate, delegateBatch } from '../../engine/turns/requests/delegate.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
-import { stopSubagent } from '../../engine/turns/requests/stop.ts';
+import { retryJob } from '../../engine/api/jobs.ts';
+import { delegate, delegateBatch } from '../../engine/api/run.ts';
+import { stopSubagent } from '../../engine/api/stop.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { project, statuses } from '../plans/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';

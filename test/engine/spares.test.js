@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { listSpares } from '../../engine/turns/subagents/spares.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { Engine } from '../../engine/core/engine.ts';
-import { move, TRANSITIONS } from '../../engine/core/transitions.ts';
+import { delegate } from '../../engine/api/run.ts';
+import { sendMessage } from '../../engine/api/send.ts';
+import { move } from '../../engine/core/transitions.ts';
 import { isFinal, JOB_STATES } from '../../engine/model/job.ts';
+import { TRANSITIONS } from '../../engine/model/transitions.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { keys } from '../../engine/store/keys.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
 import { ports } from '../../workers/ports.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
@@ -15,7 +15,7 @@ import { startRedis } from '../support/redis.js';
 const server = await startRedis();
 const { home, work, env } = sharedSquad();
 home.create();
-const engine = await Engine.open(await connect(server.url), home, ports);
+const engine = await openEngine(await connect(server.url), home, ports);
 const { store } = engine;
 afterAll(() => {
   engine.close();
@@ -44,7 +44,7 @@ test('promise 1: under any transitions, tried at once or in turn, a job has one 
       const { job_id, subagent_id } = await delegate(engine, caller, { cli: 'mock', task: 'one', background: true });
       const next = await sendMessage(engine, caller, { subagent_id, message: 'two', wait: false });
       const attempt = (transition) =>
-        store
+        engine
           .transact(async (tx) => {
             const job = await tx.require(keys.job(job_id));
             const from = job.state;
@@ -52,7 +52,7 @@ test('promise 1: under any transitions, tried at once or in turn, a job has one 
             return [{ transition, from, to: job.state }];
           })
           .then(
-            ({ value }) => value,
+            (value) => value,
             (error) => (/cannot/.test(error.message) ? [] : Promise.reject(error)),
           );
       const applied = [];
@@ -77,7 +77,7 @@ test('promise 1: under any transitions, tried at once or in turn, a job has one 
 test('a store of a newer format is refused untouched', async () => {
   const newer = await connect(`${server.url}/1`);
   await newer.set(keys.format, 99);
-  await expect(Engine.open(await connect(`${server.url}/1`), home, ports)).rejects.toThrow('format 99');
+  await expect(openEngine(await connect(`${server.url}/1`), home, ports)).rejects.toThrow('format 99');
   expect(await newer.keys('*')).toEqual([keys.format]);
   newer.disconnect();
 });

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { cancelJob } from '../../engine/api/jobs.ts';
 import { getMessages } from '../../engine/api/messages.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { waitForSubagent } from '../../engine/api/wait.ts';
 import { saveEnvironment } from '../../engine/config/environments/files.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';
 import { workOf } from '../support/work.js';

@@ -1,4 +1,5 @@
 // Every process here has a cap on its memory, so one that took its input whole would die instead of refusing.
+
 import { spawn } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { Readable } from 'node:stream';
@@ -6,11 +7,11 @@ import { text } from 'node:stream/consumers';
 import { beforeAll, expect, test } from 'vitest';
 import { MAX_REPLY_CHARS } from '../../adapters/text/text.ts';
 import { MAX_BODY_BYTES } from '../../cli/http/body.ts';
+import { cancelJob } from '../../engine/api/jobs.ts';
 import * as limits from '../../engine/base/limits.ts';
-import { acceptJob } from '../../engine/core/accept.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
 import { MAX_PLAN_TASKS } from '../../engine/model/plan-spec.ts';
 import { keys } from '../../engine/store/keys.ts';
+import { acceptTurn } from '../../engine/turns/requests/turn.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';
@@ -132,7 +133,7 @@ test('a full mailbox refuses a message until a job leaves it', async () => {
     const subagent = await tx.require(keys.subagent(first.subagent_id));
     const { settings } = await tx.require(keys.job(second.job_id));
     while (subagent.mailbox.length < limits.MAX_MAILBOX_JOBS)
-      await acceptJob(tx, subagent, { kind: 'turn', about: 'next', message: 'next', settings });
+      await acceptTurn(tx, subagent, { about: 'next', message: 'next', settings });
   });
   await expect(work.queue(first, 'one more')).rejects.toMatchObject(refusal('input_too_large', '1000 unfinished jobs'));
   await squad.call(cancelJob, { job_id: second.job_id });

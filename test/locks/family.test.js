@@ -1,15 +1,14 @@
 /** Promise 8: a subagent acts only on its descendants. */
+
 import { beforeAll, expect, test } from 'vitest';
-import { requestChoice } from '../../engine/api/choices.ts';
+import { requestChoice, resolveChoice } from '../../engine/api/choices.ts';
+import { cancelJob, retryJob } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
+import { sendMessage } from '../../engine/api/send.ts';
+import { stopSubagent } from '../../engine/api/stop.ts';
 import { detachJob, pollJob, waitForSubagent } from '../../engine/api/wait.ts';
 import { applyWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import { startSession } from '../../engine/core/sessions.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
-import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { makeRepository, refusal, workOf } from '../support/work.js';
 

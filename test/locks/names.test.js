@@ -1,9 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
+import { delegate } from '../../engine/api/run.ts';
 import { applyWorktree } from '../../engine/api/worktrees.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';

@@ -1,9 +1,10 @@
 /** Promise 8 for files: copied files and untracked secrets reach no commit, diff or reviewer. */
+
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { holdsSecrets } from '../../adapters/secrets/files.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 

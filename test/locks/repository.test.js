@@ -1,10 +1,11 @@
 /** A repository that was cloned and never trusted. Each program in it would leave the file `ran`. */
+
 import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
 import { showAgent } from '../../engine/api/agents.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { listSubagentTypes } from '../../engine/api/subagent-types.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';

@@ -1,10 +1,10 @@
 /** Promise 8 on the mock CLI: what a subagent and its checks can write, and who can give them more. */
+
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listChoices } from '../../engine/api/choices.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
+import { listChoices, resolveChoice } from '../../engine/api/choices.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { project } from '../plans/fixture.js';
 import { eventually, ownSquad, sharedSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';

@@ -2,9 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { getPlan, getTask } from '../../engine/api/plans.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { addTasks } from '../../engine/plans/add.ts';
 import { decideTask } from '../../engine/plans/update.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { makeRepository } from '../support/work.js';
 
 /** A new repository in a shared Squad, with short ways to run the plan `p` there on the mock CLI. */

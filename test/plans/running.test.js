@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
+import { resolveChoice } from '../../engine/api/choices.ts';
 import { listJobs } from '../../engine/api/jobs.ts';
 import { getPlan } from '../../engine/api/plans.ts';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
 import { outsideScope } from '../../engine/plans/scope.ts';
 import { isAlive } from '../../workers/processes/tree.ts';

@@ -1,9 +1,9 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { delegate } from '../../engine/api/run.ts';
 import { applyWorktree } from '../../engine/api/worktrees.ts';
 import { getArtifact } from '../../engine/core/artifacts.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { stopKeeper } from '../../workers/keeper/keepers.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';

@@ -1,8 +1,9 @@
 /** Squad's promises with the real CLIs. Only the model is scripted. */
+
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
 import { listWorkers } from '../../engine/store/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { runningStack } from '../../workers/stack/stack.ts';

@@ -5,8 +5,8 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { delegate } from '../../engine/api/run.ts';
 import { readCallerEnvironment } from '../../engine/config/environments/files.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { ownSquad } from '../support/fixtures.js';
 import { thenReport } from '../support/model/index.js';

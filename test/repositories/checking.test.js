@@ -1,12 +1,13 @@
 /** A check tests the task's work and only that, and a reviewer sees that work. */
+
 import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { resolveChoice } from '../../engine/core/resolve-choice.ts';
+import { resolveChoice } from '../../engine/api/choices.ts';
+import { retryJob } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { addTasks } from '../../engine/plans/add.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { retryJob } from '../../engine/turns/requests/retry.ts';
 import { project, UNATTENDED } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { need, onPath } from '../support/tools.js';

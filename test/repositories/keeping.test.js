@@ -1,11 +1,12 @@
 /** No work is lost, on either side, in the repositories that people have. */
+
 import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
+import { delegate } from '../../engine/api/run.ts';
+import { syncWorktree } from '../../engine/api/sync.ts';
 import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { syncWorktree } from '../../engine/turns/requests/sync.ts';
 import { project, statuses, UNATTENDED } from '../plans/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
 import { findNewGit, need, onPath } from '../support/tools.js';

@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
-import { Transaction } from '../../engine/store/transaction.ts';
-import { activePause, pauseReason, staggered, startPause } from '../../engine/turns/attempts/pause.ts';
+import { pauseReason, staggered } from '../../engine/model/pause.ts';
+import { StoreTransaction } from '../../engine/store/transaction.ts';
+import { activePause, startPause } from '../../engine/turns/attempts/pause.ts';
 
 const NOW = 1_000_000;
 
 /** A transaction on an empty store, at a time that stands still. */
-const transaction = () => new Transaction({ redis: { get: async () => null }, clock: { now: () => NOW } });
+const transaction = () => new StoreTransaction({ redis: { get: async () => null }, clock: { now: () => NOW } });
 
 const login = ({ host = 'here', cli = 'claude', model, env = {} } = {}) => ({
   host,

@@ -7,8 +7,8 @@ const planOf = (concurrency, tasks) => ({
   nodes: Object.entries(tasks).map(([id, node]) => ({ id, depends_on: [], roots: [], resources: [], ...node })),
 });
 const todo = (more) => ({ status: 'todo', ...more });
-const waiting = (next, more) => ({ status: next === 'integrate' ? 'needs_review' : 'in_progress', next, ...more });
-const busy = (step, more) => ({ status: 'in_progress', busy: { step }, ...more });
+const waiting = (step, more) => ({ status: step === 'integrate' ? 'needs_review' : 'in_progress', step, ...more });
+const busy = (step, more) => ({ status: 'in_progress', step, busy: {}, ...more });
 const database = { resources: ['database'] };
 const source = { roots: ['src'] };
 

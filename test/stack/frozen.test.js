@@ -1,5 +1,5 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { cancelJob } from '../../engine/core/cancel.ts';
+import { cancelJob } from '../../engine/api/jobs.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { listWorkers } from '../../engine/store/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';

@@ -104,7 +104,7 @@ test("a subagent that runs a newer build does not take the user's stack over", a
 test('a process that is already connected commits nothing to a store whose format has changed', async () => {
   const squad = ownSquad();
   const { redis } = (await squad.engine()).store;
-  await redis.set(keys.format, 2);
-  await expect(workOf(squad).begin('hello')).rejects.toMatchObject(refusal('store_unavailable', 'has format 2'));
+  await redis.set(keys.format, 3);
+  await expect(workOf(squad).begin('hello')).rejects.toMatchObject(refusal('store_unavailable', 'has format 3'));
   expect(await redis.keys('squad:job*')).toEqual([]);
 });

@@ -1,12 +1,11 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { listJobs } from '../../engine/api/jobs.ts';
+import { cancelJob, listJobs } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
 import { applyWorktree } from '../../engine/api/worktrees.ts';
 import { postArtifact } from '../../engine/core/artifacts.ts';
-import { cancelJob } from '../../engine/core/cancel.ts';
 import { applyPlan } from '../../engine/plans/apply.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { workOf } from '../support/work.js';
@@ -51,9 +50,7 @@ test('prune takes what is old and over with all that indexes it, and never unfin
   await repo.call(applyPlan, { plan: 'p' });
   expect((await prune()).kept).toEqual([]);
   const left = await (await squad.engine()).store.redis.keys('squad:*');
-  expect(left.filter((key) => !/^squad:(format|events|hosts|queues|applied|unsettled|unmirrored)/.test(key))).toEqual(
-    [],
-  );
+  expect(left.filter((key) => !/^squad:(format|hosts|queues|applied|unmirrored)/.test(key))).toEqual([]);
   expect([readdirSync(squad.home.path('subagents')), existsSync(unmerged.worktree.path)]).toEqual([[], false]);
   expect(repo.git('show', 'squad/p/result:a.txt')).toBe('1');
   expect((await work.run('and on')).state).toBe('completed');

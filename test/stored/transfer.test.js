@@ -2,7 +2,7 @@ import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { postArtifact } from '../../engine/core/artifacts.ts';
-import { exportLines } from '../../engine/upkeep/transfer.ts';
+import { exportLines } from '../../engine/store/dump.ts';
 import { project, statuses } from '../plans/fixture.js';
 import { ownSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
@@ -45,7 +45,7 @@ test('export and import carry finished, running, queued and parked work and a pl
   const text = readFileSync(join(squad.work, 'all.jsonl'), 'utf8');
   for (const [content, cause] of [
     [text.slice(0, text.lastIndexOf('\n', text.length / 2)), 'is not complete'],
-    [text.replace('"format":1', '"format":2'), 'has format 2'],
+    [text.replace('"format":2', '"format":3'), 'has format 3'],
     [text.replace('["squad:', '["bull:'), 'damaged at line 2'],
     ['plan: p', 'is not an export'],
   ]) {

@@ -1,14 +1,15 @@
 /** Short ways to give a scratch Squad work on the mock CLI, and to see what became of it. */
+
 import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
 import { showJob } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
+import { sendMessage } from '../../engine/api/send.ts';
 import { getSubagentStatus } from '../../engine/api/subagents.ts';
 import { waitForSubagent } from '../../engine/api/wait.ts';
 import { followJob } from '../../engine/core/log.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../engine/turns/requests/send.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { eventually } from './fixtures.js';
 

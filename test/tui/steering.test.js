@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { listJobs } from '../../engine/api/jobs.ts';
+import { delegate } from '../../engine/api/run.ts';
+import { stopSubagent } from '../../engine/api/stop.ts';
 import { postArtifact } from '../../engine/core/artifacts.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
-import { stopSubagent } from '../../engine/turns/requests/stop.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { terminalProgram } from '../support/terminal-program.js';

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
+import { delegate } from '../../engine/api/run.ts';
 import { postArtifact } from '../../engine/core/artifacts.ts';
 import { startSession } from '../../engine/core/sessions.ts';
-import { delegate } from '../../engine/turns/requests/delegate.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { inTerminal } from '../support/terminal.js';

@@ -24,7 +24,7 @@ export interface ShellPlace {
   marker: string;
   /** The words that start it inside a sandbox. */
   wrapper: string[];
-  onOutput(): void;
+  onOutput(text: string, stream: 'stdout' | 'stderr'): void;
 }
 
 /**
@@ -46,12 +46,12 @@ export async function runShell(
   });
   const output = new OutputTail(OUTPUT_CHARS, env);
   let start = '';
-  for (const stream of [child.stdout, child.stderr]) {
-    stream.setEncoding('utf8').on('data', (text: string) => {
+  for (const name of ['stdout', 'stderr'] as const) {
+    child[name].setEncoding('utf8').on('data', (text: string) => {
       output.add(text);
       if (start.length <= START_CHARS) start += text;
       silence.reset();
-      onOutput();
+      onOutput(text, name);
     });
   }
   let timed_out: true | undefined;

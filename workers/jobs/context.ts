@@ -1,13 +1,11 @@
 import type { Logger } from 'pino';
 import type { Config } from '../../engine/config/schema.ts';
 import type { Engine } from '../../engine/core/engine.ts';
-import type { SlotLine } from './slot-line.ts';
 
 /** What a worker's processors share. */
 export interface WorkerContext {
   engine: Engine;
   log: Logger;
-  line: SlotLine;
   /** The home's config as it is now. */
   config(): Config;
   /** Aborted when the worker must hand its jobs over. */

@@ -1,12 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../adapters/process/within.ts';
-import type { Attempt, Job } from '../../engine/model/job.ts';
+import { isOwnedBy, owedAnswers, recordEntries } from '../../engine/core/attempts.ts';
+import type { Attempt } from '../../engine/model/job.ts';
+import { type Job, keeperOf } from '../../engine/model/job-kinds.ts';
 import type { JournalEntry } from '../../engine/model/run.ts';
 import { keys } from '../../engine/store/keys.ts';
-import type { Known } from '../../engine/store/transaction.ts';
-import { owedAnswers, owedSteers, runOrder } from '../../engine/turns/attempts/orders.ts';
-import { isOwnedBy, recordEntries } from '../../engine/turns/attempts/record.ts';
-import type { Beginning } from '../../engine/turns/attempts/start.ts';
+import { owedSteers } from '../../engine/turns/attempts/orders.ts';
 import { Journals } from '../keeper/journal.ts';
 import { FROZEN_MS, killIfFrozen, killKeeper } from '../keeper/keepers.ts';
 import { KeeperLink, lastCrash } from '../keeper/link.ts';
@@ -21,8 +20,12 @@ const FROZEN_PROBE_MS = 1000;
 const KEEPER_STARTS = 5;
 const KEPT_JOURNAL_BYTES = 256 * 1024;
 
-/** A processor's hold on one attempt. The turn itself runs in the keeper, and outlives any number of these. */
+/**
+ * Carries one attempt between its keeper and the records: orders and answers one way, the journal the other. The work
+ * itself runs in the keeper, and outlives any number of relays.
+ */
 export class KeeperRelay {
+  private readonly keeper: string;
   private readonly journals: Journals;
   private link?: KeeperLink;
   private fruitlessLinks = 0;
@@ -36,11 +39,10 @@ export class KeeperRelay {
     private readonly watch: JobWatch,
     private job: Job,
     private readonly attempt: Attempt,
-    /** Good for the first order and the first record, which are all that a short turn has. */
-    private beginning: Beginning | undefined,
     private readonly onRecorded: (job: Job, entries: JournalEntry[]) => void,
   ) {
-    this.journals = new Journals(context.engine.home, job.subagent_id);
+    this.keeper = keeperOf(job);
+    this.journals = new Journals(context.engine.home, this.keeper);
     this.cursor = attempt.cursor;
   }
 
@@ -79,7 +81,7 @@ export class KeeperRelay {
     }
     if (!this.link?.isOpen) return this.connect();
     await this.watch.wakeup.next(untilDue ?? Math.max(this.waitLeftMs(), FROZEN_PROBE_MS));
-    if (this.waitLeftMs() <= 0) await killIfFrozen(this.context.engine.home, this.job.subagent_id);
+    if (this.waitLeftMs() <= 0) await killIfFrozen(this.context.engine.home, this.keeper);
   }
 
   /** How much longer a frozen keeper would be waited for. It cannot obey a cancel, nor end its own stalled turn. */
@@ -96,13 +98,7 @@ export class KeeperRelay {
 
   private async record(): Promise<void> {
     const entries = this.unrecorded.splice(0);
-    const { job, beginning } = this;
-    const known: Known[] | undefined = beginning && [
-      [keys.job(job.id), job],
-      [keys.subagent(job.subagent_id), beginning.subagent],
-    ];
-    this.beginning = undefined;
-    this.job = await recordEntries(this.context.engine, job, this.attempt.owner, entries, this.cursor, known);
+    this.job = await recordEntries(this.context.engine, this.job, this.attempt.owner, entries, this.cursor);
     this.recordedAt = performance.now();
     this.onRecorded(this.job, entries);
     // A question that had been answered before is not asked again.
@@ -113,12 +109,13 @@ export class KeeperRelay {
     const { engine, config } = this.context;
     const { run } = this.attempt;
     if (this.fruitlessLinks >= KEEPER_STARTS)
-      throw new Error(`its keeper does not stay up: ${lastCrash(engine.home, this.job.subagent_id)}`);
+      throw new Error(`its keeper does not stay up: ${lastCrash(engine.home, this.keeper)}`);
     if (this.fruitlessLinks++ > 1) await sleep(100 * this.fruitlessLinks);
     const [link, order] = await Promise.all([
-      KeeperLink.open(engine.home, this.job.subagent_id),
-      runOrder(engine, this.job, this.attempt, this.beginning),
+      KeeperLink.open(engine.home, this.keeper),
+      engine.kindOf(this.job).order?.(engine, this.job, this.attempt),
     ]);
+    if (!order) throw new Error(`a ${this.job.kind} has no order for a keeper`);
     const greeting = link && (await this.greetingOf(link));
     if (!link || !greeting) return;
     // An older keeper may finish the turn that it has, if it can still be understood. It starts no other.
@@ -138,7 +135,7 @@ export class KeeperRelay {
       if (greeting || !link.isOpen) return greeting;
       this.job = await engine.store.require(keys.job(this.job.id));
       if (this.isMine() && (this.waitLeftMs() <= 0 || !this.journals.has(this.attempt.run)))
-        await killKeeper(engine.home, this.job.subagent_id);
+        await killKeeper(engine.home, this.keeper);
     }
     link.close();
     return undefined;
@@ -151,6 +148,7 @@ export class KeeperRelay {
     if (job.cancel_requested) return link?.send({ type: 'cancel', run });
     for (const answer of await owedAnswers(this.context.engine, job, attempt))
       link?.send({ type: 'answer', run, ...answer });
-    for (const steer of await owedSteers(this.context.engine, job)) link?.send({ type: 'steer', run, ...steer });
+    for (const steer of job.kind === 'turn' ? await owedSteers(this.context.engine, job) : [])
+      link?.send({ type: 'steer', run, ...steer });
   }
 }

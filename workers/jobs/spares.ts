@@ -3,20 +3,20 @@
 import type { Home } from '../../engine/base/home.ts';
 import { newId } from '../../engine/base/ids.ts';
 import { readKept, saveEnvironment } from '../../engine/config/environments/files.ts';
-import { listAsWarm, unlistAsWarm } from '../../engine/core/warm.ts';
-import type { Job } from '../../engine/model/job.ts';
+import type { Engine } from '../../engine/core/engine.ts';
+import { listAsWarm, takeSurplusWarm, unlistAsWarm } from '../../engine/core/warm.ts';
+import type { SubagentJob } from '../../engine/model/job-kinds.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { launchOrder } from '../../engine/turns/attempts/orders.ts';
 import { claimSpare, listSpares, offerSpare, spareKeyOf } from '../../engine/turns/subagents/spares.ts';
-import { removeKeeperFiles, stopKeeper } from '../keeper/keepers.ts';
+import { removeKeeperFiles, stopKeeper, tellKeeper } from '../keeper/keepers.ts';
 import { KeeperLink } from '../keeper/link.ts';
 import type { WorkerContext } from './context.ts';
-import { trimWarm } from './warm.ts';
 
 /** Likenesses for which this worker is starting one. A batch of ten like subagents needs one spare, not ten. */
 const starting = new Set<string>();
 
-export async function keepSpare({ engine, config, stopping }: WorkerContext, job: Job): Promise<void> {
+export async function keepSpare({ engine, config, stopping }: WorkerContext, job: SubagentJob): Promise<void> {
   const { home, store } = engine;
   const { spares: most, warm, idle } = config().limits;
   // The subagent that has just run needs a place too.
@@ -70,4 +70,9 @@ export async function sweepSpares(home: Home): Promise<void> {
 async function discard(home: Home, id: string): Promise<void> {
   await stopKeeper(home, id);
   removeKeeperFiles(home, id);
+}
+
+/** Sends the longest idle keepers away, spares among them, until `limit` are left. */
+export async function trimWarm(engine: Engine, limit: number): Promise<void> {
+  for (const id of await takeSurplusWarm(engine, limit)) await tellKeeper(engine.home, id, { type: 'leave_if_idle' });
 }

@@ -2,13 +2,14 @@ import type { Socket } from 'node:net';
 import type { Listener } from '../../adapters/common/adapter.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
 import type { Home } from '../../engine/base/home.ts';
-import type { RunOrder } from '../../engine/model/run.ts';
+import type { Order, RunOrder } from '../../engine/model/run.ts';
 import type { KeeperIdentity } from '../commands/runner.ts';
-import { Journals } from './journal.ts';
+import { Journals, type JournalWriter } from './journal.ts';
 import { KeptCli } from './kept-cli.ts';
 import { LateReports } from './late-reports.ts';
 import { currentBuild, type KeeperCommand, type KeeperGreeting, PROTOCOL } from './protocol.ts';
-import { Run, type StopReason } from './run.ts';
+import { Run } from './run.ts';
+import { ShellRun } from './shell-run.ts';
 
 /** How long a keeper that holds nothing waits for the worker that started it. */
 const FIRST_COMMAND_MS = 5000;
@@ -16,7 +17,10 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 /** Checks end the CLI, and a merge or a repair often follows at once. A new keeper would take longer to start. */
 const AFTER_CHECKS_MS = 3000;
 
-/** Owns one subagent's CLI. It knows no Redis, so losing Redis or a worker does not touch a running turn. */
+/**
+ * The process that owns one subagent's CLI, or one command. It takes orders from workers over a socket, and writes what
+ * happens to a journal. It knows no Redis, so losing Redis or a worker does not touch a running turn.
+ */
 export class Keeper {
   private readonly greeting: string;
   private readonly journals: Journals;
@@ -24,7 +28,7 @@ export class Keeper {
   private readonly workers = new Set<Socket>();
   private readonly late = new LateReports();
   private readonly owner: KeeperIdentity;
-  private run?: Run;
+  private run?: Run | ShellRun;
   /** Commands are obeyed one at a time, and none before the last keeper's processes are gone. */
   private obeying: Promise<void>;
   private spareOpening?: Promise<unknown>;
@@ -52,9 +56,9 @@ export class Keeper {
     this.owner = { home, subagentId, marker: `${marker}worktree.` };
     this.obeying = cleared;
     const listener: Listener = {
-      event: (event) => (this.run ? this.run.event(event) : this.late.add(event)),
+      event: (event) => (this.run instanceof Run ? this.run.event(event) : this.late.add(event)),
       // Outside a run nobody is there to answer, and nothing is granted by default.
-      ask: (questions) => this.run?.ask(questions) ?? new Promise(() => {}),
+      ask: (questions) => (this.run instanceof Run ? this.run.ask(questions) : new Promise(() => {})),
     };
     this.cli = new KeptCli(home, subagentId, `${marker}cli.`, listener, () => this.reviewIdleness());
     this.idleTimer = setTimeout(() => this.leave(), FIRST_COMMAND_MS);
@@ -89,9 +93,10 @@ export class Keeper {
       return command.type === 'run' ? this.startOrAttach(command.order) : this.openSpare(command.order);
     }
     const run = this.run?.order.run === command.run ? this.run : undefined;
-    if (command.type === 'answer') run?.answer(command.ask, command.answers);
-    else if (command.type === 'steer') run?.steer(command.jobId, command.text, command.images);
-    else if (command.type === 'hold') run?.hold(true);
+    const turn = run instanceof Run ? run : undefined;
+    if (command.type === 'answer') turn?.answer(command.ask, command.answers);
+    else if (command.type === 'steer') turn?.steer(command.jobId, command.text, command.images);
+    else if (command.type === 'hold') turn?.hold(true);
     else if (run) run.stop('cancelled');
     else {
       this.journals.abandon(command.run, { end: 'cancelled', partial: '' });
@@ -113,8 +118,8 @@ export class Keeper {
     this.reviewIdleness();
   }
 
-  private async startOrAttach(order: RunOrder): Promise<void> {
-    if (this.run?.order.run === order.run) return this.run.hold(false);
+  private async startOrAttach(order: Order): Promise<void> {
+    if (this.run?.order.run === order.run) return this.run instanceof Run ? this.run.hold(false) : undefined;
     // Its job was cancelled while it waited for an answer.
     if (this.run && this.run.order.run < order.run) await this.stopRun('cancelled');
     const journal = this.journals.begin(order.run);
@@ -122,13 +127,9 @@ export class Keeper {
       this.journals.abandon(order.run, { end: 'lost' });
       return this.nudge();
     }
-    const run = new Run(order, journal, this.cli, this.owner, {
-      wrote: () => this.nudge(),
-      changed: () => this.reviewIdleness(),
-    });
+    const run =
+      'command' in order ? new ShellRun(order, journal, this.owner, () => this.nudge()) : this.startRun(order, journal);
     this.run = run;
-    this.lingerMs = order.chore || order.checks ? AFTER_CHECKS_MS : 0;
-    for (const event of this.late.takeFor(order.generation)) run.event(event);
     this.reviewIdleness();
     void run.ended.then(() => {
       if (this.run === run) this.run = undefined;
@@ -136,7 +137,17 @@ export class Keeper {
     });
   }
 
-  private async stopRun(reason: StopReason): Promise<void> {
+  private startRun(order: RunOrder, journal: JournalWriter): Run {
+    const run = new Run(order, journal, this.cli, this.owner, {
+      wrote: () => this.nudge(),
+      changed: () => this.reviewIdleness(),
+    });
+    this.lingerMs = order.chore || order.checks ? AFTER_CHECKS_MS : 0;
+    for (const event of this.late.takeFor(order.generation)) run.event(event);
+    return run;
+  }
+
+  private async stopRun(reason: 'cancelled' | 'suspended'): Promise<void> {
     this.run?.stop(reason);
     await this.run?.ended;
   }
@@ -152,7 +163,7 @@ export class Keeper {
   }
 
   private isIdle(): boolean {
-    return !this.run || this.run.isWaiting;
+    return !this.run || (this.run instanceof Run && this.run.isWaiting);
   }
 
   private reviewIdleness(): void {

@@ -1,9 +1,10 @@
 /** How workers and keepers find and talk to each other: JSON lines one way, a greeting and then nudges the other. */
+
 import { statSync } from 'node:fs';
 import type { Answer, Image } from '../../adapters/common/adapter.ts';
 import { programPath } from '../../adapters/common/programs.ts';
 import { digest, type Home } from '../../engine/base/home.ts';
-import type { RunOrder } from '../../engine/model/run.ts';
+import type { Order, RunOrder } from '../../engine/model/run.ts';
 
 /** Raise this when a keeper of the previous release would misread a command. */
 export const PROTOCOL = 2;
@@ -18,7 +19,7 @@ export interface KeeperGreeting {
 
 export type KeeperCommand =
   /** Start this run, or attach to it if it has begun. */
-  | { type: 'run'; order: RunOrder; idleMs: number }
+  | { type: 'run'; order: Order; idleMs: number }
   /** Start the CLI ahead of any run, as a spare. */
   | { type: 'open'; order: RunOrder; idleMs: number }
   | { type: 'answer'; run: number; ask: number; answers: Answer[] }

@@ -18,6 +18,9 @@ const DELEGATION_FOLDERS = ['subagents', 'unconfirmed', 'spares'];
 
 type Variables = Record<string, string>;
 
+/** The part of an order that says where its work happens, and what it may write. */
+type Workplace = Pick<RunOrder, 'worktree' | 'permissions'> & { launch: { cwd: string } };
+
 export class Sandbox {
   /** Differs once a guarded file has been replaced from outside, which takes its guard away. */
   private readonly stamp: string;
@@ -40,11 +43,11 @@ export class Sandbox {
     return Sandbox.make(home, order, env, true, own.flatMap(prepared));
   }
 
-  static forCommands(home: Home, order: RunOrder, env: Variables, mayChangeDirectory: boolean): Promise<Sandbox> {
+  static forCommands(home: Home, order: Workplace, env: Variables, mayChangeDirectory: boolean): Promise<Sandbox> {
     return Sandbox.make(home, order, env, mayChangeDirectory, []);
   }
 
-  private static async make(home: Home, order: RunOrder, env: Variables, mayChange: boolean, state: PathRule[]) {
+  private static async make(home: Home, order: Workplace, env: Variables, mayChange: boolean, state: PathRule[]) {
     const { worktree, launch, permissions } = order;
     const directory = worktree?.path ?? projectAround(launch.cwd);
     // A folder that does not exist could not be made from inside.

@@ -1,9 +1,9 @@
 /** Which Redis a home uses. It is chosen once; after that only `squad up --store` changes it. */
-import type { Redis } from 'ioredis';
+
 import { SANDBOX_HINT, SquadError } from '../../engine/base/errors.ts';
 import type { Home } from '../../engine/base/home.ts';
 import type { Config } from '../../engine/config/schema.ts';
-import { connect, type RedisAddress, withoutPassword } from '../../engine/store/connection.ts';
+import { connect, type RedisAddress, type RedisConnection, withoutPassword } from '../../engine/store/connection.ts';
 import { examineRedis, refuseUnfit } from '../../engine/store/durability.ts';
 import { COMPOSE_HINT, composeAddress, composeNotRunning } from './redis/compose.ts';
 import { obtainRedis, type Prompter } from './redis/program.ts';
@@ -86,7 +86,7 @@ async function usable(mode: 'compose' | 'url', address: RedisAddress, settings: 
 }
 
 /** Connects, with the advice that suits this kind of store if that fails. */
-export function connectToStore(mode: StoreMode, address: RedisAddress): Promise<Redis> {
+export function connectToStore(mode: StoreMode, address: RedisAddress): Promise<RedisConnection> {
   return connect(address).catch((error: SquadError) => {
     if (mode !== 'compose' || error.hint === SANDBOX_HINT) throw error;
     throw new SquadError(error.code, error.message, COMPOSE_HINT);
@@ -94,7 +94,11 @@ export function connectToStore(mode: StoreMode, address: RedisAddress): Promise<
 }
 
 /** Also refuses a Redis of the user's that is a cluster or would lose writes. Squad sets the other two up itself. */
-export async function connectIfFit(mode: StoreMode, address: RedisAddress, settings: Settings): Promise<Redis> {
+export async function connectIfFit(
+  mode: StoreMode,
+  address: RedisAddress,
+  settings: Settings,
+): Promise<RedisConnection> {
   const redis = await connectToStore(mode, address);
   if (mode !== 'url') return redis;
   try {

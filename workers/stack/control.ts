@@ -16,6 +16,8 @@ export interface StackStatus {
   /** How many workers it keeps running. This and the install are absent from the first release's answer. */
   wantedWorkers?: number;
   install?: Install;
+  /** The format of the store that its workers use. Without it, that is 1. */
+  format?: number;
 }
 
 /**

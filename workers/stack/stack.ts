@@ -2,9 +2,11 @@
 
 import { existsSync } from 'node:fs';
 import { checkNotFull } from '../../engine/base/disk.ts';
+import { SquadError } from '../../engine/base/errors.ts';
 import type { Home } from '../../engine/base/home.ts';
 import { loadHomeConfig } from '../../engine/config/load.ts';
 import { type RedisAddress, withoutPassword } from '../../engine/store/connection.ts';
+import { FORMAT_VERSION } from '../../engine/store/format.ts';
 import { stopKeepers } from '../keeper/keepers.ts';
 import { subagentOfMarker } from '../keeper/protocol.ts';
 import { checkInstalled, type Install, reasonToReplace } from '../processes/install.ts';
@@ -91,9 +93,16 @@ export async function ensureStack(home: Home, options: StackOptions): Promise<St
 }
 
 /** A subagent may be building Squad itself, and what it built must not take a working stack from the user's install. */
-function shouldReplace(home: Home, { install }: StackStatus): boolean {
+function shouldReplace(home: Home, { install, format = 1 }: StackStatus): boolean {
   const reason = reasonToReplace(install);
-  return reason === 'gone' || (reason === 'older' && !isSubagent(home));
+  if (format >= FORMAT_VERSION) return reason === 'gone' || (reason === 'older' && !isSubagent(home));
+  // This process would migrate the store, which the running workers could then no longer use.
+  if (reason === 'gone' || !isSubagent(home)) return true;
+  throw new SquadError(
+    'store_unavailable',
+    'This home is run by an older Squad, and a subagent may not upgrade it.',
+    'Set SQUAD_HOME to a scratch directory, or ask the user to run `squad up` from the newer install.',
+  );
 }
 
 const isSubagent = (home: Home) => subagentOfMarker(home, inheritedMarker()) !== undefined;
@@ -106,7 +115,9 @@ async function retire(home: Home, running: StackStatus, store: StoreRecord): Pro
   // A `squad worker` has the old build or the old address too. The new supervisor takes its place.
   const beside = (await listForeground(home)).flatMap(({ pid, url }) => (url ? [] : [pid]));
   await stopForeground(home, beside);
-  await stopProcesses(home, { replacing: running.redis.address === addressOf(home, store) });
+  // A caller of an older format would wait for events that no longer come its way, so it is told that the stack stops.
+  const replacing = running.redis.address === addressOf(home, store) && running.format === FORMAT_VERSION;
+  await stopProcesses(home, { replacing });
   const wanted = running.wantedWorkers ?? (running.workers.length || undefined);
   return wanted === 0 ? beside.length : wanted;
 }

@@ -3,6 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { programPath } from '../../adapters/common/programs.ts';
 import { SquadError } from '../../engine/base/errors.ts';
 import type { Home } from '../../engine/base/home.ts';
+import { FORMAT_VERSION } from '../../engine/store/format.ts';
 import { OWN_INSTALL } from '../processes/install.ts';
 import { type Log, openLog } from '../processes/log.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
@@ -63,6 +64,7 @@ export class Supervisor {
       workers: this.workers.flatMap(({ pid }) => (pid ? [{ pid }] : [])),
       wantedWorkers: this.workers.length,
       install: OWN_INSTALL,
+      format: FORMAT_VERSION,
     };
   }
 

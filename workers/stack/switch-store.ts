@@ -1,10 +1,12 @@
 /** `squad up --store`: leaves one store for another, and says what stays behind. */
+
 import { within } from '../../adapters/process/within.ts';
-import { openJobsOf } from '../../engine/api/host-load.ts';
 import { SYSTEM_CLOCK } from '../../engine/base/clock.ts';
 import type { Home } from '../../engine/base/home.ts';
+import { openJobIds } from '../../engine/core/open-jobs.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { registerHost } from '../../engine/store/hosts.ts';
+import { keys } from '../../engine/store/keys.ts';
 import { Store } from '../../engine/store/store.ts';
 import { stopKeepers } from '../keeper/keepers.ts';
 import { describeStore } from './choose-store.ts';
@@ -38,8 +40,12 @@ async function countOpenJobs(home: Home, store: StoreRecord): Promise<number | u
   // With no workers, so that no job moves on for the sake of being counted.
   if (store.mode === 'private' && !(await askStatus(home))) (await launch(home, 0)).socket.destroy();
   const redis = await connect(addressOf(home, store));
-  const open = registerHost(redis, home).then((host) => openJobsOf(new Store(redis, SYSTEM_CLOCK), host));
-  return (await within(COUNT_TIMEOUT_MS, open).finally(() => redis.disconnect()))?.length;
+  const records = new Store(redis, SYSTEM_CLOCK);
+  const count = async () => {
+    const [host, ids] = await Promise.all([registerHost(records, home), openJobIds(records)]);
+    return (await records.readAll(ids.map(keys.job))).filter((job) => job.host === host).length;
+  };
+  return within(COUNT_TIMEOUT_MS, count()).finally(() => records.close());
 }
 
 function leftBehind(jobs: number | undefined): string {

@@ -3,7 +3,7 @@
 import { iso } from '../../../engine/base/ids.ts';
 import type { Engine } from '../../../engine/core/engine.ts';
 import { plainOutput, readBatches } from '../../../engine/core/log.ts';
-import type { AboutSubagent, SquadEvent } from '../../../engine/model/events.ts';
+import type { SquadEvent } from '../../../engine/model/events.ts';
 import { keys } from '../../../engine/store/keys.ts';
 
 export interface Frame {
@@ -64,6 +64,6 @@ export async function frameOf(engine: Engine, event: SquadEvent): Promise<Frame 
   }
 }
 
-function who({ subagent_id, alias, cli }: AboutSubagent) {
+function who({ subagent_id, alias, cli }: Record<'subagent_id' | 'alias' | 'cli', string | null>) {
   return { subagent_id, alias, cli_type: cli };
 }

@@ -1,11 +1,9 @@
 import { z } from 'zod';
-import { getJobLog, listJobs, showJob } from '../../../engine/api/jobs.ts';
+import { cancelJob, getJobLog, listJobs, retryJob, showJob } from '../../../engine/api/jobs.ts';
 import { type Operation, operation } from '../../../engine/api/operation.ts';
+import { delegate, delegateBatch } from '../../../engine/api/run.ts';
 import { waitForSubagent } from '../../../engine/api/wait.ts';
 import { SquadError } from '../../../engine/base/errors.ts';
-import { cancelJob } from '../../../engine/core/cancel.ts';
-import { delegate, delegateBatch } from '../../../engine/turns/requests/delegate.ts';
-import { retryJob } from '../../../engine/turns/requests/retry.ts';
 import { directory, listOf, route } from './route.ts';
 
 const JOB = '/v1/jobs/:job_id';

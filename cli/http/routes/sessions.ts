@@ -1,12 +1,12 @@
 /** Sessions, with their messages, artifacts and choices. */
+
 import { z } from 'zod';
 import { listSessionChoices } from '../../../engine/api/choice-history.ts';
-import { listChoices, requestChoice, waitForChoice } from '../../../engine/api/choices.ts';
+import { listChoices, requestChoice, storeAnswer, waitForChoice } from '../../../engine/api/choices.ts';
 import { getMessages } from '../../../engine/api/messages.ts';
 import { operation } from '../../../engine/api/operation.ts';
 import { showSession } from '../../../engine/api/sessions.ts';
 import { getArtifact, postArtifact } from '../../../engine/core/artifacts.ts';
-import { storeAnswer } from '../../../engine/core/resolve-choice.ts';
 import { listSessions, startSession } from '../../../engine/core/sessions.ts';
 import { directory, listOf, route } from './route.ts';
 

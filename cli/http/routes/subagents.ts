@@ -1,15 +1,16 @@
 /** Subagents, and the CLIs and agents that they can be made from. */
+
 import { z } from 'zod';
 import { listAgents, showAgent } from '../../../engine/api/agents.ts';
 import { type Operation, operation } from '../../../engine/api/operation.ts';
+import { sendMessage } from '../../../engine/api/send.ts';
+import { spawnSubagent } from '../../../engine/api/spawn.ts';
+import { stopSubagent } from '../../../engine/api/stop.ts';
 import { listSubagentTypes } from '../../../engine/api/subagent-types.ts';
 import { getSubagentStatus, listSubagents } from '../../../engine/api/subagents.ts';
+import { syncWorktree } from '../../../engine/api/sync.ts';
 import { waitForSubagent } from '../../../engine/api/wait.ts';
 import { applyWorktree, diffWorktree, discardWorktree } from '../../../engine/api/worktrees.ts';
-import { sendMessage } from '../../../engine/turns/requests/send.ts';
-import { spawnSubagent } from '../../../engine/turns/requests/spawn.ts';
-import { stopSubagent } from '../../../engine/turns/requests/stop.ts';
-import { syncWorktree } from '../../../engine/turns/requests/sync.ts';
 import { directory, listOf, route } from './route.ts';
 import { SESSION } from './sessions.ts';
 

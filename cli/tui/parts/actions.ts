@@ -1,16 +1,15 @@
 /** What a person can do to jobs, choices and tasks, from whichever view shows them. */
 
+import { resolveChoice } from '../../../engine/api/choices.ts';
+import { cancelJob, retryJob } from '../../../engine/api/jobs.ts';
+import { sendMessage } from '../../../engine/api/send.ts';
 import type { JobSummary } from '../../../engine/api/views/job.ts';
+import type { PlanView, TaskSummary } from '../../../engine/api/views/plan.ts';
 import { SquadError } from '../../../engine/base/errors.ts';
-import { cancelJob } from '../../../engine/core/cancel.ts';
-import { resolveChoice } from '../../../engine/core/resolve-choice.ts';
 import { isFinal } from '../../../engine/model/job.ts';
 import { applyPlan } from '../../../engine/plans/apply.ts';
 import type { TaskAction } from '../../../engine/plans/decisions.ts';
 import { decideTask } from '../../../engine/plans/update.ts';
-import type { PlanView, TaskSummary } from '../../../engine/plans/view.ts';
-import { retryJob } from '../../../engine/turns/requests/retry.ts';
-import { sendMessage } from '../../../engine/turns/requests/send.ts';
 import { canApply } from '../../tasks/next.ts';
 import { takesText } from '../../terminal/choices.ts';
 import { counted } from '../../terminal/format.ts';

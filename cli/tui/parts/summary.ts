@@ -2,8 +2,8 @@ import { listChoices } from '../../../engine/api/choices.ts';
 import { listJobs } from '../../../engine/api/jobs.ts';
 import { listPlans } from '../../../engine/api/plans.ts';
 import type { JobSummary } from '../../../engine/api/views/job.ts';
+import type { PlanView } from '../../../engine/api/views/plan.ts';
 import type { SquadEvent } from '../../../engine/model/events.ts';
-import type { PlanView } from '../../../engine/plans/view.ts';
 import { fitLine } from '../../terminal/layout.ts';
 import type { Call, Reader } from './link.ts';
 

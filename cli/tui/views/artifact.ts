@@ -1,4 +1,5 @@
-import { type Artifact, getArtifact } from '../../../engine/core/artifacts.ts';
+import { getArtifact } from '../../../engine/core/artifacts.ts';
+import type { Artifact } from '../../../engine/model/session.ts';
 import { diffLines } from '../../tasks/draw.ts';
 import { wrapLines } from '../../terminal/layout.ts';
 import { titled } from '../parts/chrome.ts';

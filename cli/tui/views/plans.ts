@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import { getPlan } from '../../../engine/api/plans.ts';
+import type { PlanView, TaskSummary } from '../../../engine/api/views/plan.ts';
 import type { SquadEvent } from '../../../engine/model/events.ts';
-import type { PlanView, TaskSummary } from '../../../engine/plans/view.ts';
 import { planHeadline, taskRows } from '../../tasks/draw.ts';
 import { age } from '../../terminal/format.ts';
 import { align, fitLine } from '../../terminal/layout.ts';

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getPlan, getTask } from '../../../engine/api/plans.ts';
+import type { PlanView, TaskSummary, TaskView } from '../../../engine/api/views/plan.ts';
 import type { SquadEvent } from '../../../engine/model/events.ts';
-import type { PlanView, TaskSummary, TaskView } from '../../../engine/plans/view.ts';
 import { planHeadline, taskLines, taskRows } from '../../tasks/draw.ts';
 import { drawGraph } from '../../tasks/graph.ts';
 import { type Cell, wrapLines } from '../../terminal/layout.ts';

@@ -1,5 +1,5 @@
 import { skimTimeline } from '../../../engine/api/skim.ts';
-import type { MessageKind } from '../../../engine/core/timeline.ts';
+import type { MessageKind } from '../../../engine/model/session.ts';
 import { clock } from '../../terminal/format.ts';
 import { fitLine, wrap } from '../../terminal/layout.ts';
 import type { Line, Tone } from '../../terminal/paint.ts';

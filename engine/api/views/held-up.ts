@@ -1,8 +1,9 @@
 /** What keeps a job from going on, as a row of a listing tells it. */
+
 import { oneLine } from '../../../adapters/text/text.ts';
 import { iso } from '../../base/ids.ts';
 import type { Choice } from '../../model/choice.ts';
-import type { Job } from '../../model/job.ts';
+import type { Job } from '../../model/job-kinds.ts';
 import { keys } from '../../store/keys.ts';
 import type { Store } from '../../store/store.ts';
 import { pauseKeyOf } from '../../turns/attempts/pause.ts';

@@ -1,15 +1,17 @@
 /** A job as MCP, HTTP and `--json` show it. */
 
 import { iso } from '../../base/ids.ts';
+import { commandOutput } from '../../commands/kind.ts';
 import { parkedAhead } from '../../core/await.ts';
 import type { Engine } from '../../core/engine.ts';
 import { describeChoice } from '../../model/choice.ts';
-import { type Job, statusOf } from '../../model/job.ts';
+import { statusOf } from '../../model/job.ts';
+import { asTurn, hasSubagent, type Job, subagentFields } from '../../model/job-kinds.ts';
+import { describeTelemetry } from '../../model/subagent.ts';
 import { describeWorktree } from '../../model/worktree.ts';
 import { keys } from '../../store/keys.ts';
 import { readOutput } from '../../turns/content/output-schema.ts';
 import { describeContext } from '../../turns/subagents/context-guard.ts';
-import { describeTelemetry } from '../subagents.ts';
 import { heldUp } from './held-up.ts';
 import { describeProgress } from './progress.ts';
 import { whyWaiting } from './waiting.ts';
@@ -27,16 +29,15 @@ export function summarizeJob(job: Job) {
     state: job.state,
     status: job.kind === 'spawn' && job.state === 'completed' ? 'ready' : statusOf(job),
     session_id: job.session_id,
-    subagent_id: job.subagent_id,
-    alias: job.alias,
-    cli: job.cli,
-    model: job.model ?? null,
-    profile: job.profile,
+    ...subagentFields(job),
+    model: (hasSubagent(job) && job.model) || null,
+    profile: hasSubagent(job) ? job.profile : job.level,
     host: job.host,
     prompt: job.summary,
     // A failure that has been counted, with its retry yet to begin, adds none.
     attempts: job.started_at ? failures + Number(job.attempt !== undefined || job.history.at(-1)?.spent !== true) : 0,
     retry_of: job.retry_of ?? null,
+    parent: job.parent ?? null,
     retry_at: iso(job.retry_at) ?? undefined,
     reason: job.reason,
     error: job.error,
@@ -59,24 +60,26 @@ export function jobRows(engine: Engine, jobs: Job[]): Promise<JobRow[]> {
 /** It only reads. `awaitResult` is what gives a caller a question that a message may then answer. */
 export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0) {
   const [subagent, reply, asking] = await Promise.all([
-    engine.store.require(keys.subagent(job.subagent_id)),
+    hasSubagent(job) ? engine.store.require(keys.subagent(job.subagent_id)) : undefined,
     job.reply_id ? engine.store.text(job.reply_id) : undefined,
     job.state === 'parked' ? job : parkedAhead(engine, job),
   ]);
+  const turn = asTurn(job);
   const choices = asking ? await openChoices(engine, asking) : [];
   return {
     ...summarizeJob(job),
     reason: await whyWaiting(engine, job, subagent),
-    message_id: job.reply_id ?? job.message_id,
+    message_id: job.reply_id ?? turn?.message_id,
     reply,
-    output: job.schema && job.state === 'completed' ? await outputOf(engine, job, reply ?? '') : undefined,
-    checks: job.checks && (job.checks.runs ?? []),
+    output: turn?.schema && job.state === 'completed' ? await outputOf(engine, job, reply ?? '') : undefined,
+    checks: turn?.checks && (turn.checks.runs ?? []),
+    ...(job.kind === 'command' && { exit_code: job.exit_code, ...(await commandOutput(engine.store, job)) }),
     choices,
     ...(choices[0] && { choice_requested: true, choice: choices[0] }),
     raw_tail: job.state === 'completed' ? undefined : job.output.tail || undefined,
-    worktree: subagent.worktree && describeWorktree(subagent.worktree),
-    context: describeContext(subagent, job.context),
-    context_telemetry: describeTelemetry(subagent),
+    worktree: subagent?.worktree && describeWorktree(subagent.worktree),
+    context: subagent && hasSubagent(job) ? describeContext(subagent, job.context) : null,
+    context_telemetry: subagent ? describeTelemetry(subagent) : null,
     progress: job.state === 'completed' ? null : describeProgress(job, seenOutputEvents, engine.now()),
     notices: job.notices,
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { iso } from '../../base/ids.ts';
-import { type Job, statusOf } from '../../model/job.ts';
+import { statusOf } from '../../model/job.ts';
+import type { Job } from '../../model/job-kinds.ts';
 
 const QUIET_MS = 60_000;
 const STALLED_MS = 180_000;

@@ -5,9 +5,10 @@ import { variablesOf } from '../../config/environments/files.ts';
 import type { Engine } from '../../core/engine.ts';
 import { findSubagent } from '../../core/find-subagent.ts';
 import type { Caller } from '../../model/caller.ts';
+import type { Scope } from '../../model/scopes.ts';
 import type { Subagent } from '../../model/subagent.ts';
 import { describeWorktree, type Worktree } from '../../model/worktree.ts';
-import { keys, type Scope } from '../../store/keys.ts';
+import { keys } from '../../store/keys.ts';
 import { shortfallOf } from '../../turns/worktrees/find.ts';
 
 /** Newest first. A plan speaks for the worktrees of its tasks, and a subagent at work has nothing to apply yet. */

@@ -3,8 +3,10 @@
 import { fullDiskProblem } from '../../base/disk.ts';
 import { loadHomeConfig } from '../../config/load.ts';
 import type { Engine } from '../../core/engine.ts';
-import { slotsOf } from '../../core/slots.ts';
-import { isFinal, type Job } from '../../model/job.ts';
+import { firstFullSlot } from '../../core/line.ts';
+import { isFinal } from '../../model/job.ts';
+import type { Job } from '../../model/job-kinds.ts';
+import { fullSlotReason } from '../../model/slots.ts';
 import type { Subagent } from '../../model/subagent.ts';
 import { listWorkers } from '../../store/hosts.ts';
 import { keys } from '../../store/keys.ts';
@@ -12,7 +14,7 @@ import { keys } from '../../store/keys.ts';
 const SOME_SLOT = 'it waits for a free slot';
 
 /** Undefined for a job that works, has ended, or waits for the answer to a question that its result shows. */
-export async function whyWaiting(engine: Engine, job: Job, subagent: Subagent): Promise<string | undefined> {
+export async function whyWaiting(engine: Engine, job: Job, subagent?: Subagent): Promise<string | undefined> {
   if (isFinal(job.state)) return job.reason;
   if (job.state === 'parked')
     return job.choices.some(({ pending }) => pending)
@@ -25,17 +27,18 @@ export async function whyWaiting(engine: Engine, job: Job, subagent: Subagent): 
 
 async function hostTrouble(engine: Engine, { host, setbacks }: Job): Promise<string | undefined> {
   const isHere = host === engine.host;
-  if ((await listWorkers(engine, host)).length === 0)
+  if ((await listWorkers(engine.store, host)).length === 0)
     return isHere ? 'no worker is running; run `squad up`' : `no worker is running on ${host}; run \`squad up\` there`;
   if (isHere && fullDiskProblem(engine.home)) return 'the disk is full';
   return setbacks.last_error && `Squad met an error, and tries again: ${setbacks.last_error}`;
 }
 
-async function ownReason(engine: Engine, job: Job, { held, mailbox: [first] }: Subagent): Promise<string | undefined> {
+async function ownReason(engine: Engine, job: Job, subagent?: Subagent): Promise<string | undefined> {
+  const [first] = subagent?.mailbox ?? [];
   if (job.cancel_requested)
     return job.stopped_by ? `it is being stopped: ${job.cancel_requested}` : 'it is being cancelled';
   if (job.state === 'running') return undefined;
-  if (held) return 'a person has the conversation open with `squad attach`';
+  if (subagent?.held) return 'a person has the conversation open with `squad attach`';
   if (first && first !== job.id) return behind(await engine.store.require(keys.job(first)));
   return slotReason(engine, job).catch(() => SOME_SLOT);
 }
@@ -44,9 +47,9 @@ async function ownReason(engine: Engine, job: Job, { held, mailbox: [first] }: S
 async function slotReason(engine: Engine, job: Job): Promise<string> {
   // Another host's limits are in its own config.
   if (job.host !== engine.host) return SOME_SLOT;
-  for (const { key, limit, reason } of slotsOf(job, loadHomeConfig(engine.home, {})))
-    if ((await engine.store.redis.scard(key)) >= limit) return reason;
-  return 'it is about to start';
+  const config = loadHomeConfig(engine.home, {});
+  const full = await firstFullSlot(engine.store, job.lane ?? [], config);
+  return full ? fullSlotReason(full, config) : 'it is about to start';
 }
 
 function behind({ id, state, reason }: Job): string {

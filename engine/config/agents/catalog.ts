@@ -6,7 +6,6 @@ import { oneLine } from '../../../adapters/text/text.ts';
 import { SquadError } from '../../base/errors.ts';
 import type { Environment, Home } from '../../base/home.ts';
 import { suggestion } from '../../base/input/suggest.ts';
-import { type Caller, existingDirectory } from '../../model/caller.ts';
 import { trustOf } from '../trusted/records.ts';
 import type { Agent } from './agent.ts';
 import { BUNDLED_AGENTS } from './bundled.ts';
@@ -56,10 +55,6 @@ export function loadAgents(home: Home, cwd: string, env: Environment, scope: Age
 }
 
 export type Agents = ReturnType<typeof loadAgents>;
-
-export function agentsOf(home: Home, caller: Caller, args: { cwd?: string; agentScope?: AgentScope }): Agents {
-  return loadAgents(home, existingDirectory(caller, args.cwd ?? '.'), caller.env, args.agentScope);
-}
 
 export function knowsAgent({ agents, broken }: Agents, name: string): boolean {
   const wanted = name.trim().toLowerCase();

@@ -3,13 +3,12 @@
 import { findProfile, isAuto, isWider, narrowest, widestProfile } from '../../../adapters/catalog.ts';
 import type { Cli, Level } from '../../../adapters/common/adapter.ts';
 import { SquadError } from '../../base/errors.ts';
-import type { Setup } from '../../model/subagent.ts';
-import { ceilingOf } from '../../turns/subagents/ceiling.ts';
 import type { FoundAgent } from '../agents/catalog.ts';
 import { type Ceiling, enforceLimits } from '../agents/enforce.ts';
 import { modelOn, profileLevelOf, untrustedCeiling } from '../agents/fit.ts';
 import type { Config } from '../schema.ts';
-import { namedCli, setupOf } from './clis.ts';
+import { ceilingOf, namedCli, setupOf } from './clis.ts';
+import type { Setup } from './setup.ts';
 
 export interface SetupRequest {
   profile?: string;

@@ -1,16 +1,27 @@
 /** Turns what a caller asked for into a CLI and options that can run, or says why not. */
 
 import { BUILT_IN_CLIS, findCli, findProfile, isAuto, profileNames, properName } from '../../../adapters/catalog.ts';
-import { type Cli, type CliDefinition, LEVELS } from '../../../adapters/common/adapter.ts';
+import {
+  type Cli,
+  type CliDefinition,
+  type Inspection,
+  LEVELS,
+  type Level,
+  type Place,
+} from '../../../adapters/common/adapter.ts';
 import { MODEL_KEYS } from '../../../adapters/common/providers.ts';
 import { locate } from '../../../adapters/process/locate.ts';
 import { SquadError } from '../../base/errors.ts';
 import type { Environment } from '../../base/home.ts';
 import { suggestion } from '../../base/input/suggest.ts';
-import type { Ports } from '../../core/engine.ts';
-import type { Setup } from '../../model/subagent.ts';
 import { providerEnvironment, type SortedEnvironment, sortEnvironment } from '../environment.ts';
 import type { Config } from '../schema.ts';
+import { cliOf, type Setup } from './setup.ts';
+
+/** Asks a CLI whether it is logged in. Running programs is for `workers/`, which supplies this. */
+export interface Inspector {
+  inspect(cli: Cli, place: Place): Promise<Inspection>;
+}
 
 type Variables = Record<string, string>;
 
@@ -80,7 +91,7 @@ export function checkCliInstalled(cli: Cli, env: Environment): void {
 }
 
 /** Installed, and not known to be logged out. */
-export async function isUsable(ports: Ports, cli: Cli, cwd: string, env: Variables): Promise<boolean> {
+export async function isUsable(ports: Inspector, cli: Cli, cwd: string, env: Variables): Promise<boolean> {
   if (!isInstalled(cli, env)) return false;
   const inspection = await ports.inspect(cli, { command: cli.command, cwd, env }).catch(() => undefined);
   return inspection !== undefined && inspection.login !== 'none';
@@ -88,7 +99,7 @@ export async function isUsable(ports: Ports, cli: Cli, cwd: string, env: Variabl
 
 /** Never the mock: its answers would pass for real ones. */
 export async function firstUsableCli(
-  ports: Ports,
+  ports: Inspector,
   config: Config,
   cwd: string,
   env: Environment,
@@ -163,4 +174,8 @@ function unknownProfile(cli: Cli, name: string): SquadError {
     `${cli.label} ${isLevel ? 'cannot enforce the' : 'has no'} profile "${name}".`,
     `Use one of ${profileNames(cli).join(', ')}.${mend}`,
   );
+}
+
+export function ceilingOf(config: Config, setup: Setup): Level {
+  return findProfile(cliOf(setup), config.subagents[setup.cli]?.profile ?? 'auto')?.level ?? 'readonly';
 }

@@ -2,17 +2,16 @@
 
 import { listed } from '../../../adapters/text/text.ts';
 import type { Environment } from '../../base/home.ts';
-import type { Caller } from '../../model/caller.ts';
-import { cliOf, type Setup } from '../../model/subagent.ts';
-import type { SubagentSpec } from '../../turns/subagents/spec.ts';
 import { onlyEssential, providerEnvironment, type SortedEnvironment } from '../environment.ts';
 import type { KeptEnvironment, ProviderVariables } from '../environments/files.ts';
 import type { Config } from '../schema.ts';
 import { knownClis, sortedFor } from './clis.ts';
+import { cliOf, type Setup } from './setup.ts';
 
 type Use = Pick<Setup, 'cli' | 'definition' | 'model'>;
-type Source = Pick<Caller, 'env' | 'hasNoShell'>;
-type User = Pick<SubagentSpec, 'setup' | 'fallback' | 'max_depth'>;
+type Source = { env: Environment; hasNoShell?: boolean };
+
+type User = { setup: Setup; fallback: Setup[]; max_depth: number };
 
 /** For these subagents' CLIs and their fallbacks. One that may delegate can start any CLI, and so keeps them for all. */
 export function keptFor({ env, hasNoShell }: Source, config: Config, cwd: string, subagents: User[]): KeptEnvironment {

@@ -2,18 +2,18 @@
 
 import { readCliEnvironment } from '../../config/environments/files.ts';
 import { isUsable } from '../../config/setup/clis.ts';
-import type { Engine } from '../../core/engine.ts';
+import { cliOf, type Setup } from '../../config/setup/setup.ts';
+import type { Engine, Transaction } from '../../core/engine.ts';
 import { logNotice } from '../../core/log.ts';
-import { addNotice, type Job } from '../../model/job.ts';
+import { addNotice } from '../../model/job.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
 import { isOutageLong } from '../../model/retry-policy.ts';
-import { cliOf, type Setup, type Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
-import type { Transaction } from '../../store/transaction.ts';
-import { returnFromFallback } from '../subagents/fallback-return.ts';
+import type { Subagent } from '../../model/subagent.ts';
+import { dropDelivery, returnFromFallback } from '../subagents/fallback-return.ts';
 import { activePause, type StoredPause } from './pause.ts';
 
 /** Leaves the native conversation behind. The next prompt opens a new one, with a summary of the old. */
-export function beginHandover(tx: Transaction, subagent: Subagent, job: Job, because: string): void {
+export function beginHandover(tx: Transaction, subagent: Subagent, job: TurnJob, because: string): void {
   const { established, worked, handover, generation } = subagent.conversation;
   const hadBegun = established || worked || handover !== undefined || job.choices.length > 0;
   subagent.conversation = { generation: generation + 1, established: false, handover: hadBegun ? because : undefined };
@@ -22,12 +22,6 @@ export function beginHandover(tx: Transaction, subagent: Subagent, job: Job, bec
   // The summary has the answers and the steers.
   job.choices = [];
   job.steered = undefined;
-}
-
-/** Forgets the prompt that was on its way, so that the next attempt writes a new one. */
-export function dropDelivery(tx: Transaction, job: Job): void {
-  if (job.delivery) tx.command('DEL', keys.text(job.delivery.id));
-  job.delivery = undefined;
 }
 
 /** The pause that keeps a turn from starting, and the earliest time at which its CLI or a fallback is free. */
@@ -43,7 +37,7 @@ export async function chooseCli(
   engine: Engine,
   tx: Transaction,
   subagent: Subagent,
-  job: Job,
+  job: TurnJob,
 ): Promise<Wait | undefined> {
   const envOf = (setup: Setup) => readCliEnvironment(engine.home, subagent.id, cliOf(setup)) ?? {};
   const pauseOf = (setup: Setup) => activePause(tx, { host: subagent.host, setup, env: envOf(setup) });
@@ -65,7 +59,7 @@ export async function chooseCli(
   return own && { ...own, until: Math.min(...ends) };
 }
 
-function fallBack(tx: Transaction, subagent: Subagent, job: Job, next: Setup, trouble: string): void {
+function fallBack(tx: Transaction, subagent: Subagent, job: TurnJob, next: Setup, trouble: string): void {
   const { setup: previous, conversation } = subagent;
   const left = job.left ?? { cli: previous.cli, conversation };
   beginHandover(tx, subagent, job, `${cliOf(previous).label} ${trouble}`);
@@ -86,7 +80,7 @@ function fallBack(tx: Transaction, subagent: Subagent, job: Job, next: Setup, tr
 }
 
 /** Goes back from a fallback that could not do the job, so that the next start picks another or waits for the own CLI. */
-export function ruleOutFallback(tx: Transaction, subagent: Subagent, job: Job): void {
+export function ruleOutFallback(tx: Transaction, subagent: Subagent, job: TurnJob): void {
   job.unfit = [...(job.unfit ?? []), subagent.setup.cli];
   returnFromFallback(job, subagent);
   dropDelivery(tx, job);

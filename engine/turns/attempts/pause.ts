@@ -1,21 +1,15 @@
 /** Usage limits. A pause keeps the attempts that it covers from starting, and leaves running ones alone. */
+
 import type { LimitScope } from '../../../adapters/common/failure.ts';
-import type { Moment } from '../../base/clock.ts';
 import { digest } from '../../base/home.ts';
 import { matchesGlob } from '../../base/input/glob.ts';
-import type { Job } from '../../model/job.ts';
-import { cliOf, type Setup } from '../../model/subagent.ts';
+import { cliOf, type Setup } from '../../config/setup/setup.ts';
+import type { Transaction } from '../../core/engine.ts';
+import { move } from '../../core/transitions.ts';
+import { type Job, subagentFields } from '../../model/job-kinds.ts';
+import { longerPause, type Pause } from '../../model/pause.ts';
+import { scopes } from '../../model/scopes.ts';
 import { keys, type RecordKey } from '../../store/keys.ts';
-import type { Transaction } from '../../store/transaction.ts';
-
-/** A usage limit that one host has met. */
-export interface Pause {
-  cli: string;
-  /** The provider or model that is limited, in words. Absent where it is the whole account. */
-  only?: string;
-  until: number;
-  cause: string;
-}
 
 /** Whose usage an attempt counts as: a CLI with its model, under the login that its environment selects. */
 export interface Login {
@@ -72,14 +66,9 @@ export async function startPause(
   return { key, pause };
 }
 
-/** A job that was already running may report the same limit with an earlier end. That never shortens the pause. */
-export function longerPause(stored: Pause | undefined, reported: Pause): Pause {
-  return stored && stored.until >= reported.until ? stored : reported;
-}
-
 /** The key of the pause that a delayed job would be waiting for. */
-export function pauseKeyOf({ pause_key, host, cli }: Job): RecordKey<Pause> {
-  return pause_key ?? keys.pause(host, cli);
+export function pauseKeyOf(job: Job): RecordKey<Pause> {
+  return job.pause_key ?? keys.pause(job.host, subagentFields(job).cli ?? job.kind);
 }
 
 /** For someone who has switched account or topped up: all jobs that wait for this one's pause are tried now. */
@@ -87,21 +76,11 @@ export async function liftPause(tx: Transaction, delayed: Job): Promise<Job> {
   const key = pauseKeyOf(delayed);
   const wasPaused = ((await tx.read(key))?.until ?? 0) > tx.now;
   tx.write(key, undefined);
-  for (const other of wasPaused ? await tx.store.redis.smembers(keys.unsettled(delayed.host)) : [delayed.id]) {
-    const seen = await tx.store.read(keys.job(other));
-    if (seen?.state !== 'delayed' || pauseKeyOf(seen) !== key) continue;
-    const job = await tx.require(keys.job(other));
-    if (job.retry_at !== undefined) job.retry_at = tx.now;
-    tx.rescheduled.add(other);
+  const ids = wasPaused ? await tx.store.ids(keys.jobs(scopes.all, 'delayed')) : [delayed.id];
+  for (const seen of await tx.store.readAll(ids.map(keys.job))) {
+    if (pauseKeyOf(seen) !== key) continue;
+    const job = await tx.require(keys.job(seen.id));
+    if (job.state === 'delayed' && job.retry_at !== undefined) await move(tx, job, 'resume');
   }
   return tx.require(keys.job(delayed.id));
-}
-
-/** A little after a pause's end, so that the jobs which waited do not all return in one instant. */
-export function staggered(until: number, moment: Moment): number {
-  return Math.round(until + moment.random() * Math.min(5000, (until - moment.now) / 10));
-}
-
-export function pauseReason({ cli, only, cause }: Pause): string {
-  return `${cli}${only ? `'s ${only}` : ''} is at its usage limit: ${cause}`;
 }

@@ -1,14 +1,16 @@
 /** The errors that a job can end with, each with its way out. */
+
 import type { Failure } from '../../../adapters/common/failure.ts';
 import { listed, preview } from '../../../adapters/text/text.ts';
 import type { Problem } from '../../base/errors.ts';
 import { formatDuration } from '../../base/input/values.ts';
-import type { Job } from '../../model/job.ts';
-import { cliOf, type Subagent } from '../../model/subagent.ts';
+import { cliOf } from '../../config/setup/setup.ts';
+import type { SubagentJob } from '../../model/job-kinds.ts';
+import type { Subagent } from '../../model/subagent.ts';
 
-const retry = (job: Job) => (job.kind === 'turn' ? `run \`squad jobs retry ${job.id}\`` : 'spawn it again');
+const retry = (job: SubagentJob) => (job.kind === 'turn' ? `run \`squad jobs retry ${job.id}\`` : 'spawn it again');
 
-export function problemFor(job: Job, subagent: Subagent, failure: Failure): Problem {
+export function problemFor(job: SubagentJob, subagent: Subagent, failure: Failure): Problem {
   const { label, loginHint, installHint, testedVersion } = cliOf(subagent.setup);
   const said = preview(failure.message.trim(), 1500);
   switch (failure.kind) {
@@ -81,7 +83,7 @@ export function problemFor(job: Job, subagent: Subagent, failure: Failure): Prob
   }
 }
 
-export function emptyReply(job: Job): Problem {
+export function emptyReply(job: SubagentJob): Problem {
   return {
     code: 'empty_reply',
     message: `${job.cli} ended its turn without a reply.`,
@@ -89,7 +91,7 @@ export function emptyReply(job: Job): Problem {
   };
 }
 
-export function outputInvalid(job: Job, faults: string): Problem {
+export function outputInvalid(job: SubagentJob, faults: string): Problem {
   return {
     code: 'output_invalid',
     message: `The reply does not fit the output schema, also after one repair: ${faults}.`,
@@ -97,7 +99,7 @@ export function outputInvalid(job: Job, faults: string): Problem {
   };
 }
 
-export function submoduleChanged(job: Job, { worktree }: Subagent, paths: string[]): Problem {
+export function submoduleChanged(job: SubagentJob, { worktree }: Subagent, paths: string[]): Problem {
   return {
     code: 'git_failed',
     message: `"${job.alias}" has changed the submodule ${listed(paths)}, which Squad cannot carry into a commit or your checkout. The change is kept in ${worktree?.path}.`,
@@ -105,15 +107,15 @@ export function submoduleChanged(job: Job, { worktree }: Subagent, paths: string
   };
 }
 
-export function worktreeBroken(job: Job, cause: string): Problem {
+export function worktreeBroken(job: SubagentJob, cause: string): Problem {
   return {
     code: 'git_failed',
     message: `The worktree of "${job.alias}" could not be used: ${preview(cause, 1500)}`,
-    hint: job.task ? 'Mend that first.' : `Mend that, then ${retry(job)}.`,
+    hint: job.parent?.kind === 'plan' ? 'Mend that first.' : `Mend that, then ${retry(job)}.`,
   };
 }
 
-export function timedOut(job: Job): Problem {
+export function timedOut(job: SubagentJob): Problem {
   if (job.kind === 'spawn')
     return {
       code: 'send_timeout',
@@ -127,7 +129,7 @@ export function timedOut(job: Job): Problem {
   };
 }
 
-export function stalled(job: Job): Problem {
+export function stalled(job: SubagentJob): Problem {
   return {
     code: 'send_timeout',
     message: `The turn was ended after ${formatDuration(job.settings.stall_ms ?? 0)} without a sign of life.`,
@@ -135,16 +137,7 @@ export function stalled(job: Job): Problem {
   };
 }
 
-export function keptThrowing(job: Job): Problem {
-  const { errors, last_error } = job.setbacks;
-  return {
-    code: 'internal_error',
-    message: `Squad could not run the job in ${errors} tries: ${last_error}`,
-    hint: `The logs in Squad's home may say more. Mend the cause, then ${retry(job)}.`,
-  };
-}
-
-export function keptDying(job: Job): Problem {
+export function keptDying(job: SubagentJob): Problem {
   return {
     code: 'cli_failed',
     message: `The process that keeps ${job.cli} died ${job.setbacks.recoveries} times.`,

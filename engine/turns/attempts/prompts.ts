@@ -5,11 +5,12 @@ import { withoutMiddle } from '../../base/excerpt.ts';
 import { digest } from '../../base/home.ts';
 import { MAX_PROMPT_CHARS } from '../../base/limits.ts';
 import { readEnvironment } from '../../config/environments/files.ts';
+import { cliOf } from '../../config/setup/setup.ts';
 import type { Engine } from '../../core/engine.ts';
 import { answerText, type Choice } from '../../model/choice.ts';
 import { CHOICE_INSTRUCTIONS } from '../../model/choice-blocks.ts';
-import type { Job } from '../../model/job.ts';
-import { cliOf, type Subagent } from '../../model/subagent.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
+import type { Subagent } from '../../model/subagent.ts';
 import { checksAnnounced, repairRequest } from '../../model/turn-checks.ts';
 import type { EarlierImages } from '../content/earlier-images.ts';
 import { type History, readHistory } from '../content/history.ts';
@@ -38,12 +39,12 @@ export async function instructionsFor({ store }: Engine, { id, agent, role, work
 }
 
 /** Whether the next prompt only asks for a repair, in a conversation that has had the request. */
-export function isRepair({ conversation }: Subagent, { schema, checks, repeat }: Job): boolean {
+export function isRepair({ conversation }: Subagent, { schema, checks, repeat }: TurnJob): boolean {
   return Boolean(schema?.faults ?? checks?.faults) && conversation.established && !repeat;
 }
 
 /** The job's message, with all that goes with it; or the request to repair its work or its reply. */
-export async function turnPrompt(engine: Engine, subagent: Subagent, job: Job): Promise<string> {
+export async function turnPrompt(engine: Engine, subagent: Subagent, job: TurnJob): Promise<string> {
   const format = job.schema && schemaInstructions(await engine.store.text(job.id));
   const checks = job.checks && (job.checks.faults ? repairRequest(job.checks) : checksAnnounced(job.checks));
   if (isRepair(subagent, job)) {
@@ -75,7 +76,7 @@ async function newDiff(engine: Engine, subagent: Subagent, room: number): Promis
 }
 
 /** The job's message, with whatever its conversation does not know yet. */
-async function requestText(engine: Engine, subagent: Subagent, job: Job): Promise<string> {
+async function requestText(engine: Engine, subagent: Subagent, job: TurnJob): Promise<string> {
   const { established, handover } = subagent.conversation;
   // A job without a message of its own delivers the assignment.
   const message = await engine.store.text(job.message_id ?? subagent.assignment_id ?? '');
@@ -91,7 +92,7 @@ async function requestText(engine: Engine, subagent: Subagent, job: Job): Promis
 }
 
 /** The job's request as it stood in the end, with its steers and answers. Absent if that is just the assignment. */
-export async function wholeRequest({ store }: Engine, subagent: Subagent, job: Job): Promise<string | undefined> {
+export async function wholeRequest({ store }: Engine, subagent: Subagent, job: TurnJob): Promise<string | undefined> {
   const added = recapOf(await readHistory(store, subagent, job));
   if (!added && !job.message_id) return undefined;
   return sections(await store.text(job.message_id ?? subagent.assignment_id ?? ''), added);
@@ -141,7 +142,7 @@ const addition = (text: string) => `Added to the request while it ran:\n${text}`
 async function handoverPrompt(
   engine: Engine,
   subagent: Subagent,
-  job: Job,
+  job: TurnJob,
   history: History,
   message: string,
 ): Promise<string> {

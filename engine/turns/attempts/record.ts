@@ -1,76 +1,48 @@
 /** Folds a keeper's journal into the records. */
 
 import type { Question } from '../../../adapters/common/adapter.ts';
-import { describeTelemetry } from '../../api/subagents.ts';
 import { spend } from '../../core/budget.ts';
-import type { Engine } from '../../core/engine.ts';
-import { appendLog, type LogEntry } from '../../core/log.ts';
+import type { JobKind } from '../../core/features.ts';
+import { appendLog } from '../../core/log.ts';
 import { raiseChoice } from '../../core/raise-choice.ts';
 import { stopOverspenders } from '../../core/spending.ts';
 import { move } from '../../core/transitions.ts';
 import { aboutSubagent } from '../../model/events.ts';
-import { type Attempt, addNotice, type Job, type RaisedChoice } from '../../model/job.ts';
+import { addNotice, isAsking, type RaisedChoice } from '../../model/job.ts';
+import type { SubagentJob, TurnJob } from '../../model/job-kinds.ts';
 import { afterProgress } from '../../model/retry-policy.ts';
-import type { JournalEntry, RunEvent } from '../../model/run.ts';
-import type { ContextSize, Subagent } from '../../model/subagent.ts';
+import type { JournalEntry, LogEntry, RunEvent } from '../../model/run.ts';
+import { type ContextSize, describeTelemetry } from '../../model/subagent.ts';
 import { addUsage } from '../../model/usage.ts';
 import { keys } from '../../store/keys.ts';
-import type { Known, Transaction } from '../../store/transaction.ts';
 import { recordSavedWork } from '../worktrees/saved-work.ts';
+import type { OnSuccess, Recording } from './recording.ts';
 import { settle } from './settle.ts';
 
-/** One transaction that folds part of an attempt's journal into its job and subagent. */
-export interface Recording {
-  engine: Engine;
-  tx: Transaction;
-  job: Job;
-  attempt: Attempt;
-  subagent: Subagent;
-}
-
-export function isOwnedBy(job: Job, owner: string): boolean {
-  return job.state === 'running' && job.attempt?.owner === owner;
-}
-
-/** Gives the job as it is afterwards. Nothing is written unless `owner` is still its processor. */
-export function recordEntries(
-  engine: Engine,
-  { id: jobId, subagent_id }: Job,
-  owner: string,
-  entries: JournalEntry[],
-  cursor: number,
-  known?: Known[],
-): Promise<Job> {
-  return engine.transact(async (tx) => {
-    const [job, subagent] = await Promise.all([tx.require(keys.job(jobId)), tx.require(keys.subagent(subagent_id))]);
-    const { attempt } = job;
-    if (!attempt || !isOwnedBy(job, owner)) return job;
-    const recording = { engine, tx, job, attempt, subagent };
-    attempt.cursor = cursor;
-    Object.assign(job.setbacks, { errors: undefined, last_error: undefined });
+/** The `record` hook of a kind of job that runs in its subagent's keeper. */
+export function recorder<J extends SubagentJob>(onSuccess: OnSuccess<J>): JobKind<J>['record'] {
+  return async (tx, job, attempt, entries) => {
+    const subagent = await tx.require(keys.subagent(job.subagent_id));
+    const recording = { tx, job, attempt, subagent };
     subagent.last_seen_at = tx.now;
 
     const log: LogEntry[] = [];
-    for (const { worked, ...event } of entries) {
-      attempt.worked_ms = Math.max(attempt.worked_ms, worked);
-      log.push(...((await apply(recording, event)) ?? []));
-    }
+    for (const { worked: _, ...event } of entries) log.push(...((await apply(recording, event)) ?? []));
     appendLog(tx, job, log);
     if (entries.some(isFromModel)) {
       job.setbacks = afterProgress(job.setbacks);
-      job.left = undefined;
+      if (job.kind === 'turn') job.left = undefined;
     }
     job.context = subagent.conversation.context;
     if (job.context && entries.some(({ type }) => type === 'context' || type === 'compaction' || type === 'usage'))
       tx.emit({ type: 'context', ...aboutSubagent(subagent), telemetry: describeTelemetry(subagent) });
 
     const ending = entries.find((entry) => entry.type === 'ended');
-    if (ending) await settle(recording, ending.outcome);
-    else if (job.choices.some(({ pending }) => pending) && !job.cancel_requested) await move(tx, job, 'park');
+    if (ending) await settle(recording, ending.outcome, onSuccess);
+    else if (isAsking(job) && !job.cancel_requested) await move(tx, job, 'park');
     const spent = entries.flatMap((entry) => (entry.type === 'usage' ? entry.usage : []));
     if (spent.length > 0) await stopOverspenders(tx, job, spent.reduce(addUsage));
-    return job;
-  }, known);
+  };
 }
 
 /** A retry or an error is a sign of life too, but only these show that the model itself has answered. */
@@ -83,13 +55,14 @@ function isFromModel(entry: JournalEntry): boolean {
 async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] | undefined> {
   const { tx, job, attempt, subagent } = recording;
   const { conversation } = subagent;
+  const delivery = job.kind === 'turn' ? job.delivery : undefined;
   switch (event.type) {
     case 'text':
     case 'tool_start':
     case 'tool_end':
     case 'activity':
       // What Squad runs in a worktree is no part of the conversation.
-      conversation.worked ||= job.delivery !== undefined && job.delivery.state !== 'unsent';
+      conversation.worked ||= delivery !== undefined && delivery.state !== 'unsent';
       job.output.events++;
       job.output.last_at = tx.now;
       return event.type === 'activity' ? [] : [event];
@@ -124,11 +97,11 @@ async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] 
       if (event.nativeId && event.nativeId !== conversation.native_id)
         tx.emit({ type: 'conversation', ...aboutSubagent(subagent), native_id: event.nativeId });
       conversation.native_id = event.nativeId;
-      if (event.replaced && job.delivery?.state === 'sent')
+      if (event.replaced && delivery?.state === 'sent')
         addNotice(job, `${job.cli} stopped before it had saved the conversation, so the prompt went to a new one.`);
       return;
     case 'delivery':
-      if (job.delivery) job.delivery.state = event.state;
+      if (delivery) delivery.state = event.state;
       if (event.state === 'saved') conversation.established = true;
       return;
     case 'ask':
@@ -139,9 +112,9 @@ async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] 
         if (raised.ask?.run === attempt.run && raised.ask.id === event.id) raised.taken = true;
       return;
     case 'steered':
-      return recordSteer(recording, await tx.require(keys.job(event.jobId)));
+      return job.kind === 'turn' ? recordSteer({ ...recording, job }, await tx.require(keys.turn(event.jobId))) : [];
     case 'saved_work':
-      recordSavedWork(recording, event.work);
+      recordSavedWork(tx, subagent, event.work);
       return;
     case 'ended':
       return;
@@ -191,7 +164,7 @@ async function unusedAnswer(
   return undefined;
 }
 
-async function recordSteer({ tx, job, subagent }: Recording, message: Job): Promise<LogEntry[]> {
+async function recordSteer({ tx, job, subagent }: Recording<TurnJob>, message: TurnJob): Promise<LogEntry[]> {
   job.steers = job.steers.filter((id) => id !== message.id);
   let text = `The message of ${message.id} was cancelled too late: it had reached the running turn.`;
   if (message.state === 'queued') {

@@ -2,7 +2,7 @@
 import type { ErrorCode } from '../../base/errors.ts';
 import { readWholeTimeline } from '../../core/timeline.ts';
 import { fitTogether, type JobImage } from '../../model/image.ts';
-import type { Job } from '../../model/job.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
 import type { Subagent } from '../../model/subagent.ts';
 import { keys } from '../../store/keys.ts';
 import type { Store } from '../../store/store.ts';
@@ -16,18 +16,18 @@ export interface EarlierImages {
   leftOut: JobImage[];
 }
 
-export async function earlierImages(store: Store, subagent: Subagent, present: Job): Promise<EarlierImages> {
+export async function earlierImages(store: Store, subagent: Subagent, present: TurnJob): Promise<EarlierImages> {
   const timeline = await readWholeTimeline(store, subagent.id);
   const ended = new Set(timeline.flatMap(({ job_id }) => (job_id && !subagent.mailbox.includes(job_id) ? job_id : [])));
-  const jobs = await store.readAll([...ended].map(keys.job));
+  const jobs = await store.readAll([...ended].map(keys.turn));
   return pickImages(
-    jobs.filter(({ started_at }) => started_at !== undefined),
+    jobs.filter(({ kind, started_at }) => kind === 'turn' && started_at !== undefined),
     present.images ?? [],
   );
 }
 
 /** `jobs` are oldest first. Where not all fit beside `own`, those of the first request go first, and then the newest. */
-export function pickImages(jobs: Pick<Job, 'images' | 'error'>[], own: JobImage[]): EarlierImages {
+export function pickImages(jobs: Pick<TurnJob, 'images' | 'error'>[], own: JobImage[]): EarlierImages {
   const imagesOf = (some: typeof jobs) => {
     const byDigest = new Map(some.flatMap(({ images = [] }) => images.map((image) => [image.digest, image] as const)));
     for (const { digest } of own) byDigest.delete(digest);

@@ -1,9 +1,11 @@
 /** What a subagent has been told and has said, read from its timeline for a conversation that was not there. */
 
 import { withoutMiddle } from '../../base/excerpt.ts';
-import { type Message, readWholeTimeline } from '../../core/timeline.ts';
+import { readWholeTimeline } from '../../core/timeline.ts';
 import { answerText, type Choice } from '../../model/choice.ts';
-import type { Job } from '../../model/job.ts';
+import type { JobState } from '../../model/job.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
+import type { Message } from '../../model/session.ts';
 import type { Subagent } from '../../model/subagent.ts';
 import { keys } from '../../store/keys.ts';
 import type { Store } from '../../store/store.ts';
@@ -16,7 +18,7 @@ const AFTER_A_TIE = 0.5;
 
 export interface History {
   /** The request that the subagent was started with. Absent if that is the present job's own. */
-  task?: { text: string; state?: Job['state'] };
+  task?: { text: string; state?: JobState };
   /** Every question and plan that was answered, oldest first. */
   answers: (Choice & { isPresent: boolean })[];
   /** The other requests, the replies and the permissions, oldest first. Only here may anything be left out. */
@@ -26,16 +28,16 @@ export interface History {
 }
 
 /** Shown as plain requests, the ones that did not complete would look like work that is done or still to do. */
-const REQUEST_LABELS: Partial<Record<Job['state'], string>> = {
+const REQUEST_LABELS: Partial<Record<JobState, string>> = {
   cancelled: 'Request, since cancelled',
   failed: 'Request, which failed',
   timeout: 'Request, which ran out of time',
 };
 
-export async function readHistory(store: Store, subagent: Subagent, present: Job): Promise<History> {
+export async function readHistory(store: Store, subagent: Subagent, present: TurnJob): Promise<History> {
   const timeline = await readWholeTimeline(store, subagent.id);
   const jobIds = [...new Set(timeline.flatMap(({ job_id }) => job_id ?? []))];
-  const jobs = new Map((await store.readAll(jobIds.map(keys.job))).map((job) => [job.id, job]));
+  const jobs = new Map((await store.readAll(jobIds.map(keys.turn))).map((job) => [job.id, job]));
   const jobOf = ({ job_id }: Message) => jobs.get(job_id ?? '');
   const isWaiting = ({ job_id = '' }: Message) => job_id !== present.id && subagent.mailbox.includes(job_id);
   const requests = timeline.filter((message) => message.kind === 'main_to_sub' && !isWaiting(message));
@@ -84,11 +86,11 @@ export async function readHistory(store: Store, subagent: Subagent, present: Job
 }
 
 /** A request that was taken back before it began, or that no CLI could take, is not what the subagent is there for. */
-function isTask(job: Job | undefined): boolean {
+function isTask(job: TurnJob | undefined): boolean {
   return !wasTakenBack(job) && !['input_too_large', 'images_unsupported'].includes(job?.error?.code ?? '');
 }
 
-function wasTakenBack(job: Job | undefined): boolean {
+function wasTakenBack(job: TurnJob | undefined): boolean {
   return job?.state === 'cancelled' && !job.started_at;
 }
 

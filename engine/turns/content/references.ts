@@ -1,6 +1,8 @@
 /** `context_policy: with_refs`: the artifacts and jobs that a message names by id go with it. */
+
 import { head } from '../../../adapters/text/text.ts';
 import { MAX_PROMPT_CHARS } from '../../base/limits.ts';
+import { subagentFields } from '../../model/job-kinds.ts';
 import { keys } from '../../store/keys.ts';
 import type { Store } from '../../store/store.ts';
 
@@ -31,5 +33,8 @@ async function lookUp(store: Store, id: string): Promise<{ about: string; text: 
   const job = id.startsWith('job_') ? await store.read(keys.job(id)) : undefined;
   if (!job) return { about: 'not found', text: '' };
   const reply = job.reply_id ? await store.text(job.reply_id) : '';
-  return { about: `${job.alias}, ${job.state}`, text: [reply, job.error?.message].filter(Boolean).join('\n') };
+  return {
+    about: `${subagentFields(job).alias ?? job.kind}, ${job.state}`,
+    text: [reply, job.error?.message].filter(Boolean).join('\n'),
+  };
 }

@@ -1,37 +1,39 @@
 /** The bytes of images in the store. A session keeps each once, for as long as one of its subagents holds it. */
+
 import type { Image } from '../../../adapters/common/adapter.ts';
+import type { Transaction } from '../../core/engine.ts';
 import type { JobImage, RequestImage } from '../../model/image.ts';
-import type { Job } from '../../model/job.ts';
+import type { Job, TurnJob } from '../../model/job-kinds.ts';
 import type { Subagent } from '../../model/subagent.ts';
 import { keys } from '../../store/keys.ts';
 import type { Store } from '../../store/store.ts';
-import { present, type Transaction } from '../../store/transaction.ts';
+import { present } from '../../store/transaction.ts';
 
 /** Gives what the job's record keeps of them. */
 export async function storeImages(tx: Transaction, subagent: Subagent, images: RequestImage[]): Promise<JobImage[]> {
   const { id, session_id } = subagent;
   for (const { digest, base64 } of images) {
     const holders = (await tx.read(keys.imageHolders(session_id, digest))) ?? [];
-    if (base64 && holders.length === 0) tx.command('SET', keys.image(session_id, digest), base64);
+    if (base64 && holders.length === 0) tx.set(keys.image(session_id, digest), base64);
     tx.write(keys.imageHolders(session_id, digest), [...new Set([...holders, id])]);
   }
   return images.map(({ digest, name, media_type, bytes }) => ({ digest, name, media_type, bytes }));
 }
 
-export function loadImages({ redis }: Store, { session_id }: Job, images: JobImage[] = []): Promise<Image[]> {
+export function loadImages(store: Store, { session_id }: Job, images: JobImage[] = []): Promise<Image[]> {
   return Promise.all(
     images.map(async ({ digest, media_type }) => {
       const key = keys.image(session_id, digest);
-      return { mediaType: media_type, base64: present(key, (await redis.get(key)) ?? undefined) };
+      return { mediaType: media_type, base64: present(key, await store.plain(key)) };
     }),
   );
 }
 
 /** For a job that is pruned together with its subagent. */
-export async function releaseImages(tx: Transaction, { session_id, subagent_id, images = [] }: Job): Promise<void> {
+export async function releaseImages(tx: Transaction, { session_id, subagent_id, images = [] }: TurnJob): Promise<void> {
   for (const { digest } of images) {
     const others = (await tx.read(keys.imageHolders(session_id, digest)))?.filter((id) => id !== subagent_id) ?? [];
     tx.write(keys.imageHolders(session_id, digest), others.length > 0 ? others : undefined);
-    if (others.length === 0) tx.command('DEL', keys.image(session_id, digest));
+    if (others.length === 0) tx.delete(keys.image(session_id, digest));
   }
 }

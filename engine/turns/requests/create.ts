@@ -2,14 +2,14 @@ import { z } from 'zod';
 import { SquadError } from '../../base/errors.ts';
 import { list, shortText } from '../../base/input/values.ts';
 import { removeSubagentFiles, saveEnvironment } from '../../config/environments/files.ts';
-import type { Engine } from '../../core/engine.ts';
-import { adopt, checkParentAtWork } from '../../core/family.ts';
+import type { Engine, Transaction } from '../../core/engine.ts';
+import { adopt, delegatingTurn } from '../../core/family.ts';
 import { sessionId } from '../../core/sessions.ts';
 import type { Caller } from '../../model/caller.ts';
+import type { Parent } from '../../model/job.ts';
+import { scopes } from '../../model/scopes.ts';
 import type { Subagent } from '../../model/subagent.ts';
-import { keys, scopes } from '../../store/keys.ts';
-import { timeScore } from '../../store/store.ts';
-import type { Transaction } from '../../store/transaction.ts';
+import { keys } from '../../store/keys.ts';
 import { offerSpare, type Spare, spareKeyOf, takeSpare } from '../subagents/spares.ts';
 import { type CheckedRequest, type Draft, draftSubagents } from './draft.ts';
 import { acceptClose } from './stop.ts';
@@ -83,18 +83,20 @@ export async function createSubagents<T>(
   }
 }
 
+/** Stores a drafted subagent. Gives the turn that delegates to it, if a subagent has asked for it. */
 export async function addSubagent(
   tx: Transaction,
   caller: Caller,
   { subagent, config, roleText }: Draft,
-): Promise<void> {
-  await checkParentAtWork(tx, caller);
+): Promise<Parent | undefined> {
+  const parent = await delegatingTurn(tx, caller);
   await adopt(tx, subagent, config);
   await storeSubagent(tx, subagent, roleText);
+  return parent;
 }
 
 export async function storeSubagent(tx: Transaction, subagent: Subagent, roleText?: string): Promise<void> {
-  if (roleText) tx.command('SET', keys.text(subagent.id), roleText);
+  if (roleText) tx.set(keys.text(subagent.id), roleText);
   const { id, alias, session_id } = subagent;
   const [holderId, session] = await Promise.all([
     tx.read(keys.alias(session_id, alias)),
@@ -102,14 +104,13 @@ export async function storeSubagent(tx: Transaction, subagent: Subagent, roleTex
   ]);
   if (!session)
     throw new SquadError('session_not_found', `The session ${session_id} was pruned just now.`, 'Try again.');
-  tx.write(keys.newestSubagent(session_id), id);
+  tx.write(keys.newestInSession(session_id), id);
   if (holderId) await takeAlias(tx, await tx.require(keys.subagent(holderId)), subagent.ancestors.at(-1));
   tx.write(keys.alias(session_id, alias), id);
   tx.write(keys.subagent(id), subagent);
   for (const scope of subagent.scopes) {
-    tx.command('ZADD', keys.subagents(scope), timeScore(tx.now), id);
-    if (scope !== scopes.all && scope !== scopes.session(session_id))
-      tx.command('SADD', keys.namesakes(scope, alias), id);
+    tx.index(keys.subagents(scope), id);
+    if (scope !== scopes.all && scope !== scopes.session(session_id)) tx.addMember(keys.namesakes(scope, alias), id);
   }
 }
 
@@ -125,6 +126,6 @@ async function takeAlias(tx: Transaction, holder: Subagent, parentId: string | u
       'Send it a message, close it, or pick another alias.',
     );
   }
-  tx.rescheduled.add((await acceptClose(tx, holder)).id);
+  await acceptClose(tx, holder);
   tx.emit({ type: 'subagent', session_id: holder.session_id, subagent_id: holder.id });
 }

@@ -2,37 +2,27 @@
 
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { operation } from '../../api/operation.ts';
-import { describeJob } from '../../api/views/job.ts';
-import { awaitResult, resultsOf } from '../../api/wait.ts';
 import { checkRoomForWork } from '../../base/disk.ts';
-import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT } from '../../base/limits.ts';
+import { checkPrompt } from '../../base/limits.ts';
 import { agentScope } from '../../config/agents/catalog.ts';
-import { acceptJob, announceJob, type JobRequest, onceForKey } from '../../core/accept.ts';
-import { awaitJobs } from '../../core/await.ts';
-import type { Engine } from '../../core/engine.ts';
+import { onceForKey } from '../../core/accept.ts';
+import type { Engine, Transaction } from '../../core/engine.ts';
 import { delegatingParent } from '../../core/family.ts';
-import { type Caller, waitOptionsOf } from '../../model/caller.ts';
-import type { Job } from '../../model/job.ts';
-import type { Transaction } from '../../store/transaction.ts';
+import type { Caller } from '../../model/caller.ts';
+import type { Job, TurnJob } from '../../model/job-kinds.ts';
 import type { ImageFiles } from '../content/image-files.ts';
 import { isWriter, placeAmong } from '../subagents/writers.ts';
-import { type BatchEntry, batchRefusal, expandBatch } from './batch.ts';
+import { type BatchEntry, batchRefusal } from './batch.ts';
 import { addSubagent, createSubagents, subagentOptions } from './create.ts';
 import { type CheckedRequest, checkRequest, type Draft, type Snapshots } from './draft.ts';
-import { attachedTo, turnOptions, turnRequest } from './turn.ts';
+import { acceptTurn, attachedTo, type TurnRequest, turnOptions, turnRequest } from './turn.ts';
 
-const delegation = z.object({
+export const delegation = z.object({
   task: z.string().describe('What to do. The subagent sees nothing of your conversation'),
   ...subagentOptions,
   ...turnOptions,
   agentScope: agentScope.unwrap().optional(),
 });
-
-const waiting = {
-  background: z.boolean().default(false).describe('Return the job id at once'),
-  soft_timeout_ms: z.int().positive().optional().describe('How long to wait for the result'),
-};
 
 type Delegation = z.output<typeof delegation>;
 
@@ -40,7 +30,7 @@ type Delegation = z.output<typeof delegation>;
 interface CheckedTask {
   args: Delegation;
   subagent: CheckedRequest;
-  turn: JobRequest;
+  turn: TurnRequest;
   attempts?: number;
 }
 
@@ -85,7 +75,7 @@ async function checkTask(
   return { args, subagent, turn, attempts: batch?.attempts };
 }
 
-function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft: Draft, batch: Job['batch']) {
+function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft: Draft, batch: TurnJob['batch']) {
   const { task, output_schema, idempotency_key } = checked.args;
   const { subagent, notices } = draft;
   const cwd = subagent.worktree?.source ?? subagent.cwd;
@@ -95,13 +85,13 @@ function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft:
     ...attachedTo(checked.turn),
   ];
   return onceForKey(tx, caller, idempotency_key, fingerprint, async () => {
-    await addSubagent(tx, caller, draft);
-    return acceptJob(tx, subagent, { ...checked.turn, notices, batch });
+    const parent = await addSubagent(tx, caller, draft);
+    return acceptTurn(tx, subagent, { ...checked.turn, notices, batch, parent });
   });
 }
 
 /** Stores a subagent and its first job for every task, in one transaction. If any task is refused, nothing is stored. */
-async function acceptTasks(
+export async function acceptTasks(
   engine: Engine,
   caller: Caller,
   tasks: Delegation[],
@@ -122,14 +112,12 @@ async function acceptTasks(
     const [place] = directoryOf(request).map((directory) => placeAmong(directory, directories));
     return batch && { id: batch.id, limit: batch.limit, place };
   });
-  const jobs = await createSubagents(engine, caller, requests, (tx, draft, index) =>
+  return createSubagents(engine, caller, requests, (tx, draft, index) =>
     storeTask(tx, caller, checked[index] as CheckedTask, draft, inBatch[index]).catch((error) => refuse(error, index)),
   );
-  for (const job of jobs) await announceJob(engine, job);
-  return jobs;
 }
 
-async function acceptBatch(
+export async function acceptBatch(
   engine: Engine,
   caller: Caller,
   entries: BatchEntry<Delegation>[],
@@ -151,53 +139,3 @@ async function acceptBatch(
     },
   );
 }
-
-export const delegate = operation(
-  delegation.extend(waiting),
-  async (engine, caller, { background, soft_timeout_ms, ...args }) => {
-    const [job] = (await acceptTasks(engine, caller, [args])) as [Job];
-    return background
-      ? describeJob(engine, job)
-      : awaitResult(engine, caller, job, waitOptionsOf(caller, soft_timeout_ms));
-  },
-);
-
-export const batchOptions = {
-  tasks: z
-    .array(delegation.extend({ count: z.int().positive().max(MAX_BATCH_TASKS).default(1) }))
-    .min(1)
-    .max(MAX_BATCH_TASKS),
-  concurrency: z.int().positive().optional().describe('How many of tasks run at once, writers too. Default: 4'),
-};
-
-/**
- * Every job is stored before the wait begins, so a batch outlives its caller. Options beside `tasks` are their defaults.
- * A batch is accepted whole or not at all, so a caller that mends it and sends it again runs nothing twice.
- */
-export const delegateBatch = operation(
-  delegation.omit({ task: true }).extend({ ...batchOptions, ...waiting }),
-  async (engine, caller, { tasks, concurrency, background, soft_timeout_ms, ...shared }) => {
-    const entries = expandBatch(tasks.map((task) => ({ ...shared, ...task })));
-    const jobs = await acceptBatch(engine, caller, entries, concurrency);
-    if (background) return { results: await Promise.all(jobs.map((job) => describeJob(engine, job))) };
-    const latest = await awaitJobs(engine, jobs, 'all', waitOptionsOf(caller, soft_timeout_ms));
-    return { results: await resultsOf(engine, caller, latest) };
-  },
-);
-
-/** Gives each task to `count` subagents that cannot touch each other's files. It does not wait for them. */
-export const delegateAttempts = operation(
-  delegation.omit({ task: true }).extend({
-    tasks: z.array(delegation).min(1),
-    count: z.int().positive().max(MAX_COUNT),
-    concurrency: batchOptions.concurrency,
-  }),
-  async (engine, caller, { tasks, count, concurrency, ...shared }) => {
-    const entries = expandBatch(
-      tasks.map((task) => ({ ...shared, ...task, count })),
-      true,
-    );
-    const jobs = await acceptBatch(engine, caller, entries, concurrency, entries.length);
-    return Promise.all(jobs.map((job) => describeJob(engine, job)));
-  },
-);

@@ -10,21 +10,23 @@ import type { Config } from '../../config/schema.ts';
 import { keptFor, withheldNotices } from '../../config/setup/providers.ts';
 import type { Engine } from '../../core/engine.ts';
 import { delegatingParent } from '../../core/family.ts';
-import { findOrStartSession, findSession, type Session } from '../../core/sessions.ts';
+import { senderOf } from '../../core/notices.ts';
+import { findOrStartSession, findSession } from '../../core/sessions.ts';
 import { type Caller, existingDirectory, repositoryScope } from '../../model/caller.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import { scopes } from '../../model/scopes.ts';
+import type { Session } from '../../model/session.ts';
+import type { Subagent, SubagentSpec } from '../../model/subagent.ts';
 import { newWorktree, type Snapshot } from '../../model/worktree.ts';
 import { checkHost } from '../../store/hosts.ts';
-import { keys, scopes } from '../../store/keys.ts';
+import { keys } from '../../store/keys.ts';
 import { guardOf } from '../subagents/context-guard.ts';
 import { checkDirectory } from '../subagents/directory.ts';
 import { environmentOf } from '../subagents/follow-up.ts';
-import { newSubagent, resolveSpec, type SubagentSpec } from '../subagents/spec.ts';
+import { newSubagent, resolveSpec } from '../subagents/spec.ts';
 import { isWriter } from '../subagents/writers.ts';
 import { authorToReview } from '../worktrees/review-author.ts';
 import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
 import type { SubagentOptions } from './create.ts';
-import { senderOf } from './turn.ts';
 
 /** A request for a subagent that passed every check which needs no transaction. Nothing has been written for it. */
 export interface CheckedRequest {
@@ -62,7 +64,7 @@ export async function checkRequest(
   const parent = await delegatingParent(engine, caller);
   const host = options.host ?? engine.host;
   const isLocal = host === engine.host;
-  if (!isLocal) await checkHost(engine, host);
+  if (!isLocal) await checkHost(engine.store, host);
   // A child spends its parent's budget, so it cannot be put in another session.
   const sessionId = parent?.session_id ?? options.session_id;
   const session = await findSession(engine, caller, sessionId);
@@ -169,7 +171,7 @@ function remoteDirectory(host: string, cwd: string | undefined): string {
 
 async function freeAlias({ store }: Engine, session: string, stem: string, asked: Set<unknown>): Promise<string> {
   for (;;) {
-    const alias = `${stem}-${await store.redis.hincrby(keys.aliasCounters(session), stem, 1)}`;
+    const alias = `${stem}-${await store.nextNumber(keys.aliasCounters(session), stem)}`;
     if (!asked.has(alias) && !(await store.read(keys.alias(session, alias)))) return alias;
   }
 }

@@ -4,14 +4,24 @@ import { shortText } from '../../base/input/values.ts';
 import { checkPrompt } from '../../base/limits.ts';
 import { loadConfig } from '../../config/load.ts';
 import type { Config } from '../../config/schema.ts';
-import { type JobRequest, jobSettingsOf } from '../../core/accept.ts';
-import type { Engine } from '../../core/engine.ts';
+import { cliOf } from '../../config/setup/setup.ts';
+import type { JobRequest } from '../../core/accept.ts';
+import type { Engine, Transaction } from '../../core/engine.ts';
+import { addToMailbox, checkTakesWork, newSubagentJob } from '../../core/mailbox.ts';
+import { senderOf } from '../../core/notices.ts';
+import { appendMessage } from '../../core/timeline.ts';
 import type { Caller } from '../../model/caller.ts';
+import { checkTakesImages, type RequestImage } from '../../model/image.ts';
+import { jobSettingsOf } from '../../model/job.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
 import type { Subagent } from '../../model/subagent.ts';
 import { checkOptions, checksOf } from '../../model/turn-checks.ts';
+import { keys } from '../../store/keys.ts';
 import { type ImageFiles, readImages } from '../content/image-files.ts';
 import { checkSchema } from '../content/output-schema.ts';
+import { storeImages } from '../content/stored-images.ts';
 import { checkEnglish } from '../subagents/english.ts';
+import { isWriter } from '../subagents/writers.ts';
 
 export const turnOptions = {
   images: z.array(shortText).optional().describe('File paths'),
@@ -24,7 +34,18 @@ export const turnOptions = {
   idempotency_key: z.string().max(500).optional().describe('The same key gives the same job'),
 };
 
-type TurnOptions = z.output<z.ZodObject<typeof turnOptions>>;
+/** A turn as it is asked for, before it is stored. */
+export interface TurnRequest
+  extends JobRequest,
+    Pick<TurnJob, 'batch' | 'fresh' | 'checks' | 'environment' | 'urgent' | 'retry_of'> {
+  /** What the subagent is told. Without it, the turn delivers the subagent's assignment. */
+  message?: string;
+  images?: RequestImage[];
+  /** A JSON Schema that the reply must fit. */
+  schema?: string;
+}
+
+export type TurnOptions = z.output<z.ZodObject<typeof turnOptions>>;
 
 export function configFor(engine: Engine, caller: Caller, subagent: Subagent): Config {
   return loadConfig(
@@ -34,13 +55,8 @@ export function configFor(engine: Engine, caller: Caller, subagent: Subagent): C
   ).config;
 }
 
-/** Who is told when the job ends or asks. A person has the inbox instead. */
-export function senderOf({ host }: Engine, { agent }: Caller): JobRequest['sender'] {
-  return agent && { id: agent.id, pid: agent.pid, host };
-}
-
 /** What else an idempotency key compares of a request: its images' bytes, and not their paths, and its checks. */
-export function attachedTo({ images = [], checks }: JobRequest): unknown[] {
+export function attachedTo({ images = [], checks }: TurnRequest): unknown[] {
   return [...images.map(({ digest }) => digest), ...(checks ? [checks.commands, checks.rounds] : [])];
 }
 
@@ -51,11 +67,10 @@ export async function turnRequest(
   message: string,
   { hard_timeout_ms, output_schema, images, ...checking }: TurnOptions,
   imageFiles?: ImageFiles,
-): Promise<JobRequest> {
+): Promise<TurnRequest> {
   checkPrompt(message);
   checkEnglish(config, cli, message);
   return {
-    kind: 'turn',
     about: message,
     message,
     images: images?.length ? await readImages(engine, caller, images, imageFiles) : undefined,
@@ -64,4 +79,34 @@ export async function turnRequest(
     schema: output_schema && (await checkSchema(output_schema)),
     sender: senderOf(engine, caller),
   };
+}
+
+/** Stores a turn in its subagent's mailbox, with its message, images and schema. */
+export async function acceptTurn(tx: Transaction, subagent: Subagent, request: TurnRequest): Promise<TurnJob> {
+  const { message, images, schema, batch, fresh, checks, environment, urgent, retry_of } = request;
+  const { id, session_id, setup, cwd } = subagent;
+  await checkTakesWork(tx, subagent, request.settings);
+  if (images) checkTakesImages(cliOf(setup));
+  const job: TurnJob = {
+    ...newSubagentJob(tx, subagent, request),
+    kind: 'turn',
+    ...{ batch, fresh, checks, environment, urgent, retry_of },
+    writes_in: isWriter(setup) ? cwd : undefined,
+    steers: [],
+  };
+  if (schema !== undefined) {
+    job.schema = {};
+    tx.set(keys.text(job.id), schema);
+  }
+  if (images) {
+    job.images = await storeImages(tx, subagent, images);
+    subagent.has_images = true;
+  }
+  if (message !== undefined)
+    job.message_id = appendMessage(
+      tx,
+      { session_id, job_id: job.id, kind: 'main_to_sub', from: 'main', to: id },
+      message,
+    );
+  return addToMailbox(tx, subagent, job);
 }

@@ -1,15 +1,12 @@
 /** Holds a subagent that gets more work to what the user allows by now. */
 
-import { findProfile, isWider, widestProfile } from '../../../adapters/catalog.ts';
-import type { Level } from '../../../adapters/common/adapter.ts';
+import { isWider, widestProfile } from '../../../adapters/catalog.ts';
 import { SquadError } from '../../base/errors.ts';
 import type { Config } from '../../config/schema.ts';
+import { ceilingOf } from '../../config/setup/clis.ts';
+import { cliOf, type Setup } from '../../config/setup/setup.ts';
 import type { Caller } from '../../model/caller.ts';
-import { cliOf, type Setup, type Subagent } from '../../model/subagent.ts';
-
-export function ceilingOf(config: Config, setup: Setup): Level {
-  return findProfile(cliOf(setup), config.subagents[setup.cli]?.profile ?? 'auto')?.level ?? 'readonly';
-}
+import type { Subagent } from '../../model/subagent.ts';
 
 /** Gives notices. What a person has granted with a flag stays, but only a person can give it work. */
 export function keepToCeiling(config: Config, caller: Caller, subagent: Subagent): string[] {

@@ -2,22 +2,14 @@
 
 import { SquadError } from '../../base/errors.ts';
 import type { Environment, Home } from '../../base/home.ts';
-import { appendToLedger, type LedgerSettings } from '../../config/context/ledger.ts';
+import { appendToLedger } from '../../config/context/ledger.ts';
 import { type ContextReading, contextLevelOf, reportLine, sizeText } from '../../config/context/level.ts';
-import {
-  type ContextSettings,
-  loadContextSettings,
-  type Thresholds,
-  thresholdsFor,
-} from '../../config/context/settings.ts';
+import { loadContextSettings, thresholdsFor } from '../../config/context/settings.ts';
 import type { Config } from '../../config/schema.ts';
 import type { Engine } from '../../core/engine.ts';
-import type { Job } from '../../model/job.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
+import type { Guard, Subagent } from '../../model/subagent.ts';
 import { keys } from '../../store/keys.ts';
-
-/** As its latest sender had them, since a worker has neither that sender's variables nor its project. */
-export type Guard = Thresholds & LedgerSettings & Pick<ContextSettings, 'models'>;
 
 const ADVICE = 'a long conversation recalls less. Send with fresh to go on from a summary, or use a new subagent.';
 
@@ -89,7 +81,7 @@ export function guardSend(subagent: Subagent, confirmed: boolean): string[] {
   );
 }
 
-export async function auditTurn({ store }: Engine, job: Job): Promise<void> {
+export async function auditTurn({ store }: Engine, job: TurnJob): Promise<void> {
   const { guard, ancestors } = await store.require(keys.subagent(job.subagent_id));
   const { tokens: current, peak, compactions } = job.context ?? {};
   appendToLedger(guard, {

@@ -1,4 +1,5 @@
 /** A follow-up runs with the environment of whoever sent it. The turns that are before it in line keep theirs. */
+
 import { delimiter } from 'node:path';
 import { listed } from '../../../adapters/text/text.ts';
 import type { Environment, Home } from '../../base/home.ts';
@@ -15,10 +16,12 @@ import {
 import type { Config } from '../../config/schema.ts';
 import { isInstalled } from '../../config/setup/clis.ts';
 import { keptFor } from '../../config/setup/providers.ts';
+import { cliOf } from '../../config/setup/setup.ts';
 import type { Engine } from '../../core/engine.ts';
 import type { Caller } from '../../model/caller.ts';
-import { addNotice, type Job } from '../../model/job.ts';
-import { cliOf, type Subagent } from '../../model/subagent.ts';
+import { addNotice } from '../../model/job.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
+import type { Subagent } from '../../model/subagent.ts';
 
 /** Codex passes an MCP server only a few variables, so a calling subagent's begin as those that it was given. */
 export function environmentOf(home: Home, { subagentId, env }: Caller): Environment {
@@ -44,7 +47,7 @@ export function bringEnvironment({ home, host }: Engine, caller: Caller, config:
 }
 
 /** Makes the environment that a job has brought its subagent's. The keeper restarts a CLI that has another. */
-export function adoptEnvironment(home: Home, subagent: Subagent, job: Job): void {
+export function adoptEnvironment(home: Home, subagent: Subagent, job: TurnJob): void {
   const brought = job.environment && readSetAside(home, subagent.id, job.environment);
   const present = readKept(home, subagent.id);
   if (!brought || JSON.stringify(brought) === JSON.stringify(present)) return;

@@ -1,24 +1,18 @@
 /** Asks a CLI which models it has. That takes seconds, so the answer is kept for a while. */
 
-import type { Cli, Model, Place } from '../../../adapters/common/adapter.ts';
+import type { Cli, Place } from '../../../adapters/common/adapter.ts';
 import { failureOf } from '../../../adapters/common/failure.ts';
 import { within } from '../../../adapters/process/within.ts';
 import { hideSecrets } from '../../../adapters/secrets/hide.ts';
 import { oneLine } from '../../../adapters/text/text.ts';
 import { digest } from '../../base/home.ts';
 import type { Engine } from '../../core/engine.ts';
+import type { Discovery } from '../../model/ports.ts';
 import { keys } from '../../store/keys.ts';
 
 const KEPT_MS = 300_000;
 /** Short, since the user may be logging in right now. */
 const FAILURE_KEPT_MS = 30_000;
-
-export interface Discovery {
-  status: 'available' | 'unsupported' | 'unavailable' | 'failed';
-  models: Model[];
-  error?: string;
-  detail?: string;
-}
 
 /** One that outlasts `timeoutMs` goes on, so that the next call finds its answer. */
 export async function discoverModels(engine: Engine, cli: Cli, place: Place, timeoutMs: number): Promise<Discovery> {
@@ -30,9 +24,7 @@ export async function discoverModels(engine: Engine, cli: Cli, place: Place, tim
   const kept = await engine.store.read(key);
   if (kept) return kept;
   const asking = ask(engine, cli, place).then(async (found) => {
-    await engine.store.redis
-      .set(key, JSON.stringify(found), 'PX', found.error ? FAILURE_KEPT_MS : KEPT_MS)
-      .catch(() => {});
+    await engine.store.cache(key, found, found.error ? FAILURE_KEPT_MS : KEPT_MS).catch(() => {});
     return found;
   });
   return (await within(timeoutMs, asking)) ?? { status: 'failed', models: [], error: 'model_discovery_timeout' };

@@ -1,19 +1,10 @@
 /** What a subagent may do, as its keeper needs to know it. */
-import type { Level } from '../../../adapters/common/adapter.ts';
 import type { Home } from '../../base/home.ts';
 import { readEnvironment } from '../../config/environments/files.ts';
 import { loadConfig } from '../../config/load.ts';
+import { ceilingOf } from '../../config/setup/clis.ts';
+import type { Permissions } from '../../model/run.ts';
 import type { Subagent } from '../../model/subagent.ts';
-import { ceilingOf } from './ceiling.ts';
-
-export interface Permissions {
-  level: Level;
-  /** The most that the config gives its CLI. Only a flag makes `level` wider. */
-  ceiling?: Level;
-  /** The paths that the user has added to what the `workspace` level may write. */
-  writable: string[];
-  mayDelegate: boolean;
-}
 
 /** The paths come from the config as it is now, so that one which the user has just added serves the next turn. */
 export function permissionsOf(home: Home, { id, cwd, worktree, setup, max_depth }: Subagent): Permissions {

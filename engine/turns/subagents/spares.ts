@@ -5,8 +5,8 @@
 import { existsSync, mkdirSync, readdirSync, unlinkSync, writeFileSync } from 'node:fs';
 import { digest, type Home } from '../../base/home.ts';
 import { fingerprintOfKept, type KeptEnvironment } from '../../config/environments/files.ts';
-import { stampsOfStartupFiles } from '../../config/setup/startup-files.ts';
 import type { Subagent } from '../../model/subagent.ts';
+import { stampsOfStartupFiles } from './startup-files.ts';
 
 export interface Spare {
   spareKey: string;

@@ -11,7 +11,7 @@ import { chooseSetup, fallbackSetups } from '../../config/setup/choose.ts';
 import { checkCliInstalled, firstUsableCli, namedCli, setupOf } from '../../config/setup/clis.ts';
 import type { Engine } from '../../core/engine.ts';
 import type { Caller } from '../../model/caller.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import type { Subagent, SubagentSpec } from '../../model/subagent.ts';
 import { NO_USAGE } from '../../model/usage.ts';
 
 export interface SpecRequest {
@@ -22,13 +22,6 @@ export interface SpecRequest {
   effort?: string;
   profile?: string;
   fallback?: string[];
-}
-
-export interface SubagentSpec extends Pick<Subagent, 'setup' | 'fallback' | 'agent' | 'max_depth'> {
-  /** Its agent's own text. */
-  roleText?: string;
-  /** Its agent must not work in the user's checkout. */
-  needsWorktree?: boolean;
 }
 
 export interface SpecContext {

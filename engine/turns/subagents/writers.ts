@@ -1,12 +1,15 @@
 /** Subagents that may change the same files. Two of them at once can undo each other's edits without knowing it. */
+
 import { listed } from '../../../adapters/text/text.ts';
 import { digest } from '../../base/home.ts';
 import { isWithin } from '../../base/input/paths.ts';
 import { canWrite } from '../../config/agents/tools.ts';
+import type { Setup } from '../../config/setup/setup.ts';
 import type { Engine } from '../../core/engine.ts';
-import { addNotice, type Job } from '../../model/job.ts';
-import type { Setup, Subagent } from '../../model/subagent.ts';
-import { keys, scopes } from '../../store/keys.ts';
+import { addNotice } from '../../model/job.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
+import { scopes } from '../../model/scopes.ts';
+import { keys } from '../../store/keys.ts';
 
 const RUNNING_JOBS_READ = 200;
 
@@ -20,11 +23,15 @@ export function placeAmong(directory: string, all: string[]): string {
   return digest(outermost, 12);
 }
 
-/** Tells a job that has just started which other writers are at work on its files. Its ancestors only wait for it. */
-export async function nameOtherWriters(engine: Engine, job: Job, { ancestors }: Subagent): Promise<Job> {
+/**
+ * Tells a job that has just started which other writers are at work on its files. Its ancestors only wait for it.
+ * This runs after the commit, so that of two which start at the same moment at least one sees the other.
+ */
+export async function nameOtherWriters(engine: Engine, job: TurnJob): Promise<TurnJob> {
   const { writes_in: own } = job;
   if (!own) return job;
-  const running = await engine.store.newest(keys.jobs(scopes.all, 'running'), keys.job, { limit: RUNNING_JOBS_READ });
+  const { ancestors } = await engine.store.require(keys.subagent(job.subagent_id));
+  const running = await engine.store.newest(keys.jobs(scopes.all, 'running'), keys.turn, { limit: RUNNING_JOBS_READ });
   const others = running.filter(
     ({ id, host, subagent_id, writes_in: theirs }) =>
       id !== job.id &&
@@ -39,7 +46,7 @@ export async function nameOtherWriters(engine: Engine, job: Job, { ancestors }: 
     3,
   );
   return engine.transact(async (tx) => {
-    const stored = await tx.require(keys.job(job.id));
+    const stored = await tx.require(keys.turn(job.id));
     addNotice(stored, `It started beside ${names}, which may write the same files. A worktree keeps them apart.`);
     return stored;
   });

@@ -4,10 +4,12 @@ import { SquadError } from '../../base/errors.ts';
 import { isWithin } from '../../base/input/paths.ts';
 import type { Engine } from '../../core/engine.ts';
 import { findSubagent, type SubagentRef } from '../../core/find-subagent.ts';
+import { readWholeTimeline } from '../../core/timeline.ts';
 import type { Caller } from '../../model/caller.ts';
+import { scopes } from '../../model/scopes.ts';
 import type { Subagent } from '../../model/subagent.ts';
 import type { Worktree } from '../../model/worktree.ts';
-import { keys, scopes } from '../../store/keys.ts';
+import { keys } from '../../store/keys.ts';
 
 export type WorktreeOwner = Subagent & { worktree: Worktree };
 
@@ -34,18 +36,21 @@ export async function ownerOfDirectory({ store, home }: Engine, directory: strin
   if (!isWithin(directory, all)) return undefined;
   // A worktree's name ends as its subagent's id does.
   const ending = relative(all, directory).split(sep)[0]?.split('-').at(-1) ?? '';
-  const ids = (await store.redis.zrange(keys.subagents(scopes.all), '0', '-1')).filter(
-    (id) => ending && id.endsWith(ending),
-  );
+  const ids = (await store.ids(keys.subagents(scopes.all))).filter((id) => ending && id.endsWith(ending));
   const candidates = await store.readAll(ids.map(keys.subagent));
   return candidates.find(
     (some): some is WorktreeOwner => some.worktree !== undefined && isWithin(directory, some.worktree.path),
   );
 }
 
-/** Says so if a subagent's last job did not succeed, since its work is then unfinished or unchecked. */
-export async function shortfallOf({ store }: Engine, { latest_job_id }: Subagent): Promise<string[]> {
-  const job = latest_job_id ? await store.read(keys.job(latest_job_id)) : undefined;
+/** Says so if a subagent's last turn did not succeed, since its work is then unfinished or unchecked. */
+export async function shortfallOf({ store }: Engine, { id, latest_job_id }: Subagent): Promise<string[]> {
+  let job = latest_job_id ? await store.read(keys.job(latest_job_id)) : undefined;
+  // A sync that went well says nothing about the work.
+  if (job?.kind === 'sync' && job.state === 'completed') {
+    const request = (await readWholeTimeline(store, id)).findLast(({ kind }) => kind === 'main_to_sub');
+    job = request?.job_id ? await store.read(keys.job(request.job_id)) : undefined;
+  }
   if (!job || job.state === 'completed') return [];
   return [`Its last job did not succeed: ${job.error?.message ?? `it was ${job.state}.`}`];
 }

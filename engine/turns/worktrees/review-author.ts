@@ -3,14 +3,13 @@ import { SquadError } from '../../base/errors.ts';
 import type { Engine } from '../../core/engine.ts';
 import { checkDescendant } from '../../core/family.ts';
 import type { Caller } from '../../model/caller.ts';
-import type { SubagentOptions } from '../requests/create.ts';
 import { findOwner, type WorktreeOwner } from './find.ts';
 
 /** The subagent that `review_of` names. Its reviewer works in its worktree, and so is handed its change. */
 export async function authorToReview(
   engine: Engine,
   caller: Caller,
-  options: SubagentOptions,
+  options: { review_of?: string; session_id?: string; worktree?: boolean; base?: string; host?: string },
 ): Promise<WorktreeOwner | undefined> {
   const { review_of: alias, session_id } = options;
   if (alias === undefined) return undefined;

@@ -1,20 +1,22 @@
 import { newId } from '../../base/ids.ts';
 import { addArtifact } from '../../core/artifacts.ts';
+import type { Transaction } from '../../core/engine.ts';
+import type { Subagent } from '../../model/subagent.ts';
 import type { SavedWork } from '../../model/worktree.ts';
 import { keys } from '../../store/keys.ts';
-import type { Recording } from '../attempts/record.ts';
 
 /** Records stay small. The diff names every file. */
 export const LISTED_FILES = 200;
 
 export function recordSavedWork(
-  { tx, subagent }: Recording,
+  tx: Transaction,
+  subagent: Subagent,
   { head, base, files, diff, unsaved, caughtUp }: SavedWork,
 ): void {
   if (!subagent.worktree) return;
   const id = diff ? newId('art') : undefined;
   if (id) {
-    tx.command('SET', keys.text(id), diff);
+    tx.set(keys.text(id), diff);
     const metadata_json = JSON.stringify({ base, head, files: files.length });
     addArtifact(tx, {
       id,

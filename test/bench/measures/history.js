@@ -1,9 +1,11 @@
 import { FlowProducer } from 'bullmq';
 import { listJobs } from '../../../engine/api/jobs.ts';
+import { delegate } from '../../../engine/api/run.ts';
+import { sendMessage } from '../../../engine/api/send.ts';
 import { keys } from '../../../engine/store/keys.ts';
-import { choiceQueueName, reconcile, UNTIL_PROMOTED_MS } from '../../../engine/store/schedule.ts';
-import { delegate } from '../../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../../engine/turns/requests/send.ts';
+import { drainOutbox } from '../../../engine/store/outbox.ts';
+import { UNTIL_PROMOTED_MS } from '../../../engine/store/queue-delivery.ts';
+import { choiceQueueName } from '../../../engine/store/queue-names.ts';
 import { completed, interleaved, median, ms, quiet, withSquad } from '../tools.js';
 
 const [FINISHED, PARKED, CHUNK] = [100_000, 10_000, 1000];
@@ -22,7 +24,7 @@ export const measure = () =>
       const works = {
         Send: send,
         '`jobs ls`': (squad) => squad.call(listJobs),
-        'A reconciler pass': async (squad) => reconcile(await squad.engine()),
+        'A reconciler pass': async (squad) => drainOutbox(await squad.engine()),
       };
       const rows = [];
       for (const [name, work] of Object.entries(works)) {

@@ -1,7 +1,7 @@
 import { getPlan } from '../../../engine/api/plans.ts';
+import { delegate } from '../../../engine/api/run.ts';
+import { sendMessage } from '../../../engine/api/send.ts';
 import { addTasks } from '../../../engine/plans/add.ts';
-import { delegate } from '../../../engine/turns/requests/delegate.ts';
-import { sendMessage } from '../../../engine/turns/requests/send.ts';
 import { completed, interleaved, median, ms, quiet, timed, withSquad } from '../tools.js';
 
 const SUBAGENTS = 16;

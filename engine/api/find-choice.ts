@@ -1,20 +1,22 @@
 /** The choice that a word means: an id, the start of one, or the alias of the subagent that asks. */
+
 import { preview } from '../../adapters/text/text.ts';
 import { SquadError } from '../base/errors.ts';
+import type { Engine } from '../core/engine.ts';
+import { checkDescendant } from '../core/family.ts';
+import { listChoiceCandidates, wholeChoiceId } from '../core/prefixes.ts';
+import { hasSeen } from '../core/shown.ts';
 import type { Caller } from '../model/caller.ts';
+import { scopes } from '../model/scopes.ts';
 import type { Subagent } from '../model/subagent.ts';
 import { findRecipient } from '../plans/author.ts';
-import { keys, scopes } from '../store/keys.ts';
-import type { Engine } from './engine.ts';
-import { checkDescendant } from './family.ts';
-import { listChoiceCandidates, wholeChoiceId } from './prefixes.ts';
-import { hasSeen } from './shown.ts';
+import { keys } from '../store/keys.ts';
 
 const QUOTED_CHARS = 2000;
 
 /** A whole id wins over an alias, and an alias over the start of an id. */
 export async function choiceIdOf(engine: Engine, caller: Caller, word: string, session_id?: string): Promise<string> {
-  if (await engine.store.redis.exists(keys.choice(word))) return word;
+  if (await engine.store.hasAny(keys.choice(word))) return word;
   const asker = await findRecipient(engine, caller, { alias: word, session_id }).catch((error) => {
     if (error instanceof SquadError && error.code === 'subagent_not_found') return error;
     throw error;

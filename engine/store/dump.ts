@@ -1,23 +1,19 @@
 /** A store as JSON lines: a header, one line for each key, and a count that shows that none is missing. */
+
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { parseJsonLine } from '../../adapters/process/lines.ts';
 import { SquadError } from '../base/errors.ts';
-import type { Engine } from '../core/engine.ts';
-import { holdJob, holdPlan } from '../core/restored.ts';
-import { isFinal, type Job, OPEN_STATES, waitsForRetry } from '../model/job.ts';
-import type { Plan } from '../model/plan.ts';
 import type { Subagent } from '../model/subagent.ts';
-import { advancePlan } from '../plans/advance.ts';
-import { isLive } from '../plans/schedule.ts';
-import { FORMAT_VERSION } from '../store/format.ts';
-import { keys, scopes } from '../store/keys.ts';
-import { reschedule } from '../store/schedule.ts';
-import { type RedisCommand, Transaction } from '../store/transaction.ts';
+import { FORMAT_VERSION } from './format.ts';
+import { keys, type RecordKey } from './keys.ts';
+import { upgradeRecord } from './migration.ts';
+import type { Store } from './store.ts';
+import type { StoreTransaction } from './transaction.ts';
 
 const PAGE = 100;
 /** Events, caches and marks. BullMQ's keys are left behind too, since the records rebuild them. */
-const PASSING = ['squad:events', 'squad:format', 'squad:applied:', 'squad:models:', keys.choiceReaders('')];
+const PASSING = ['squad:format', 'squad:outbox:', 'squad:applied:', 'squad:models:', keys.choiceReaders('')];
 const IMAGES = 'squad:image:';
 /** Most of a store's bytes. They are never rewritten, so they need not be read in the same instant as the rest. */
 const BULK = ['squad:text:msg_', 'squad:text:art_', 'squad:log:', IMAGES];
@@ -46,6 +42,8 @@ else
 end
 return { entries, later }`;
 
+const UNLESS = "if redis.call('EXISTS', ARGV[1]) == 0 then redis.call(unpack(ARGV, 2)) end";
+
 const key = z.string().startsWith('squad:');
 const items = z.array(z.string()).min(1);
 const pairs = items.refine((values) => values.length % 2 === 0);
@@ -62,7 +60,7 @@ const entry = z.union([
 type Entry = z.output<typeof entry>;
 
 /** `stopped` says that no job moves on in this store, so that an import may let the unfinished ones go on. */
-export async function* exportLines({ store: { redis } }: Engine, stopped = false): AsyncGenerator<string> {
+export async function* exportLines({ redis }: Store, stopped = false): AsyncGenerator<string> {
   const read = (...args: (string | number)[]) =>
     redis.eval(READ, 0, ...args) as Promise<[[string, string, unknown][], string[]]>;
   yield JSON.stringify({ squad_export: 1, format: FORMAT_VERSION, exported_at: new Date().toISOString(), stopped });
@@ -91,53 +89,49 @@ function pagesOf(names: string[]): string[][] {
   return pages;
 }
 
-/** Adds an export to this store, all of it or none. What the store has stays. */
-export async function importLines(engine: Engine, lines: AsyncIterable<string>, source: string) {
-  const { redis } = engine.store;
+/** An export that has been read whole, checked against this store and brought to today's format. */
+export interface Dump {
+  /** No job moved on in the exporting store, so the unfinished ones may go on here. */
+  stopped: boolean;
+  /** The records whose keys begin with `prefix`. */
+  records<T>(prefix: RecordKey<T>): T[];
+  /** Adds it to the store, and makes the writes of `tx` in the same step. What the store has stays. */
+  write(tx: StoreTransaction): Promise<void>;
+}
+
+export async function readDump(
+  store: Store,
+  host: string,
+  lines: AsyncIterable<string>,
+  source: string,
+): Promise<Dump> {
   const { entries, stopped } = await readEntries(lines, source);
-  await checkNoneIsHere(redis, entries, source);
-  await checkHostNames(engine, entries, source);
-  const writes = redis.multi();
-  for (const found of entries) addEntry(writes, withUnusedRuns(found));
-  if (!stopped) for (const [name, ...args] of await holdingWrites(engine, entries)) writes.call(String(name), args);
-  const failure = (await writes.exec())?.find(([error]) => error)?.[0];
-  if (failure) throw failure;
-  // A plan that was between two steps gets its next job now, so that the job can be named.
-  for (const [, plan] of stopped ? [] : recordsOf<Plan>(entries, keys.plan('')))
-    if (isLive(plan)) await advancePlan(engine, plan.id);
-  const open = await openJobIds(engine);
-  for (const id of open) await reschedule(engine, id);
-  const waiting = (await engine.store.readAll(open.map(keys.job))).filter(waitsForRetry);
-  const counted = (kind: string) => entries.filter(([name]) => name.startsWith(`squad:${kind}:`)).length;
+  await checkNoneIsHere(store.redis, entries, source);
+  await checkHostNames(store, host, entries, source);
+  const texts = new Map(entries.flatMap(([name, kind, value]) => (kind === 'string' ? [[name, value]] : [])));
+  for (const found of entries)
+    if (found[1] === 'string') found[2] = await upgradeRecord(found[0], found[2], async (name) => texts.get(name));
+
   return {
-    sessions: counted('session'),
-    jobs: counted('job'),
-    plans: counted('plan'),
-    unfinished_jobs: open.length,
-    waiting_for_retry: waiting.sort((a, b) => a.created_at - b.created_at).map(({ id }) => id),
+    stopped,
+    records: <T>(prefix: RecordKey<T>) => recordsOf<T>(entries, prefix),
+    async write(tx) {
+      const writes = store.writer.multi();
+      for (const found of entries) addEntry(writes, withUnusedRuns(found));
+      for (const [name, ...args] of tx.writes()) {
+        if (name === 'UNLESS') writes.eval(UNLESS, 0, ...args);
+        else writes.call(String(name), args);
+      }
+      const failure = (await writes.exec())?.find(([error]) => error)?.[0];
+      if (failure) throw failure;
+    },
   };
 }
 
-/** What makes a backup's unfinished work wait. It is written with the records, so no worker sees them without it. */
-async function holdingWrites({ store }: Engine, entries: Entry[]): Promise<RedisCommand[]> {
-  const jobs = recordsOf<Job>(entries, keys.job('')).filter(([, { state }]) => !isFinal(state));
-  const plans = recordsOf<Plan>(entries, keys.plan(''));
-  const tx = new Transaction(store, [...jobs, ...plans]);
-  for (const [, { id }] of jobs) await holdJob(tx, await tx.require(keys.job(id)));
-  for (const [, { id }] of plans) holdPlan(await tx.require(keys.plan(id)));
-  return tx.writes();
-}
-
-function recordsOf<T>(entries: Entry[], prefix: string): [key: string, record: T][] {
+function recordsOf<T>(entries: Entry[], prefix: string): T[] {
   return entries.flatMap(([name, kind, value]) =>
-    kind === 'string' && name.startsWith(prefix) ? [[name, JSON.parse(value) as T]] : [],
+    kind === 'string' && name.startsWith(prefix) ? [JSON.parse(value) as T] : [],
   );
-}
-
-export async function openJobIds({ store }: Engine): Promise<string[]> {
-  return (
-    await Promise.all(OPEN_STATES.map((state) => store.redis.zrange(keys.jobs(scopes.all, state), '0', '-1')))
-  ).flat();
 }
 
 async function checkNoneIsHere(redis: Redis, entries: Entry[], source: string): Promise<void> {
@@ -156,8 +150,8 @@ async function checkNoneIsHere(redis: Redis, entries: Entry[], source: string): 
  * Records know their host only by name, so a name that means another home here would hand that home their work.
  * The importing home may stand in for its namesake, which is how a backup is restored on a new installation.
  */
-async function checkHostNames({ store, host }: Engine, entries: Entry[], source: string): Promise<void> {
-  const here = new Map(Object.entries(await store.redis.hgetall(keys.hosts)));
+async function checkHostNames(store: Store, host: string, entries: Entry[], source: string): Promise<void> {
+  const here = new Map(Object.entries(await store.fields(keys.hosts)));
   const [, , listed] = entries.find(([name]) => name === keys.hosts) ?? [];
   for (const [name, home] of Array.isArray(listed) ? inPairs(listed) : []) {
     if (here.get(name) === home || !entries.some(([key]) => key === keys.queues(name))) continue;
@@ -188,7 +182,7 @@ async function readEntries(lines: AsyncIterable<string>, source: string) {
   const refusal = (cause: string, hint = 'Make it again with `squad export`.') =>
     new SquadError('validation_error', `${source} ${cause}.`, `${hint} Nothing was imported.`);
   const entries: Entry[] = [];
-  let [number, begun, promised, stopped] = [0, false, -1, false];
+  let [number, begun, promised, stopped, skipped] = [0, false, -1, false, 0];
   for await (const line of lines) {
     number++;
     if (!line.trim()) continue;
@@ -197,7 +191,7 @@ async function readEntries(lines: AsyncIterable<string>, source: string) {
     );
     if (!begun) {
       if (!value?.squad_export) throw refusal('is not an export of Squad');
-      if (value.squad_export !== 1 || value.format !== FORMAT_VERSION)
+      if (value.squad_export !== 1 || (value.format !== 1 && value.format !== FORMAT_VERSION))
         throw refusal(`has format ${value.format}, and this Squad reads format ${FORMAT_VERSION}`, 'Upgrade Squad.');
       begun = true;
       // An export that does not say may be a backup.
@@ -206,10 +200,12 @@ async function readEntries(lines: AsyncIterable<string>, source: string) {
     else {
       const { data } = entry.safeParse(value);
       if (!data) throw refusal(`is damaged at line ${number}`);
-      entries.push(data);
+      // Format 1 kept a set of the jobs that BullMQ had to move, which nothing reads any more.
+      if (data[0].startsWith('squad:unsettled:')) skipped++;
+      else entries.push(data);
     }
   }
-  if (promised !== entries.length) throw refusal(begun ? 'is not complete' : 'is empty');
+  if (promised !== entries.length + skipped) throw refusal(begun ? 'is not complete' : 'is empty');
   return { entries, stopped };
 }
 

@@ -1,20 +1,26 @@
 /** Plans and tasks as MCP, HTTP and `--json` show them. */
-import { listed } from '../../adapters/text/text.ts';
-import { heldUp } from '../api/views/held-up.ts';
-import { SquadError } from '../base/errors.ts';
-import { iso } from '../base/ids.ts';
-import { sessionUsage } from '../core/budget.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Job } from '../model/job.ts';
-import { type Plan, resultBranch, TASK_STATES, type Task, type TaskNode } from '../model/plan.ts';
-import { leftBehind } from '../model/worktree.ts';
-import type { WaitOptions } from '../store/feed.ts';
-import { keys } from '../store/keys.ts';
-import { findNode } from './find.ts';
-import { packetOf } from './packet.ts';
-import type { Scorecard } from './review.ts';
-import { unseenByReviewer } from './rules.ts';
-import { holdersOf, isFinished, nextStep, nodesById, obstacle, openDependencies, startable } from './schedule.ts';
+
+import { listed } from '../../../adapters/text/text.ts';
+import { iso } from '../../base/ids.ts';
+import { sessionUsage } from '../../core/budget.ts';
+import type { Engine } from '../../core/engine.ts';
+import { type Plan, resultBranch, type Scorecard, TASK_STATES, type Task, type TaskNode } from '../../model/plan.ts';
+import { leftBehind } from '../../model/worktree.ts';
+import { findNode } from '../../plans/find.ts';
+import { packetOf } from '../../plans/packet.ts';
+import { unseenByReviewer } from '../../plans/rules.ts';
+import {
+  holdersOf,
+  isBlockedByReview,
+  nextStep,
+  nodesById,
+  obstacle,
+  openDependencies,
+  runningStep,
+} from '../../plans/schedule.ts';
+import { jobsOf, standingOf } from '../../plans/wait.ts';
+import { keys } from '../../store/keys.ts';
+import { heldUp } from './held-up.ts';
 
 export type PlanView = Awaited<ReturnType<typeof describePlan>>;
 export type TaskSummary = Awaited<ReturnType<typeof summarizeTasks>>[number];
@@ -26,30 +32,6 @@ const DOING = {
   review: 'Its reviewer is at work',
   integrate: 'Squad is merging it',
 };
-
-async function jobsOf({ store }: Engine, { nodes }: Plan): Promise<Map<string, Job>> {
-  const jobs = await store.readAll(nodes.flatMap(({ busy }) => (busy ? [keys.job(busy.job_id)] : [])));
-  return new Map(jobs.map((job) => [job.id, job]));
-}
-
-/** `waiting`: nothing more can run until a person or the main agent acts. */
-export async function standingOf(engine: Engine, plan: Plan) {
-  const jobs = await jobsOf(engine, plan);
-  const states = [...jobs.values()].map(({ state }) => state);
-  const canStart = startable(plan).length > 0;
-  const isMoving = canStart || states.some((state) => state !== 'parked');
-  const asking = plan.nodes.filter(({ busy }) => jobs.get(busy?.job_id ?? '')?.state === 'parked');
-  const waiting = plan.nodes.filter(
-    (node) => node.status === 'blocked' || (node.status === 'needs_review' && !node.busy && !node.next),
-  );
-  return {
-    state: isMoving ? 'running' : isFinished(plan) ? 'done' : plan.paused ? 'paused' : 'waiting',
-    /** Something goes on that does not wait for a usage limit to lift. */
-    isWorking: canStart || states.some((state) => state !== 'parked' && state !== 'delayed'),
-    asking: asking.map(({ id }) => id),
-    needed: [...asking, ...waiting].map(({ id }) => id),
-  } as const;
-}
 
 export async function describePlan(engine: Engine, plan: Plan) {
   const { id, name, repository, host, session_id, base, head, checks, budget = null, nodes } = plan;
@@ -94,12 +76,13 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
     const job = node.busy && jobs.get(node.busy.job_id);
     if (node.status === 'done' || node.status === 'cancelled') return null;
     if (node.status === 'blocked') {
-      const overrule = task.blocker?.step === 'review' ? ', or accept it with a note' : '';
+      const overrule = isBlockedByReview(node) ? ', or accept it with a note' : '';
       return `Remove the cause and reopen it (squad tasks reopen ${name})${task.subagent_id ? `, or revise it with a note${overrule}` : ''}.`;
     }
     if (job?.state === 'parked') return `Answer its question: squad wait ${job.id}`;
     if (job?.state === 'delayed') return `Paused${job.retry_at ? ` until ${iso(job.retry_at)}` : ''}: ${job.reason}`;
-    if (node.busy) return `${DOING[node.busy.step]}.`;
+    const running = runningStep(node);
+    if (node.busy) return running ? `${DOING[running]}.` : 'Its job is being stopped.';
     if (!nextStep(node)) {
       const unseen = unseenByReviewer(task);
       return [
@@ -129,7 +112,7 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
       plan: plan.name,
       title,
       status,
-      step: busy?.step ?? null,
+      step: runningStep(node) ?? null,
       job_id: busy?.job_id ?? null,
       ...holdUps.get(busy?.job_id ?? ''),
       cli: task.worker.setup.cli,
@@ -176,22 +159,4 @@ export async function packetText({ store }: Engine, plan: Plan, id: string): Pro
   const task = await store.require(keys.task(plan.id, node.id));
   if (task.packet_id) return store.text(task.packet_id);
   return packetOf(plan, task, await store.readAll(node.depends_on.map((other) => keys.task(plan.id, other))));
-}
-
-/** The plan once `isDone` holds for it, or when patience ends. */
-export function watchPlan(
-  engine: Engine,
-  id: string,
-  isDone: (plan: Plan) => boolean | Promise<boolean>,
-  waitOptions: WaitOptions,
-): Promise<Plan> {
-  return engine.feed.watch(
-    (event) => event.type === 'plan' && event.plan_id === id,
-    async () => {
-      const plan = await engine.store.read(keys.plan(id));
-      if (!plan) throw new SquadError('plan_not_found', 'The plan has been removed.', 'See `squad tasks ls`.');
-      return { value: plan, done: await isDone(plan) };
-    },
-    waitOptions,
-  );
 }

@@ -1,0 +1,114 @@
+import type { ErrorCode } from '../base/errors.ts';
+import type { Home } from '../base/home.ts';
+import { formatDuration } from '../base/input/values.ts';
+import { readEnvironment } from '../config/environments/files.ts';
+import { loadConfig } from '../config/load.ts';
+import { closeAttempt, newAttempt, tryAgain } from '../core/attempts.ts';
+import { end } from '../core/ending.ts';
+import type { Transaction } from '../core/engine.ts';
+import type { JobKind } from '../core/features.ts';
+import { hostSlot } from '../core/line.ts';
+import { appendLog } from '../core/log.ts';
+import { move } from '../core/transitions.ts';
+import { addNotice } from '../model/job.ts';
+import type { CommandJob } from '../model/job-kinds.ts';
+import { afterSetback } from '../model/retry-policy.ts';
+import type { RunOutcome } from '../model/run.ts';
+import { keys } from '../store/keys.ts';
+import type { Store } from '../store/store.ts';
+import { acceptCommand } from './accept.ts';
+
+/** A shell command that runs in a keeper of its own. It is not run twice unless its job says that it may be. */
+export const COMMAND: JobKind<CommandJob> = {
+  slots: ({ host }) => [hostSlot(host)],
+
+  async begin(tx, job) {
+    // Whoever retried a job that came from a backup wants it run, whatever became of its last run.
+    if (job.restored) Object.assign(job, { restored: undefined, attempt: undefined, runs: tx.now });
+    if (job.attempt) return;
+    job.has_begun = undefined;
+    job.attempt = newAttempt(tx, ++job.runs);
+  },
+
+  async order({ home }, { id, command, cwd, level, settings }, { run }) {
+    const permissions = { level, writable: writablePaths(home, cwd, id), mayDelegate: false };
+    return { run, command, cwd, permissions, timeoutMs: settings.timeout_ms };
+  },
+
+  async record(tx, job, attempt, entries) {
+    const log = entries.flatMap(({ worked: _, ...event }) =>
+      event.type === 'text' || event.type === 'notice' ? [event] : [],
+    );
+    appendLog(tx, job, log);
+    for (const entry of log) {
+      if (entry.type === 'notice') addNotice(job, entry.text);
+      else Object.assign(job.output, { events: job.output.events + 1, last_at: tx.now });
+    }
+    if (entries.some(({ type }) => type === 'delivery')) job.has_begun = true;
+    const ending = entries.find((entry) => entry.type === 'ended');
+    if (!ending) return;
+    closeAttempt(tx, job, attempt, { end: ending.outcome.end });
+    await settleCommand(tx, job, ending.outcome);
+  },
+
+  retry: (engine, caller, { id, command, cwd, level, rerun, session_id, settings }) =>
+    acceptCommand(engine, caller, {
+      command,
+      cwd,
+      profile: level,
+      rerun,
+      session_id,
+      hard_timeout_ms: settings.timeout_ms,
+      retry_of: id,
+    }),
+};
+
+/** What a command printed. Both are empty until it has exited. */
+export async function commandOutput(store: Store, { id }: CommandJob): Promise<{ stdout: string; stderr: string }> {
+  return JSON.parse((await store.text(id)) || '{"stdout":"","stderr":""}');
+}
+
+async function settleCommand(tx: Transaction, job: CommandJob, outcome: RunOutcome): Promise<void> {
+  const fail = (code: ErrorCode, message: string, hint: string, how: 'fail' | 'expire' = 'fail') =>
+    end({ tx, job }, how, '', { code, message, hint });
+  const seeLog = `\`squad jobs logs ${job.id}\` shows what it printed.`;
+
+  if (outcome.end === 'exited') {
+    const { code, stdout, stderr } = outcome;
+    job.exit_code = code;
+    tx.set(keys.text(job.id), JSON.stringify({ stdout, stderr }));
+    return code === 0
+      ? move(tx, job, 'complete')
+      : fail('command_failed', `The command failed (exit ${code}).`, seeLog);
+  }
+  if (outcome.end === 'cancelled' || job.cancel_requested) return end({ tx, job }, 'cancel', '');
+  if (outcome.end === 'timeout')
+    return fail(
+      'send_timeout',
+      `The command was ended after ${formatDuration(job.settings.timeout_ms)}.`,
+      seeLog,
+      'expire',
+    );
+  if (outcome.end === 'broken')
+    return fail(
+      'command_failed',
+      `The command was not run: ${outcome.message}`,
+      'Remove the cause, and retry the job.',
+    );
+
+  const { setbacks, next } = afterSetback(job, { kind: 'lost_keeper' }, tx);
+  job.setbacks = setbacks;
+  if (next.action === 'retry' && (job.rerun || !job.has_begun))
+    return tryAgain({ tx, job }, 'The command was cut off, and starts again.', next.at);
+  const hint = `It may have done a part of its work. If it is safe to run twice, run \`squad jobs retry ${job.id}\`.`;
+  return fail('command_interrupted', 'The command was cut off by a crash or a stop, and was not run again.', hint);
+}
+
+/** The paths that the user has added to the sandbox. A config with a typo adds none, and must not stop the job. */
+function writablePaths(home: Home, cwd: string, jobId: string): string[] {
+  try {
+    return loadConfig(home, cwd, readEnvironment(home, jobId) ?? {}).config.sandbox.writable;
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,35 @@
+import type { Cli, Model, Place } from '../../adapters/common/adapter.ts';
+import type { Home } from '../base/home.ts';
+import type { Inspector } from '../config/setup/clis.ts';
+import type { GitPorts } from './git-ports.ts';
+import type { Worktree } from './worktree.ts';
+
+/** What a CLI said when it was asked for its models. */
+export interface Discovery {
+  status: 'available' | 'unsupported' | 'unavailable' | 'failed';
+  models: Model[];
+  error?: string;
+  detail?: string;
+}
+
+/** What the engine needs done outside Redis. `workers/` supplies it. */
+export interface Ports extends Inspector {
+  models(cli: Cli, place: Place): Promise<Model[]>;
+  /** The paths that were changed after a commit or a time, whether or not the changes are committed. */
+  changedFiles(
+    cwd: string,
+    env: Record<string, string>,
+    since: { commit: string } | { time: number },
+  ): Promise<string[]>;
+  /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
+  latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
+  /** Undefined where there is no repository or no change. */
+  changesToReview(
+    cwd: string,
+    env: Record<string, string>,
+    copy: string[],
+  ): Promise<{ title: string; diff: string } | undefined>;
+  git: GitPorts;
+  /** Ends and deletes all that a pruned subagent, or a job without one, has on this host. */
+  clearAway(home: Home, owner: { id: string; worktree?: Worktree }): Promise<void>;
+}

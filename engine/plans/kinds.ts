@@ -1,0 +1,41 @@
+/** How plans plug into core: two kinds of job, and the plan as the parent of its tasks' jobs. */
+
+import { end } from '../core/ending.ts';
+import type { JobKind, ParentKind } from '../core/features.ts';
+import { hostSlot } from '../core/line.ts';
+import { move } from '../core/transitions.ts';
+import type { TaskJob } from '../model/job-kinds.ts';
+import { keys } from '../store/keys.ts';
+import { runOrder } from '../turns/attempts/orders.ts';
+import { recorder } from '../turns/attempts/record.ts';
+import { beginRun } from '../turns/attempts/start.ts';
+import { advancePlan } from './advance.ts';
+import { keepFindings } from './evidence.ts';
+import { closingQuestion } from './report.ts';
+
+/** Checks the work of a task, in its subagent's keeper. */
+export const CHECK: JobKind<TaskJob> = {
+  slots: ({ host, depth }) => [hostSlot(host, depth)],
+  begin: beginRun,
+  order: async (engine, job, attempt) => ({ ...(await runOrder(engine, job, attempt)), chore: job.chore }),
+  record: recorder(async (recording, outcome) => {
+    const problem = outcome.end === 'found' ? await keepFindings(recording, outcome.result) : undefined;
+    return problem ? end(recording, 'fail', '', problem) : move(recording.tx, recording.job, 'complete');
+  }),
+};
+
+/** A plan merges one task at a time, and its dependents must not wait for some long turn to free a slot. */
+export const INTEGRATE: JobKind<TaskJob> = { ...CHECK, slots: () => [] };
+
+export const PLAN: ParentKind = {
+  look: advancePlan,
+  live: (store, host) => store.members(keys.livePlans(host)),
+  childMoved: (tx, { id }, { session_id }) => tx.emit({ type: 'plan', plan_id: id, session_id }),
+  questionIn: closingQuestion,
+
+  /** From here on, the plan's jobs are no longer held. */
+  async childReleased(tx, { id }) {
+    const plan = await tx.read(keys.plan(id));
+    if (plan) plan.restored = undefined;
+  },
+};

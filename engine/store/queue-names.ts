@@ -1,0 +1,21 @@
+/** The names of a host's BullMQ queues. */
+
+/** The queue of one CLI's jobs. */
+export function cliQueueName(host: string, cli: string): string {
+  return `${host}.${encodeURIComponent(cli)}`;
+}
+
+/** The queue of the jobs of one kind that has no CLI. */
+export function kindQueueName(host: string, kind: string): string {
+  return `${host}+${kind}s`;
+}
+
+/** The queue that holds a delayed child for each choice that a job is parked on. Nothing processes it. */
+export function choiceQueueName(host: string): string {
+  return `${host}+choices`;
+}
+
+/** The queue of requests to look at a plan. Its jobs have no record. */
+export function wakeQueueName(host: string): string {
+  return `${host}+wakes`;
+}

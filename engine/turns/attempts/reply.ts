@@ -1,0 +1,89 @@
+/** What becomes of a turn whose CLI has replied: it completes, parks on its questions, or goes back for a repair. */
+
+import { oneLine } from '../../../adapters/text/text.ts';
+import { REPORT_PREFIX } from '../../config/context/level.ts';
+import { tryAgain } from '../../core/attempts.ts';
+import { end, keepReply } from '../../core/ending.ts';
+import { logNotice } from '../../core/log.ts';
+import { postNotice } from '../../core/notices.ts';
+import { raiseChoice } from '../../core/raise-choice.ts';
+import { move } from '../../core/transitions.ts';
+import { extractChoices } from '../../model/choice-blocks.ts';
+import { addNotice, isAsking } from '../../model/job.ts';
+import type { TurnJob } from '../../model/job-kinds.ts';
+import type { Completed } from '../../model/run.ts';
+import { judgeTurn } from '../../model/turn-checks.ts';
+import { readOutput } from '../content/output-schema.ts';
+import { contextReport } from '../subagents/context-guard.ts';
+import { dropDelivery } from '../subagents/fallback-return.ts';
+import { emptyReply, outputInvalid, submoduleChanged } from './problems.ts';
+import type { Recording } from './recording.ts';
+
+export async function settleReply(
+  recording: Recording<TurnJob>,
+  { reply, questions = [], checked }: Completed,
+): Promise<void> {
+  const { tx, job, subagent } = recording;
+  const { text, asked } = extractChoices(reply);
+  const isPlain = !job.schema && asked.length + questions.length === 0;
+  const inProse = isPlain && tx.engine.managerOf(job)?.questionIn(text);
+  if (inProse) asked.push({ kind: 'question', question: inProse, options: [] });
+  subagent.conversation.established = true;
+  dropDelivery(tx, job);
+  job.steered = undefined;
+  // What is left was asked in this turn, which ended without its answer.
+  job.choices = job.choices.filter(({ taken, told }) => !taken && !told);
+  for (const question of [...asked, ...questions]) {
+    raiseChoice(tx, job, question);
+    logNotice(tx, job, `Asks: ${question.question}`);
+  }
+
+  if (job.choices.length > 0 && job.cancel_requested) return end(recording, 'cancel', text);
+  const submodules = subagent.worktree?.unsaved?.submodules ?? [];
+  if (job.choices.length === 0 && submodules.length > 0) {
+    keepReply(recording, text);
+    return end(recording, 'fail', '', submoduleChanged(job, subagent, submodules));
+  }
+  if (job.choices.length === 0 && text.trim() === '') return end(recording, 'fail', '', emptyReply(job));
+  job.reply_id = undefined;
+  keepReply(recording, text);
+  reportContext(recording);
+  if (job.choices.length === 0) return settleChecks(recording, text, checked);
+  return move(tx, job, isAsking(job) ? 'park' : 'requeue');
+}
+
+async function settleChecks(
+  recording: Recording<TurnJob>,
+  reply: string,
+  checked: Completed['checked'],
+): Promise<void> {
+  const { job } = recording;
+  const verdict = job.checks ? judgeTurn(job, job.checks, checked) : 'pass';
+  if (verdict === 'pass') return settleOutput(recording, reply);
+  if (job.cancel_requested) return end(recording, 'cancel', '');
+  if (verdict !== 'repair') return end(recording, 'fail', '', verdict);
+  return tryAgain(recording, `${job.checks?.faults?.join(' ')} It goes back to the subagent.`);
+}
+
+/** A reply that does not fit its schema goes back once. */
+async function settleOutput(recording: Recording<TurnJob>, reply: string): Promise<void> {
+  const { tx, job } = recording;
+  const read = job.schema && (await readOutput(reply, await tx.store.text(job.id)));
+  if (!job.schema || !read || 'output' in read) return move(tx, job, 'complete');
+  const faults = oneLine(read.faults, 2000);
+  if (job.cancel_requested) return end(recording, 'cancel', '');
+  if (job.schema.faults) return end(recording, 'fail', '', outputInvalid(job, faults));
+  job.schema.faults = faults;
+  return tryAgain(recording, `The reply does not fit the schema, so it goes back once: ${faults}`);
+}
+
+/** In the result for whoever sent the job, and as a notice for whoever started the subagent. */
+function reportContext({ tx, job, subagent }: Recording<TurnJob>): void {
+  const text = contextReport(subagent);
+  if (!text) return;
+  // It replaces the warning that the send carried, which has the older figures.
+  job.notices = job.notices.filter((notice) => !notice.startsWith(REPORT_PREFIX));
+  addNotice(job, text);
+  const { spawner } = subagent;
+  if (spawner && spawner.id !== job.sender?.id) postNotice(tx, job.session_id, subagent.id, { text, to: spawner });
+}

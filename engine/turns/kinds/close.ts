@@ -1,0 +1,13 @@
+import type { JobKind } from '../../core/features.ts';
+import { move } from '../../core/transitions.ts';
+import type { CloseJob } from '../../model/job-kinds.ts';
+import { recorder } from '../attempts/record.ts';
+import { beginRun } from '../attempts/start.ts';
+
+/** A close has no order, because its worker ends the keeper instead of telling it anything. */
+export const CLOSE: JobKind<CloseJob> = {
+  slots: () => [],
+  begin: beginRun,
+  record: recorder(({ tx, job }) => move(tx, job, 'complete')),
+  isCleanup: true,
+};

@@ -1,0 +1,37 @@
+import type { JobKind } from '../../core/features.ts';
+import { move } from '../../core/transitions.ts';
+import { isFinal } from '../../model/job.ts';
+import type { SpawnJob } from '../../model/job-kinds.ts';
+import { keys } from '../../store/keys.ts';
+import { runOrder } from '../attempts/orders.ts';
+import { recorder } from '../attempts/record.ts';
+import { beginRun } from '../attempts/start.ts';
+import { cliSlots } from './turn.ts';
+
+/** A CLI that has not even opened a conversation by then never will. */
+const SPAWN_TIMEOUT_MS = 120_000;
+
+export const SPAWN: JobKind<SpawnJob> = {
+  slots: cliSlots,
+  begin: beginRun,
+  async order(engine, job, attempt) {
+    const order = await runOrder(engine, job, attempt);
+    // Making a worktree and running its setup may take as long as any work.
+    return order.worktree ? order : { ...order, timeoutMs: SPAWN_TIMEOUT_MS };
+  },
+  record: recorder(({ tx, job }) => move(tx, job, 'complete')),
+  subagentStatus: ({ state }) => (isFinal(state) ? 'ready' : 'starting'),
+
+  /** A spawn that did not succeed frees its alias, and takes with it what was sent meanwhile. */
+  async ended(tx, spawn) {
+    if (spawn.state === 'completed') return;
+    const subagent = await tx.require(keys.subagent(spawn.subagent_id));
+    subagent.closed_at ??= tx.now;
+    for (const id of subagent.mailbox.toReversed()) {
+      const job = await tx.require(keys.job(id));
+      if (job.kind === 'close') continue;
+      job.reason = 'its subagent did not start';
+      await move(tx, job, 'cancel');
+    }
+  },
+};

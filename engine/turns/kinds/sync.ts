@@ -1,0 +1,22 @@
+import type { JobKind } from '../../core/features.ts';
+import { hostSlot } from '../../core/line.ts';
+import { move } from '../../core/transitions.ts';
+import type { SyncJob } from '../../model/job-kinds.ts';
+import { runOrder } from '../attempts/orders.ts';
+import { recorder } from '../attempts/record.ts';
+import { beginRun } from '../attempts/start.ts';
+import { afterSync } from '../requests/sync.ts';
+
+/** The keeper merges whatever a worktree has to catch up with before any run, so a sync is a check with no commands. */
+export const SYNC: JobKind<SyncJob> = {
+  slots: ({ host, depth }) => [hostSlot(host, depth)],
+  begin: beginRun,
+  order: async (engine, job, attempt) => ({
+    ...(await runOrder(engine, job, attempt)),
+    chore: { type: 'check', commands: [], commandMs: job.settings.timeout_ms },
+  }),
+  record: recorder(async (recording, outcome) => {
+    if (outcome.end === 'found' && 'unresolved' in outcome.result) await afterSync(recording, outcome.result);
+    await move(recording.tx, recording.job, 'complete');
+  }),
+};

@@ -1,0 +1,59 @@
+import { oneLine } from '../../../adapters/text/text.ts';
+import { sizeText } from '../../config/context/level.ts';
+import type { Transaction } from '../../core/engine.ts';
+import type { JobKind } from '../../core/features.ts';
+import { hostSlot } from '../../core/line.ts';
+import type { SubagentJob, TurnJob } from '../../model/job-kinds.ts';
+import type { Slot } from '../../model/slots.ts';
+import { keys } from '../../store/keys.ts';
+import { turnOrder } from '../attempts/orders.ts';
+import { recorder } from '../attempts/record.ts';
+import { settleReply } from '../attempts/reply.ts';
+import { beginTurn } from '../attempts/start.ts';
+import { retryTurn } from '../requests/retry.ts';
+import { dropDelivery, returnFromFallback } from '../subagents/fallback-return.ts';
+import { nameOtherWriters } from '../subagents/writers.ts';
+
+/** A turn takes a slot of its host, of its CLI, and of the batch that it may belong to. */
+function slots(job: TurnJob): Slot[] {
+  const { batch } = job;
+  const ofBatch: Slot[] = batch ? [{ key: keys.batchSlots(batch.id), of: 'batch', limit: batch.limit }] : [];
+  if (batch?.place) ofBatch.push({ key: keys.batchSlots(`${batch.id}:${batch.place}`), of: 'directory' });
+  return [...cliSlots(job), ...ofBatch];
+}
+
+/** The slots of a job that runs its subagent's CLI. */
+export function cliSlots({ host, depth, cli }: SubagentJob): Slot[] {
+  return [hostSlot(host, depth), { key: keys.slots(host, depth, cli), of: 'cli', cli }];
+}
+
+async function ended(tx: Transaction, job: TurnJob): Promise<void> {
+  const subagent = await tx.require(keys.subagent(job.subagent_id));
+  dropDelivery(tx, job);
+  returnFromFallback(job, subagent);
+  if (subagent.conversation.worked) subagent.conversation.established = true;
+}
+
+/** A cancel is no news, since whoever cancelled knows. No word of the reply goes in, since a notice is read as Squad's own. */
+function news(job: TurnJob, hasManagingParent: boolean): string | undefined {
+  const who = `${job.id} (${job.alias}, ${job.cli}: "${oneLine(job.summary, 80)}")`;
+  if (job.state === 'parked') return `${who} waits for an answer. wait_subagent with its job_id shows the question.`;
+  // Its plan tells of the task instead.
+  if (hasManagingParent) return undefined;
+  if (job.error) return `${who} ended as ${job.state} (${job.error.code}). wait_subagent with its job_id tells why.`;
+  if (job.state !== 'completed' || job.joined) return undefined;
+  return `${who} has finished${job.context ? `, at ${sizeText(job.context)}` : ''}. wait_subagent with its job_id gives the reply.`;
+}
+
+export const TURN: JobKind<TurnJob> = {
+  slots,
+  begin: beginTurn,
+  begun: nameOtherWriters,
+  order: turnOrder,
+  record: recorder((recording, outcome) =>
+    settleReply(recording, 'reply' in outcome ? outcome : { end: 'completed', reply: '' }),
+  ),
+  ended,
+  retry: retryTurn,
+  news,
+};

@@ -1,0 +1,38 @@
+import { type Engine, Transaction } from '../core/engine.ts';
+import { openJobIds, restoreSchedule } from '../core/open-jobs.ts';
+import { holdJob } from '../core/restored.ts';
+import { isFinal, waitsForRetry } from '../model/job.ts';
+import { advancePlan, holdPlan } from '../plans/advance.ts';
+import { readDump } from '../store/dump.ts';
+import { keys } from '../store/keys.ts';
+
+/** Adds an export to this store, all of it or none. What the store has stays. */
+export async function importLines(engine: Engine, lines: AsyncIterable<string>, source: string) {
+  const { store } = engine;
+  const dump = await readDump(store, engine.host, lines, source);
+  const [jobs, plans] = [dump.records(keys.job('')), dump.records(keys.plan(''))];
+  const open = jobs.filter(({ state }) => !isFinal(state));
+
+  // A backup's unfinished work is held in the same step as it is written, so no worker ever sees it free.
+  const holding = new Transaction(engine);
+  if (!dump.stopped) {
+    for (const job of open) holding.assume(keys.job(job.id), job);
+    for (const plan of plans) holding.assume(keys.plan(plan.id), plan);
+    for (const job of open) await holdJob(holding, job);
+    for (const plan of plans) holdPlan(plan);
+  }
+  await dump.write(holding);
+  // A plan that was between two steps gets its next job now, so that the job can be named.
+  for (const plan of plans) if (plan.restored) await advancePlan(engine, plan.id);
+  await restoreSchedule(engine, Object.keys(await store.fields(keys.hosts)));
+
+  const unfinished = await store.readAll((await openJobIds(store)).map(keys.job));
+  const waiting = unfinished.filter(waitsForRetry).sort((a, b) => a.created_at - b.created_at);
+  return {
+    sessions: dump.records(keys.session('')).length,
+    jobs: jobs.length,
+    plans: plans.length,
+    unfinished_jobs: unfinished.length,
+    waiting_for_retry: waiting.map(({ id }) => id),
+  };
+}

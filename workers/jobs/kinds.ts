@@ -1,0 +1,63 @@
+import { forgetEnvironment, readEnvironment } from '../../engine/config/environments/files.ts';
+import { recordEntries } from '../../engine/core/attempts.ts';
+import { type Attempt, isFinal } from '../../engine/model/job.ts';
+import type { CloseJob, Job, JobOfKind, SubagentJob } from '../../engine/model/job-kinds.ts';
+import { keys } from '../../engine/store/keys.ts';
+import { auditTurn } from '../../engine/turns/subagents/context-guard.ts';
+import { stopKeeper } from '../keeper/keepers.ts';
+import { Checkout } from '../worktrees/checkout.ts';
+import type { WorkerContext } from './context.ts';
+import { keepSpare } from './spares.ts';
+
+/** What a worker does for a kind of job, beyond relaying its order to a keeper. Most kinds need nothing here. */
+interface Work<J extends Job = Job> {
+  /** Does the attempt in the worker itself, and gives the job as it is afterwards. */
+  run?(context: WorkerContext, job: J, attempt: Attempt): Promise<J>;
+  /** Follows each attempt that this worker has seen to its end or handed over. Nothing waits for what it starts. */
+  afterAttempt?(context: WorkerContext, job: J, attempt: Attempt): void;
+  /** Clears up on this host once the job has ended, whether or not it ever ran. */
+  afterEnd?(context: WorkerContext, job: J): Promise<void> | void;
+}
+
+const WORK: { [Kind in Job['kind']]?: Work<JobOfKind<Kind>> } = {
+  turn: {
+    afterAttempt(context, job, attempt) {
+      if (isFinal(job.state)) auditTurn(context.engine, job).catch(() => {});
+      offerSpareAfter(context, job, attempt);
+    },
+  },
+  spawn: {
+    afterAttempt: offerSpareAfter,
+    afterEnd({ engine }, { state, subagent_id }) {
+      if (state !== 'completed') forgetEnvironment(engine.home, subagent_id);
+    },
+  },
+  close: { run: close },
+  command: { afterEnd: ({ engine }, { id }) => forgetEnvironment(engine.home, id) },
+};
+
+export function workOf(job: Job): Work {
+  return (WORK[job.kind] as Work | undefined) ?? {};
+}
+
+/** A new subagent whose first run went well has shown that its setup works. */
+function offerSpareAfter(context: WorkerContext, job: SubagentJob, { run }: Attempt): void {
+  if (run === 1 && job.state === 'completed')
+    keepSpare(context, job).catch((err) => context.log.warn({ err }, 'no spare was started'));
+}
+
+async function close({ engine, log }: WorkerContext, job: CloseJob, { owner }: Attempt): Promise<CloseJob> {
+  await stopKeeper(engine.home, job.subagent_id);
+  const { worktree } = await engine.store.require(keys.subagent(job.subagent_id));
+  if (worktree?.fate) {
+    const [{ home }, subagentId] = [engine, job.subagent_id];
+    const checkout = new Checkout({ worktree, home, subagentId, env: readEnvironment(home, subagentId) ?? {} });
+    // Twice, since this job may be running in another worker too. A directory that stays loses nothing.
+    await checkout
+      .close()
+      .catch(() => checkout.close())
+      .catch((error) => log.warn({ job: job.id, err: error }, 'its worktree was not removed'));
+  }
+  forgetEnvironment(engine.home, job.subagent_id);
+  return recordEntries(engine, job, owner, [{ type: 'ended', outcome: { end: 'done' }, worked: 0 }], 0);
+}
