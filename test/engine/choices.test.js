@@ -19,7 +19,7 @@ const answer = (job, selected, more, index = 0) =>
 test('promise 4: a question parks as waiting-children, holds no slot, and resumes when answered', async () => {
   const job = await work.run('[ask Colour? | red | blue]');
   expect(job).toMatchObject({ state: 'parked', status: 'choice_requested', choices: [{ kind: 'question' }] });
-  const queue = (await (await squad.engine()).queues()).get(cliQueueName(job.host, 'mock'));
+  const queue = (await (await squad.engine()).store.queues()).get(cliQueueName(job.host, 'mock'));
   await eventually(async () => expect(await queue.getJobState(job.job_id)).toBe('waiting-children'));
   expect((await work.run('meanwhile')).state).toBe('completed');
   expect(await answer(job, 'blue')).toMatchObject({ status: 'resolved', job_id: job.job_id });

@@ -61,7 +61,7 @@ async function prolongOutage({ job_id }, cli) {
     const job = await tx.require(keys.job(job_id));
     job.setbacks.outage_since = tx.now - 60_000;
     if (job.state === 'delayed') job.retry_at = tx.now;
-    tx.rescheduled.add(job_id);
+    tx.syncJob(job);
   });
 }
 

@@ -7,6 +7,7 @@ import { isFinal, JOB_STATES } from '../../engine/model/job.ts';
 import { TRANSITIONS } from '../../engine/model/transitions.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { keys } from '../../engine/store/keys.ts';
+import { openEngine } from '../../engine/api/open.ts';
 import { ports } from '../../workers/ports.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';

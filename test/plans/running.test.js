@@ -230,7 +230,7 @@ describe.concurrent('scheduling', () => {
     );
     const { tasks } = await eventually(async () => {
       const plan = await repo.call(getPlan, { plan: 'p' });
-      expect(plan.tasks[0].status).toBe('in_progress');
+      expect(plan.tasks[3].status).toBe('in_progress');
       return plan;
     });
     expect(tasks.map(({ next_action }) => next_action)).toEqual([

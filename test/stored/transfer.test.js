@@ -175,7 +175,7 @@ test('an export leaves out what is pruned while it runs', async () => {
   const squad = ownSquad();
   await workOf(squad).run('over');
   const lines = [];
-  for await (const line of exportLines(await squad.engine())) {
+  for await (const line of exportLines((await squad.engine()).store)) {
     if (lines.push(line) === 2) await squad.run(['prune', '--older-than', '0']);
   }
   squad.write('all.jsonl', lines.join('\n'));

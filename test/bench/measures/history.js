@@ -24,7 +24,7 @@ export const measure = () =>
       const works = {
         Send: send,
         '`jobs ls`': (squad) => squad.call(listJobs),
-        'A reconciler pass': async (squad) => drainOutbox(await squad.engine()),
+        'A reconciler pass': (squad) => squad.engine().then(({ store, host }) => drainOutbox(store, host)),
       };
       const rows = [];
       for (const [name, work] of Object.entries(works)) {
