@@ -61,6 +61,6 @@ export async function runProgram(args: string[]): Promise<void> {
     const hint = message.includes("'--json'")
       ? 'Put it after the whole command, as in `squad jobs ls --json`.'
       : SEE_HELP;
-    console.log(JSON.stringify({ error: { code: 'validation_error', message, hint } }));
+    console.log(JSON.stringify({ error: { code: 'validation_error', kind: 'invalid', message, hint } }));
   }
 }

@@ -1,6 +1,7 @@
 /** Announces jobs on Claude Code's channel, which wakes a session that is idle. It reads a file, and starts nothing. */
-import { type Environment, Home } from '../engine/base/home.ts';
-import { claudeAgentId, untoldNotices } from '../engine/config/notice-files.ts';
+import { type Environment, Home, textInWords } from '../engine/base/index.ts';
+import { claudeAgentId, untoldNotices } from '../engine/config/index.ts';
+import { TOOL_WORDING } from './wording.ts';
 
 const LOOK_EVERY_MS = 1000;
 
@@ -17,7 +18,11 @@ export function openChannel(env: Environment, isBusy: () => boolean, send: (mess
     for (const { id, job_id, text } of isBusy() ? [] : untoldNotices(home, agentId)) {
       if (sent.has(id)) continue;
       sent.add(id);
-      send({ jsonrpc: '2.0', method: 'notifications/claude/channel', params: { content: text, meta: { job_id } } });
+      send({
+        jsonrpc: '2.0',
+        method: 'notifications/claude/channel',
+        params: { content: textInWords(text, TOOL_WORDING), meta: { job_id } },
+      });
     }
   }, LOOK_EVERY_MS).unref();
 }

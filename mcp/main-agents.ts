@@ -1,8 +1,7 @@
 /** What differs between the agents that host the shim. */
+
 import { randomUUID } from 'node:crypto';
-import { messageOf, SquadError } from '../engine/base/errors.ts';
-import type { Environment } from '../engine/base/home.ts';
-import { parseDuration } from '../engine/base/input/values.ts';
+import { type Environment, messageOf, parseDuration, SquadError } from '../engine/base/index.ts';
 
 type Meta = Record<string, unknown> | undefined;
 

@@ -1,10 +1,11 @@
 /** `squad-mcp`. Every conversation of a host starts one and most never call a tool, so the server is loaded late. */
+
 import { createRequire } from 'node:module';
 import { finished } from 'node:stream';
 import type { JSONRPCMessage, JSONRPCRequest } from '@modelcontextprotocol/sdk/types.js';
 import { agentSquadProgram, programPath } from '../adapters/common/programs.ts';
 import { LineSplitter, MAX_LINE_BYTES, parseJsonLine } from '../adapters/process/lines.ts';
-import { jsonExcess } from '../engine/base/input/json.ts';
+import { jsonExcess } from '../engine/base/index.ts';
 import { type Greeting, greet } from './greeting.ts';
 import type { Shim } from './server.ts';
 

@@ -1,18 +1,22 @@
 import { setMaxListeners } from 'node:events';
 import { oneLine } from '../adapters/text/text.ts';
-import type { Engine } from '../engine/core/engine.ts';
-import { followJob } from '../engine/core/log.ts';
-import { type Job, subagentFields } from '../engine/model/job-kinds.ts';
+import type { JobSummary } from '../client/engine.ts';
+import { followJob } from '../client/follow.ts';
+import type { Squad } from '../client/index.ts';
+import { type LogEntry, plainOutput } from '../engine/model/index.ts';
 
 const MIN_GAP_MS = 500;
 /** Some hosts give up on a call that is silent for long. */
 const HEARTBEAT_MS = 10_000;
 const MESSAGE_CHARS = 200;
+const TAIL_CHARS = 1000;
 
 /** Tells a host what the jobs behind one call are doing, for as long as the call lasts. */
 export class Progress {
   private readonly ended = new AbortController();
   private readonly followed = new Set<string>();
+  /** The end of what each job has printed. */
+  private readonly tails = new Map<string, string>();
   private timer = setTimeout(() => this.tell(), HEARTBEAT_MS);
   private message = 'Waiting';
   private count = 0;
@@ -22,11 +26,11 @@ export class Progress {
     setMaxListeners(0, this.ended.signal);
   }
 
-  follow(engine: Engine, jobIds: string[]): void {
+  follow(squad: Squad, jobIds: string[]): void {
     for (const id of jobIds.filter((id) => !this.followed.has(id))) {
       this.followed.add(id);
       // The call itself reports a store that fails.
-      followJob(engine, id, (job) => this.note(job), { signal: this.ended.signal }).catch(() => {});
+      followJob(squad, id, (job, entries) => this.note(job, entries), { signal: this.ended.signal }).catch(() => {});
     }
   }
 
@@ -35,11 +39,11 @@ export class Progress {
     clearTimeout(this.timer);
   }
 
-  private note(job: Job): void {
-    const { state, output } = job;
-    const { alias } = subagentFields(job);
-    const latest = state === 'running' && output.tail.trim().split('\n').at(-1);
-    const message = oneLine(`${alias}: ${latest || state}`, MESSAGE_CHARS);
+  private note({ job_id, alias, kind, state }: JobSummary, entries: LogEntry[]): void {
+    const tail = ((this.tails.get(job_id) ?? '') + plainOutput(entries)).slice(-TAIL_CHARS);
+    this.tails.set(job_id, tail);
+    const latest = state === 'running' && tail.trim().split('\n').at(-1);
+    const message = oneLine(`${alias ?? kind}: ${latest || state}`, MESSAGE_CHARS);
     if (message === this.message || this.ended.signal.aborted) return;
     this.message = message;
     this.tellIn(this.toldAt + MIN_GAP_MS - performance.now());

@@ -1,4 +1,5 @@
 /** The part of the shim that runs tools. It is a bundle of its own, which `main.ts` loads at the first call. */
+
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
@@ -10,20 +11,19 @@ import {
   SUPPORTED_PROTOCOL_VERSIONS,
 } from '@modelcontextprotocol/sdk/types.js';
 import { within } from '../adapters/process/within.ts';
-import { Home } from '../engine/base/home.ts';
-import { loadAgents } from '../engine/config/agents/catalog.ts';
+import { Home } from '../engine/base/index.ts';
+import { loadAgents } from '../engine/config/index.ts';
 import { version } from '../package.json';
 import { compileEagerly } from '../workers/processes/eager-compiler.ts';
+import { AGENT_SQUAD_SERVER } from './agent-squad/tools.ts';
 import { Calls } from './calls.ts';
 import type { Greeting } from './greeting.ts';
 import { GUIDE } from './guide.ts';
 import { listPrompts } from './prompts.ts';
-import { forAgentSquad } from './tools/agent-squad.ts';
 import { describeTool } from './tools/describe.ts';
 import { TOOLS } from './tools/table.ts';
 
-const infoOf = (asAgentSquad: boolean) => ({ name: asAgentSquad ? 'agent-squad' : 'squad', version });
-const toolsOf = (asAgentSquad: boolean) => (asAgentSquad ? TOOLS.map(forAgentSquad) : TOOLS);
+const serverFor = (asAgentSquad: boolean) => (asAgentSquad ? AGENT_SQUAD_SERVER : { name: 'squad', tools: TOOLS });
 const capabilities = { tools: {}, prompts: {}, completions: {}, experimental: { 'claude/channel': {} } };
 /** The protocol's limit. */
 const MAX_COMPLETIONS = 100;
@@ -39,8 +39,8 @@ export interface Shim {
 }
 
 export function greeting(asAgentSquad: boolean): Greeting {
-  const tools = toolsOf(asAgentSquad).map(describeTool);
-  const serverInfo = infoOf(asAgentSquad);
+  const tools = serverFor(asAgentSquad).tools.map(describeTool);
+  const serverInfo = { name: serverFor(asAgentSquad).name, version };
   return {
     versions: SUPPORTED_PROTOCOL_VERSIONS,
     serverInfo,
@@ -62,8 +62,8 @@ function complete({ argument: { name, value } }: CompleteRequest['params']) {
 
 export function startShim(clientName: string, asAgentSquad: boolean, send: (message: JSONRPCMessage) => void): Shim {
   compileEagerly();
-  const calls = new Calls(clientName, toolsOf(asAgentSquad));
-  const server = new Server(infoOf(asAgentSquad), { capabilities });
+  const calls = new Calls(clientName, serverFor(asAgentSquad).tools);
+  const server = new Server({ name: serverFor(asAgentSquad).name, version }, { capabilities });
   server.setRequestHandler(CallToolRequestSchema, ({ params }, request) => calls.answer(params, request));
   server.setRequestHandler(CompleteRequestSchema, ({ params }) => ({ completion: complete(params) }));
   const transport: Transport = { start: async () => {}, close: async () => {}, send: async (message) => send(message) };

@@ -9,7 +9,11 @@ import { root } from './setup.js';
 const pages = `${root}node_modules/@bull-board/ui/dist`;
 mkdirSync(`${root}dist/board/dist`, { recursive: true });
 cpSync(`${pages}/static`, `${root}dist/board/dist/static`, { recursive: true });
-const page = readFileSync(`${pages}/index.ejs`, 'utf8').replace(/<link href="https:[^>]*>/g, '');
+const legend = `<p id="legend" style="position: fixed; z-index: 9999; bottom: 0; left: 0; right: 0; margin: 0; padding: 4px; text-align: center; font: 13px sans-serif; color: #fff; background: #333">
+In <code>squad jobs ls</code>, active is running, delayed is queued or delayed, waiting children is parked, and failed includes timeout and cancelled.</p>`;
+const page = readFileSync(`${pages}/index.ejs`, 'utf8')
+  .replace(/<link href="https:[^>]*>/g, '')
+  .replace('</body>', `${legend}</body>`);
 writeFileSync(`${root}dist/board/dist/index.ejs`, page);
 
 const sources = [...(await bundlePrograms(PROGRAMS, `${root}dist`)), ...(await bundleScreen(`${root}dist`))];

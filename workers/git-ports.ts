@@ -1,4 +1,4 @@
-import type { GitPlace, GitPorts } from '../engine/model/git-ports.ts';
+import type { GitPlace, GitPorts } from '../engine/model/index.ts';
 import { applyWork } from './apply/apply.ts';
 import { changesBetween } from './git/diff.ts';
 import { Git } from './git/git.ts';
@@ -15,7 +15,7 @@ export const gitPorts: GitPorts = {
   snapshot: (cwd, env, copy, base) => snapshot(new Git(cwd, env), copy, base),
   ignores: async (site, path) => (await gitAt(site).run(['check-ignore', '--quiet', '--', path])).ok,
   diff: (site, from, to, maxChars) => changesBetween(gitAt(site), from, to, maxChars),
-  apply: (home, site, work, syncCommand, wording) => applyWork(home, gitAt(site), work, syncCommand, wording),
+  apply: (home, site, work, syncStep, wording) => applyWork(home, gitAt(site), work, syncStep, wording),
   lookAtWork,
   takeWork,
   prepareSync: (site, worktree, head, now) => bridgeToCheckout(gitAt(site), worktree, head, now),

@@ -1,8 +1,8 @@
 import { existsSync } from 'node:fs';
 import type { Place } from '../adapters/common/adapter.ts';
-import { userHome } from '../engine/base/home.ts';
-import { readEnvironment } from '../engine/config/environments/files.ts';
-import type { Ports } from '../engine/model/ports.ts';
+import { userHome } from '../engine/base/index.ts';
+import { readEnvironment } from '../engine/config/index.ts';
+import type { Ports } from '../engine/model/index.ts';
 import { filesChangedSince } from './git/changed-files.ts';
 import { changesToReview } from './git/diff.ts';
 import { Git } from './git/git.ts';

@@ -3,16 +3,19 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { checkPlace } from '../adapters/process/cli-process.ts';
-import { messageOf, SquadError } from '../engine/base/errors.ts';
-import { digest, type Environment, type Home } from '../engine/base/home.ts';
-import { readCliEnvironment, variablesOf } from '../engine/config/environments/files.ts';
-import { cliOf } from '../engine/config/setup/setup.ts';
-import { awaitJob } from '../engine/core/await.ts';
-import type { Engine } from '../engine/core/engine.ts';
-import { attachCommand, heldSubagents, holdMailbox, jobUnderWay, releaseMailbox } from '../engine/core/hold.ts';
-import type { Job } from '../engine/model/job-kinds.ts';
-import type { Subagent } from '../engine/model/subagent.ts';
-import { keys } from '../engine/store/keys.ts';
+import { digest, type Environment, type Home, messageOf, SquadError, stepTo } from '../engine/base/index.ts';
+import { cliOf, readCliEnvironment, variablesOf } from '../engine/config/index.ts';
+import {
+  attachCommand,
+  awaitJob,
+  type Engine,
+  heldSubagents,
+  holdMailbox,
+  jobUnderWay,
+  releaseMailbox,
+} from '../engine/core/index.ts';
+import type { Job, Subagent } from '../engine/model/index.ts';
+import { keys } from '../engine/store/index.ts';
 import { stopKeeper } from './keeper/keepers.ts';
 import { treeMarker } from './keeper/protocol.ts';
 import { claim, connectToOwner } from './processes/claim.ts';
@@ -47,7 +50,7 @@ export async function whileHeld<T>(
     const current = await jobUnderWay(engine, id);
     if (current && current.state !== 'parked') onWait(current);
     if (current && (await awaitJob(engine, current, {})).state === 'parked') {
-      const hint = `Answer it (\`squad choices ls\`) or cancel it (\`squad jobs cancel ${current.id}\`) first.`;
+      const hint = `Answer it (${stepTo('choices.list')}) or cancel it (${stepTo('jobs.cancel', { job_id: current.id })}) first.`;
       throw new SquadError('validation_error', `"${alias}" waits for an answer.`, hint);
     }
     // The warm CLI would neither see what the person adds nor stop writing.

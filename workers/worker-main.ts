@@ -1,4 +1,4 @@
-import { Home } from '../engine/base/home.ts';
+import { Home } from '../engine/base/index.ts';
 import { compileEagerly } from './processes/eager-compiler.ts';
 import { openLog } from './processes/log.ts';
 import { sendHeartbeats } from './stack/heartbeat.ts';

@@ -2,20 +2,20 @@ import { once, setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { within } from '../adapters/process/within.ts';
-import { openEngine } from '../engine/api/open.ts';
-import { messageOf } from '../engine/base/errors.ts';
-import type { Home } from '../engine/base/home.ts';
-import { loadHomeConfig } from '../engine/config/load.ts';
-import type { Config } from '../engine/config/schema.ts';
-import { mirrorNotices } from '../engine/core/notice-delivery.ts';
-import { restoreSchedule } from '../engine/core/open-jobs.ts';
-import { connect, type RedisAddress } from '../engine/store/connection.ts';
-import { showPresence } from '../engine/store/hosts.ts';
-import { keys } from '../engine/store/keys.ts';
-import { drainOutbox } from '../engine/store/outbox.ts';
-import { choiceQueueName, wakeQueueName } from '../engine/store/queue-names.ts';
-import { sweepEnvironments } from '../engine/upkeep/orphans.ts';
-import { pruneBefore } from '../engine/upkeep/prune.ts';
+import { openEngine } from '../engine/api/index.ts';
+import { type Home, messageOf } from '../engine/base/index.ts';
+import { type Config, loadHomeConfig } from '../engine/config/index.ts';
+import { mirrorNotices, restoreSchedule } from '../engine/core/index.ts';
+import {
+  choiceQueueName,
+  connect,
+  drainOutbox,
+  keys,
+  type RedisAddress,
+  showPresence,
+  wakeQueueName,
+} from '../engine/store/index.ts';
+import { pruneBefore, sweepEnvironments } from '../engine/upkeep/index.ts';
 import { endBrokenApplies } from './apply/recover.ts';
 import { Admission } from './jobs/admission.ts';
 import type { WorkerContext } from './jobs/context.ts';

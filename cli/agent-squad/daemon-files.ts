@@ -1,7 +1,8 @@
 /** The daemon's pid file and log, where Agent Squad keeps them. Squad itself never trusts the pid: it has a socket. */
+
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Environment, userHome, writePrivateFile } from '../../engine/base/home.ts';
+import { type Environment, userHome, writePrivateFile } from '../../engine/base/index.ts';
 
 export class DaemonFiles {
   readonly pidFile: string;

@@ -1,13 +1,13 @@
 /** Agent Squad's daemon is Squad's stack with `squad serve` beside it. */
+
 import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { programPath } from '../../adapters/common/programs.ts';
 import { pollUntil } from '../../adapters/process/poll.ts';
-import { type Problem, problemOf, SquadError } from '../../engine/base/errors.ts';
-import { type Home, userHome } from '../../engine/base/home.ts';
-import { loadConfig } from '../../engine/config/load.ts';
-import { processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import { type Home, type Problem, problemOf, SquadError, userHome } from '../../engine/base/index.ts';
+import { loadConfig } from '../../engine/config/index.ts';
 import { ownEnvironment } from '../../workers/processes/own-environment.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { listForeground } from '../../workers/stack/foreground.ts';

@@ -1,10 +1,9 @@
-import { agentsOf } from '../../engine/api/agents.ts';
-import { describeAgent, namedAgent, summarizeAgent } from '../../engine/config/agents/catalog.ts';
-import { processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import { describeAgent, loadAgents, namedAgent, summarizeAgent } from '../../engine/config/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 
-export async function list({ home, out }: Invocation) {
-  const { agents, problems } = agentsOf(home, processCaller(home), {});
+export async function list({ home, env, out }: Invocation) {
+  const { agents, problems } = loadAgents(home, processCaller(home).cwd, env);
   out.result(agents.map(summarizeAgent), () =>
     out.list(
       ['AGENT', 'SOURCE', 'CLI', 'DESCRIPTION'],
@@ -15,8 +14,8 @@ export async function list({ home, out }: Invocation) {
   for (const { path, reason } of problems) out.note(`Skipped ${path}: ${reason}.`, 'yellow');
 }
 
-export async function show({ home, out }: Invocation, name: string) {
-  const agent = describeAgent(namedAgent(agentsOf(home, processCaller(home), {}), name));
+export async function show({ home, env, out }: Invocation, name: string) {
+  const agent = describeAgent(namedAgent(loadAgents(home, processCaller(home).cwd, env), name));
   out.result(agent, () => {
     out.fields({
       agent: agent.name,

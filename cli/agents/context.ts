@@ -1,8 +1,6 @@
-import { listContexts } from '../../engine/api/contexts.ts';
-import { problemOf } from '../../engine/base/errors.ts';
-import { loadContextSettings } from '../../engine/config/context/settings.ts';
-import { loadConfig } from '../../engine/config/load.ts';
-import { processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import { problemOf } from '../../engine/base/index.ts';
+import { loadConfig, loadContextSettings } from '../../engine/config/index.ts';
 import { readStore } from '../../workers/stack/store-record.ts';
 import { listNativeContexts } from '../hooks/list.ts';
 import type { Invocation } from '../invocation/invocation.ts';
@@ -20,11 +18,14 @@ export async function showContext(invocation: Invocation, { session, all }: { se
   async function ownSubagents() {
     // Whoever uses only the hooks has no store, and should not get one for looking.
     if (!readStore(home) && !config.redis.url) return [];
-    return invocation.call(listContexts, { session, all }).catch((error) => {
-      if (natives.length === 0) throw error;
-      out.note(`Squad's own subagents are left out: ${problemOf(error).message}`);
-      return [];
-    });
+    return invocation.squad.subagents
+      .contexts({ session, all })
+      .then(({ contexts }) => contexts)
+      .catch((error) => {
+        if (natives.length === 0) throw error;
+        out.note(`Squad's own subagents are left out: ${problemOf(error).message}`);
+        return [];
+      });
   }
 
   const rows = [...(await ownSubagents()).map((row) => ({ ...row, native: false })), ...natives];

@@ -2,10 +2,9 @@
 
 import { createInterface } from 'node:readline';
 import type { Answer } from '../../adapters/common/adapter.ts';
-import { resolveChoice, waitForChoice } from '../../engine/api/choices.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { ChoiceView } from '../../engine/model/choice.ts';
-import type { WaitOptions } from '../../engine/store/feed.ts';
+import type { ChoiceView } from '../../client/engine.ts';
+import { SquadError } from '../../engine/base/index.ts';
+import type { WaitOptions } from '../../engine/model/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { choiceText, takesText } from '../terminal/choices.ts';
 
@@ -25,17 +24,14 @@ export async function askAboutChoices(
 }
 
 async function ask(invocation: Invocation, choice: ChoiceView, { timeoutMs, signal }: WaitOptions): Promise<boolean> {
-  const { engine, caller } = await invocation.connect();
   const { choice_id } = choice;
   const over = new AbortController();
   const stop = () => over.abort();
   signal?.addEventListener('abort', stop);
   // Someone else may answer first, from another terminal or through MCP.
-  const settled = waitForChoice(
-    engine,
-    { ...caller, signal: over.signal, maxWaitMs: timeoutMs },
-    { choice_id, timeout_ms: Number.MAX_SAFE_INTEGER },
-  )
+  const settled = invocation
+    .squadWith({ signal: over.signal, maxWaitMs: timeoutMs })
+    .choices.wait({ choice_id, timeout_ms: Number.MAX_SAFE_INTEGER })
     .then(
       ({ status }) => status !== 'pending',
       () => false,
@@ -58,7 +54,7 @@ async function ask(invocation: Invocation, choice: ChoiceView, { timeoutMs, sign
       // An empty line picks nothing: a question is never answered by default.
       if (typed.trim() === '') continue;
       try {
-        await resolveChoice(engine, caller, { choice_id, ...answerOf(choice, typed.trim()) });
+        await invocation.squad.choices.resolve({ choice_id, ...answerOf(choice, typed.trim()) });
         return true;
       } catch (error) {
         if (!(error instanceof SquadError) || error.code === 'store_unavailable') throw error;

@@ -1,4 +1,3 @@
-import { listChoices, resolveChoice } from '../../engine/api/choices.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { recordPrinted } from '../invocation/seen.ts';
@@ -7,7 +6,7 @@ import { age, counted } from '../terminal/format.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags) {
   const { out } = invocation;
-  const choices = await invocation.call(listChoices, listingOf(flags));
+  const { choices } = await invocation.squad.choices.list(listingOf(flags));
   out.result(choices, () => {
     if (choices.length === 0) out.note('Nothing here waits for an answer. --all looks in other repositories too.');
     for (const [index, choice] of choices.entries()) {
@@ -25,7 +24,7 @@ export async function resolve(
   selected: string | undefined,
   flags: { text?: string; session?: string },
 ) {
-  const result = await invocation.call(resolveChoice, {
+  const result = await invocation.squad.choices.resolve({
     choice_id: id,
     selected,
     text: flags.text,

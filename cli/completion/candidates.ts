@@ -3,10 +3,9 @@
 import type { Argument, Command, Option } from 'commander';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
 import { LEVELS } from '../../adapters/common/adapter.ts';
-import { Home } from '../../engine/base/home.ts';
-import { loadHomeConfig } from '../../engine/config/load.ts';
-import { knownClis } from '../../engine/config/setup/clis.ts';
-import { JOB_STATES } from '../../engine/model/job.ts';
+import { Home } from '../../engine/base/index.ts';
+import { knownClis, loadHomeConfig } from '../../engine/config/index.ts';
+import { JOB_STATES } from '../../engine/model/index.ts';
 import { hostsOf } from '../install/main-agents/main-agents.ts';
 import { FILES } from './scripts.ts';
 

@@ -10,12 +10,12 @@ export function demo(invocation: Invocation) {
   const say: Say = (text, tone) => out.json || out.line(text, tone);
   return untilInterrupted(async (signal) => {
     try {
-      const jobs = await onStage(invocation, ({ engine, caller }) => {
+      const jobs = await onStage(invocation, (squad) => {
         say('A tour of Squad, on the mock CLI', 'bold');
         say(
           'Redis, the queue and the worker are real. The mock has no model: it echoes\nits prompt, and acts on the [directives] in it.',
         );
-        return tour({ engine, caller: { ...caller, signal } }, say);
+        return tour(squad, say, signal);
       });
       const found = nextSteps(invocation, say);
       out.result({ cli: 'mock', jobs, clis_found: found }, () => {});

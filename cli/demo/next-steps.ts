@@ -1,12 +1,12 @@
 /** What the tour ends with: the commands that fit this machine. */
+
 import { existsSync, realpathSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { programPath } from '../../adapters/common/programs.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { loadHomeConfig } from '../../engine/config/load.ts';
-import { isInstalled, knownClis } from '../../engine/config/setup/clis.ts';
+import { shellWord } from '../../client/wording.ts';
+import { isInstalled, knownClis, loadHomeConfig } from '../../engine/config/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
-import { shellWord } from '../terminal/format.ts';
 import type { Say } from './tour.ts';
 
 const FIRST_TASK = "'Explain how this repository is laid out'";

@@ -1,14 +1,15 @@
 /** Where the tour runs: a whole Squad in a throwaway home, so that the user's own records never show it. */
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Home, writePrivateFile } from '../../engine/base/home.ts';
-import { loadHomeConfig } from '../../engine/config/load.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import type { Caller } from '../../engine/model/caller.ts';
-import { openClient } from '../../workers/client.ts';
+import type { Squad } from '../../client/index.ts';
+import { LocalClient } from '../../client/local.ts';
+import { COMMAND_WORDING } from '../../client/wording.ts';
+import { Home, writePrivateFile } from '../../engine/base/index.ts';
+import { loadHomeConfig } from '../../engine/config/index.ts';
 import { stopKeepers } from '../../workers/keeper/keepers.ts';
 import { ownEnvironment } from '../../workers/processes/own-environment.ts';
 import { composeAddress } from '../../workers/stack/redis/compose.ts';
@@ -17,28 +18,21 @@ import { stopStack } from '../../workers/stack/stack.ts';
 import { readStore, writeStore } from '../../workers/stack/store-record.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 
-export interface Stage {
-  engine: Engine;
-  caller: Caller;
-}
-
-export async function onStage<T>(invocation: Invocation, play: (stage: Stage) => Promise<T>): Promise<T> {
+export async function onStage<T>(invocation: Invocation, play: (squad: Squad) => Promise<T>): Promise<T> {
   const program = await redisProgram(invocation);
   const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'squad-demo-')));
   const home = new Home(join(cwd, 'home'));
   const clear = removeAtEnd([cwd, home.socketPath()]);
   try {
-    if (!program)
-      return await play({
-        engine: (await invocation.connect()).engine,
-        caller: { cwd, env: ownEnvironment(invocation.home) },
-      });
+    const squadOf = (client: LocalClient) =>
+      client.as({ caller: { cwd, env: ownEnvironment(client.home) }, wording: COMMAND_WORDING });
+    if (!program) return await play(squadOf(invocation.local()));
     writeStore(home, { mode: 'private', program });
     // Should this process be killed, the mock does not linger.
     writePrivateFile(home.path('config.yml'), 'limits: { idle: 10s }\n');
-    const env = ownEnvironment(home);
-    const client = await openClient(home, { env, notify() {} });
-    return await play({ engine: client.engine, caller: { cwd, env } }).finally(client.close);
+    const client = new LocalClient(home, { env: ownEnvironment(home), notify() {} });
+    await client.stack();
+    return await play(squadOf(client)).finally(() => client.close());
   } finally {
     await stopStack(home);
     await stopKeepers(home);

@@ -1,6 +1,5 @@
-import { loadConfig, loadHomeConfig } from '../../engine/config/load.ts';
-import { type Config, configSchema } from '../../engine/config/schema.ts';
-import { processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import { type Config, configSchema, loadConfig, loadHomeConfig } from '../../engine/config/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { about, type Finding } from './finding.ts';
 

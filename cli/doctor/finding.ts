@@ -1,4 +1,4 @@
-import { problemOf } from '../../engine/base/errors.ts';
+import { problemOf } from '../../engine/base/index.ts';
 
 export interface Finding {
   /** A `problem` keeps work from being done. A `warning` may cost money or work. A `note` is only worth knowing. */

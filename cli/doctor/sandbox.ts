@@ -1,9 +1,8 @@
 /** Whether the `workspace` level can be enforced on this machine, and which CLIs run outside it. */
 
-import type { Environment, Home } from '../../engine/base/home.ts';
-import type { Config } from '../../engine/config/schema.ts';
-import { knownClis } from '../../engine/config/setup/clis.ts';
-import { processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import type { Environment, Home } from '../../engine/base/index.ts';
+import { type Config, knownClis } from '../../engine/config/index.ts';
 import { confine } from '../../workers/sandbox/system.ts';
 import { about, type Finding } from './finding.ts';
 

@@ -1,18 +1,16 @@
 /** Redis and the workers. Nothing is started to look at them. */
+
 import { existsSync } from 'node:fs';
-import { within } from '../../adapters/process/within.ts';
-import type { Environment, Home } from '../../engine/base/home.ts';
-import type { Config } from '../../engine/config/schema.ts';
-import { type RedisAddress, unavailable, withoutPassword } from '../../engine/store/connection.ts';
-import { describeGaps, examineRedis, refuseUnfit } from '../../engine/store/durability.ts';
-import { connectToStore, refuseSilentSwitch } from '../../workers/stack/choose-store.ts';
+import type { RedisAddress } from '../../client/engine.ts';
+import { examineServer } from '../../client/store-checks.ts';
+import type { Environment, Home } from '../../engine/base/index.ts';
+import type { Config } from '../../engine/config/index.ts';
+import { refuseSilentSwitch } from '../../workers/stack/choose-store.ts';
 import { presentRedis } from '../../workers/stack/redis/program.ts';
 import { addressOf, readStore, type StoreMode } from '../../workers/stack/store-record.ts';
 import { readStatus, type Status } from '../stack/status.ts';
 import { clock, counted } from '../terminal/format.ts';
 import { about, type Finding } from './finding.ts';
-
-const ANSWER_TIMEOUT_MS = 5000;
 
 const redis = about('redis');
 const workers = about('workers');
@@ -30,21 +28,17 @@ export async function examineStack(home: Home, env: Environment, config: Config)
 async function examineStore(home: Home, env: Environment, config: Config, running: boolean): Promise<Finding> {
   const store = existsSync(home.root) ? readStore(home) : undefined;
   refuseSilentSwitch(store, config.redis.url);
-  if (store && (running || store.mode !== 'private')) return examineServer(addressOf(home, store), store.mode, config);
-  if (!store && config.redis.url) return examineServer(config.redis.url, 'url', config);
+  if (store && (running || store.mode !== 'private')) return serverFinding(addressOf(home, store), store.mode, config);
+  if (!store && config.redis.url) return serverFinding(config.redis.url, 'url', config);
   const program = presentRedis(home, env, store?.mode === 'private' ? store.program : undefined);
   if (program) return redis.ok(`Not running. Squad can start a private one with ${program}.`);
   return redis.note('There is no Redis here yet.', 'Run `squad up`, which fetches one or says how to install it.');
 }
 
-async function examineServer(address: RedisAddress, mode: StoreMode, config: Config): Promise<Finding> {
-  const connection = await connectToStore(mode, address);
-  const facts = await within(ANSWER_TIMEOUT_MS, examineRedis(connection)).finally(() => connection.disconnect());
-  if (!facts) throw unavailable(address, 'it does not answer');
-  const server = `The ${mode === 'url' ? '' : `${mode} `}Redis at ${withoutPassword(address)}`;
-  refuseUnfit(server, facts, config.redis.allow_volatile);
-  if (facts.gaps.length === 0) return redis.ok(`${server} syncs every write to disk, and evicts nothing.`);
-  const { found, wanted } = describeGaps(facts.gaps);
+async function serverFinding(address: RedisAddress, mode: StoreMode, config: Config): Promise<Finding> {
+  const { name: server, gaps } = await examineServer(address, mode, config.redis.allow_volatile);
+  if (!gaps) return redis.ok(`${server} syncs every write to disk, and evicts nothing.`);
+  const { found, wanted } = gaps;
   return redis.warning(
     `${server} may lose accepted jobs: ${found}.`,
     `Set ${wanted} in its configuration, or run \`squad up --store private\`.`,

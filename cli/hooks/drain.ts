@@ -1,8 +1,14 @@
 /** Slips what is waiting into a conversation: reports of its native subagents, and word of Squad's jobs. */
 
-import { type Environment, type Home, writePrivateFile } from '../../engine/base/home.ts';
-import { type ContextSettings, loadContextSettings } from '../../engine/config/context/settings.ts';
-import { claimNotice, claudeAgentId, untoldNotices } from '../../engine/config/notice-files.ts';
+import { type Environment, type Home, textInWords, writePrivateFile } from '../../engine/base/index.ts';
+import {
+  type ContextSettings,
+  claimNotice,
+  claudeAgentId,
+  loadContextSettings,
+  untoldNotices,
+} from '../../engine/config/index.ts';
+import { TOOL_WORDING } from '../../mcp/wording.ts';
 import { type HookInput, type HookOutput, tell } from './protocol.ts';
 import { readObject, SessionState } from './state.ts';
 
@@ -25,7 +31,8 @@ export function drain(home: Home, env: Environment, input: HookInput): HookOutpu
   );
   // Squad's jobs belong to the main conversation, which may outlast any of its subagents.
   for (const { id, text } of input.agent_id ? [] : untoldNotices(home, claudeAgentId(input.session_id))) {
-    if (lines.length < settings.drain_batch_max && claimNotice(home, id)) lines.push(`[squad] ${text}`);
+    if (lines.length < settings.drain_batch_max && claimNotice(home, id))
+      lines.push(`[squad] ${textInWords(text, TOOL_WORDING)}`);
   }
   return lines.length > 0 ? tell(input, lines, settings.system_message) : undefined;
 }

@@ -1,6 +1,7 @@
 /** Steps in before more work goes to a native subagent that is full. */
+
 import { statSync } from 'node:fs';
-import type { ContextSettings } from '../../engine/config/context/settings.ts';
+import type { ContextSettings } from '../../engine/config/index.ts';
 import { type HookInput, type HookOutput, tell } from './protocol.ts';
 import { agentLevel, agentReport } from './report.ts';
 import { type AgentRecord, SessionState } from './state.ts';

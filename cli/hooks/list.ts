@@ -1,5 +1,5 @@
-import { repositoryOf } from '../../engine/base/repository.ts';
-import type { ContextSettings } from '../../engine/config/context/settings.ts';
+import { repositoryOf } from '../../engine/base/index.ts';
+import type { ContextSettings } from '../../engine/config/index.ts';
 import { agentLevel } from './report.ts';
 import { allAgents } from './state.ts';
 

@@ -1,8 +1,8 @@
 /** Claude Code's hooks. One runs after every tool call, so whatever needs a library is in a bundle that loads late. */
+
 import { readFileSync } from 'node:fs';
 import { programPath } from '../../adapters/common/programs.ts';
-import { messageOf } from '../../engine/base/errors.ts';
-import { Home } from '../../engine/base/home.ts';
+import { Home, messageOf } from '../../engine/base/index.ts';
 import { drain } from './drain.ts';
 import type { HookInput, HookOutput } from './protocol.ts';
 

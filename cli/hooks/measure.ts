@@ -1,9 +1,7 @@
 /** The hooks that measure a native subagent. They are rare enough to read Squad's config. */
 
-import { messageOf } from '../../engine/base/errors.ts';
-import type { Environment, Home } from '../../engine/base/home.ts';
-import { type ContextSettings, loadContextSettings } from '../../engine/config/context/settings.ts';
-import { loadConfig, loadHomeConfig } from '../../engine/config/load.ts';
+import { type Environment, type Home, messageOf } from '../../engine/base/index.ts';
+import { type ContextSettings, loadConfig, loadContextSettings, loadHomeConfig } from '../../engine/config/index.ts';
 import { leaveDrainSettings } from './drain.ts';
 import { guard } from './guard.ts';
 import { observe } from './observe.ts';

@@ -1,8 +1,8 @@
 /** Records the size of a native subagent that has stopped, and queues a report for whoever started it. */
+
 import { existsSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { appendToLedger } from '../../engine/config/context/ledger.ts';
-import type { ContextSettings } from '../../engine/config/context/settings.ts';
+import { appendToLedger, type ContextSettings } from '../../engine/config/index.ts';
 import { type HookInput, safeLine } from './protocol.ts';
 import { agentReport, isWorthReporting } from './report.ts';
 import { type AgentRecord, pruneSessions, readObject, SessionState } from './state.ts';

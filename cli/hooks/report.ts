@@ -1,10 +1,11 @@
 import {
   type ContextLevel,
   type ContextReading,
+  type ContextSettings,
   contextLevelOf,
   reportLine,
-} from '../../engine/config/context/level.ts';
-import { type ContextSettings, thresholdsFor } from '../../engine/config/context/settings.ts';
+  thresholdsFor,
+} from '../../engine/config/index.ts';
 import { safeLine } from './protocol.ts';
 import type { AgentRecord } from './state.ts';
 

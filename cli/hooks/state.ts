@@ -1,8 +1,8 @@
 /** The hooks' files, laid out as subagent-context's are. Loads no library. */
+
 import { existsSync, readdirSync, readFileSync, rmSync, statSync, unlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { digest, writePrivateFile } from '../../engine/base/home.ts';
-import { isMap } from '../../engine/base/input/lenient.ts';
+import { digest, isMap, writePrivateFile } from '../../engine/base/index.ts';
 
 /** Each holds a folder for each session. */
 const FOLDERS = ['agents', 'queue', 'queue-agents', 'latches'] as const;

@@ -1,33 +1,29 @@
-/** Turns requests into calls of the engine's operations. */
+/** Turns requests into calls of the client. */
 
 import type { Socket } from 'node:net';
+import { unescape as decode } from 'node:querystring';
 import { type Context, Hono } from 'hono';
-import { CallOrder } from '../../engine/base/call-order.ts';
-import { messageOf, SquadError } from '../../engine/base/errors.ts';
-import { parseArguments } from '../../engine/base/input/arguments.ts';
-import { checkJsonShape } from '../../engine/base/input/json.ts';
-import { isMap, shown } from '../../engine/base/input/lenient.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import { markSeen, resultsIn } from '../../engine/core/seen.ts';
-import type { Caller } from '../../engine/model/caller.ts';
-import { explainStoreError } from '../../engine/store/connection.ts';
+import { CLIENT_HEADERS } from '../../client/http.ts';
+import type { LocalClient } from '../../client/local.ts';
+import {
+  CallOrder,
+  checkJsonShape,
+  type Home,
+  isMap,
+  messageOf,
+  parseArguments,
+  SquadError,
+  shown,
+} from '../../engine/base/index.ts';
+import { readCallerEnvironment } from '../../engine/config/index.ts';
+import { type Caller, existingDirectory } from '../../engine/model/index.ts';
 import type { Served } from './body.ts';
-import { callerOf, type Whereabouts } from './caller.ts';
 import { EVENTS_PATH, eventsQuery, PACE, streamEvents } from './event-stream.ts';
 import { refuse } from './locks.ts';
 import { OPENAPI_PATH, openApiDocument } from './openapi.ts';
-import type { Route } from './routes/route.ts';
-import { ROUTES } from './routes/table.ts';
+import { ROUTES, wordingFor } from './route-table.ts';
 
-export function apiRoutes(currentEngine: () => Promise<Engine>, pace = PACE): Hono<Served> {
-  const handler =
-    (answer: (c: Context<Served>, engine: Engine, closed: AbortSignal) => Promise<Response>) =>
-    async (c: Context<Served>) => {
-      const closed = untilClosed(c);
-      const engine = await currentEngine();
-      return answer(c, engine, closed).catch((error) => Promise.reject(explainStoreError(engine.store, error)));
-    };
-
+export function apiRoutes(client: LocalClient, pace = PACE): Hono<Served> {
   const api = new Hono<Served>();
   // A page's image or link sends no Origin.
   api.use('/v1/*', async (c, next) => {
@@ -35,21 +31,30 @@ export function apiRoutes(currentEngine: () => Promise<Engine>, pace = PACE): Ho
     return refuse(c, 403, 'forbidden', 'Requests from other web pages are refused.', 'Call the API from a program.');
   });
   api.get(OPENAPI_PATH, (c) => c.json(openApiDocument()));
-  api.get(
-    EVENTS_PATH,
-    handler((c, engine, closed) => streamEvents(c, engine, parseArguments(eventsQuery, queryOf(c)), closed, pace)),
-  );
-  for (const route of ROUTES) {
-    api.on(route.method, route.path, (c) => {
-      const sentAt = Date.now();
-      return orderOf(c).enter((onAccepted) =>
-        handler(async (_c, engine, signal) =>
-          c.json(await run(route, engine, argumentsOf(c), { signal, sentAt, onAccepted })),
-        )(c),
-      );
+  api.get(EVENTS_PATH, (c) => streamEvents(c, client, parseArguments(eventsQuery, queryOf(c)), untilClosed(c), pace));
+  for (const { route, run } of ROUTES) {
+    const [method = '', path = ''] = route.split(' ');
+    api.on(method, path, (c) => {
+      const [sentAt, signal] = [Date.now(), untilClosed(c)];
+      return orderOf(c).enter(async (onAccepted) => {
+        const caller = () => ({ ...callerOf(client.home, c), signal, sentAt, onAccepted });
+        const squad = client.as({ caller, wording: wordingFor(c), marksSeen: true });
+        return c.json((await run(squad, argumentsOf(c))) as object);
+      });
     });
   }
   return api;
+}
+
+/** A request has no environment of its own, and never gets the server's. Nor has it a directory, unless it says so. */
+function callerOf(home: Home, c: Context): Caller {
+  const env = readCallerEnvironment(home);
+  if (!env) throw new SquadError('config_invalid', "This host's environment is not stored.", 'Run `squad up`.');
+  const caller = { cwd: home.root, env, hasNoShell: true };
+  const directory = c.req.header(CLIENT_HEADERS.directory);
+  return directory
+    ? { ...caller, cwd: existingDirectory(caller, decode(directory)) }
+    : { ...caller, hasNoDirectory: true };
 }
 
 const orders = new WeakMap<Socket, CallOrder>();
@@ -61,24 +66,8 @@ function orderOf({ env: { incoming } }: Context<Served>): CallOrder {
   return order;
 }
 
-type Call = Required<Pick<Caller, 'signal' | 'sentAt' | 'onAccepted'>>;
-
-async function run(route: Route, engine: Engine, raw: object, call: Call): Promise<object> {
-  const args = parseArguments(route.operation.schema, raw);
-  try {
-    const caller = { ...(await callerOf(engine, args as Whereabouts, call.signal)), ...call };
-    const answer = await route.operation(engine, caller, args);
-    await markSeen(engine, caller, resultsIn(answer));
-    return answer;
-  } catch (error) {
-    const isUnknown = error instanceof SquadError && ['session_not_found', 'subagent_not_found'].includes(error.code);
-    if (isUnknown && route.whenUnknown) return route.whenUnknown;
-    throw error;
-  }
-}
-
 /** The body is JSON whatever its Content-Type, since `curl -d` calls it a form. */
-function argumentsOf(c: Context<Served>): object {
+function argumentsOf(c: Context<Served>): Record<string, unknown> {
   const refusal = (cause: string) =>
     new SquadError('validation_error', `The body ${cause}.`, 'Send the arguments as one JSON object.');
   checkJsonShape(c.get('body'), 'The body');
@@ -99,7 +88,7 @@ function queryOf(c: Context<Served>): Record<string, unknown> {
 }
 
 /** An argument may be given in several places, as long as they agree. Either of two values could be the narrower. */
-function merged(places: Record<string, unknown>[]): object {
+function merged(places: Record<string, unknown>[]): Record<string, unknown> {
   const values = new Map<string, unknown>();
   const text = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value));
   for (const [key, value] of places.flatMap(Object.entries)) {

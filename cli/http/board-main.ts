@@ -1,6 +1,6 @@
 /** The board service of docker-compose.yml: `board HOST PORT`, on SQUAD_REDIS_URL. It starts no workers. */
-import { problemOf } from '../../engine/base/errors.ts';
-import { Home } from '../../engine/base/home.ts';
+
+import { Home, problemOf } from '../../engine/base/index.ts';
 import { startServer } from './server.ts';
 import { homeToken } from './token.ts';
 

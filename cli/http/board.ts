@@ -5,11 +5,11 @@ import { HonoAdapter } from '@bull-board/hono';
 import { serveStatic } from '@hono/node-server/serve-static';
 import { Hono } from 'hono';
 import { programPath } from '../../adapters/common/programs.ts';
-import type { Queues } from '../../engine/store/queues.ts';
+import type { StoreWatcher } from '../../client/engine.ts';
 import { BOARD_PATH, refuse } from './locks.ts';
 
 /** Bull Board, read-only: a job retried or removed there would no longer match Squad's record of it. */
-export function boardRoutes(queues: Queues): Hono {
+export function boardRoutes(store: StoreWatcher): Hono {
   const serverAdapter = new HonoAdapter(serveStatic).setBasePath(BOARD_PATH);
   const board = createBullBoard({
     queues: [],
@@ -25,7 +25,7 @@ export function boardRoutes(queues: Queues): Hono {
   });
   // A queue appears with the first job for its host and CLI.
   routes.use('/api/*', async (_, next) => {
-    board.replaceQueues((await queues.all()).map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })));
+    board.replaceQueues((await store.queues()).map((queue) => new BullMQAdapter(queue, { readOnlyMode: true })));
     await next();
   });
   return routes.route('/', serverAdapter.registerPlugin());

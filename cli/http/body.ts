@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
-import { MAX_ARTIFACT_CHARS } from '../../engine/base/limits.ts';
+import { MAX_ARTIFACT_CHARS } from '../../engine/base/index.ts';
 import { refuse } from './locks.ts';
 
 /** The largest artifact with every character escaped as `\uXXXX`, and room for the other arguments. */

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { html } from 'hono/html';
 import { locate } from '../../adapters/process/locate.ts';
-import { type Environment, type Home, writePrivateFile } from '../../engine/base/home.ts';
+import { type Environment, type Home, writePrivateFile } from '../../engine/base/index.ts';
 
 /** Does nothing where there is no desktop. */
 export function openInBrowser(home: Home, env: Environment, url: string): void {

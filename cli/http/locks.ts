@@ -3,7 +3,8 @@ import { isIP } from 'node:net';
 import { hostname } from 'node:os';
 import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
-import { digest } from '../../engine/base/home.ts';
+import type { ErrorKind } from '../../client/index.ts';
+import { digest } from '../../engine/base/index.ts';
 import { boardPass, isBoardPass, sameSecret } from './token.ts';
 
 export const BOARD_PATH = '/queues';
@@ -14,7 +15,8 @@ export function isLoopback(host: string): boolean {
 }
 
 export function refuse(c: Context, status: 401 | 403 | 404 | 405 | 413, code: string, message: string, hint: string) {
-  return c.json({ error: { code, message, hint } }, status);
+  const kind: ErrorKind = status === 404 ? 'not_found' : status === 413 ? 'invalid' : 'forbidden';
+  return c.json({ error: { code, kind, message, hint } }, status);
 }
 
 /** Keeps web pages out: one that points its own name at this machine by Host, any other by Origin. */

@@ -4,18 +4,14 @@ import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { secureHeaders } from 'hono/secure-headers';
-import { within } from '../../adapters/process/within.ts';
-import { messageOf, problemOf, SquadError } from '../../engine/base/errors.ts';
-import { connect, followPassword, type RedisAddress } from '../../engine/store/connection.ts';
-import { Queues } from '../../engine/store/queues.ts';
+import { type RedisAddress, watchStore } from '../../client/engine.ts';
+import { inWords, messageOf, problemOf, SquadError } from '../../engine/base/index.ts';
 import { version } from '../../package.json';
 import { boardRoutes } from './board.ts';
 import { limitedBody, type Served } from './body.ts';
 import { BOARD_PATH, isLoopback, refuse, sameSiteOnly, tokenRequired } from './locks.ts';
-import type { Health } from './results.ts';
-import { STATUS_OF } from './statuses.ts';
-
-const HEALTH_TIMEOUT_MS = 2000;
+import { wordingFor } from './route-table.ts';
+import { httpStatusOf } from './statuses.ts';
 
 /** Jobs hold text from users and models, so the pages may run and load nothing from elsewhere. */
 const PAGE_POLICY = {
@@ -53,8 +49,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       'Set server.auth to true, or server.host to 127.0.0.1.',
     );
   }
-  const redis = await connect(address);
-  if (addressNow) followPassword(redis, addressNow);
+  const store = await watchStore(address, addressNow);
 
   const app = new Hono<Served>();
   app.use(secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }), sameSiteOnly(host));
@@ -63,24 +58,23 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   app.get('/', (c) => c.redirect(BOARD_PATH));
   app.get(`${BOARD_PATH}/`, (c) => c.redirect(BOARD_PATH));
   app.get('/v1/health', async (c) => {
-    const answer = redis.status === 'ready' && (await within(HEALTH_TIMEOUT_MS, redis.ping().catch(messageOf)));
-    const ok = answer === 'PONG';
-    return c.json({ ok, version, db_ok: ok } satisfies Health, ok ? 200 : 503);
+    const ok = await store.answers();
+    return c.json({ ok, version, db_ok: ok }, ok ? 200 : 503);
   });
-  app.route(BOARD_PATH, boardRoutes(new Queues(redis)));
+  app.route(BOARD_PATH, boardRoutes(store));
   if (api) app.route('/', api);
   const hint = api ? '/v1/openapi.json lists them.' : `This serves only ${BOARD_PATH}; \`squad serve\` has the API.`;
   app.notFound((c) => refuse(c, 404, 'not_found', 'There is no such route.', hint));
   app.onError((error, c) => {
-    const problem = problemOf(error);
-    return c.json({ error: problem }, STATUS_OF[problem.code]);
+    const problem = inWords(problemOf(error), wordingFor(c));
+    return c.json({ error: problem }, httpStatusOf(problem.code));
   });
 
   const server = createServer(getRequestListener(app.fetch, { overrideGlobalObjects: false }));
   try {
     await once(server.listen(port, host), 'listening');
   } catch (error) {
-    redis.disconnect();
+    store.close();
     throw new SquadError(
       'config_invalid',
       `Squad cannot listen on ${host}, port ${port}: ${messageOf(error)}`,
@@ -93,7 +87,7 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
       const closed = once(server.close(), 'close');
       server.closeAllConnections();
       await closed;
-      redis.disconnect();
+      store.close();
     },
   };
 }

@@ -1,7 +1,8 @@
 /** The API token, and the weaker passes made from it that open only the read-only board. */
+
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { digest, type Home, writePrivateFile } from '../../engine/base/home.ts';
+import { digest, type Home, writePrivateFile } from '../../engine/base/index.ts';
 
 /** Reads `$SQUAD_HOME/token`, which is made on first need. */
 export function homeToken(home: Home): string {

@@ -1,12 +1,9 @@
 /** `squad install` and `squad uninstall`. */
 
-import { type Problem, problemOf, SquadError } from '../../engine/base/errors.ts';
-import { suggestion } from '../../engine/base/input/suggest.ts';
-import { parseDuration } from '../../engine/base/input/values.ts';
-import { loadHomeConfig } from '../../engine/config/load.ts';
-import { isInstalled, knownClis } from '../../engine/config/setup/clis.ts';
-import { refuseSubagent } from '../../engine/model/caller.ts';
-import { processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import { type Problem, parseDuration, problemOf, SquadError, suggestion } from '../../engine/base/index.ts';
+import { isInstalled, knownClis, loadHomeConfig } from '../../engine/config/index.ts';
+import { refuseSubagent } from '../../engine/model/index.ts';
 import { durationFlag } from '../invocation/flags.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { EXIT, exitCodeOfRefusal } from '../terminal/exit-codes.ts';

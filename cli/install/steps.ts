@@ -1,9 +1,8 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { messageOf, SquadError } from '../../engine/base/errors.ts';
-import type { Environment } from '../../engine/base/home.ts';
+import { shellWord } from '../../client/wording.ts';
+import { type Environment, messageOf, SquadError } from '../../engine/base/index.ts';
 import { runTool } from '../../workers/tools/run-tool.ts';
-import { shellWord } from '../terminal/format.ts';
 import { backUp, removeIfEmpty, replaceContent } from './targets/files.ts';
 import type { InstallStep } from './targets/target.ts';
 

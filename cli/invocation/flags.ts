@@ -1,8 +1,5 @@
-import { messageOf, SquadError } from '../../engine/base/errors.ts';
-import { ArgumentError } from '../../engine/base/input/arguments.ts';
-import { matchKey } from '../../engine/base/input/conform.ts';
-import { listFaults } from '../../engine/base/input/validate.ts';
-import { parseDuration } from '../../engine/base/input/values.ts';
+import { FLAG_OF_ARGUMENT } from '../../client/wording.ts';
+import { ArgumentError, listFaults, matchKey, messageOf, parseDuration, SquadError } from '../../engine/base/index.ts';
 import { SEE_HELP } from './command.ts';
 
 export function durationFlag(name: string, text: string | undefined): number | undefined {
@@ -26,16 +23,6 @@ export function wholeFlag(name: string, text: string | undefined, most: number, 
     `Give a whole number from ${least} to ${most}.`,
   );
 }
-
-/** The flags whose arguments have quite another name. */
-const FLAG_OF_ARGUMENT: Record<string, string> = {
-  images: '--image',
-  checks: '--check',
-  session_id: '--session',
-  hard_timeout_ms: '--timeout',
-  idempotency_key: '--key',
-  output_schema: '--schema',
-};
 
 /** Rewords a refusal of an operation's arguments for the person who typed a command with these flags. */
 export function inTermsOfFlags(error: unknown, flags: string[]): unknown {

@@ -2,9 +2,14 @@
 
 import { fstatSync } from 'node:fs';
 import { basename } from 'node:path';
-import { SquadError } from '../../engine/base/errors.ts';
-import { decodeText, readTextFile, tooLarge } from '../../engine/base/input/text.ts';
-import { checkLength, MAX_PROMPT_CHARS } from '../../engine/base/limits.ts';
+import {
+  checkLength,
+  decodeText,
+  MAX_PROMPT_CHARS,
+  readTextFile,
+  SquadError,
+  tooLarge,
+} from '../../engine/base/index.ts';
 import type { Output } from '../terminal/output.ts';
 
 /** No text within the limit takes more, in any encoding that Squad reads. */

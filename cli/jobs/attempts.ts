@@ -1,9 +1,10 @@
 /** The end of `squad run --count`: the attempts side by side, and what came of them as a whole. */
 
-import type { JobResult } from '../../engine/api/views/job.ts';
-import { isFinal } from '../../engine/model/job.ts';
+import type { JobResult } from '../../client/engine.ts';
+import { shellWord } from '../../client/wording.ts';
+import { isFinal } from '../../engine/model/index.ts';
 import { EXIT, exitCodeOfJob } from '../terminal/exit-codes.ts';
-import { counted, shellWord } from '../terminal/format.ts';
+import { counted, nameOf } from '../terminal/format.ts';
 import { align } from '../terminal/layout.ts';
 import type { Output } from '../terminal/output.ts';
 
@@ -11,7 +12,8 @@ import type { Output } from '../terminal/output.ts';
 export function reportAttempts(out: Output, jobs: JobResult[], session?: string): void {
   if (!jobs.some(({ worktree }) => worktree)) return;
   const inSession = session ? ` --session ${shellWord(session)}` : '';
-  const rows = jobs.map(({ alias, state, worktree }) => {
+  const rows = jobs.map((job) => {
+    const [alias, { state, worktree }] = [nameOf(job), job];
     const files = worktree?.changed_files.length ?? 0;
     const apply = state === 'completed' && files > 0 && `squad subagents apply ${shellWord(alias)}${inSession}`;
     return [alias, state, isFinal(state) ? `${counted(files, 'file')} changed` : '', apply || ''];

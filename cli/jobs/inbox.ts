@@ -1,23 +1,24 @@
-import { inbox } from '../../engine/api/overview.ts';
-import type { JobSummary } from '../../engine/api/views/job.ts';
+import type { JobSummary } from '../../client/engine.ts';
+import type { ResultOf } from '../../client/index.ts';
+import { shellWord } from '../../client/wording.ts';
 import { durationFlag } from '../invocation/flags.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { recordPrinted } from '../invocation/seen.ts';
 import { planHeadline } from '../tasks/draw.ts';
-import { canApply, needsPerson, planRef } from '../tasks/next.ts';
+import { needsPerson, planRef } from '../tasks/next.ts';
 import { choiceText, resolveCommand } from '../terminal/choices.ts';
-import { clock, counted, shellWord, spending } from '../terminal/format.ts';
+import { clock, counted, nameOf, spending } from '../terminal/format.ts';
 import { fitLine } from '../terminal/layout.ts';
 import type { Output } from '../terminal/output.ts';
 import { type Tone, toneOfState } from '../terminal/paint.ts';
 
 const SHOWN_JOBS = 15;
 
-type News = Awaited<ReturnType<typeof inbox>>;
+type News = ResultOf<'inbox'>;
 
 export async function showInbox(invocation: Invocation, flags: { since?: string; all?: boolean; seen?: boolean }) {
   const { out } = invocation;
-  const news = await invocation.call(inbox, {
+  const news = await invocation.squad.inbox({
     since_ms: durationFlag('--since', flags.since),
     all: flags.all,
     seen: flags.seen,
@@ -42,7 +43,8 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
         out.line(fitLine(`  ${id} ${status}: ${blocker ?? title}`, process.stdout.columns || 200));
         out.line(`    squad tasks show ${ref}:${id}`, 'dim');
       }
-      const next = plan.state === 'running' ? 'wait' : plan.state === 'done' && canApply(plan) ? 'apply' : 'ls';
+      const next =
+        plan.state === 'running' ? 'wait' : plan.state === 'done' && plan.actions.includes('apply') ? 'apply' : 'ls';
       out.line(`  squad tasks ${next} ${ref}\n\n`, 'dim');
     }
     showWorktrees(out, worktrees);
@@ -96,7 +98,10 @@ function sectionPrinter(out: Output, all = false) {
     out.line(`${title} (${jobs.length})`, tone);
     for (const job of jobs.slice(0, SHOWN_JOBS)) {
       out.line(
-        fitLine(`  ${clock(job.finished_at ?? job.created_at)}  ${job.alias} (${job.cli})  ${job.prompt}`, columns),
+        fitLine(
+          `  ${clock(job.finished_at ?? job.created_at)}  ${nameOf(job)}${job.cli ? ` (${job.cli})` : ''}  ${job.prompt}`,
+          columns,
+        ),
       );
       for (const line of details(job)) if (line) out.line(fitLine(`    ${line}`, columns * 2), 'dim');
     }

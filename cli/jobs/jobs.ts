@@ -1,20 +1,15 @@
 /** `squad jobs`. */
 
-import { cancelJob, listJobs, retryJob, showJob } from '../../engine/api/jobs.ts';
-import { readTurn } from '../../engine/api/read-turn.ts';
-import { summarizeJob } from '../../engine/api/views/job.ts';
-import { problemOf } from '../../engine/base/errors.ts';
-import { followJob } from '../../engine/core/log.ts';
-import { wholeJobId } from '../../engine/core/prefixes.ts';
-import type { JobState } from '../../engine/model/job.ts';
-import type { LogEntry } from '../../engine/model/run.ts';
+import { followJob } from '../../client/follow.ts';
+import { problemOf } from '../../engine/base/index.ts';
+import type { JobState, LogEntry } from '../../engine/model/index.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { questionsAmong, recordPrinted } from '../invocation/seen.ts';
 import { choiceText, resolveCommand } from '../terminal/choices.ts';
 import { EXIT, exitCodeOfRefusal } from '../terminal/exit-codes.ts';
-import { age, clock, span, spending } from '../terminal/format.ts';
+import { age, clock, nameOf, span, spending } from '../terminal/format.ts';
 import { questionOr, stateCell } from '../terminal/held-up.ts';
 import { LogPrinter } from '../terminal/log-printer.ts';
 import { toneOfState } from '../terminal/paint.ts';
@@ -23,7 +18,7 @@ import { headline, promptLines } from '../terminal/turn-view.ts';
 import { jobIdOf } from './job-id.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags & { state?: JobState }) {
-  const jobs = await invocation.call(listJobs, { ...listingOf(flags), state: flags.state });
+  const { jobs } = await invocation.squad.jobs.list({ ...listingOf(flags), state: flags.state });
   invocation.out.result(jobs, () =>
     invocation.out.list(
       ['JOB', 'STATE', 'ALIAS', 'CLI', 'AGE', 'PROMPT OR QUESTION'],
@@ -32,8 +27,8 @@ export async function list(invocation: Invocation, flags: ListFlags & { state?: 
         retry_at && !held.paused_until
           ? { text: `${state} to ${clock(retry_at)}`, tone: toneOfState(state) }
           : stateCell(state, held),
-        alias,
-        cli,
+        alias ?? '-',
+        cli ?? '-',
         age(created_at),
         questionOr(kind === 'turn' ? prompt : `(${kind}) ${prompt}`, held),
       ]),
@@ -45,7 +40,7 @@ export async function list(invocation: Invocation, flags: ListFlags & { state?: 
 
 export async function show(invocation: Invocation, word: string) {
   const { out } = invocation;
-  const job = await invocation.call(showJob, { job_id: await jobIdOf(invocation, word) });
+  const job = await invocation.squad.jobs.show({ job_id: await jobIdOf(invocation, word) });
   out.result(job, () => {
     const { state, reason, retry_at, started_at, finished_at, progress } = job;
     out.fields({
@@ -55,8 +50,10 @@ export async function show(invocation: Invocation, word: string) {
         tone: toneOfState(state),
       },
       progress: progress?.run_active && `${progress.assessment}, silent for ${span(progress.idle_ms ?? 0)}`,
-      subagent: `${job.alias} (${[job.cli, job.model, job.profile].filter(Boolean).join(', ')}) on ${job.host}`,
+      subagent:
+        job.alias && `${job.alias} (${[job.cli, job.model, job.profile].filter(Boolean).join(', ')}) on ${job.host}`,
       session: job.session_id,
+      parent: job.parent && [job.parent.id, job.parent.task].filter(Boolean).join(':'),
       'retry of': job.retry_of,
       joined: job.joined,
       accepted: clock(job.created_at),
@@ -69,15 +66,18 @@ export async function show(invocation: Invocation, word: string) {
       out.line(text);
     };
     const attempts = job.history.map(
-      ({ started_at, cli, end, cause }) => `${clock(started_at)}  ${cli}  ${end}${cause ? `: ${cause}` : ''}`,
+      ({ started_at, cli, end, cause }) =>
+        `${[clock(started_at), cli, end].filter(Boolean).join('  ')}${cause ? `: ${cause}` : ''}`,
     );
     section('Prompt', job.prompt);
     section('Images', job.images?.map(({ name, media_type }) => `${name} (${media_type})`).join('\n'));
     section('Attempts', attempts.length > 1 ? attempts.join('\n') : undefined);
     section('Reply', job.reply);
+    section('Output', job.stdout);
+    section('Error output', job.stderr);
     section(
       'Waits on',
-      job.choices.map((choice) => `${choiceText(job.alias, choice)}\n${resolveCommand(choice)}`).join('\n\n'),
+      job.choices.map((choice) => `${choiceText(nameOf(job), choice)}\n${resolveCommand(choice)}`).join('\n\n'),
     );
     section('Notices', job.notices.join('\n'));
     section('Error', job.error && `${job.error.message}\n${job.error.hint}`);
@@ -88,16 +88,15 @@ export async function show(invocation: Invocation, word: string) {
 export function logs(invocation: Invocation, word: string, { follow }: { follow?: boolean }) {
   const { out } = invocation;
   return untilInterrupted(async (signal) => {
-    const { engine } = await invocation.connect();
     const id = await jobIdOf(invocation, word);
     if (process.stdout.isTTY && !out.json) {
-      const { prompt } = await invocation.call(readTurn, { job_id: id, after: Number.MAX_SAFE_INTEGER });
+      const { prompt } = await invocation.squad.jobs.skim({ job_id: id, after: Number.MAX_SAFE_INTEGER });
       out.lines(promptLines(prompt, process.stdout.columns || 80));
     }
     const kept: LogEntry[] = [];
     const printer = new LogPrinter(process.stdout, out.paint);
     const job = await followJob(
-      engine,
+      invocation.squad,
       id,
       (_job, entries) => (out.json ? kept.push(...entries) : printer.print(entries)),
       {
@@ -106,7 +105,7 @@ export function logs(invocation: Invocation, word: string, { follow }: { follow?
       },
     );
     printer.endLine();
-    out.result(kept, () => out.note(headline(summarizeJob(job)).text, 'dim'));
+    out.result(kept, () => out.note(headline(job).text, 'dim'));
     return signal.aborted ? EXIT.interrupted : EXIT.done;
   });
 }
@@ -114,14 +113,21 @@ export function logs(invocation: Invocation, word: string, { follow }: { follow?
 export async function cancel(invocation: Invocation, ids: string[]) {
   const { out } = invocation;
   const refusalOf = (job_id: string) => (error: unknown) => ({ job_id, refusal: problemOf(error) });
-  await invocation.connect();
+  await invocation.local().stack();
   // Looked up beforehand, so that the cancels go out in order.
-  const wanted = await Promise.all(ids.map((word) => invocation.call(wholeJobId, word).catch(refusalOf(word))));
+  const wanted = await Promise.all(
+    ids.map((word) =>
+      invocation.squad.jobs
+        .find({ ref: word, aliases: false })
+        .then(({ job_id }) => job_id)
+        .catch(refusalOf(word)),
+    ),
+  );
   // The last first: cancelling a running job lets the next in its mailbox start.
   const results = await Promise.all(
     wanted
       .toReversed()
-      .map((id) => (typeof id === 'string' ? invocation.call(cancelJob, { job_id: id }).catch(refusalOf(id)) : id)),
+      .map((id) => (typeof id === 'string' ? invocation.squad.jobs.cancel({ job_id: id }).catch(refusalOf(id)) : id)),
   ).then((reversed) => reversed.reverse());
   const values = results.map((result) =>
     'refusal' in result ? { job_id: result.job_id, error: result.refusal } : result,
@@ -142,11 +148,11 @@ export async function cancel(invocation: Invocation, ids: string[]) {
 
 export async function retry(invocation: Invocation, id: string) {
   const { out } = invocation;
-  const job = await invocation.call(retryJob, { job_id: id });
+  const job = await invocation.squad.jobs.retry({ job_id: id });
   out.result(job, () => {
     out.line(job.job_id);
     out.note(
-      `${job.retry_of ? `Sent to ${job.alias} again` : 'It is tried now'}. Wait for it with \`squad wait ${job.job_id}\`.`,
+      `${job.retry_of ? `${job.alias ? `Sent to ${job.alias}` : 'It runs'} again` : 'It is tried now'}. Wait for it with \`squad wait ${job.job_id}\`.`,
     );
   });
 }

@@ -1,8 +1,9 @@
-import type { JobResult } from '../../engine/api/views/job.ts';
-import { isFinal } from '../../engine/model/job.ts';
+import type { JobResult } from '../../client/engine.ts';
+import { shellWord } from '../../client/wording.ts';
+import { isFinal } from '../../engine/model/index.ts';
 import { runLines } from '../tasks/draw.ts';
 import { choiceText, resolveCommand } from '../terminal/choices.ts';
-import { clock, counted, shellWord } from '../terminal/format.ts';
+import { clock, counted, nameOf } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 import { safeJson } from '../terminal/plain.ts';
 import { headline } from '../terminal/turn-view.ts';
@@ -10,13 +11,14 @@ import { headline } from '../terminal/turn-view.ts';
 /** The reply on stdout, and on stderr how the job stands and what to do next. */
 export function reportJob(out: Output, job: JobResult): void {
   if (job.output !== undefined) out.line(safeJson(job.output));
-  else if (job.reply) out.line(job.reply);
+  else if (job.reply || job.stdout) out.line(job.reply ?? job.stdout);
+  if (job.stderr) out.note(job.stderr.trimEnd());
   for (const notice of job.notices) out.note(notice, 'yellow');
   for (const { text, tone } of isFinal(job.state) ? (job.checks ?? []).flatMap((run) => runLines(run)) : [])
     out.note(text, tone);
   if (job.worktree && !job.worktree.merges_into && isFinal(job.state)) {
     const { branch, changed_files: files } = job.worktree;
-    const alias = shellWord(job.alias);
+    const alias = shellWord(nameOf(job));
     const next =
       files.length > 0 ? `squad subagents diff ${alias}, then apply or discard it` : `squad subagents discard ${alias}`;
     out.note(`${counted(files.length, 'file')} changed on ${branch}: ${next}`, 'dim');
@@ -31,7 +33,7 @@ export function reportJob(out: Output, job: JobResult): void {
 function reportChoices(out: Output, job: JobResult): void {
   if (job.state !== 'parked') out.note(`${job.job_id} is queued behind a job that waits for an answer.`);
   for (const choice of job.choices) {
-    out.note(choiceText(job.alias, choice), 'yellow');
+    out.note(choiceText(nameOf(job), choice), 'yellow');
     out.note(`Answer with: ${resolveCommand(choice)}`);
   }
   out.note(`Then: squad wait ${job.job_id}`);

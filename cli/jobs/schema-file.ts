@@ -1,14 +1,20 @@
 /** The file of `--schema`: JSON, also with comments, or YAML. */
+
 import { findNodeAtLocation, type JSONPath, type ParseError, parse, parseTree } from 'jsonc-parser';
 import { z } from 'zod';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { Fault, Path } from '../../engine/base/input/conform.ts';
-import { checkJsonShape } from '../../engine/base/input/json.ts';
-import { readJsonSchema } from '../../engine/base/input/json-schema.ts';
-import { isMap } from '../../engine/base/input/lenient.ts';
-import { readTextFile } from '../../engine/base/input/text.ts';
-import { listFaults } from '../../engine/base/input/validate.ts';
-import { MAX_YAML_BYTES, parseYaml, type Yaml } from '../../engine/base/input/yaml.ts';
+import {
+  checkJsonShape,
+  type Fault,
+  isMap,
+  listFaults,
+  MAX_YAML_BYTES,
+  type Path,
+  parseYaml,
+  readJsonSchema,
+  readTextFile,
+  SquadError,
+  type Yaml,
+} from '../../engine/base/index.ts';
 
 export function readSchema(path: string): Record<string, unknown> {
   const text = readTextFile(path, MAX_YAML_BYTES).replace(/\r\n?/g, '\n');

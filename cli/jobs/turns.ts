@@ -1,15 +1,8 @@
 /** `squad run`, `send` and `wait`. */
 
-import { cancelJob } from '../../engine/api/jobs.ts';
-import { delegate, delegateAttempts, delegateBatch } from '../../engine/api/run.ts';
-import { sendMessage } from '../../engine/api/send.ts';
-import type { JobResult } from '../../engine/api/views/job.ts';
-import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT } from '../../engine/base/limits.ts';
-import { forgetShown } from '../../engine/core/shown.ts';
-import { isFinal } from '../../engine/model/job.ts';
-import { MAX_ROUNDS } from '../../engine/model/turn-checks.ts';
+import type { JobResult } from '../../client/engine.ts';
+import { checkPrompt, MAX_BATCH_TASKS, MAX_COUNT, SquadError } from '../../engine/base/index.ts';
+import { isFinal, MAX_ROUNDS } from '../../engine/model/index.ts';
 import { durationFlag, listFlag, wholeFlag } from '../invocation/flags.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';
@@ -22,7 +15,7 @@ import { exitCodeOfAttempts, reportAttempts } from './attempts.ts';
 import { jobIdOf } from './job-id.ts';
 import { reportJob } from './report.ts';
 import { readSchema } from './schema-file.ts';
-import { showSeveral, watchJob } from './watch.ts';
+import { showSeveral, waitFor, watchJob } from './watch.ts';
 
 interface TurnFlags extends PromptFlags {
   image?: string[];
@@ -97,9 +90,9 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
   const tasks =
     clis.length > 1 ? clis.map((cli) => ({ task: prompt, cli, alias: alias && `${alias}-${cli}` })) : [only];
   const submit = async () => {
-    if (count) return invocation.call(delegateAttempts, { ...shared, tasks, count, concurrency });
-    if (clis.length <= 1) return [await invocation.call(delegate, { ...shared, ...only, background: true })];
-    return (await invocation.call(delegateBatch, { ...shared, tasks, concurrency, background: true })).results;
+    if (count) return (await invocation.squad.jobs.attempts({ ...shared, tasks, count, concurrency })).results;
+    if (clis.length <= 1) return [await invocation.squad.run({ ...shared, ...only, background: true })];
+    return (await invocation.squad.jobs.batch({ ...shared, tasks, concurrency, background: true })).results;
   };
   return follow(invocation, flags, async () => {
     const jobs = await submit();
@@ -118,13 +111,13 @@ export async function send(
   const mode = flags.steer ? 'steer' : flags.interrupt ? 'interrupt' : 'queue';
   const { confirm, fresh } = flags;
   return follow(invocation, flags, async () => [
-    await invocation.call(sendMessage, { ...options, alias, message: prompt, mode, confirm, fresh, wait: false }),
+    await invocation.squad.send({ ...options, alias, message: prompt, mode, confirm, fresh, wait: false }),
   ]);
 }
 
 async function follow(invocation: Invocation, flags: TurnFlags, submit: () => Promise<JobResult[]>): Promise<number> {
   const { out } = invocation;
-  await invocation.connect();
+  await invocation.local().stack();
   // Ctrl-C is caught from before the job is accepted, or it could leave one running whose id nobody was told.
   return untilInterrupted(async (signal) => {
     const accepted = await submit();
@@ -154,22 +147,19 @@ async function watchAll(
   signal: AbortSignal,
 ): Promise<number> {
   const { out } = invocation;
-  const { engine, caller } = await invocation.connect();
   const waitOptions = { timeoutMs: durationFlag('--wait', flags.wait), signal };
   const ids = wanted.map(({ job_id }) => job_id);
   // All are looked up first, so that a wrong id is told at once.
-  const records = wanted.length > 1 ? await Promise.all(ids.map((id) => jobToWaitFor(engine, caller, id))) : [];
-  const board = wanted.length > 1 ? showSeveral(invocation, engine, ids) : undefined;
+  if (ids.length > 1)
+    await Promise.all(ids.map((job_id) => invocation.squad.jobs.logs({ job_id, after: Number.MAX_SAFE_INTEGER })));
+  const board = wanted.length > 1 ? showSeveral(invocation, ids) : undefined;
   let backgrounded = false;
   const watches = wanted.map(async (entry): Promise<JobResult> => {
-    const record = records[ids.indexOf(entry.job_id)];
-    const job = await (record
-      ? awaitResult(engine, caller, record, waitOptions)
-      : watchJob(invocation, entry.job_id, waitOptions));
+    const job = await (ids.length > 1 ? waitFor : watchJob)(invocation, entry.job_id, waitOptions);
     backgrounded = 'backgrounded' in job;
     // Not the id that was accepted: a steered message is complete as soon as it has joined the turn.
     return flags.cancelOnExit && !backgrounded && !isFinal(job.state)
-      ? invocation.call(cancelJob, { job_id: job.job_id })
+      ? invocation.squad.jobs.cancel({ job_id: job.job_id })
       : job;
   });
   const jobs = await keepingId(ids, Promise.all(watches)).finally(() => board?.());
@@ -182,12 +172,7 @@ async function watchAll(
   });
   const choices = jobs.flatMap((job) => job.choices);
   const areLost = choices.length > 0 && !(await wasTaken(out.json ? process.stdout : process.stderr));
-  if (areLost)
-    await forgetShown(
-      engine,
-      caller,
-      choices.map(({ choice_id }) => choice_id),
-    );
+  if (areLost) await invocation.squad.choices.markUnseen({ choice_ids: choices.map(({ choice_id }) => choice_id) });
   await recordPrinted(invocation, { jobs, choices: areLost ? [] : choices });
   if (signal.aborted) return EXIT.interrupted;
   if (backgrounded) return EXIT.done;

@@ -1,15 +1,12 @@
 /** Follows a job for whoever waits at the command line. */
 
 import { setMaxListeners } from 'node:events';
-import { promptStart } from '../../engine/api/read-turn.ts';
-import { type JobResult, type JobSummary, summarizeJob } from '../../engine/api/views/job.ts';
-import { awaitResult, jobToWaitFor } from '../../engine/api/wait.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import { followJob } from '../../engine/core/log.ts';
-import { asTurn } from '../../engine/model/job-kinds.ts';
-import type { WaitOptions } from '../../engine/store/feed.ts';
+import type { JobResult, JobSummary } from '../../client/engine.ts';
+import { followJob } from '../../client/follow.ts';
+import type { WaitOptions } from '../../engine/model/index.ts';
 import { askAboutChoices } from '../choices/ask.ts';
 import type { Invocation } from '../invocation/invocation.ts';
+import { nameOf } from '../terminal/format.ts';
 import { LiveArea } from '../terminal/live-area.ts';
 import { isTerminal, type Line } from '../terminal/paint.ts';
 import { type Previews, previewsFor } from '../terminal/previews.ts';
@@ -24,50 +21,45 @@ interface Progress extends Turn {
   expanded: boolean;
 }
 
-/** Gives the result once the job is at rest, or patience ends. A person at a terminal is asked its questions. */
+/** Gives the result once the job is at rest, or the wait is over. A person at a terminal is asked its questions. */
 export async function watchJob(
   invocation: Invocation,
   jobId: string,
   waitOptions: WaitOptions,
 ): Promise<JobResult & { backgrounded?: true }> {
-  const { engine, caller } = await invocation.connect();
   const isLive = isTerminal(process.stderr, invocation.env) && !invocation.out.json;
   const deadline = performance.now() + (waitOptions.timeoutMs ?? Number.POSITIVE_INFINITY);
   const left = () => ({ ...waitOptions, timeoutMs: deadline - performance.now() });
   let progress: Progress | undefined;
   for (;;) {
-    let job = await jobToWaitFor(engine, caller, jobId);
     if (isLive) {
+      // This lets a job go on whose answer was only stored, and finds the turn that a steer has joined.
+      const { job_id } = await waitFor(invocation, jobId, { timeoutMs: 0 });
       progress ??= {
-        prompt: await promptStart(engine, job),
+        prompt: (await invocation.squad.jobs.skim({ job_id, after: Number.MAX_SAFE_INTEGER })).prompt,
         transcript: new Transcript(),
         cursor: { batch: 0 },
-        previews: previewsFor(invocation.home, caller),
+        previews: previewsFor(invocation.home, invocation.caller),
         expanded: false,
       };
       const keys = listenForBackgroundKey(left().signal, () => {
         if (progress) progress.expanded = !progress.expanded;
       });
-      job = await showProgress(invocation, engine, job.id, progress, { ...left(), signal: keys.signal }).finally(
-        keys.stop,
-      );
-      if (keys.wasPressed())
-        return { ...(await awaitResult(engine, caller, job, { timeoutMs: 0 })), backgrounded: true };
-      if (asTurn(job)?.joined) continue;
+      await showProgress(invocation, job_id, progress, { ...left(), signal: keys.signal }).finally(keys.stop);
+      const now = await waitFor(invocation, jobId, { timeoutMs: 0 });
+      if (keys.wasPressed()) return { ...now, backgrounded: true };
+      if (now.job_id !== job_id) {
+        progress = undefined;
+        continue;
+      }
     }
-    const result = await awaitResult(engine, caller, job, left());
+    const result = await waitFor(invocation, jobId, left());
     const canAsk = isLive && process.stdin.isTTY && result.choices.length > 0;
-    if (!canAsk || !(await askAboutChoices(invocation, result.alias, result.choices, left()))) return result;
+    if (!canAsk || !(await askAboutChoices(invocation, nameOf(result), result.choices, left()))) return result;
   }
 }
 
-async function showProgress(
-  { out }: Invocation,
-  engine: Engine,
-  jobId: string,
-  progress: Progress,
-  waitOptions: WaitOptions,
-) {
+async function showProgress({ out, squad }: Invocation, jobId: string, progress: Progress, waitOptions: WaitOptions) {
   let latest: JobSummary | undefined;
   const area = new LiveArea(process.stderr, out.paintNote, (size) => {
     if (!latest) return [];
@@ -83,10 +75,10 @@ async function showProgress(
   });
   try {
     return await followJob(
-      engine,
+      squad,
       jobId,
       (job, entries) => {
-        latest = summarizeJob(job);
+        latest = job;
         progress.transcript.add(entries);
       },
       waitOptions,
@@ -98,7 +90,7 @@ async function showProgress(
 }
 
 /** On a terminal, a line for each job until the function that this gives is called. */
-export function showSeveral({ out, env }: Invocation, engine: Engine, jobIds: string[]): (() => void) | undefined {
+export function showSeveral({ out, env, squad }: Invocation, jobIds: string[]): (() => void) | undefined {
   if (!isTerminal(process.stderr, env) || out.json) return undefined;
   const latest = new Map<string, JobSummary>();
   const over = new AbortController();
@@ -108,10 +100,21 @@ export function showSeveral({ out, env }: Invocation, engine: Engine, jobIds: st
   );
   for (const id of jobIds) {
     // The wait itself reports a store that fails.
-    followJob(engine, id, (job) => latest.set(id, summarizeJob(job)), { signal: over.signal }).catch(() => {});
+    followJob(squad, id, (job) => latest.set(id, job), { signal: over.signal }).catch(() => {});
   }
   return () => {
     over.abort();
     area.close();
   };
+}
+
+/** A job's result once it is at rest, or as it stands when the wait is over. */
+export function waitFor(
+  invocation: Invocation,
+  job_id: string,
+  { timeoutMs, signal }: WaitOptions,
+): Promise<JobResult> {
+  return invocation
+    .squadWith({ maxWaitMs: timeoutMs, signal })
+    .jobs.wait({ job_id, timeout_ms: Number.MAX_SAFE_INTEGER });
 }

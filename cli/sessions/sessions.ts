@@ -1,5 +1,3 @@
-import { showSession } from '../../engine/api/sessions.ts';
-import { listSessions, startSession } from '../../engine/core/sessions.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { age, clock, spending } from '../terminal/format.ts';
@@ -7,7 +5,7 @@ import { showSubagents } from './subagents.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags) {
   const { all, limit } = listingOf(flags);
-  const sessions = await invocation.call(listSessions, { all, limit });
+  const { sessions } = await invocation.squad.sessions.list({ all, limit });
   invocation.out.result(sessions, () =>
     invocation.out.list(
       ['SESSION', 'OWNER', 'SUBAGENTS', 'ACTIVE', 'TASK OR DIRECTORY'],
@@ -24,13 +22,13 @@ export async function list(invocation: Invocation, flags: ListFlags) {
 }
 
 export async function start(invocation: Invocation, task: string | undefined) {
-  const started = await invocation.call(startSession, { task });
+  const started = await invocation.squad.sessions.start({ task });
   invocation.out.result(started, () => invocation.out.line(started.session_id));
 }
 
 export async function show(invocation: Invocation, id: string, flags: ListFlags) {
   const { out } = invocation;
-  const session = await invocation.call(showSession, { session_id: id, limit: listingOf(flags).limit });
+  const session = await invocation.squad.sessions.show({ session_id: id, limit: listingOf(flags).limit });
   out.result(session, () => {
     out.fields({
       session: session.id,

@@ -1,5 +1,4 @@
-import { stopSubagent } from '../../engine/api/stop.ts';
-import { listSubagents, type SubagentView } from '../../engine/api/subagents.ts';
+import type { SubagentView } from '../../client/engine.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { questionsAmong, recordPrinted } from '../invocation/seen.ts';
@@ -8,7 +7,7 @@ import { questionOr, stateCell } from '../terminal/held-up.ts';
 import type { Output } from '../terminal/output.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags) {
-  const subagents = await invocation.call(listSubagents, listingOf(flags));
+  const { subagents } = await invocation.squad.subagents.list(listingOf(flags));
   invocation.out.result(subagents, () => showSubagents(invocation.out, subagents));
   await recordPrinted(invocation, { choices: questionsAmong(subagents) });
 }
@@ -30,7 +29,7 @@ export function showSubagents(out: Output, subagents: SubagentView[]): void {
 }
 
 export async function close(invocation: Invocation, alias: string, { session }: { session?: string }) {
-  const result = await invocation.call(stopSubagent, { alias, session_id: session, close: true });
+  const result = await invocation.squad.subagents.stop({ alias, session_id: session, close: true });
   const cancelled = result.cancelled_job_ids.length;
   invocation.out.result(result, () =>
     invocation.out.line(

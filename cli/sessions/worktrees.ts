@@ -1,7 +1,6 @@
 /** `squad subagents diff`, `apply`, `sync` and `discard`. */
+
 import { listed } from '../../adapters/text/text.ts';
-import { syncWorktree } from '../../engine/api/sync.ts';
-import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { recordPrinted } from '../invocation/seen.ts';
 import { reportJob } from '../jobs/report.ts';
@@ -18,7 +17,7 @@ function noteLeftBehind(out: Output, { path, left_behind }: { path?: string; lef
 
 export async function diff(invocation: Invocation, alias: string, { session }: Flags) {
   const { out } = invocation;
-  const result = await invocation.call(diffWorktree, { alias, session_id: session });
+  const result = await invocation.squad.subagents.diff({ alias, session_id: session });
   out.result(result, () => {
     if (result.diff) out.lines(diffLines(result.diff));
     else out.note(`"${result.alias}" has changed nothing${result.left_behind ? ' that git tracks' : ''}.`);
@@ -33,7 +32,7 @@ export async function apply(
 ) {
   const { out } = invocation;
   const { session: session_id, commit, message } = flags;
-  const result = await invocation.call(applyWorktree, { alias, session_id, commit, message });
+  const result = await invocation.squad.subagents.apply({ alias, session_id, commit, message });
   out.result(result, () => {
     if (result.status === 'applied') reportApplied(out, result.repository, result.changed_files, result.commits);
     else out.line(`"${result.alias}" has no change${result.left_behind ? ' under git' : ''} that your checkout lacks.`);
@@ -44,7 +43,7 @@ export async function apply(
 
 export async function sync(invocation: Invocation, alias: string, { session }: Flags) {
   const { out } = invocation;
-  const job = await invocation.call(syncWorktree, { alias, session_id: session });
+  const job = await invocation.squad.subagents.sync({ alias, session_id: session });
   out.result(job, () => {
     reportJob(out, job);
     if (job.state === 'completed') out.line(`The worktree of "${job.alias}" is up to date with your checkout.`);
@@ -55,7 +54,7 @@ export async function sync(invocation: Invocation, alias: string, { session }: F
 
 export async function discard(invocation: Invocation, alias: string, { session }: Flags) {
   const { out } = invocation;
-  const result = await invocation.call(discardWorktree, { alias, session_id: session });
+  const result = await invocation.squad.subagents.discard({ alias, session_id: session });
   out.result(result, () => {
     out.line(`${result.alias}: ${result.status}.`);
     if (result.restore) out.line(`Until it is pruned, this brings its work back: ${result.restore}`);

@@ -1,5 +1,5 @@
 import { rmSync } from 'node:fs';
-import type { Home } from '../../engine/base/home.ts';
+import type { Home } from '../../engine/base/index.ts';
 import { claim } from '../../workers/processes/claim.ts';
 import { onHomeDeleted } from '../../workers/processes/home-watch.ts';
 import { type Foreground, foregroundDirectory } from '../../workers/stack/foreground.ts';

@@ -1,11 +1,11 @@
 /** `squad up` and `squad down`. */
 
 import { setTimeout as sleep } from 'node:timers/promises';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import { refuseSubagent } from '../../engine/model/caller.ts';
-import { listWorkers } from '../../engine/store/hosts.ts';
-import { captureHostEnvironment, processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import { captureHostEnvironment } from '../../client/connection.ts';
+import { readLoad } from '../../client/store-checks.ts';
+import { SquadError } from '../../engine/base/index.ts';
+import { refuseSubagent } from '../../engine/model/index.ts';
 import { sweepSpares } from '../../workers/jobs/spares.ts';
 import { listKeepers, stopKeepers } from '../../workers/keeper/keepers.ts';
 import { listForeground, stopForeground } from '../../workers/stack/foreground.ts';
@@ -13,7 +13,7 @@ import { runningStack, stopStack } from '../../workers/stack/stack.ts';
 import { wholeFlag } from '../invocation/flags.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { counted } from '../terminal/format.ts';
-import { readLoad, readStatus, showStatus } from './status.ts';
+import { readStatus, showStatus } from './status.ts';
 
 const MOST_WORKERS = 64;
 const WORKERS_START_MS = 30_000;
@@ -38,8 +38,8 @@ export async function startStack(invocation: Invocation, flags: UpFlags): Promis
   home.create();
   // A subagent's environment is its own, and not the host's.
   if (!flags.keepEnvironment && !caller.subagentId) captureHostEnvironment(home, env);
-  const { engine } = await invocation.connect({ store: flags.store, workers });
-  await workersReady(engine);
+  await invocation.local({ store: flags.store, workers }).stack();
+  await workersReady(invocation);
 }
 
 export async function down({ home, out }: Invocation) {
@@ -66,11 +66,12 @@ export async function down({ home, out }: Invocation) {
 }
 
 /** A worker's presence is a subscription, which no event announces. */
-async function workersReady(engine: Engine): Promise<void> {
+async function workersReady({ home, squad }: Invocation): Promise<void> {
   for (const began = performance.now(); performance.now() - began < WORKERS_START_MS; await sleep(25)) {
-    const present = new Set((await listWorkers(engine.store, engine.host)).map(({ pid }) => pid));
-    if ((await runningStack(engine.home))?.workers.every(({ pid }) => present.has(pid))) return;
+    const { host, workers } = await squad.status();
+    const present = new Set(workers.flatMap((worker) => (worker.host === host ? worker.pid : [])));
+    if ((await runningStack(home))?.workers.every(({ pid }) => present.has(pid))) return;
   }
-  const hint = `See the logs in ${engine.home.path('logs')}.`;
+  const hint = `See the logs in ${home.path('logs')}.`;
   throw new SquadError('store_unavailable', 'Redis runs, but the workers have not started.', hint);
 }

@@ -1,12 +1,13 @@
 /** `squad serve` and `squad board`. */
+
 import { once } from 'node:events';
-import { loadHomeConfig } from '../../engine/config/load.ts';
+import { LocalClient } from '../../client/local.ts';
+import { loadHomeConfig } from '../../engine/config/index.ts';
 import { type Foreground, listForeground } from '../../workers/stack/foreground.ts';
 import { composeService } from '../../workers/stack/redis/compose.ts';
 import { addressOf, readStore } from '../../workers/stack/store-record.ts';
 import { apiRoutes } from '../http/api.ts';
 import { openInBrowser } from '../http/browser.ts';
-import { Engines } from '../http/engines.ts';
 import { type RunningServer, startServer } from '../http/server.ts';
 import { boardLink, homeToken } from '../http/token.ts';
 import { wholeFlag } from '../invocation/flags.ts';
@@ -25,7 +26,7 @@ async function serverOptions(invocation: Invocation, flags: ServeFlags) {
   const { home, env } = invocation;
   const { server } = loadHomeConfig(home, env);
   const port = wholeFlag('--port', flags.port, 65_535) ?? server.port;
-  const { stack } = await invocation.connect();
+  const stack = await invocation.local().stack();
   const token = server.auth ? homeToken(home) : undefined;
   const addressNow = () => {
     const store = readStore(home);
@@ -56,9 +57,10 @@ export function serve(invocation: Invocation, flags: ServeFlags) {
 
 export async function serveWith(invocation: Invocation, flags: ServeFlags, what: Foreground, listening?: () => void) {
   const { home, env, out } = invocation;
+  // An engine ends with its supervisor. The server outlives both, so the next request starts them again.
+  const client = new LocalClient(home, { env, notify: (text) => out.note(text), reconnects: true });
   const options = await serverOptions(invocation, flags);
-  const engines = new Engines(home, await invocation.connect(), { env, notify: (text) => out.note(text) });
-  const server = await startServer({ ...options, api: apiRoutes(() => engines.current()) });
+  const server = await startServer({ ...options, api: apiRoutes(client) });
   const announce = () => {
     listening?.();
     out.result({ url: server.origin, pid: process.pid }, () => {
@@ -70,7 +72,7 @@ export async function serveWith(invocation: Invocation, flags: ServeFlags, what:
       );
     });
   };
-  await untilStopped(invocation, server, announce, what).finally(() => engines.close());
+  await untilStopped(invocation, server, announce, what).finally(() => client.close());
 }
 
 export async function board(invocation: Invocation, flags: { port?: string; open: boolean }) {
@@ -97,7 +99,7 @@ export async function board(invocation: Invocation, flags: { port?: string; open
 async function runningBoard(invocation: Invocation, token: string | undefined) {
   const origin = (await listForeground(invocation.home)).find(({ url }) => url)?.url;
   if (origin) return { origin, token };
-  const { stack } = await invocation.connect();
+  const stack = await invocation.local().stack();
   const compose = stack.mode === 'compose' ? await composeService(invocation.env, 'board') : undefined;
   return compose && { origin: `http://${compose.endpoint}`, token: compose.secret };
 }

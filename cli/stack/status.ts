@@ -1,41 +1,22 @@
 /** `squad status`, and the same report after `squad up`. */
 
 import { existsSync } from 'node:fs';
-import { within } from '../../adapters/process/within.ts';
-import { hostLoad } from '../../engine/api/host-load.ts';
-import { openEngine } from '../../engine/api/open.ts';
-import { type Problem, problemOf } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import { unavailable, withoutPassword } from '../../engine/store/connection.ts';
+import { withoutPassword } from '../../client/engine.ts';
+import type { ResultOf } from '../../client/index.ts';
+import { readLoad } from '../../client/store-checks.ts';
+import { COMMAND_WORDING } from '../../client/wording.ts';
+import { type Home, inWords, type Problem, problemOf } from '../../engine/base/index.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
-import { ports } from '../../workers/ports.ts';
-import { connectToStore } from '../../workers/stack/choose-store.ts';
 import { listForeground } from '../../workers/stack/foreground.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
-import { addressOf, readStore, recordedStore } from '../../workers/stack/store-record.ts';
+import { addressOf, readStore } from '../../workers/stack/store-record.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { EXIT } from '../terminal/exit-codes.ts';
 import { clock, counted } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 
-const READ_TIMEOUT_MS = 5000;
-
-type Load = Awaited<ReturnType<typeof hostLoad>>;
+type Load = ResultOf<'status'>;
 export type Status = Awaited<ReturnType<typeof readStatus>>;
-
-/** Reads from the recorded store if it answers, and starts nothing. */
-export async function readLoad(home: Home): Promise<Load> {
-  const store = recordedStore(home);
-  const address = addressOf(home, store);
-  const engine = await openEngine(await connectToStore(store.mode, address), home, ports, { onlyReads: true });
-  try {
-    const load = await within(READ_TIMEOUT_MS, hostLoad(engine, { cwd: home.root, env: {} }, {}));
-    if (!load) throw unavailable(address, 'it does not answer');
-    return load;
-  } finally {
-    engine.close();
-  }
-}
 
 export async function readStatus(home: Home) {
   const [stack, keepers, foreground] = await Promise.all([runningStack(home), listKeepers(home), listForeground(home)]);
@@ -45,7 +26,7 @@ export async function readStatus(home: Home) {
   try {
     if (stack || foreground.length > 0) load = await readLoad(home);
   } catch (cause) {
-    error = problemOf(cause);
+    error = inWords(problemOf(cause), COMMAND_WORDING);
   }
   const idle = store && { mode: store.mode, address: withoutPassword(addressOf(home, store)), pid: undefined };
   return {

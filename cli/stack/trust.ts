@@ -1,6 +1,6 @@
-import { revokeTrust, trustProject } from '../../engine/config/trust.ts';
-import { refuseSubagent } from '../../engine/model/caller.ts';
-import { processCaller } from '../../workers/client.ts';
+import { processCaller } from '../../client/caller.ts';
+import { revokeTrust, trustProject } from '../../engine/config/index.ts';
+import { refuseSubagent } from '../../engine/model/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 
 export async function trust({ home, out }: Invocation, flags: { revoke?: boolean }) {

@@ -1,4 +1,4 @@
-import { SquadError } from '../../engine/base/errors.ts';
+import { SquadError } from '../../engine/base/index.ts';
 import { isNewer, OWN_INSTALL } from '../../workers/processes/install.ts';
 import { runWorker } from '../../workers/worker.ts';
 import type { Invocation } from '../invocation/invocation.ts';
@@ -6,7 +6,7 @@ import { inForeground } from './foreground.ts';
 
 export async function worker(invocation: Invocation) {
   const { home, out } = invocation;
-  const { stack, engine } = await invocation.connect();
+  const [stack, host] = await Promise.all([invocation.local().stack(), invocation.local().host()]);
   // Workers of two builds would dismiss each other's keepers.
   if (stack.install && isNewer(stack.install, OWN_INSTALL)) {
     throw new SquadError(
@@ -16,8 +16,8 @@ export async function worker(invocation: Invocation) {
     );
   }
   const announce = () =>
-    out.result({ pid: process.pid, host: engine.host }, () =>
-      out.note(`Working for ${engine.host} (pid ${process.pid}). Ctrl-C hands its jobs to the other workers.`),
+    out.result({ pid: process.pid, host }, () =>
+      out.note(`Working for ${host} (pid ${process.pid}). Ctrl-C hands its jobs to the other workers.`),
     );
   await inForeground(home, {}, (stopping) => runWorker(home, stack.address, stopping, announce));
   // With Redis gone, BullMQ's connections would go on trying for ever.

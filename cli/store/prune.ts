@@ -1,11 +1,10 @@
-import { prune } from '../../engine/upkeep/prune.ts';
 import { durationFlag } from '../invocation/flags.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { counted } from '../terminal/format.ts';
 
 export async function pruneStore(invocation: Invocation, flags: { olderThan?: string; dryRun?: boolean }) {
   const { out } = invocation;
-  const result = await invocation.call(prune, {
+  const result = await invocation.squad.store.prune({
     older_than_ms: durationFlag('--older-than', flags.olderThan),
     dry_run: flags.dryRun,
   });

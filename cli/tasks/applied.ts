@@ -1,4 +1,4 @@
-import type { Applied } from '../../engine/model/git-ports.ts';
+import type { Applied } from '../../engine/model/index.ts';
 import { counted } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 

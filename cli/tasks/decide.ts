@@ -1,11 +1,7 @@
 /** The commands by which a person coordinates a plan. */
 import { listed } from '../../adapters/text/text.ts';
-import { readTextFile } from '../../engine/base/input/text.ts';
-import { MAX_YAML_BYTES } from '../../engine/base/input/yaml.ts';
-import { addPlanText } from '../../engine/plans/add.ts';
-import { applyPlan } from '../../engine/plans/apply.ts';
-import type { TaskAction } from '../../engine/plans/decisions.ts';
-import { decideTask } from '../../engine/plans/update.ts';
+import { MAX_YAML_BYTES, readTextFile } from '../../engine/base/index.ts';
+import type { TaskAction } from '../../engine/model/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { readInput } from '../invocation/prompt.ts';
 import { EXIT } from '../terminal/exit-codes.ts';
@@ -23,7 +19,12 @@ export async function add(
 ) {
   const { out } = invocation;
   const text = file === '-' ? await readInput(out, true) : readTextFile(file, MAX_YAML_BYTES);
-  const result = await invocation.call(addPlanText, { text, source: file === '-' ? 'the input' : file, profile, name });
+  const result = await invocation.squad.plans.addText({
+    text,
+    source: file === '-' ? 'the input' : file,
+    profile,
+    name,
+  });
   out.result(result, () => {
     const { plan, added, changed, notices } = result;
     showPlan(out, result);
@@ -54,7 +55,7 @@ export function decide(action: TaskAction) {
   ) => {
     const { out } = invocation;
     const { commit, cli, note = words.join(' ') } = flags;
-    const task = await invocation.call(decideTask, { ...taskRef(ref), action, note, commit, cli });
+    const task = await invocation.squad.tasks.decide({ ...taskRef(ref), action, note, commit, cli });
     const wasTurnedAway = action === 'accept' && task.status !== 'done';
     out.result(task, () => {
       out.line(`${task.plan}:${task.id} is ${task.status}.`, toneOfState(task.status));
@@ -68,7 +69,7 @@ export function decide(action: TaskAction) {
 
 export async function apply(invocation: Invocation, name: string, flags: { draftPr?: boolean; commit?: boolean }) {
   const { out } = invocation;
-  const result = await invocation.call(applyPlan, { plan: name, draft_pr: flags.draftPr, commit: flags.commit });
+  const result = await invocation.squad.plans.apply({ plan: name, draft_pr: flags.draftPr, commit: flags.commit });
   out.result(result, () => {
     const { status, url, changed_files = [], commits, unfinished, plan, notices } = result;
     if (url) out.line(url);

@@ -1,8 +1,8 @@
 /** Plans and tasks as lines, for the commands and the TUI alike. */
+
 import { listed as named } from '../../adapters/text/text.ts';
-import type { PlanView, TaskSummary, TaskView } from '../../engine/api/views/plan.ts';
-import { firstError } from '../../engine/model/check-output.ts';
-import type { CommandRun } from '../../engine/model/worktree-command.ts';
+import type { PlanView, TaskSummary, TaskView } from '../../client/engine.ts';
+import { type CommandRun, firstError } from '../../engine/model/index.ts';
 import { clock, span, spending } from '../terminal/format.ts';
 import { questionOr, stateCell } from '../terminal/held-up.ts';
 import type { Cell } from '../terminal/layout.ts';

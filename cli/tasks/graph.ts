@@ -1,5 +1,5 @@
 /** A plan drawn as `git log --graph` draws commits: a row for each task, and a lane from it down to its dependents. */
-import type { TaskSummary } from '../../engine/api/views/plan.ts';
+import type { TaskSummary } from '../../client/engine.ts';
 
 type Drawn = Pick<TaskSummary, 'id' | 'status' | 'depends_on'>;
 

@@ -1,7 +1,7 @@
 /** What the commands that are suggested for a plan are made from. */
 
-import type { PlanView, TaskSummary } from '../../engine/api/views/plan.ts';
-import { repositoryOf } from '../../engine/base/repository.ts';
+import type { PlanView, TaskSummary } from '../../client/engine.ts';
+import { repositoryOf } from '../../engine/base/index.ts';
 
 /** A name means something only in the plan's own repository. */
 export function planRef({ id, name, repository }: PlanView): string {
@@ -10,8 +10,4 @@ export function planRef({ id, name, repository }: PlanView): string {
 
 export function needsPerson({ status, step }: TaskSummary): boolean {
   return status === 'blocked' || (status === 'needs_review' && !step);
-}
-
-export function canApply({ applied, head, base }: PlanView): boolean {
-  return !applied && head !== base;
 }

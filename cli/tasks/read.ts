@@ -1,10 +1,9 @@
 /** `squad tasks ls`, `show`, `diff`, `packet`, `wait` and `log`. */
 
-import { diffPlan, getPlan, getTask, listPlans, planLog } from '../../engine/api/plans.ts';
-import { type PlanView, summarizeTasks, type TaskSummary } from '../../engine/api/views/plan.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import { fileList } from '../../engine/model/fair-diff.ts';
-import { watchPlan } from '../../engine/plans/wait.ts';
+import type { PlanView, TaskSummary } from '../../client/engine.ts';
+import type { ResultOf } from '../../client/index.ts';
+import { SquadError, Wakeup } from '../../engine/base/index.ts';
+import { fileList } from '../../engine/model/index.ts';
 import { durationFlag } from '../invocation/flags.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';
@@ -16,7 +15,7 @@ import { LiveArea } from '../terminal/live-area.ts';
 import type { Output } from '../terminal/output.ts';
 import { isTerminal, type Line } from '../terminal/paint.ts';
 import { diffLines, planHeadline, taskLines, taskRows } from './draw.ts';
-import { canApply, needsPerson, planRef } from './next.ts';
+import { needsPerson, planRef } from './next.ts';
 
 export function taskRef(text: string): { plan: string; task: string } {
   const [, plan, task] = /^([^:]+):(.+)$/.exec(text) ?? [];
@@ -40,14 +39,14 @@ export function showPlan(out: Output, { plan, tasks }: { plan: PlanView; tasks: 
       'dim',
     );
   else if (plan.state === 'paused') out.note(`Next: squad tasks resume ${planRef(plan)}`, 'dim');
-  else if (plan.state === 'done' && canApply(plan))
+  else if (plan.state === 'done' && plan.actions.includes('apply'))
     out.note(`Next: squad tasks diff ${planRef(plan)}, then apply it, with or without --commit`, 'dim');
 }
 
 export async function list(invocation: Invocation, name: string | undefined, { all }: { all?: boolean }) {
   const { out } = invocation;
-  const names = name ? [name] : (await invocation.call(listPlans, { all })).map(({ id }) => id);
-  const plans = await Promise.all(names.map((plan) => invocation.call(getPlan, { plan, full: out.json })));
+  const names = name ? [name] : (await invocation.squad.plans.list({ all })).plans.map(({ id }) => id);
+  const plans = await Promise.all(names.map((plan) => invocation.squad.plans.show({ plan, full: out.json })));
   out.result(
     plans.flatMap<TaskSummary>(({ tasks }) => tasks),
     () => {
@@ -62,13 +61,13 @@ export async function list(invocation: Invocation, name: string | undefined, { a
 }
 
 export async function show(invocation: Invocation, ref: string) {
-  const task = await invocation.call(getTask, taskRef(ref));
+  const task = await invocation.squad.tasks.show(taskRef(ref));
   invocation.out.result(task, () => invocation.out.lines(taskLines(task, task.diff)));
 }
 
 export async function diff(invocation: Invocation, ref: string, { stat }: { stat?: boolean }) {
   const { out } = invocation;
-  const { diff, ...result } = await invocation.call(diffPlan, ref.includes(':') ? taskRef(ref) : { plan: ref });
+  const { diff, ...result } = await invocation.squad.plans.diff(ref.includes(':') ? taskRef(ref) : { plan: ref });
   out.result(stat ? { ...result, stat: fileList(diff) } : { ...result, diff }, () => {
     if (!diff) out.note(`${ref} has changed nothing.`);
     else if (stat) out.line(fileList(diff).trimEnd());
@@ -77,7 +76,7 @@ export async function diff(invocation: Invocation, ref: string, { stat }: { stat
 }
 
 export async function packet(invocation: Invocation, ref: string) {
-  const { plan, id, packet } = await invocation.call(getTask, taskRef(ref));
+  const { plan, id, packet } = await invocation.squad.tasks.show(taskRef(ref));
   invocation.out.result({ plan, id, packet }, () => invocation.out.line(packet));
 }
 
@@ -85,13 +84,10 @@ export function wait(invocation: Invocation, name: string, flags: { wait?: strin
   const { out } = invocation;
   const wait_ms = durationFlag('--wait', flags.wait) ?? Number.MAX_SAFE_INTEGER;
   return untilInterrupted(async (signal) => {
-    const { engine, caller } = await invocation.connect();
     const stopDrawing = await drawWhileWaiting(invocation, name);
-    const result = await getPlan(
-      engine,
-      { ...caller, signal },
-      { plan: name, wait_ms, until: flags.untilRest ? 'rest' : 'needed', full: out.json },
-    ).finally(stopDrawing);
+    const result = await invocation.squad.plans
+      .show({ plan: name, wait_ms, until: flags.untilRest ? 'rest' : 'needed', full: out.json }, { signal })
+      .finally(stopDrawing);
     out.result(result.tasks, () => showPlan(out, result));
     if (signal.aborted) return EXIT.interrupted;
     await recordPrinted(invocation, { choices: questionsAmong(result.tasks) });
@@ -103,32 +99,41 @@ export function wait(invocation: Invocation, name: string, flags: { wait?: strin
 
 async function drawWhileWaiting(invocation: Invocation, name: string): Promise<() => void> {
   if (!isTerminal(process.stderr, invocation.env) || invocation.out.json) return () => {};
-  const { engine } = await invocation.connect();
-  const { id } = (await invocation.call(getPlan, { plan: name })).plan;
-  const over = new AbortController();
-  let lines: Line[] = [];
+  const first = await invocation.squad.plans.show({ plan: name });
+  let lines = progressLines(first);
+  let isOver = false;
   const area = new LiveArea(process.stderr, invocation.out.paintNote, () => lines);
-  const redraw = async (plan: Parameters<typeof summarizeTasks>[1]) => {
-    const done = plan.nodes.filter(({ status }) => status === 'done').length;
-    const fitting = plan.nodes.length < process.stderr.rows - 2 ? plan.nodes : plan.nodes.filter(({ busy }) => busy);
-    const rows = table(taskRows(await summarizeTasks(engine, plan, fitting)), (_tone, text) => text).split('\n');
-    lines = [
-      { text: `${plan.name} · ${done} of ${plan.nodes.length} done`, tone: 'cyan' },
-      ...rows.map((text) => ({ text })),
-    ];
-    return false;
+  const changed = new Wakeup();
+  await invocation
+    .local()
+    .onChange((event) => event.type === 'plan' && event.plan_id === first.plan.id && changed.ring());
+  const redraw = async () => {
+    while (!isOver) {
+      lines = progressLines(await invocation.squad.plans.show({ plan: first.plan.id }));
+      await changed.next();
+    }
   };
   // The wait itself reports a store that fails.
-  watchPlan(engine, id, redraw, { signal: over.signal }).catch(() => {});
+  redraw().catch(() => {});
   return () => {
-    over.abort();
+    isOver = true;
+    changed.ring();
     area.close();
   };
 }
 
+function progressLines({ plan, tasks }: ResultOf<'plans.show'>): Line[] {
+  const fitting = tasks.length < process.stderr.rows - 2 ? tasks : tasks.filter(({ job_id }) => job_id);
+  const rows = table(taskRows(fitting), (_tone, text) => text).split('\n');
+  return [
+    { text: `${plan.name} · ${plan.counts.done ?? 0} of ${tasks.length} done`, tone: 'cyan' },
+    ...rows.map((text) => ({ text })),
+  ];
+}
+
 export async function log(invocation: Invocation, name: string) {
   const { out } = invocation;
-  const result = await invocation.call(planLog, { plan: name });
+  const result = await invocation.squad.plans.log({ plan: name });
   out.result(result, () => {
     out.list(
       ['AT', 'RECORDED', 'TASK', 'ACTOR', 'REVISION', 'EVENT'],

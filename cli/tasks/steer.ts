@@ -1,12 +1,13 @@
 /** `squad tasks sync`, `pause`, `resume`, `cancel` and `rm`. */
-import { type PlanAction, steerPlan } from '../../engine/plans/steer.ts';
+
+import type { PlanAction } from '../../engine/model/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { decide } from './decide.ts';
 
 export function steer(action: PlanAction) {
   return async (invocation: Invocation, plan: string) => {
     const { out } = invocation;
-    const result = await invocation.call(steerPlan, { plan, action });
+    const result = await invocation.squad.plans.steer({ plan, action });
     out.result(result, () => {
       out.line(result.summary);
       for (const notice of result.notices) out.note(notice, 'yellow');

@@ -1,4 +1,4 @@
-import type { ChoiceView } from '../../engine/model/choice.ts';
+import type { ChoiceView } from '../../client/engine.ts';
 
 export function takesText({ kind }: ChoiceView): boolean {
   return kind === 'question' || kind === 'terminal';

@@ -1,4 +1,4 @@
-import type { ErrorCode } from '../../engine/base/errors.ts';
+import type { ErrorCode } from '../../engine/base/index.ts';
 
 export const EXIT = {
   done: 0,

@@ -44,7 +44,7 @@ export function counted(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-/** A word as it must be typed into a shell. */
-export function shellWord(word: string): string {
-  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+/** What a job is called on a screen: its subagent's alias, or for a job without one its kind. */
+export function nameOf({ alias, kind }: { alias: string | null; kind: string }): string {
+  return alias ?? kind;
 }

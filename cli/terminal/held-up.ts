@@ -1,5 +1,5 @@
 /** How the lists word a job that asks something or is paused. */
-import type { HeldUp } from '../../engine/api/views/held-up.ts';
+import type { HeldUp } from '../../client/engine.ts';
 import { clock } from './format.ts';
 import { type Line, toneOfState } from './paint.ts';
 

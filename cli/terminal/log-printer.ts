@@ -1,4 +1,4 @@
-import type { LogEntry } from '../../engine/model/run.ts';
+import type { LogEntry } from '../../engine/model/index.ts';
 import type { Paint } from './paint.ts';
 import { plain } from './plain.ts';
 import { entryLines } from './turn-view.ts';

@@ -1,5 +1,5 @@
-import type { Problem } from '../../engine/base/errors.ts';
-import type { Environment } from '../../engine/base/home.ts';
+import { COMMAND_WORDING } from '../../client/wording.ts';
+import { type Environment, inWords, type Problem, textInWords } from '../../engine/base/index.ts';
 import { type Cell, table } from './layout.ts';
 import { type Line, type Paint, painter, type Tone } from './paint.ts';
 import { plain, safeJson } from './plain.ts';
@@ -19,7 +19,7 @@ export class Output {
 
   /** A command's one result: the value with `--json`, else what `show` prints. */
   result(value: unknown, show: () => void): void {
-    if (this.json) process.stdout.write(`${safeJson(value)}\n`);
+    if (this.json) process.stdout.write(`${safeJson(inWords(value, COMMAND_WORDING))}\n`);
     else show();
   }
 
@@ -47,7 +47,7 @@ export class Output {
   }
 
   note(text: string, tone?: Tone): void {
-    process.stderr.write(`${this.paintNote(tone, plain(text))}\n`);
+    process.stderr.write(`${this.paintNote(tone, plain(textInWords(text, COMMAND_WORDING)))}\n`);
   }
 
   /** A patch with CRLF lines must survive a pipe, and there a carriage return before a line break hides nothing. */

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Environment } from '../../engine/base/home.ts';
+import type { Environment } from '../../engine/base/index.ts';
 
 export type Tone = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan' | 'inverse';
 export type Line = { text: string; tone?: Tone };

@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Home, userHome } from '../../engine/base/home.ts';
-import { repositoryOf } from '../../engine/base/repository.ts';
-import { loadConfig } from '../../engine/config/load.ts';
-import type { Caller } from '../../engine/model/caller.ts';
+import { type Home, repositoryOf, userHome } from '../../engine/base/index.ts';
+import { loadConfig } from '../../engine/config/index.ts';
+import type { Caller } from '../../engine/model/index.ts';
 
 /** How many lines of each a collapsed turn shows. */
 export interface Previews {

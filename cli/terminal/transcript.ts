@@ -1,4 +1,4 @@
-import type { LogEntry } from '../../engine/model/run.ts';
+import type { LogEntry } from '../../engine/model/index.ts';
 
 export type ToolCall = { type: 'tool'; id: string; name: string; summary: string; ok?: boolean; output?: string };
 export type TranscriptItem = ToolCall | Extract<LogEntry, { type: 'text' | 'notice' }>;

@@ -1,8 +1,8 @@
 /** How a turn is drawn, wherever it is shown. */
 
 import { preview } from '../../adapters/text/text.ts';
-import type { JobSummary } from '../../engine/api/views/job.ts';
-import type { LogEntry } from '../../engine/model/run.ts';
+import type { JobSummary } from '../../client/engine.ts';
+import type { LogEntry } from '../../engine/model/index.ts';
 import { clock, span, spending } from './format.ts';
 import { fitLine, wrap, wrapLines } from './layout.ts';
 import { type Line, toneOfState } from './paint.ts';
@@ -34,7 +34,12 @@ export function headline(job: JobSummary): Line {
   const until = finished_at ? Date.parse(finished_at) : state === 'running' && Date.now();
   const elapsed = started_at && until && span(until - Date.parse(started_at));
   const status = retry_at ? `delayed until ${clock(retry_at)}` : state;
-  const parts = [`${alias} (${[cli, model].filter(Boolean).join(', ')})`, status, elapsed, spending(usage)];
+  const parts = [
+    alias ? `${alias} (${[cli, model].filter(Boolean).join(', ')})` : job.kind,
+    status,
+    elapsed,
+    spending(usage),
+  ];
   return { text: parts.filter(Boolean).join(' · '), tone: toneOfState(state) };
 }
 

@@ -1,8 +1,7 @@
 /** The state of the TUI: which view is open, what it asks, and what the last action came to. */
 
-import { problemOf } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import type { Caller } from '../../engine/model/caller.ts';
+import { type Home, problemOf } from '../../engine/base/index.ts';
+import type { Caller } from '../../engine/model/index.ts';
 import { wrapLines } from '../terminal/layout.ts';
 import type { Line } from '../terminal/paint.ts';
 import { type Previews, previewsFor } from '../terminal/previews.ts';

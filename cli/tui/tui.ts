@@ -1,10 +1,10 @@
 /** `squad tui`. */
+
 import { createRequire } from 'node:module';
 import { constants } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import { programPath } from '../../adapters/common/programs.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import { Wakeup } from '../../engine/base/wakeup.ts';
+import { SquadError, Wakeup } from '../../engine/base/index.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { isTerminal } from '../terminal/paint.ts';
 import { App } from './app.ts';
@@ -25,19 +25,19 @@ export async function tui(invocation: Invocation, { here }: { here?: boolean }):
       'In a script or a pipe, use `squad inbox`, `squad jobs ls` or `squad jobs logs -f JOB`.',
     );
   }
-  const [connection, { openScreen }] = await Promise.all([invocation.connect(), loadInk()]);
+  const [{ openScreen }] = await Promise.all([loadInk(), invocation.local().stack()]);
   const changed = new Wakeup();
   let exitCode: number | undefined;
   const quit = (signal?: NodeJS.Signals) => {
     exitCode = signal ? 128 + constants.signals[signal] : 0;
     changed.ring();
   };
-  const app = new App(invocation.home, connection.caller, !here, {
+  const app = new App(invocation.home, invocation.caller, !here, {
     size: () => ({ columns: stdout.columns || 80, rows: stdout.rows || 24 }),
     redraw: changed.ring,
     quit: () => quit(),
   });
-  await app.link.attach(connection);
+  await app.link.attach(invocation.local());
 
   const screen = openScreen(stdout, invocation.out.paint);
   const repaint = () => {

@@ -1,18 +1,10 @@
-import { type Clock, SYSTEM_CLOCK } from '../base/clock.ts';
-import type { Home } from '../base/home.ts';
-import { COMMAND } from '../commands/kind.ts';
-import { Engine } from '../core/engine.ts';
-import type { Features } from '../core/features.ts';
-import type { Ports } from '../model/ports.ts';
-import { CHECK, INTEGRATE, PLAN } from '../plans/kinds.ts';
-import type { RedisConnection } from '../store/connection.ts';
-import { registerHost } from '../store/hosts.ts';
-import { bringFormatUpToDate, checkFormat } from '../store/migration.ts';
-import { Store } from '../store/store.ts';
-import { CLOSE } from '../turns/kinds/close.ts';
-import { SPAWN } from '../turns/kinds/spawn.ts';
-import { SYNC } from '../turns/kinds/sync.ts';
-import { TURN } from '../turns/kinds/turn.ts';
+import { type Clock, type Home, SYSTEM_CLOCK } from '../base/index.ts';
+import { COMMAND } from '../commands/index.ts';
+import { Engine, type Features } from '../core/index.ts';
+import type { Ports } from '../model/index.ts';
+import { CHECK, INTEGRATE, PLAN } from '../plans/index.ts';
+import { bringFormatUpToDate, checkFormat, type RedisConnection, registerHost, Store } from '../store/index.ts';
+import { CLOSE, SPAWN, SYNC, TURN } from '../turns/index.ts';
 
 /** Every feature, as core is told of it. A new kind of job is one line here. */
 const FEATURES: Features = {

@@ -1,45 +1,53 @@
-export type ErrorCode =
-  | 'validation_error'
-  | 'unknown_cli_type'
-  | 'permission_profile_unknown'
-  | 'session_not_found'
-  | 'subagent_not_found'
-  | 'artifact_not_found'
-  | 'job_not_found'
-  | 'alias_in_use'
-  | 'adapter_unavailable'
-  | 'send_timeout'
-  | 'claude_input_requires_english'
-  | 'choice_settled'
-  | 'subagent_closed'
-  | 'idempotency_conflict'
-  | 'auth_required'
-  | 'billing'
-  | 'rate_limited'
-  | 'cli_failed'
-  | 'empty_reply'
-  | 'reply_cut_off'
-  | 'turn_stopped'
-  | 'context_lost'
-  | 'context_guard'
-  | 'depth_limit'
-  | 'budget_exceeded'
-  | 'output_invalid'
-  | 'agent_not_found'
-  | 'git_failed'
-  | 'apply_conflict'
-  | 'check_failed'
-  | 'command_failed'
-  | 'command_interrupted'
-  | 'plan_not_found'
-  | 'task_not_found'
-  | 'input_too_large'
-  | 'images_unsupported'
-  | 'config_invalid'
-  | 'store_unavailable'
-  | 'internal_error';
+/** What a caller can do about an error: correct the request, name something else, ask the user, wait, or mend the setup. */
+export const ERROR_KINDS = ['invalid', 'not_found', 'forbidden', 'conflict', 'unavailable'] as const;
+export type ErrorKind = (typeof ERROR_KINDS)[number];
 
-/** The message names the cause; the hint is the next step. */
+/** Every error's code, with the kind that it usually has. */
+export const KIND_OF_CODE = {
+  validation_error: 'invalid',
+  unknown_cli_type: 'invalid',
+  permission_profile_unknown: 'invalid',
+  claude_input_requires_english: 'invalid',
+  input_too_large: 'invalid',
+  images_unsupported: 'invalid',
+  config_invalid: 'invalid',
+  session_not_found: 'not_found',
+  subagent_not_found: 'not_found',
+  artifact_not_found: 'not_found',
+  job_not_found: 'not_found',
+  agent_not_found: 'not_found',
+  plan_not_found: 'not_found',
+  task_not_found: 'not_found',
+  depth_limit: 'forbidden',
+  budget_exceeded: 'forbidden',
+  turn_stopped: 'forbidden',
+  alias_in_use: 'conflict',
+  choice_settled: 'conflict',
+  subagent_closed: 'conflict',
+  idempotency_conflict: 'conflict',
+  context_lost: 'conflict',
+  context_guard: 'conflict',
+  git_failed: 'conflict',
+  apply_conflict: 'conflict',
+  check_failed: 'conflict',
+  command_failed: 'conflict',
+  output_invalid: 'conflict',
+  adapter_unavailable: 'unavailable',
+  send_timeout: 'unavailable',
+  auth_required: 'unavailable',
+  billing: 'unavailable',
+  rate_limited: 'unavailable',
+  cli_failed: 'unavailable',
+  empty_reply: 'unavailable',
+  reply_cut_off: 'unavailable',
+  command_interrupted: 'unavailable',
+  store_unavailable: 'unavailable',
+  internal_error: 'unavailable',
+} as const satisfies Record<string, ErrorKind>;
+
+export type ErrorCode = keyof typeof KIND_OF_CODE;
+
+/** An error as it is stored. The message names the cause, and the hint is the next step. */
 export interface Problem {
   code: ErrorCode;
   message: string;
@@ -52,9 +60,15 @@ export class SquadError extends Error {
     readonly code: ErrorCode,
     message: string,
     readonly hint: string,
+    readonly kind: ErrorKind = KIND_OF_CODE[code],
   ) {
     super(message);
   }
+}
+
+/** A refusal of something that this caller may not do, however it asks. */
+export function forbidden(message: string, hint: string): SquadError {
+  return new SquadError('validation_error', message, hint, 'forbidden');
 }
 
 export function messageOf(error: unknown): string {
@@ -73,8 +87,17 @@ export function isForbidden(error: unknown): boolean {
 export const SANDBOX_HINT =
   "A coding CLI's sandbox forbids this. From inside one, use Squad's MCP tools, which run outside it, or ask to run the command outside the sandbox.";
 
-export function problemOf(error: unknown): Problem {
-  if (error instanceof SquadError) return { code: error.code, message: error.message, hint: error.hint };
+/** Any error as a caller is shown it. */
+export function problemOf(error: unknown): Problem & { kind: ErrorKind } {
+  if (!(error instanceof SquadError)) return withKind(unexpectedProblem(error));
+  return { code: error.code, kind: error.kind, message: error.message, hint: error.hint };
+}
+
+export function withKind({ code, message, hint }: Problem): Problem & { kind: ErrorKind } {
+  return { code, kind: KIND_OF_CODE[code], message, hint };
+}
+
+function unexpectedProblem(error: unknown): Problem {
   if (isDiskFull(error)) {
     const hint = 'Free some space, then try again. The jobs that were accepted are kept, and go on.';
     return { code: 'store_unavailable', message: `The disk is full: ${messageOf(error)}`, hint };

@@ -1,19 +1,17 @@
-import { checkRoomForWork } from '../base/disk.ts';
-import { SquadError } from '../base/errors.ts';
-import { newJobId } from '../base/ids.ts';
-import { removeSubagentFiles, saveEnvironment } from '../config/environments/files.ts';
-import { loadConfig } from '../config/load.ts';
-import { keptFor } from '../config/setup/providers.ts';
-import { newJob, onceForKey, storeJob } from '../core/accept.ts';
-import type { Engine } from '../core/engine.ts';
-import { findOrStartSession, findSession } from '../core/sessions.ts';
-import { type Caller, existingDirectory, repositoryScope } from '../model/caller.ts';
-import { jobSettingsOf } from '../model/job.ts';
-import type { CommandJob, Job } from '../model/job-kinds.ts';
-import { scopes } from '../model/scopes.ts';
-import { keys } from '../store/keys.ts';
-import { kindQueueName } from '../store/queue-names.ts';
-import { checkDirectory } from '../turns/subagents/directory.ts';
+import { checkRoomForWork, forbidden, newJobId, SquadError } from '../base/index.ts';
+import { keptFor, loadConfig, removeSubagentFiles, saveEnvironment } from '../config/index.ts';
+import { type Engine, findOrStartSession, findSession, newJob, onceForKey, storeJob } from '../core/index.ts';
+import {
+  type Caller,
+  type CommandJob,
+  existingDirectory,
+  type Job,
+  jobSettingsOf,
+  repositoryScope,
+  scopes,
+} from '../model/index.ts';
+import { keys, kindQueueName } from '../store/index.ts';
+import { checkDirectory } from '../turns/index.ts';
 
 /** A shell command as it is asked for. */
 interface CommandRequest extends Pick<CommandJob, 'command' | 'rerun'> {
@@ -32,7 +30,7 @@ export async function acceptCommand(engine: Engine, caller: Caller, request: Com
   checkRoomForWork(home);
   if (level === 'full' && !caller.isPerson) {
     const hint = 'Leave the profile out, or call the library in a process of your own.';
-    throw new SquadError('validation_error', 'Only the user can run a command outside the sandbox.', hint);
+    throw forbidden('Only the user can run a command outside the sandbox.', hint);
   }
   const named = request.session_id ? await findSession(engine, caller, request.session_id) : undefined;
   const cwd = existingDirectory(caller, request.cwd ?? named?.cwd ?? '.');

@@ -1,21 +1,18 @@
-import type { ErrorCode } from '../base/errors.ts';
-import type { Home } from '../base/home.ts';
-import { formatDuration } from '../base/input/values.ts';
-import { readEnvironment } from '../config/environments/files.ts';
-import { loadConfig } from '../config/load.ts';
-import { closeAttempt, newAttempt, tryAgain } from '../core/attempts.ts';
-import { end } from '../core/ending.ts';
-import type { Transaction } from '../core/engine.ts';
-import type { JobKind } from '../core/features.ts';
-import { hostSlot } from '../core/line.ts';
-import { appendLog } from '../core/log.ts';
-import { move } from '../core/transitions.ts';
-import { addNotice } from '../model/job.ts';
-import type { CommandJob } from '../model/job-kinds.ts';
-import { afterSetback } from '../model/retry-policy.ts';
-import type { RunOutcome } from '../model/run.ts';
-import { keys } from '../store/keys.ts';
-import type { Store } from '../store/store.ts';
+import { type ErrorCode, formatDuration, type Home, stepTo } from '../base/index.ts';
+import { loadConfig, readEnvironment } from '../config/index.ts';
+import {
+  appendLog,
+  closeAttempt,
+  end,
+  hostSlot,
+  type JobKind,
+  move,
+  newAttempt,
+  type Transaction,
+  tryAgain,
+} from '../core/index.ts';
+import { addNotice, afterSetback, type CommandJob, type RunOutcome } from '../model/index.ts';
+import { keys, type Store } from '../store/index.ts';
 import { acceptCommand } from './accept.ts';
 
 /** A shell command that runs in a keeper of its own. It is not run twice unless its job says that it may be. */
@@ -71,7 +68,7 @@ export async function commandOutput(store: Store, { id }: CommandJob): Promise<{
 async function settleCommand(tx: Transaction, job: CommandJob, outcome: RunOutcome): Promise<void> {
   const fail = (code: ErrorCode, message: string, hint: string, how: 'fail' | 'expire' = 'fail') =>
     end({ tx, job }, how, '', { code, message, hint });
-  const seeLog = `\`squad jobs logs ${job.id}\` shows what it printed.`;
+  const seeLog = `${stepTo('jobs.logs', { job_id: job.id })} shows what it printed.`;
 
   if (outcome.end === 'exited') {
     const { code, stdout, stderr } = outcome;
@@ -100,7 +97,7 @@ async function settleCommand(tx: Transaction, job: CommandJob, outcome: RunOutco
   job.setbacks = setbacks;
   if (next.action === 'retry' && (job.rerun || !job.has_begun))
     return tryAgain({ tx, job }, 'The command was cut off, and starts again.', next.at);
-  const hint = `It may have done a part of its work. If it is safe to run twice, run \`squad jobs retry ${job.id}\`.`;
+  const hint = `It may have done a part of its work. If it is safe to run twice, run ${stepTo('jobs.retry', { job_id: job.id })}.`;
   return fail('command_interrupted', 'The command was cut off by a crash or a stop, and was not run again.', hint);
 }
 

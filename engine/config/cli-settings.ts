@@ -1,12 +1,21 @@
 /** The files by which a repository makes a coding CLI run commands, and whether the user has trusted them. */
+
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import type { Cli, Place, ProjectFile } from '../../adapters/common/adapter.ts';
 import { directoriesDownTo } from '../../adapters/common/settings.ts';
 import { listed } from '../../adapters/text/text.ts';
-import { digest, type Environment, type Home, userHome } from '../base/home.ts';
-import { isWithin } from '../base/input/paths.ts';
-import { isRepositoryRoot, mainCheckoutOf, repositoryOf } from '../base/repository.ts';
+import {
+  digest,
+  type Environment,
+  type Home,
+  isRepositoryRoot,
+  isWithin,
+  mainCheckoutOf,
+  repositoryOf,
+  stepTo,
+  userHome,
+} from '../base/index.ts';
 import { type TrustedFile, trustOf } from './trusted/records.ts';
 
 export interface UntrustedSettings {
@@ -51,6 +60,6 @@ export function distrustOf(home: Home, cli: Cli, place: Place): UntrustedSetting
   const where = isWithin(root, home.root) ? spellings(place.cwd)[1] : place.cwd;
   return {
     directories,
-    notice: `This repository is not trusted, so ${cli.label} runs without ${listed(leftOut, 6)}. What those files forbid still holds. To use them, the user reads them and runs \`squad trust\` in ${where}.`,
+    notice: `This repository is not trusted, so ${cli.label} runs without ${listed(leftOut, 6)}. What those files forbid still holds. To use them, the user reads them and runs ${stepTo('trust')} in ${where}.`,
   };
 }

@@ -1,7 +1,7 @@
 /** What the configuration needs to know of the CLIs and their permission profiles. */
+
 import { BUILT_IN_CLIS, findCli, findProfile, isWider, profileNames } from '../../adapters/catalog.ts';
-import { shown } from '../base/input/lenient.ts';
-import { suggestion } from '../base/input/suggest.ts';
+import { shown, suggestion } from '../base/index.ts';
 import type { OwningCli } from './setting.ts';
 
 /** False where either profile is unknown, since nothing then shows that it narrows. */

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { fromJson } from '../base/input/lenient.ts';
+import { fromJson } from '../base/index.ts';
 
 const WORD = /(?:'[^']*'|"(?:\\.|[^"\\])*"|\\.|[^\s'"\\|&;<>$`])+/gs;
 const QUOTING = /'([^']*)'|"((?:\\.|[^"\\])*)"|\\(.)/gs;

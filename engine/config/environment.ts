@@ -1,9 +1,9 @@
 /** Which of a caller's variables a subagent gets. */
+
 import type { Cli, ModelPlace } from '../../adapters/common/adapter.ts';
 import { withRealDirectories } from '../../adapters/process/locate.ts';
 import { credentialsAmong } from '../../adapters/secrets/variables.ts';
-import type { Environment } from '../base/home.ts';
-import { matchesGlob } from '../base/input/glob.ts';
+import { type Environment, matchesGlob } from '../base/index.ts';
 import type { Config } from './schema.ts';
 
 type Variables = Record<string, string>;

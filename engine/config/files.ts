@@ -1,11 +1,19 @@
 /** Finding and reading the configuration files. */
+
 import { type BigIntStats, existsSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { SquadError } from '../base/errors.ts';
-import { digest, type Environment, type Home, userHome } from '../base/home.ts';
-import { readTextFile } from '../base/input/text.ts';
-import { MAX_YAML_BYTES, parseYaml, type Yaml } from '../base/input/yaml.ts';
-import { isRepositoryRoot } from '../base/repository.ts';
+import {
+  digest,
+  type Environment,
+  type Home,
+  isRepositoryRoot,
+  MAX_YAML_BYTES,
+  parseYaml,
+  readTextFile,
+  SquadError,
+  userHome,
+  type Yaml,
+} from '../base/index.ts';
 import { configSchema } from './schema.ts';
 import { layerSchema, listSettings, type Setting } from './setting.ts';
 

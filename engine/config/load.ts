@@ -1,9 +1,17 @@
 /** Lays the home's file, the project's file and the environment over the defaults. */
+
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { SquadError } from '../base/errors.ts';
-import { type Environment, type Home, userHome } from '../base/home.ts';
-import { listFaults, pathName, validate } from '../base/input/validate.ts';
+import {
+  type Environment,
+  type Home,
+  listFaults,
+  pathName,
+  SquadError,
+  stepTo,
+  userHome,
+  validate,
+} from '../base/index.ts';
 import { nameFault, profileFault } from './clis.ts';
 import { type ConfigFile, findHomeFile, findProjectFile, readConfigFile } from './files.ts';
 import { type Config, configSchema } from './schema.ts';
@@ -114,7 +122,9 @@ function applyProject(config: Config, file: ConfigFile, home: Home, env: Environ
   const notices: string[] = [];
   if (needTrust.length > 0) {
     const why = trust === 'changed' ? 'has changed since you trusted it' : 'is not trusted';
-    notices.push(`${file.path} ${why}, so Squad ignored ${named(needTrust)}. Read it, then run \`squad trust\` there.`);
+    notices.push(
+      `${file.path} ${why}, so Squad ignored ${named(needTrust)}. Read it, then run ${stepTo('trust')} there.`,
+    );
   }
   if (homeOnly.length > 0) {
     notices.push(`Squad ignored ${named(homeOnly)} in ${file.path}: only ${home.path('config.yml')} can set that.`);

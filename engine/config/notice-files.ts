@@ -2,7 +2,7 @@
 
 import { closeSync, existsSync, mkdirSync, openSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { digest, type Home } from '../base/home.ts';
+import { digest, type Home } from '../base/index.ts';
 
 /** The part of a stored notice that a hook reads. */
 interface NoticeInFile {

@@ -3,9 +3,17 @@
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import { properName } from '../../adapters/catalog.ts';
-import { expandTilde } from '../base/home.ts';
-import { repositoryPath } from '../base/input/paths.ts';
-import { count, dollars, duration, flag, formatDuration, list, parseDuration } from '../base/input/values.ts';
+import {
+  count,
+  dollars,
+  duration,
+  expandTilde,
+  flag,
+  formatDuration,
+  list,
+  parseDuration,
+  repositoryPath,
+} from '../base/index.ts';
 import { isNoWider } from './clis.ts';
 import { anchorCommand, command } from './command.ts';
 import { BLOCK_STYLES, COMPACTION_ACTIONS } from './context/settings.ts';

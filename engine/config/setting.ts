@@ -1,7 +1,8 @@
 /** How a key of the schema carries its rules, and how one layer's keys are found again. */
+
 import { z } from 'zod';
 import type { CliDefinition } from '../../adapters/common/adapter.ts';
-import { isMap } from '../base/input/lenient.ts';
+import { isMap } from '../base/index.ts';
 
 /** The CLI that a key under `subagents` belongs to. */
 export interface OwningCli {

@@ -1,8 +1,8 @@
 /** `squad trust`: a project's config file, its agents, and the settings that it has for the CLIs. */
+
 import { relative } from 'node:path';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
-import type { Environment, Home } from '../base/home.ts';
-import { pathName } from '../base/input/validate.ts';
+import { type Environment, type Home, pathName } from '../base/index.ts';
 import { projectAgentFiles } from './agents/files.ts';
 import { cliSettingsFiles } from './cli-settings.ts';
 import { findProjectFile, readConfigFile } from './files.ts';

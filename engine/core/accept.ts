@@ -1,13 +1,7 @@
 import { preview } from '../../adapters/text/text.ts';
-import { SquadError } from '../base/errors.ts';
-import { digest } from '../base/home.ts';
-import { newJobId } from '../base/ids.ts';
-import { type Caller, repositoryScope } from '../model/caller.ts';
-import { addNotice, type JobBase } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
-import { NO_USAGE } from '../model/usage.ts';
-import { keys } from '../store/keys.ts';
-import { timeScore } from '../store/transaction.ts';
+import { digest, newJobId, SquadError } from '../base/index.ts';
+import { addNotice, type Caller, type Job, type JobBase, NO_USAGE, repositoryScope } from '../model/index.ts';
+import { keys, timeScore } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { lineUp } from './line.ts';
 import { touchSession } from './sessions.ts';

@@ -1,11 +1,17 @@
 /** The steps that every attempt has, whatever its job's kind: taking the job, recording its run, and trying again. */
 
 import type { Answer } from '../../adapters/common/adapter.ts';
-import { checkNotFull } from '../base/disk.ts';
-import { type Attempt, isAsking, isDelayOver, isReady, type PastAttempt } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
-import type { JournalEntry } from '../model/run.ts';
-import { keys } from '../store/keys.ts';
+import { checkNotFull } from '../base/index.ts';
+import {
+  type Attempt,
+  isAsking,
+  isDelayOver,
+  isReady,
+  type Job,
+  type JournalEntry,
+  type PastAttempt,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { end, loggedReply } from './ending.ts';
 import type { Engine, Transaction } from './engine.ts';
 import { lineUp } from './line.ts';

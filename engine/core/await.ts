@@ -1,7 +1,5 @@
-import { isFinal, waitsForRetry } from '../model/job.ts';
-import { hasSubagent, type Job, keeperOf } from '../model/job-kinds.ts';
-import type { WaitOptions } from '../store/feed.ts';
-import { keys } from '../store/keys.ts';
+import { foundJob, hasSubagent, isFinal, type Job, keeperOf, type WaitOptions, waitsForRetry } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 
 /** The job that keeps a queued one from starting until someone answers it. */
@@ -50,4 +48,23 @@ export function awaitJobs(engine: Engine, refs: Job[], until: 'all' | 'any', wai
 export async function awaitJob<J extends Job>(engine: Engine, ref: J, waitOptions: WaitOptions): Promise<J> {
   const [job] = await awaitJobs(engine, [ref], 'all', waitOptions);
   return job as J;
+}
+
+/** The job once `isNews` holds for it, it is at rest, or the wait is over. It is looked at after each piece of output. */
+export function awaitChange(
+  engine: Engine,
+  ref: Job,
+  isNews: (job: Job) => boolean,
+  waitOptions: WaitOptions,
+): Promise<Job> {
+  return engine.feed.watch(
+    (event) =>
+      (event.type === 'output' && event.job_id === ref.id) ||
+      (event.type === 'job' && (event.subagent_id ?? event.job_id) === keeperOf(ref)),
+    async () => {
+      const job = foundJob(ref.id, await engine.store.read(keys.job(ref.id)));
+      return { value: job, done: isNews(job) || (await isAtRest(engine, job)) };
+    },
+    waitOptions,
+  );
 }

@@ -1,10 +1,9 @@
 /** What a session has spent, failed attempts included, and the limits on it. */
 
 import type { Usage } from '../../adapters/common/adapter.ts';
-import { type Problem, SquadError } from '../base/errors.ts';
-import { type Budget, sessionProblem } from '../model/usage.ts';
-import { keys } from '../store/keys.ts';
-import type { Store } from '../store/store.ts';
+import { type Problem, SquadError } from '../base/index.ts';
+import { type Budget, sessionProblem } from '../model/index.ts';
+import { keys, type Store } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 
 /** Counters rather than a record, so that busy subagents do not contend for it. */

@@ -1,8 +1,5 @@
-import { aboutJob } from '../model/events.ts';
-import { isFinal } from '../model/job.ts';
-import { hasSubagent, type Job } from '../model/job-kinds.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import { aboutJob, hasSubagent, isFinal, type Job, type Subagent } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { end, loggedReply } from './ending.ts';
 import type { Transaction } from './engine.ts';
 import { move } from './transitions.ts';

@@ -1,10 +1,9 @@
 /** What a job that stops short leaves behind: its cause in the log and the timeline, and as much reply as there was. */
 
 import { ReplyBuffer } from '../../adapters/text/text.ts';
-import type { Problem } from '../base/errors.ts';
-import { addNotice } from '../model/job.ts';
-import { type Job, subagentFields } from '../model/job-kinds.ts';
-import { keys } from '../store/keys.ts';
+import type { Problem } from '../base/index.ts';
+import { addNotice, type Job, subagentFields } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { logEntriesOf, logNotice } from './log.ts';
 import { appendMessage } from './timeline.ts';

@@ -1,9 +1,6 @@
-import type { Home } from '../base/home.ts';
-import type { Job } from '../model/job-kinds.ts';
-import type { Ports } from '../model/ports.ts';
-import { Feed } from '../store/feed.ts';
-import type { Store } from '../store/store.ts';
-import { StoreTransaction } from '../store/transaction.ts';
+import type { Home } from '../base/index.ts';
+import type { Job, Ports } from '../model/index.ts';
+import { Feed, type Store, StoreTransaction } from '../store/index.ts';
 import type { Features, JobKind, ParentKind } from './features.ts';
 import { announceStatuses } from './subagent-status.ts';
 

@@ -1,12 +1,9 @@
 /** Subagents that delegate: how deep they may go, whom they may direct, and what ends with them. */
 
-import { SquadError } from '../base/errors.ts';
-import type { Config } from '../config/schema.ts';
-import { type Caller, refuseSubagent } from '../model/caller.ts';
-import { isFinal, type Parent } from '../model/job.ts';
-import { hasSubagent, type Job } from '../model/job-kinds.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import { forbidden, SquadError } from '../base/index.ts';
+import type { Config } from '../config/index.ts';
+import { type Caller, hasSubagent, type Job, type Parent, refuseSubagent, type Subagent } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 /** The calling subagent, if it may delegate. Undefined for a person or a main agent. */
@@ -56,16 +53,11 @@ export async function adopt(tx: Transaction, child: Subagent, { limits }: Config
 export function checkDescendant(caller: Caller, target: Subagent, action: string): void {
   if (!caller.subagentId || target.ancestors.includes(caller.subagentId)) return;
   const whom = target.id === caller.subagentId ? 'itself' : `"${target.alias}", which it did not start`;
-  throw new SquadError('validation_error', `A subagent may not ${action} ${whom}.`, 'Say in your reply what you need.');
+  throw forbidden(`A subagent may not ${action} ${whom}.`, 'Say in your reply what you need.');
 }
 
 export async function checkMayDirect({ store }: Engine, caller: Caller, job: Job, action: string): Promise<void> {
   if (!caller.subagentId) return;
   if (!hasSubagent(job)) return refuseSubagent(caller, `${action} the user`);
   checkDescendant(caller, await store.require(keys.subagent(job.subagent_id)), action);
-}
-
-/** A finished job is only read. */
-export async function checkMayWait(engine: Engine, caller: Caller, job: Job): Promise<void> {
-  if (!isFinal(job.state)) await checkMayDirect(engine, caller, job, 'wait for');
 }

@@ -1,9 +1,5 @@
-import type { Caller } from '../model/caller.ts';
-import type { Attempt, Parent } from '../model/job.ts';
-import type { Job, JobOfKind } from '../model/job-kinds.ts';
-import type { JournalEntry, Order } from '../model/run.ts';
-import type { Slot } from '../model/slots.ts';
-import type { Store } from '../store/store.ts';
+import type { Attempt, Caller, Job, JobOfKind, JournalEntry, Order, Parent, Slot } from '../model/index.ts';
+import type { Store } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 /**

@@ -1,8 +1,7 @@
 import { z } from 'zod';
-import { SquadError } from '../base/errors.ts';
-import { type Caller, repositoryScope } from '../model/caller.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError, stepTo } from '../base/index.ts';
+import { type Caller, repositoryScope, type Subagent } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 import { findSession, sessionId } from './sessions.ts';
 
@@ -29,7 +28,7 @@ export async function findSubagent(
     throw new SquadError(
       'subagent_not_found',
       `There is no subagent ${id}${session ? ` in session ${session.id}` : ''}.`,
-      'See `squad subagents ls --all`.',
+      `See ${stepTo('subagents.list', { all: true })}.`,
     );
   }
   if (!alias) throw new SquadError('validation_error', 'No subagent was named.', 'Give its alias or subagent_id.');
@@ -51,7 +50,7 @@ function unknownAlias(alias: string, namesakes: Subagent[]): SquadError {
     return new SquadError(
       'subagent_not_found',
       `There is no subagent called "${alias}" here.`,
-      'Start one with that alias, or see `squad subagents ls`.',
+      `Start one with that alias, or see ${stepTo('subagents.list')}.`,
     );
   const listed = namesakes
     .slice(0, LISTED_NAMESAKES)

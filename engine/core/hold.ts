@@ -1,11 +1,10 @@
 /** While a person has a conversation open in its own CLI, Squad starts none of its jobs. */
 
 import { randomUUID } from 'node:crypto';
-import { SquadError } from '../base/errors.ts';
-import { cliOf } from '../config/setup/setup.ts';
-import { type Caller, refuseSubagent } from '../model/caller.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError, stepTo } from '../base/index.ts';
+import { cliOf } from '../config/index.ts';
+import { type Caller, refuseSubagent, type Subagent } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 import { checkOpen, findSubagent, type SubagentRef } from './find-subagent.ts';
 import { advanceMailbox } from './mailbox.ts';
@@ -18,7 +17,7 @@ export async function findAttachable(engine: Engine, caller: Caller, ref: Subage
     throw new SquadError(
       'validation_error',
       `"${subagent.alias}" lives on ${subagent.host}.`,
-      'Run `squad attach` there.',
+      `Run ${stepTo('attach')} there.`,
     );
   }
   // A turn that is under way may yet make one.
@@ -30,7 +29,7 @@ export async function findAttachable(engine: Engine, caller: Caller, ref: Subage
 export function attachCommand({ alias, setup, conversation }: Subagent): string[] {
   const { label, command, attachArguments } = cliOf(setup);
   if (!attachArguments) {
-    const hint = 'Talk to it with `squad send`.';
+    const hint = `Talk to it with ${stepTo('send')}.`;
     throw new SquadError('validation_error', `${label} has no terminal interface that Squad can open.`, hint);
   }
   if (!conversation.native_id || !conversation.established) {

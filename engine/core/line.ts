@@ -4,12 +4,9 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import type { Config } from '../config/schema.ts';
-import type { Job } from '../model/job-kinds.ts';
-import { limitOf, type Slot } from '../model/slots.ts';
-import { NoRoom } from '../store/commit.ts';
-import { keys } from '../store/keys.ts';
-import type { Store } from '../store/store.ts';
+import type { Config } from '../config/index.ts';
+import { type Job, limitOf, type Slot } from '../model/index.ts';
+import { keys, NoRoom, type Store } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 /** The slot that every working job of a host needs. Each depth has its own, so a parent never blocks its children. */

@@ -1,12 +1,8 @@
 /** What a job did, in order, cut down to what is worth keeping in Redis. */
 
 import { preview } from '../../adapters/text/text.ts';
-import { aboutJob } from '../model/events.ts';
-import { foundJob, type Job, subagentFields } from '../model/job-kinds.ts';
-import type { LogEntry, RunEvent } from '../model/run.ts';
-import type { WaitOptions } from '../store/feed.ts';
-import { keys } from '../store/keys.ts';
-import { isAtRest } from './await.ts';
+import { aboutJob, type Job, type LogEntry, plainOutput } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 const KEPT_BATCHES = 2000;
@@ -52,14 +48,6 @@ function condense(entries: LogEntry[]): LogEntry[] {
   return kept.reverse();
 }
 
-/** What the CLI said and which tools it called. */
-export function plainOutput(entries: RunEvent[]): string {
-  const pieces = entries.map((entry) =>
-    entry.type === 'text' ? entry.text : entry.type === 'tool_start' ? `\n[${entry.name}] ${entry.summary}\n` : '',
-  );
-  return pieces.join('');
-}
-
 /** The batches with these numbers and between, as far as they are still kept. */
 export async function readBatches({ store }: Engine, jobId: string, first: number, last: number): Promise<LogEntry[]> {
   const stored = await store.ids(keys.log(jobId), first, last);
@@ -73,29 +61,4 @@ export function extendTail(tail: string, batch: LogEntry[]): string {
 
 export function logEntriesOf(storedBatch: string): LogEntry[] {
   return (JSON.parse(storedBatch) as [number, LogEntry[]])[1];
-}
-
-/** Hands over a job's log, and with patience what follows until the job is at rest. Gives the job as it then is. */
-export function followJob(
-  engine: Engine,
-  jobId: string,
-  onChange: (job: Job, entries: LogEntry[]) => void,
-  waitOptions: WaitOptions,
-  cursor = { batch: 0 },
-): Promise<Job> {
-  let subagentId: string | null | undefined;
-  return engine.feed.watch(
-    (event) =>
-      (event.type === 'output' && event.job_id === jobId) ||
-      (event.type === 'job' && (event.job_id === jobId || event.subagent_id === subagentId)),
-    async () => {
-      const job = foundJob(jobId, await engine.store.read(keys.job(jobId)));
-      subagentId = subagentFields(job).subagent_id ?? undefined;
-      const entries = await readBatches(engine, jobId, cursor.batch + 1, job.output.batches);
-      cursor.batch = job.output.batches;
-      onChange(job, entries);
-      return { value: job, done: await isAtRest(engine, job) };
-    },
-    waitOptions,
-  );
 }

@@ -1,12 +1,8 @@
 /** A subagent does one thing at a time, in the order sent. Its mailbox holds its unfinished jobs, and only the first may run. */
 
-import { SquadError } from '../base/errors.ts';
-import { MAX_MAILBOX_JOBS } from '../base/limits.ts';
-import type { JobSettings, SubagentJobBase } from '../model/job.ts';
-import type { SubagentJob } from '../model/job-kinds.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
-import { cliQueueName } from '../store/queue-names.ts';
+import { MAX_MAILBOX_JOBS, SquadError } from '../base/index.ts';
+import type { JobSettings, Subagent, SubagentJob, SubagentJobBase } from '../model/index.ts';
+import { cliQueueName, keys } from '../store/index.ts';
 import { type JobRequest, newJob, storeJob } from './accept.ts';
 import { checkBudget } from './budget.ts';
 import type { Transaction } from './engine.ts';

@@ -1,11 +1,10 @@
 /** Hands notices to the main agent that they are for: in a tool's result, or through a file that its hooks read. */
 
 import { existsSync, rmSync } from 'node:fs';
-import { writePrivateFile } from '../base/home.ts';
-import { claimNotice, mirrorFile, sweepClaims } from '../config/notice-files.ts';
-import type { MainAgent } from '../model/caller.ts';
-import type { Notice, Recipient } from '../model/session.ts';
-import { keys } from '../store/keys.ts';
+import { writePrivateFile } from '../base/index.ts';
+import { claimNotice, mirrorFile, sweepClaims } from '../config/index.ts';
+import type { MainAgent, Notice, Recipient } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 
 const PER_RESULT = 8;

@@ -1,10 +1,7 @@
 /** Keeps word of a job that finished or asks for the main agent that sent it, until that agent has been told. */
 
-import type { Caller } from '../model/caller.ts';
-import type { JobState } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
-import type { Notice, Recipient } from '../model/session.ts';
-import { keys } from '../store/keys.ts';
+import type { Caller, Job, JobState, Notice, Recipient } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 /** A later notice on the same subject replaces the earlier one. */

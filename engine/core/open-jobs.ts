@@ -1,7 +1,5 @@
-import { isReady, OPEN_STATES } from '../model/job.ts';
-import { scopes } from '../model/scopes.ts';
-import { keys } from '../store/keys.ts';
-import type { Store } from '../store/store.ts';
+import { isReady, OPEN_STATES, scopes } from '../model/index.ts';
+import { keys, type Store } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 import { lineUp } from './line.ts';
 

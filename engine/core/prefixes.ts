@@ -1,12 +1,9 @@
 /** The start of a job's or a choice's id, in the place of the whole. */
 
 import { oneLine } from '../../adapters/text/text.ts';
-import { type ErrorCode, SquadError } from '../base/errors.ts';
-import type { Caller } from '../model/caller.ts';
-import type { Choice } from '../model/choice.ts';
-import { foundJob, type Job, subagentFields } from '../model/job-kinds.ts';
-import { scopes } from '../model/scopes.ts';
-import { keys, type RecordKey } from '../store/keys.ts';
+import { type ErrorCode, SquadError, stepTo } from '../base/index.ts';
+import { type Caller, type Choice, foundJob, type Job, scopes, subagentFields } from '../model/index.ts';
+import { keys, type RecordKey } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 
 /** Fewer may be a misspelt alias, or an id that a model has made up, such as `job_1`. */
@@ -73,7 +70,7 @@ async function wholeId<T extends { id: string }>(engine: Engine, caller: Caller,
     throw new SquadError(
       kind.unknown,
       `There is no ${kind.noun} ${word}, and that is too short to stand for: ${listCandidates(kind, [first, ...others])}.`,
-      `Give at least ${LEAST_CHARS} characters after ${named}. See \`squad ${kind.noun}s ls --all\`.`,
+      `Give at least ${LEAST_CHARS} characters after ${named}. See ${stepTo(`${kind.noun}s.list`, { all: true })}.`,
     );
   }
   if (others.length === 0) return first.id;

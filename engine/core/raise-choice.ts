@@ -1,12 +1,9 @@
 /** The two ends of a choice's life. Whatever its source, it is made and settled here. */
 
 import { preview } from '../../adapters/text/text.ts';
-import { newId } from '../base/ids.ts';
-import { type Asked, type Choice, describeChoice } from '../model/choice.ts';
-import type { RaisedChoice } from '../model/job.ts';
-import { hasSubagent, type Job } from '../model/job-kinds.ts';
-import { keys } from '../store/keys.ts';
-import { choiceQueueName } from '../store/queue-names.ts';
+import { newId } from '../base/index.ts';
+import { type Asked, type Choice, describeChoice, hasSubagent, type Job, type RaisedChoice } from '../model/index.ts';
+import { choiceQueueName, keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { extendTail } from './log.ts';
 import { appendMessage } from './timeline.ts';

@@ -1,27 +1,12 @@
 import type { Answer } from '../../adapters/common/adapter.ts';
 import { oneLine } from '../../adapters/text/text.ts';
-import { SquadError } from '../base/errors.ts';
-import { checkSize, MAX_PROMPT_CHARS } from '../base/limits.ts';
-import { type Caller, refuseReadOnly, refuseSubagent } from '../model/caller.ts';
-import { answerText, type Choice } from '../model/choice.ts';
-import { isAsking } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
-import { keys } from '../store/keys.ts';
+import { argumentNamed, checkSize, MAX_PROMPT_CHARS, SquadError } from '../base/index.ts';
+import { answerText, type Choice, isAsking, type Job } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
-import { checkDescendant } from './family.ts';
 import { logNotice } from './log.ts';
 import { settleChoice } from './raise-choice.ts';
 import { move } from './transitions.ts';
-
-/** A subagent may answer those it delegated to, but never itself, and it grants nothing. */
-export async function checkAnswerer(tx: Transaction, caller: Caller, { asker, kind }: Choice): Promise<void> {
-  if (kind !== 'question') refuseReadOnly(caller, 'grant a permission or approve a plan');
-  if (!caller.subagentId) return;
-  if (!asker) return refuseSubagent(caller, "answer the main agent's question");
-  if (asker.subagent_id === caller.subagentId) refuseSubagent(caller, 'resolve its own choices');
-  checkDescendant(caller, await tx.require(keys.subagent(asker.subagent_id)), 'answer');
-  if (kind !== 'question') refuseSubagent(caller, 'grant a permission or approve a plan');
-}
 
 export function checkPending(choice: Choice): void {
   if (choice.status === 'pending') return;
@@ -39,7 +24,10 @@ export function checkPending(choice: Choice): void {
 export function checkAnswer(choice: Choice, { selected, text }: Answer): Answer {
   const takesText = choice.kind === 'question' || choice.kind === 'terminal';
   const valid = choice.options.map(({ id, label }) => (id === label ? id : `${id} (${oneLine(label, 80)})`)).join(', ');
-  const hint = [valid && `Pick one of: ${valid}.`, takesText && 'An answer in your own words goes in text (--text).']
+  const hint = [
+    valid && `Pick one of: ${valid}.`,
+    takesText && `An answer in your own words goes in ${argumentNamed('text')}.`,
+  ]
     .filter(Boolean)
     .join(' ');
   const refusal = (message: string) => new SquadError('validation_error', message, hint);

@@ -3,9 +3,9 @@
  * retries it. Such a job is `delayed` with no time to go on at.
  */
 
-import { isAsking, isFinal, waitsForRetry } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
-import { keys } from '../store/keys.ts';
+import { stepTo } from '../base/index.ts';
+import { isAsking, isFinal, type Job, waitsForRetry } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { delay, move } from './transitions.ts';
 
@@ -18,7 +18,7 @@ export async function holdJob(tx: Transaction, job: Job): Promise<void> {
   await delay(
     tx,
     job,
-    `it was restored from a backup, and may have been done since; \`squad jobs retry ${job.id}\` runs it`,
+    `it was restored from a backup, and may have been done since; ${stepTo('jobs.retry', { job_id: job.id })} runs it`,
   );
 }
 

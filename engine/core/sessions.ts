@@ -1,16 +1,8 @@
 import { z } from 'zod';
 import { preview } from '../../adapters/text/text.ts';
-import { operation } from '../api/operation.ts';
-import { OWNER_VARIABLE } from '../base/agent-squad.ts';
-import { SquadError } from '../base/errors.ts';
-import { iso, newId } from '../base/ids.ts';
-import { checkSize, MAX_PROMPT_CHARS } from '../base/limits.ts';
-import { repositoryOf } from '../base/repository.ts';
-import { type Caller, existingDirectory, refuseSubagent, repositoryScope, scopeOf } from '../model/caller.ts';
-import { type Scope, scopes } from '../model/scopes.ts';
-import type { Session } from '../model/session.ts';
-import { keys } from '../store/keys.ts';
-import { sessionUsage } from './budget.ts';
+import { newId, OWNER_VARIABLE, repositoryOf, SquadError, stepTo } from '../base/index.ts';
+import { type Caller, repositoryScope, type Scope, type Session, scopes } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 import { appendMessage } from './timeline.ts';
 
@@ -18,29 +10,10 @@ const KNOWN_OWNERS = ['codex', 'opencode', 'antigravity', 'claude', 'kimi', 'cur
 
 export const sessionId = z.string().optional().describe('Default: your latest session');
 
-export const startSession = operation(
-  z.object({
-    cwd: z.string().default('.'),
-    task: z.string().default('').describe('What the session is for'),
-    owner_cli: z.string().max(64).optional(),
-    owner_native_session_id: z.string().optional(),
-  }),
-  async (engine, caller, { cwd, task, owner_cli }) => {
-    // It would become the latest session of whoever works in that repository.
-    refuseSubagent(caller, 'start a session');
-    checkSize('task', task, MAX_PROMPT_CHARS);
-    const directory = existingDirectory(caller, cwd);
-    const session = await engine.transact(async (tx) =>
-      createSession(tx, engine, caller, { cwd: directory, task, owner_cli }),
-    );
-    return { session_id: session.id };
-  },
-);
-
 type Beginning = { cwd: string; task: string; owner_cli?: string };
 
 /** It becomes the caller's latest. */
-function createSession(tx: Transaction, engine: Engine, caller: Caller, beginning: Beginning): Session {
+export function createSession(tx: Transaction, engine: Engine, caller: Caller, beginning: Beginning): Session {
   const session = storeSession(tx, caller, beginning);
   session.owner_key = latestSessionKey(engine, caller);
   tx.write<string>(session.owner_key, session.id);
@@ -84,7 +57,7 @@ export async function findSession(engine: Engine, caller: Caller, id?: string): 
     throw new SquadError(
       'session_not_found',
       `There is no session ${id}.`,
-      'Leave the session out to use your latest, or see `squad sessions ls --all`.',
+      `Leave the session out to use your latest, or see ${stepTo('sessions.list', { all: true })}.`,
     );
   }
   const own = caller.subagentId ? await engine.store.read(keys.subagent(caller.subagentId)) : undefined;
@@ -104,35 +77,3 @@ export async function findOrStartSession(engine: Engine, caller: Caller, id?: st
     );
   });
 }
-
-export async function describeSession({ store }: Engine, session: Session) {
-  const [usage, active, subagents] = await Promise.all([
-    sessionUsage(store, session.id),
-    store.scoreOf(keys.sessions(scopes.all), session.id),
-    store.idCount(keys.subagents(scopes.session(session.id))),
-  ]);
-  return {
-    id: session.id,
-    root_task: session.task,
-    repo_path: session.cwd,
-    main_peer_id: session.owner_cli,
-    subagent_count: subagents,
-    usage,
-    created_at: iso(session.created_at),
-    updated_at: iso(Number(active ?? session.created_at)),
-  };
-}
-
-export const listing = {
-  session_id: z.string().optional(),
-  all: z.boolean().optional(),
-  limit: z.int().positive().default(50),
-};
-
-export const listSessions = operation(
-  z.object({ all: listing.all, limit: listing.limit }),
-  async (engine, caller, { all, limit }) => {
-    const sessions = await engine.store.newest(keys.sessions(scopeOf(caller, { all })), keys.session, { limit });
-    return Promise.all(sessions.map((session) => describeSession(engine, session)));
-  },
-);

@@ -1,8 +1,6 @@
 /** Who has been shown a question. Only they can answer it with a plain message or by an alias; anyone else names the choice. */
-import type { Caller } from '../model/caller.ts';
-import type { Choice } from '../model/choice.ts';
-import type { Job } from '../model/job-kinds.ts';
-import { keys } from '../store/keys.ts';
+import type { Caller, Choice, Job } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 import { pendingChoices } from './raise-choice.ts';
 
@@ -27,7 +25,7 @@ export async function markShown(engine: Engine, caller: Caller, job: Job): Promi
 export async function forgetShown(engine: Engine, caller: Caller, choiceIds: string[]): Promise<void> {
   const reader = readerOf(caller);
   await engine.transact(async (tx) => {
-    for (const id of choiceIds) delete (await tx.require(keys.choice(id))).shown_to?.[reader];
+    for (const id of choiceIds) delete (await tx.read(keys.choice(id)))?.shown_to?.[reader];
   });
 }
 

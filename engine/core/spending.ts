@@ -1,11 +1,9 @@
 /** Holds jobs to their budgets, before an attempt starts and while it runs. */
 
 import type { Usage } from '../../adapters/common/adapter.ts';
-import type { Problem } from '../base/errors.ts';
-import type { Job } from '../model/job-kinds.ts';
-import { scopes } from '../model/scopes.ts';
-import { addUsage, overrun, sessionProblem } from '../model/usage.ts';
-import { keys } from '../store/keys.ts';
+import type { Problem } from '../base/index.ts';
+import { addUsage, type Job, overrun, scopes, sessionProblem } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { budgetProblem, sessionUsage } from './budget.ts';
 import { requestCancel } from './cancel.ts';
 import type { Transaction } from './engine.ts';

@@ -1,8 +1,5 @@
-import { aboutSubagent } from '../model/events.ts';
-import { statusOf } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import { aboutSubagent, type Job, type Subagent, statusOf } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 /** `job` is the first in its mailbox, else its latest. */

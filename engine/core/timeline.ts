@@ -1,7 +1,6 @@
-import { iso, newId } from '../base/ids.ts';
-import type { Message } from '../model/session.ts';
-import { keys } from '../store/keys.ts';
-import type { Store } from '../store/store.ts';
+import { newId } from '../base/index.ts';
+import type { Message } from '../model/index.ts';
+import { keys, type Store } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 
 /** Gives the message's id. */
@@ -23,18 +22,4 @@ export async function readTimeline(store: Store, id: string, limit: number, offs
 
 export function readWholeTimeline(store: Store, id: string): Promise<Message[]> {
   return readTimeline(store, id, Number.MAX_SAFE_INTEGER);
-}
-
-export async function describeMessage(store: Store, message: Message) {
-  return {
-    id: message.id,
-    session_id: message.session_id,
-    job_id: message.job_id ?? null,
-    from_peer_id: message.from,
-    to_peer_id: message.to,
-    kind: message.kind,
-    content: await store.text(message.id),
-    artifact_refs: '[]',
-    created_at: iso(message.created_at),
-  };
 }

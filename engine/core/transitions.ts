@@ -1,11 +1,17 @@
 /** Every change of a job's state goes through here, inside the transaction that checked its cause. */
 
-import { aboutJob } from '../model/events.ts';
-import { isFinal, type JobState, statusOf } from '../model/job.ts';
-import { hasSubagent, type Job } from '../model/job-kinds.ts';
-import { scopes } from '../model/scopes.ts';
-import { TRANSITIONS, type Transition } from '../model/transitions.ts';
-import { keys } from '../store/keys.ts';
+import {
+  aboutJob,
+  hasSubagent,
+  isFinal,
+  type Job,
+  type JobState,
+  scopes,
+  statusOf,
+  TRANSITIONS,
+  type Transition,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { leaveLineAndSlots, lineUp } from './line.ts';
 import { advanceMailbox, leaveMailbox } from './mailbox.ts';

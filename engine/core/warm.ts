@@ -1,9 +1,7 @@
 /** A warm subagent is one whose keeper may be idle, with its CLI still running. Each host keeps only so many. */
 
-import type { JobState } from '../model/job.ts';
-import type { SubagentJob } from '../model/job-kinds.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import type { JobState, Subagent, SubagentJob } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 /** A subagent leaves the warm list when one of its jobs starts, and joins its end when that stops running. */

@@ -1,11 +1,9 @@
 /** What becomes of a job when a worker throws an error while it handles it. */
 
 import { oneLine } from '../../adapters/text/text.ts';
-import type { Problem } from '../base/errors.ts';
-import { isFinal } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
-import { afterSetback, type Next } from '../model/retry-policy.ts';
-import { keys } from '../store/keys.ts';
+import { type Problem, stepTo } from '../base/index.ts';
+import { afterSetback, isFinal, type Job, type Next } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { end, loggedReply } from './ending.ts';
 import type { Engine } from './engine.ts';
 import { logNotice } from './log.ts';
@@ -41,6 +39,6 @@ function keptThrowing(job: Job, canRetry: boolean): Problem {
   return {
     code: 'internal_error',
     message: `Squad could not run the job in ${errors} tries: ${last_error}`,
-    hint: `The logs in Squad's home may say more. Mend the cause, then ${canRetry ? `run \`squad jobs retry ${job.id}\`` : 'ask for it again'}.`,
+    hint: `The logs in Squad's home may say more. Mend the cause, then ${canRetry ? `run ${stepTo('jobs.retry', { job_id: job.id })}` : 'ask for it again'}.`,
   };
 }

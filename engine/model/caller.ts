@@ -1,8 +1,6 @@
 import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { SquadError } from '../base/errors.ts';
-import { type Environment, expandTilde, userHome } from '../base/home.ts';
-import { repositoryOf } from '../base/repository.ts';
+import { type Environment, expandTilde, forbidden, repositoryOf, SquadError, userHome } from '../base/index.ts';
 import { type Scope, scopes } from './scopes.ts';
 
 export interface MainAgent {
@@ -12,7 +10,10 @@ export interface MainAgent {
   pid?: number;
 }
 
-/** Who asks, as each front knows it. */
+/**
+ * Who asks for an operation, as its front knows that. It decides where the work happens, which environment it gets,
+ * what may be asked for, and how long a wait may last.
+ */
 export interface Caller {
   cwd: string;
   env: Environment;
@@ -30,8 +31,10 @@ export interface Caller {
   shell?(): string;
   /** When the call arrived, where it may have waited behind others of its connection since. */
   sentAt?: number;
-  /** It came through one of Agent Squad's programs. */
-  asAgentSquad?: boolean;
+  /** Its subagents must know their alias and session from the start, so none of them may begin as a spare. */
+  takesNoSpares?: boolean;
+  /** It came over HTTP and names no directory. `cwd` is then Squad's home, which is no project. */
+  hasNoDirectory?: boolean;
   /** The longest that this caller can be kept waiting. */
   maxWaitMs?: number;
   /** Ends a wait, never the work. */
@@ -56,7 +59,7 @@ export function repositoryScope(directory: string): Scope {
 /** What a listing covers: the caller's repository, unless a session or everything is asked for. */
 export function scopeOf(caller: Caller, { session_id, all }: { session_id?: string; all?: boolean }): Scope {
   if (session_id) return scopes.session(session_id);
-  return all ? scopes.all : repositoryScope(caller.cwd);
+  return all || caller.hasNoDirectory ? scopes.all : repositoryScope(caller.cwd);
 }
 
 export function existingDirectory(caller: Caller, path: string): string {
@@ -70,8 +73,7 @@ export function existingDirectory(caller: Caller, path: string): string {
 
 export function refuseSubagent(caller: Caller, action: string): void {
   if (!caller.subagentId) return;
-  throw new SquadError(
-    'validation_error',
+  throw forbidden(
     `A subagent may not ${action}.`,
     'Say in your reply what you need, and whoever gave you the work will decide.',
   );
@@ -79,9 +81,18 @@ export function refuseSubagent(caller: Caller, action: string): void {
 
 export function refuseReadOnly(caller: Caller, action: string): void {
   if (!caller.isReadOnly) return;
-  throw new SquadError(
-    'validation_error',
+  throw forbidden(
     `You run in a read-only mode, so you may not ${action}.`,
     'Ask the user to let you write, as `--sandbox workspace-write` does for Codex.',
   );
+}
+
+/** How long a caller waits, and what it is told meanwhile. */
+export interface WaitOptions {
+  /** Without it, there is no limit. */
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  onWait?(jobIds: string[]): void;
+  /** Called as the wait begins. */
+  onAccepted?(): void;
 }

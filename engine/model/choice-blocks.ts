@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { parseJsonLine } from '../../adapters/process/lines.ts';
-import { CHOICE_MARKERS } from '../base/agent-squad.ts';
+import { CHOICE_MARKERS } from '../base/index.ts';
 import type { Asked } from './choice.ts';
 
 const { open: OPEN, close: CLOSE } = CHOICE_MARKERS;

@@ -1,5 +1,5 @@
 import type { Answer, Question } from '../../adapters/common/adapter.ts';
-import { SquadError } from '../base/errors.ts';
+import { SquadError, stepTo } from '../base/index.ts';
 import type { Scope } from './scopes.ts';
 
 export type ChoiceStatus = 'pending' | 'resolved' | 'cancelled';
@@ -38,8 +38,6 @@ export function describeChoice({ id, kind, question, options, recommendation }: 
   return { choice_id: id, kind, question, options, recommendation: recommendation ?? null };
 }
 
-export type ChoiceView = ReturnType<typeof describeChoice>;
-
 /** The answer as a person would say it. */
 export function answerText({ options, answer = {} }: Choice): string {
   const option = options.find(({ id }) => id === answer.selected);
@@ -49,5 +47,9 @@ export function answerText({ options, answer = {} }: Choice): string {
 
 export function foundChoice(id: string, choice: Choice | undefined): Choice {
   if (choice) return choice;
-  throw new SquadError('validation_error', `There is no choice ${id}.`, 'See `squad choices ls --all`.');
+  throw new SquadError(
+    'validation_error',
+    `There is no choice ${id}.`,
+    `See ${stepTo('choices.list', { all: true })}.`,
+  );
 }

@@ -24,7 +24,7 @@ export interface AboutSubagent {
  * Events say where to look. They are written with the change that they announce; the records hold the truth.
  * Beyond ids they carry only what a record will not remember, for readers that come late.
  */
-export type SquadEvent =
+export type StoreEvent =
   | { type: 'session'; session_id: string }
   | ({ type: 'message'; session_id: string; message_id: string } & Pick<Message, 'kind' | 'from' | 'to'>)
   | { type: 'artifact'; session_id: string; artifact_id: string }

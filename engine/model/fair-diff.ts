@@ -102,3 +102,6 @@ function cutTo(text: string, chars: number): string {
   const kept = head(text, Math.max(0, chars - CUT_MARK.length));
   return `${text.slice(0, Math.max(kept.lastIndexOf('\n'), text.indexOf('\n')) + 1)}${CUT_MARK}`;
 }
+
+/** The most of a diff that a person or a program is given. */
+export const SHOWN_DIFF_CHARS = 16_000_000;

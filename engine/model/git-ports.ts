@@ -1,5 +1,5 @@
 /** What the engine needs git to do. `workers/` supplies it. */
-import type { Home } from '../base/home.ts';
+import type { Home } from '../base/index.ts';
 import type { Committed, Snapshot, Unsaved, Worktree } from './worktree.ts';
 
 type Variables = Record<string, string>;
@@ -94,8 +94,8 @@ export interface GitPorts {
   ignores(site: GitPlace, path: string): Promise<boolean>;
   /** A diff of more than `maxChars` gives each file its share of them. */
   diff(site: GitPlace, from: string, to: string, maxChars: number): Promise<{ diff: string; files: string[] }>;
-  /** All or nothing. Only with `wording` does it touch the index, to commit. A refusal advises `syncCommand`. */
-  apply(home: Home, site: GitPlace, work: WorkRange, syncCommand: string, wording?: CommitWording): Promise<Applied>;
+  /** All or nothing. Only with `wording` does it touch the index, to commit. A refusal advises `syncStep`. */
+  apply(home: Home, site: GitPlace, work: WorkRange, syncStep: string, wording?: CommitWording): Promise<Applied>;
 
   /** The worktree's files as they are now, against `since`. It writes nothing lasting. */
   lookAtWork(site: WorktreePlace, since: string): Promise<{ diff: string; files: string[]; unsaved?: Unsaved }>;

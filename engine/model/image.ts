@@ -1,7 +1,7 @@
 /** An image that goes with a request, and the limits on how many go together. */
+
 import type { Cli } from '../../adapters/common/adapter.ts';
-import { SquadError } from '../base/errors.ts';
-import { MAX_REQUEST_IMAGE_BYTES, MAX_REQUEST_IMAGES } from '../base/limits.ts';
+import { MAX_REQUEST_IMAGE_BYTES, MAX_REQUEST_IMAGES, SquadError } from '../base/index.ts';
 
 /** What a job's record keeps of an image. Its bytes are stored apart, under their digest. */
 export interface JobImage {

@@ -2,7 +2,7 @@
 
 import type { Level } from '../../adapters/common/adapter.ts';
 import { oneLine } from '../../adapters/text/text.ts';
-import { SquadError } from '../base/errors.ts';
+import { SquadError, stepTo } from '../base/index.ts';
 import type { JobImage } from './image.ts';
 import type { JobBase, SubagentJobBase } from './job.ts';
 import type { Conversation } from './subagent.ts';
@@ -112,7 +112,11 @@ export function subagentFields(job: Job) {
 
 export function foundJob(id: string, job: Job | undefined): Job {
   if (job) return job;
-  throw new SquadError('job_not_found', `There is no job ${oneLine(id, 80)}.`, 'See `squad jobs ls --all`.');
+  throw new SquadError(
+    'job_not_found',
+    `There is no job ${oneLine(id, 80)}.`,
+    `See ${stepTo('jobs.list', { all: true })}.`,
+  );
 }
 
 export function asTurn(job: Job): TurnJob | undefined {

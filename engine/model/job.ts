@@ -1,8 +1,7 @@
 import type { Usage } from '../../adapters/common/adapter.ts';
 import { oneLine } from '../../adapters/text/text.ts';
-import type { Problem } from '../base/errors.ts';
-import type { ContextReading } from '../config/context/level.ts';
-import type { Config } from '../config/schema.ts';
+import type { Problem } from '../base/index.ts';
+import type { Config, ContextReading } from '../config/index.ts';
 import type { RunOutcome } from './run.ts';
 import type { Scope } from './scopes.ts';
 import type { Recipient } from './session.ts';

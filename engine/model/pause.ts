@@ -1,4 +1,4 @@
-import type { Moment } from '../base/clock.ts';
+import type { Moment } from '../base/index.ts';
 
 /** A usage limit that one host has met. */
 export interface Pause {

@@ -1,11 +1,17 @@
 /** A plan as people write it. */
 import { z } from 'zod';
-import type { Fault } from '../base/input/conform.ts';
-import { shown } from '../base/input/lenient.ts';
-import { repositoryPath } from '../base/input/paths.ts';
-import { keepsZero } from '../base/input/placeholders.ts';
-import { suggestion } from '../base/input/suggest.ts';
-import { count, dollars, duration, flag, list } from '../base/input/values.ts';
+import {
+  count,
+  dollars,
+  duration,
+  type Fault,
+  flag,
+  keepsZero,
+  list,
+  repositoryPath,
+  shown,
+  suggestion,
+} from '../base/index.ts';
 import { MAX_ROUNDS } from './turn-checks.ts';
 
 export const MAX_PLAN_TASKS = 2000;

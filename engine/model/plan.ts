@@ -1,8 +1,8 @@
 /** The records of a plan. A task goes: work, check, review, acceptance, integrate. Each step but acceptance is a job. */
 
 import type { Usage } from '../../adapters/common/adapter.ts';
-import { digest } from '../base/home.ts';
-import type { Config } from '../config/schema.ts';
+import { digest } from '../base/index.ts';
+import type { Config } from '../config/index.ts';
 import type { JobSettings } from './job.ts';
 import type { TaskSpec } from './plan-spec.ts';
 import type { Scope } from './scopes.ts';
@@ -209,3 +209,11 @@ export interface Rubric {
   id: string;
   version: string;
 }
+
+export const TASK_ACTIONS = ['accept', 'revise', 'block', 'cancel', 'drop', 'reopen'] as const;
+
+export type TaskAction = (typeof TASK_ACTIONS)[number];
+
+export const PLAN_ACTIONS = ['sync', 'pause', 'resume', 'cancel', 'rm'] as const;
+
+export type PlanAction = (typeof PLAN_ACTIONS)[number];

@@ -1,6 +1,6 @@
 import type { Cli, Model, Place } from '../../adapters/common/adapter.ts';
-import type { Home } from '../base/home.ts';
-import type { Inspector } from '../config/setup/clis.ts';
+import type { Home } from '../base/index.ts';
+import type { Inspector } from '../config/index.ts';
 import type { GitPorts } from './git-ports.ts';
 import type { Worktree } from './worktree.ts';
 

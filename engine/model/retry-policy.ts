@@ -1,6 +1,6 @@
 /** The retry policy: what follows when an attempt goes wrong. These are plain functions of a job's counts and the time. */
 import type { Failure } from '../../adapters/common/failure.ts';
-import type { Moment } from '../base/clock.ts';
+import type { Moment } from '../base/index.ts';
 import type { Setbacks } from './job.ts';
 import type { Job } from './job-kinds.ts';
 

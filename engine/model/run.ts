@@ -97,3 +97,11 @@ export interface Permissions {
   writable: string[];
   mayDelegate: boolean;
 }
+
+/** What the CLI said and which tools it called. */
+export function plainOutput(entries: RunEvent[]): string {
+  const pieces = entries.map((entry) =>
+    entry.type === 'text' ? entry.text : entry.type === 'tool_start' ? `\n[${entry.name}] ${entry.summary}\n` : '',
+  );
+  return pieces.join('');
+}

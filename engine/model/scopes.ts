@@ -1,4 +1,4 @@
-import { digest } from '../base/home.ts';
+import { digest } from '../base/index.ts';
 
 /** What a listing covers: everything, one repository or one session. */
 export type Scope = string;

@@ -1,4 +1,4 @@
-import type { Config } from '../config/schema.ts';
+import type { Config } from '../config/index.ts';
 
 /**
  * A slot is a place in a set in Redis, and the set's size is a limit on concurrency. A job holds its slots from its

@@ -1,9 +1,6 @@
 import type { Usage } from '../../adapters/common/adapter.ts';
-import { iso } from '../base/ids.ts';
-import type { LedgerSettings } from '../config/context/ledger.ts';
-import type { ContextReading } from '../config/context/level.ts';
-import type { ContextSettings, Thresholds } from '../config/context/settings.ts';
-import type { Setup } from '../config/setup/setup.ts';
+import { iso } from '../base/index.ts';
+import type { ContextReading, ContextSettings, LedgerSettings, Setup, Thresholds } from '../config/index.ts';
 import type { TaskRef } from './plan.ts';
 import type { Scope } from './scopes.ts';
 import type { Recipient } from './session.ts';

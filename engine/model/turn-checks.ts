@@ -1,8 +1,7 @@
 /** A turn with checks is complete only once they pass. A failure goes back to its subagent, a few times at most. */
 
 import { z } from 'zod';
-import { type Problem, SquadError } from '../base/errors.ts';
-import { keepsZero } from '../base/input/placeholders.ts';
+import { argumentNamed, keepsZero, type Problem, SquadError } from '../base/index.ts';
 import type { Caller } from './caller.ts';
 import { conflictFaults, runFaults, runOutputs, trimmed } from './check-runs.ts';
 import { HOW_TO_RESOLVE } from './conflicts.ts';
@@ -46,8 +45,8 @@ export function checksOf(
   if (rounds === undefined || !caller.isPerson) return undefined;
   throw new SquadError(
     'validation_error',
-    '--rounds counts the repairs of a failed check, and there is no check.',
-    'Add --check.',
+    `${argumentNamed('rounds')} counts the repairs of a failed check, and there is no check.`,
+    `Add ${argumentNamed('checks')}.`,
   );
 }
 

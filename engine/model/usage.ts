@@ -1,5 +1,5 @@
 import type { Usage } from '../../adapters/common/adapter.ts';
-import type { Problem } from '../base/errors.ts';
+import { type Problem, stepTo } from '../base/index.ts';
 
 export const NO_USAGE: Usage = { input_tokens: 0, cached_input_tokens: 0, output_tokens: 0 };
 
@@ -44,6 +44,6 @@ export function sessionProblem(usage: Usage, budget?: Budget): Problem | undefin
   return {
     code: 'budget_exceeded',
     message: `The session has used ${spent}.`,
-    hint: 'Ask whoever set limits.cost_usd or limits.tokens to raise it. A person can also begin anew with `squad sessions new`.',
+    hint: `Ask whoever set limits.cost_usd or limits.tokens to raise it. A person can also begin anew with ${stepTo('sessions.start')}.`,
   };
 }

@@ -1,8 +1,9 @@
 /** A subagent's own checkout, outside the user's. */
+
 import { realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { Home } from '../base/home.ts';
-import type { Config } from '../config/schema.ts';
+import type { Home } from '../base/index.ts';
+import type { Config } from '../config/index.ts';
 
 /** Where work starts from. */
 export interface Snapshot {

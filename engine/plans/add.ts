@@ -1,70 +1,36 @@
 /** Adds a plan, or tasks to a live one. All of it is checked before any of it is stored. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
-import { operation } from '../api/operation.ts';
-import { describePlan, summarizeTasks } from '../api/views/plan.ts';
-import { checkRoomForWork } from '../base/disk.ts';
-import { SquadError } from '../base/errors.ts';
-import type { Fault } from '../base/input/conform.ts';
-import { listFaults, validate } from '../base/input/validate.ts';
-import { parseYaml, type Yaml } from '../base/input/yaml.ts';
-import { repositoryOf } from '../base/repository.ts';
-import { loadConfig } from '../config/load.ts';
-import type { Config } from '../config/schema.ts';
-import { environmentFor } from '../config/setup/clis.ts';
-import type { Engine, Transaction } from '../core/engine.ts';
-import { senderOf } from '../core/notices.ts';
-import { storeSession } from '../core/sessions.ts';
-import { type Caller, refuseReadOnly, refuseSubagent } from '../model/caller.ts';
-import { jobSettingsOf } from '../model/job.ts';
-import { type Plan, planId, resultBranch } from '../model/plan.ts';
-import { graphFaults, type PlanSpec, planSchema, withDefaults } from '../model/plan-spec.ts';
-import { scopes } from '../model/scopes.ts';
-import { keys } from '../store/keys.ts';
-import { guardOf } from '../turns/subagents/context-guard.ts';
-import { snapshotNotices, takeSnapshot } from '../turns/worktrees/snapshot.ts';
+import { argumentNamed, checkRoomForWork, repositoryOf, stepTo, type Yaml } from '../base/index.ts';
+import { type Config, environmentFor, loadConfig } from '../config/index.ts';
+import { type Engine, senderOf, storeSession, type Transaction } from '../core/index.ts';
+import {
+  type Caller,
+  graphFaults,
+  jobSettingsOf,
+  type Plan,
+  type PlanSpec,
+  planId,
+  resultBranch,
+  scopes,
+  withDefaults,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import { guardOf, snapshotNotices, takeSnapshot } from '../turns/index.ts';
 import { PlanChange } from './change.ts';
 import { defineTasks } from './define.ts';
 import { savePlanEnvironment } from './environment.ts';
-import { actorOf } from './find.ts';
+import { actorOf, taskStep } from './find.ts';
 import { resultRecordOf } from './result.ts';
 import { isFinished } from './schedule.ts';
 import { storeTasks } from './store-tasks.ts';
 
-const PROSE = ['title', 'objective', 'acceptance'];
-
-/** The plan is checked here, so that its faults are worded as those of a plan's file are. */
-export const addTasks = operation(z.looseObject({}), (engine, caller, args) => {
-  const refusal = (faults: Fault[]) =>
-    new SquadError(
-      'validation_error',
-      listFaults(faults, () => ''),
-      'Correct the plan and add it again. Nothing was stored.',
-    );
-  const result = validate(planSchema, args, { hasPlaceholders: true });
-  if (result.faults) throw refusal(result.faults);
-  return add(engine, caller, { value: result.value, refusal });
-});
-
-/** `source` names the text in messages, and `name` takes the place of the plan's own. */
-export const addPlanText = operation(
-  z.object({
-    text: z.string(),
-    source: z.string(),
-    profile: z.string().optional(),
-    name: planSchema.shape.plan.optional(),
-  }),
-  (engine, caller, { text, source, profile, name }) => {
-    const schema = name ? planSchema.extend({ plan: planSchema.shape.plan.default(name) }) : planSchema;
-    const { value, refusal } = parseYaml(text, schema, { name: source, code: 'validation_error', prose: PROSE });
-    return add(engine, caller, { value: { ...value, plan: name ?? value.plan }, refusal }, profile);
-  },
-);
-
-async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yaml<PlanSpec>, profile?: string) {
-  refuseSubagent(caller, 'add a plan');
-  refuseReadOnly(caller, 'add a plan');
+export async function addPlan(
+  engine: Engine,
+  caller: Caller,
+  { value: spec, refusal }: Yaml<PlanSpec>,
+  profile?: string,
+) {
   checkRoomForWork(engine.home);
   const repository = repositoryOf(caller.cwd);
   const id = planId(engine.host, repository, spec.plan);
@@ -128,23 +94,14 @@ async function add(engine: Engine, caller: Caller, { value: spec, refusal }: Yam
   });
   // Only now, since another call may have stored the plan with its own snapshot. A merge makes up for a crash here.
   await engine.ports.git.placeResult({ repository, env }, resultRecordOf(plan)).catch(() => {});
-  if (plan.paused) notices.push(`The plan is paused. \`squad tasks resume ${plan.name}\` lets it go on.`);
+  if (plan.paused)
+    notices.push(`The plan is paused. ${stepTo('plans.steer', { plan: plan.name, action: 'resume' })} lets it go on.`);
   if (isFinished(plan)) notices.push(finishedNotice(plan));
-  const summaries = await summarizeTasks(engine, plan);
-  const stops_at = summaries
-    .filter(({ accept, status }) => accept === 'manual' && status !== 'done' && status !== 'cancelled')
-    .map((task) => task.id);
-  return {
-    plan: { ...(await describePlan(engine, plan)), stops_at },
-    added,
-    changed,
-    tasks: summaries,
-    notices: [...new Set(notices)],
-  };
+  return { plan, added, changed, notices: [...new Set(notices)] };
 }
 
 function finishedNotice({ name }: Plan): string {
-  return `Nothing will run, since every task of ${name} is done or cancelled. To run it anew, add it under another name (--name), or first remove this one with \`squad tasks rm ${name}\`. \`squad tasks reopen ${name}:TASK\` runs one task again.`;
+  return `Nothing will run, since every task of ${name} is done or cancelled. To run it anew, add it under another name (${argumentNamed('name')}), or first remove this one with ${stepTo('plans.steer', { plan: name, action: 'rm' })}. ${taskStep('reopen', `${name}:TASK`)} runs one task again.`;
 }
 
 function newPlan(

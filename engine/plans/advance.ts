@@ -1,7 +1,6 @@
-import type { Engine, Transaction } from '../core/engine.ts';
-import { isFinal } from '../model/job.ts';
-import type { Plan } from '../model/plan.ts';
-import { keys } from '../store/keys.ts';
+import type { Engine, Transaction } from '../core/index.ts';
+import { isFinal, type Plan } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { PlanChange } from './change.ts';
 import { conclude } from './outcomes.ts';
 import { isLive, nextStep, startable } from './schedule.ts';

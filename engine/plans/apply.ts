@@ -1,18 +1,19 @@
-import { z } from 'zod';
 import { listed } from '../../adapters/text/text.ts';
-import { operation } from '../api/operation.ts';
-import { describePlan } from '../api/views/plan.ts';
-import { SquadError } from '../base/errors.ts';
-import type { Engine } from '../core/engine.ts';
-import { type Caller, refuseReadOnly, refuseSubagent } from '../model/caller.ts';
-import { subjectFrom } from '../model/commit-messages.ts';
-import type { Applied } from '../model/git-ports.ts';
-import { type Plan, resultBranch, type Task } from '../model/plan.ts';
-import { leftBehind } from '../model/worktree.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError, stepTo } from '../base/index.ts';
+import type { Engine } from '../core/index.ts';
+import {
+  type Applied,
+  type Caller,
+  leftBehind,
+  type Plan,
+  resultBranch,
+  subjectFrom,
+  type Task,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { PlanChange } from './change.ts';
 import { draftBody } from './draft-text.ts';
-import { actorOf, findPlan, planName } from './find.ts';
+import { actorOf, taskStep } from './find.ts';
 import { settleResult, siteOf } from './result.ts';
 
 const OTHER_FILES = 'The checks ran together with local changes that are not on this branch.';
@@ -27,55 +28,51 @@ interface Shipped extends Pick<Applied, 'commits' | 'notices'> {
 }
 
 /** Brings the result branch as it stands into the checkout, or with `draft_pr` into a draft pull request instead. */
-export const applyPlan = operation(
-  z.object({
-    plan: planName,
-    commit: z.boolean().default(false).describe('Also commit it, with one commit for each task'),
-    draft_pr: z.boolean().default(false),
-  }),
-  async (engine, caller, args) => {
-    refuseSubagent(caller, "apply a plan's result");
-    refuseReadOnly(caller, "apply a plan's result");
-    if (args.commit && args.draft_pr)
-      throw new SquadError(
-        'validation_error',
-        'A draft leaves your checkout as it is, so it commits nothing there.',
-        'Ask for one of the two.',
-      );
-    const { plan, tip, wasMovedBack } = await settleResult(engine, caller, await findPlan(engine, caller, args.plan));
-    // What was applied or pushed earlier may have to be taken back.
-    if (tip === plan.base && !(args.draft_pr ? plan.drafted : (plan.applied ?? plan.absorbed)))
-      throw new SquadError(
-        'validation_error',
-        `The plan ${plan.name} has no accepted changes yet.`,
-        `See \`squad tasks ls ${plan.name}\`.`,
-      );
-    const tasks = await engine.store.readAll(plan.nodes.map(({ id }) => keys.task(plan.id, id)));
-    const done = tasks.filter((_, index) => plan.nodes[index]?.status === 'done');
-    const { record, summary, notices, ...shipped } = args.draft_pr
-      ? await toDraft(engine, caller, plan, tip, done, subjectsOf(tasks))
-      : await toCheckout(engine, caller, plan, tip, args.commit ? subjectsOf(tasks) : undefined);
-    const after = await engine.transact(async (tx) => {
-      const change = new PlanChange(tx, await tx.require(keys.plan(plan.id)));
-      Object.assign(change.plan, record);
-      change.log({ actor: actorOf(caller), kind: 'apply', summary, revision: tip });
-      change.finish();
-      return change.plan;
-    });
-    const moved = `${resultBranch(plan)} was moved, and lacks work that was accepted. It was taken as it stands.`;
-    return {
-      plan: await describePlan(engine, after),
-      ...shipped,
-      unfinished: plan.nodes.filter(({ status }) => status !== 'done' && status !== 'cancelled').map(({ id }) => id),
-      notices: [
-        ...notices,
-        ...(wasMovedBack ? [moved] : []),
-        ...reopenedNotices(plan, tasks),
-        ...(await leftBehindNotices(engine, done)),
-      ],
-    };
-  },
-);
+export async function shipResult(
+  engine: Engine,
+  caller: Caller,
+  found: Plan,
+  args: { commit: boolean; draft_pr: boolean },
+) {
+  if (args.commit && args.draft_pr)
+    throw new SquadError(
+      'validation_error',
+      'A draft leaves your checkout as it is, so it commits nothing there.',
+      'Ask for one of the two.',
+    );
+  const { plan, tip, wasMovedBack } = await settleResult(engine, caller, found);
+  // What was applied or pushed earlier may have to be taken back.
+  if (tip === plan.base && !(args.draft_pr ? plan.drafted : (plan.applied ?? plan.absorbed)))
+    throw new SquadError(
+      'validation_error',
+      `The plan ${plan.name} has no accepted changes yet.`,
+      `See ${stepTo('plans.show', { plan: plan.name })}.`,
+    );
+  const tasks = await engine.store.readAll(plan.nodes.map(({ id }) => keys.task(plan.id, id)));
+  const done = tasks.filter((_, index) => plan.nodes[index]?.status === 'done');
+  const { record, summary, notices, ...shipped } = args.draft_pr
+    ? await toDraft(engine, caller, plan, tip, done, subjectsOf(tasks))
+    : await toCheckout(engine, caller, plan, tip, args.commit ? subjectsOf(tasks) : undefined);
+  const after = await engine.transact(async (tx) => {
+    const change = new PlanChange(tx, await tx.require(keys.plan(plan.id)));
+    Object.assign(change.plan, record);
+    change.log({ actor: actorOf(caller), kind: 'apply', summary, revision: tip });
+    change.finish();
+    return change.plan;
+  });
+  const moved = `${resultBranch(plan)} was moved, and lacks work that was accepted. It was taken as it stands.`;
+  return {
+    plan: after,
+    ...shipped,
+    unfinished: plan.nodes.filter(({ status }) => status !== 'done' && status !== 'cancelled').map(({ id }) => id),
+    notices: [
+      ...notices,
+      ...(wasMovedBack ? [moved] : []),
+      ...reopenedNotices(plan, tasks),
+      ...(await leftBehindNotices(engine, done)),
+    ],
+  };
+}
 
 /** For the tasks that have no title, whose id would say nothing in a history. */
 function subjectsOf(tasks: Task[]): Record<string, string> {
@@ -97,7 +94,7 @@ async function toCheckout(
     engine.home,
     site,
     work,
-    `squad tasks sync ${name}`,
+    stepTo('plans.steer', { plan: name, action: 'sync' }),
     subjects && { subjects },
   );
   return {
@@ -140,7 +137,7 @@ function reopenedNotices({ name, nodes }: Plan, tasks: Task[]): string[] {
   return nodes.flatMap(({ id, status }, index) => {
     const last = tasks[index]?.history.findLast((entry) => entry.status === 'done' || entry.status === 'cancelled');
     if (status === 'done' || last?.status !== 'done') return [];
-    return `${id} was reopened, and its work that was accepted before is in the result. \`squad tasks drop ${name}:${id}\` takes that out.`;
+    return `${id} was reopened, and its work that was accepted before is in the result. ${taskStep('drop', `${name}:${id}`)} takes that out.`;
   });
 }
 

@@ -1,14 +1,10 @@
 /** The subagent that did a task can be asked about it, also after the merge has closed it. */
 
-import { SquadError } from '../base/errors.ts';
-import { copyEnvironment } from '../config/environments/files.ts';
-import { awaitJobs } from '../core/await.ts';
-import { CANCEL_WAIT_MS } from '../core/cancel.ts';
-import type { Engine } from '../core/engine.ts';
-import { findSubagent, type SubagentRef } from '../core/find-subagent.ts';
-import { type Caller, waitOptionsOf } from '../model/caller.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError } from '../base/index.ts';
+import { copyEnvironment } from '../config/index.ts';
+import { awaitJobs, CANCEL_WAIT_MS, type Engine, findSubagent, type SubagentRef } from '../core/index.ts';
+import { type Caller, type Subagent, waitOptionsOf } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { findNode, findPlan } from './find.ts';
 
 /** Any subagent by its alias or id, or a task's as PLAN:TASK. */

@@ -1,13 +1,10 @@
 /** A plan inside one transaction. Every change of a task's state goes through here, and so into its history. */
 
 import { oneLine } from '../../adapters/text/text.ts';
-import { SquadError } from '../base/errors.ts';
-import type { JobRequest } from '../core/accept.ts';
-import type { Engine, Transaction } from '../core/engine.ts';
-import { postNotice } from '../core/notices.ts';
-import { holdJob } from '../core/restored.ts';
-import type { Job } from '../model/job-kinds.ts';
+import { SquadError, stepTo } from '../base/index.ts';
+import { type Engine, holdJob, type JobRequest, postNotice, type Transaction } from '../core/index.ts';
 import {
+  type Job,
   NEXT_STATES,
   type Plan,
   type PlanEvent,
@@ -15,9 +12,9 @@ import {
   type TaskNode,
   type TaskStatus,
   type TaskStep,
-} from '../model/plan.ts';
-import { keys } from '../store/keys.ts';
-import { acceptClose } from '../turns/requests/stop.ts';
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import { acceptClose } from '../turns/index.ts';
 import { isLive } from './schedule.ts';
 
 /** Squad itself, as an actor. */
@@ -107,7 +104,7 @@ export class PlanChange {
   /** Tells the main agent that added the plan, if one did. */
   tell(node: TaskNode | undefined, news: string): void {
     const { sender, session_id, name } = this.plan;
-    const text = `${node ? `The task ${this.nameOf(node)}` : `The plan ${name}`} ${news} See get_tasks.`;
+    const text = `${node ? `The task ${this.nameOf(node)}` : `The plan ${name}`} ${news} See ${stepTo('plans.show', { plan: name })}.`;
     if (sender)
       postNotice(this.tx, session_id, `${this.plan.id}-${node ? this.plan.nodes.indexOf(node) : 'all'}`, {
         text,

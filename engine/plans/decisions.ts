@@ -1,14 +1,12 @@
 /** What each of the coordinator's decisions does to a task, inside its transaction. */
 
-import { SquadError } from '../base/errors.ts';
-import { copyEnvironment } from '../config/environments/files.ts';
-import { requestCancel } from '../core/cancel.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError, stepTo } from '../base/index.ts';
+import { copyEnvironment } from '../config/index.ts';
+import { requestCancel } from '../core/index.ts';
+import type { TaskAction } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { PlanChange, TaskEntry } from './change.ts';
 import { isBlockedByReview } from './schedule.ts';
-
-export const TASK_ACTIONS = ['accept', 'revise', 'block', 'cancel', 'drop', 'reopen'] as const;
-export type TaskAction = (typeof TASK_ACTIONS)[number];
 
 type Decide = (change: PlanChange, entry: TaskEntry, actor: string, note?: string) => Promise<void> | void;
 
@@ -32,7 +30,7 @@ function accept(change: PlanChange, entry: TaskEntry, actor: string, note?: stri
       entry,
       `is ${node.status}, and only a task that has passed its checks can be accepted`,
       task.blocker?.reason ??
-        (node.status === 'cancelled' ? 'Reopen it first.' : 'See what it waits for with `squad tasks ls`.'),
+        (node.status === 'cancelled' ? 'Reopen it first.' : `See what it waits for with ${stepTo('plans.list')}.`),
     );
   }
   task.acceptance = { by: actor, note };

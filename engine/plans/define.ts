@@ -1,16 +1,10 @@
 /** Settles every task's CLI, profile and reviewer when it is added, so that a mistake is not found in the night. */
 
-import { SquadError } from '../base/errors.ts';
-import { digest } from '../base/home.ts';
-import type { Fault } from '../base/input/conform.ts';
-import type { Yaml } from '../base/input/yaml.ts';
-import type { Config } from '../config/schema.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Caller } from '../model/caller.ts';
-import type { Task, TaskRole } from '../model/plan.ts';
-import type { TaskSpec } from '../model/plan-spec.ts';
-import type { SubagentSpec } from '../model/subagent.ts';
-import { resolveSpec, type SpecRequest } from '../turns/subagents/spec.ts';
+import { digest, type Fault, SquadError, type Yaml } from '../base/index.ts';
+import type { Config } from '../config/index.ts';
+import type { Engine } from '../core/index.ts';
+import type { Caller, SubagentSpec, Task, TaskRole, TaskSpec } from '../model/index.ts';
+import { resolveSpec, type SpecRequest } from '../turns/index.ts';
 import { loadRubric } from './rubric.ts';
 
 export type Definition = Pick<Task, 'spec' | 'worker' | 'reviewer'>;

@@ -1,11 +1,11 @@
 /** What a plan makes of `squad subagents discard` on one of its subagents. */
 
-import { SquadError } from '../base/errors.ts';
-import type { Transaction } from '../core/engine.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError } from '../base/index.ts';
+import type { Transaction } from '../core/index.ts';
+import type { Subagent } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { PlanChange } from './change.ts';
-import { findNode } from './find.ts';
+import { findNode, taskStep } from './find.ts';
 
 /** Only a closed subagent's work may go. A task that still counted on it is blocked, and starts anew when reopened. */
 export async function releaseFromTask(tx: Transaction, subagent: Subagent, actor: string) {
@@ -20,7 +20,7 @@ export async function releaseFromTask(tx: Transaction, subagent: Subagent, actor
     throw new SquadError(
       'validation_error',
       `"${subagent.alias}" still works on the task ${name}.`,
-      `Run \`squad tasks cancel ${name}\` first.`,
+      `Run ${taskStep('cancel', name)} first.`,
     );
   }
   const summary = `The work of ${subagent.alias} was discarded.`;

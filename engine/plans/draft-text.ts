@@ -1,5 +1,5 @@
 /** The body of a plan's draft pull request. What a task says stays text there: no markup, mention or reference. */
-import type { Task } from '../model/plan.ts';
+import type { Task } from '../model/index.ts';
 
 const BODY_CHARS = 60_000;
 /** GitHub acts on these even after a backslash, though not in code. */

@@ -1,12 +1,9 @@
 /** A plan keeps its coordinator's environment, and each of its subagents gets a copy. */
 
-import { saveEnvironment } from '../config/environments/files.ts';
-import type { Config } from '../config/schema.ts';
-import { keptFor, withheldNotices } from '../config/setup/providers.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Caller } from '../model/caller.ts';
-import type { Plan } from '../model/plan.ts';
-import { keys } from '../store/keys.ts';
+import { type Config, keptFor, saveEnvironment, withheldNotices } from '../config/index.ts';
+import type { Engine } from '../core/index.ts';
+import type { Caller, Plan } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { Definition } from './define.ts';
 
 /** It has to serve the tasks that the plan already has, as well as those that are being `added`. Gives notices. */

@@ -1,14 +1,19 @@
 /** What Squad's own checks found, and what that comes to. */
 import { listed } from '../../adapters/text/text.ts';
-import type { Problem } from '../base/errors.ts';
-import { conflictFaults, runFaults, trimmed } from '../model/check-runs.ts';
-import { CONFLICT_NOTE } from '../model/conflicts.ts';
-import type { CheckResult, Evidence } from '../model/plan.ts';
-import type { TaskSpec } from '../model/plan-spec.ts';
-import type { Findings, Integration } from '../model/worktree-command.ts';
-import { keys } from '../store/keys.ts';
-import type { Recording } from '../turns/attempts/recording.ts';
-import { LISTED_FILES } from '../turns/worktrees/saved-work.ts';
+import { type Problem, stepTo } from '../base/index.ts';
+import {
+  type CheckResult,
+  CONFLICT_NOTE,
+  conflictFaults,
+  type Evidence,
+  type Findings,
+  type Integration,
+  runFaults,
+  type TaskSpec,
+  trimmed,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import { LISTED_FILES, type Recording } from '../turns/index.ts';
 import { outsideScope } from './scope.ts';
 
 const named = (paths: string[]) => listed(paths, 20);
@@ -67,6 +72,10 @@ export async function keepFindings(
   tx.set(keys.text(job.id), JSON.stringify(kept));
   const faults = 'outcome' in kept ? integrationFaults(kept) : kept.faults;
   return faults.length > 0
-    ? { code: 'check_failed', message: faults.join(' '), hint: '`squad tasks ls` shows what became of the task.' }
+    ? {
+        code: 'check_failed',
+        message: faults.join(' '),
+        hint: `${stepTo('plans.list')} shows what became of the task.`,
+      }
     : undefined;
 }

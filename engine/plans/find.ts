@@ -1,21 +1,25 @@
 import { z } from 'zod';
-import { SquadError } from '../base/errors.ts';
-import { shown } from '../base/input/lenient.ts';
-import { suggestion } from '../base/input/suggest.ts';
-import { repositoryOf } from '../base/repository.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Caller } from '../model/caller.ts';
-import { type Plan, planId, type TaskNode } from '../model/plan.ts';
-import { keys } from '../store/keys.ts';
+import { repositoryOf, SquadError, shown, stepTo, suggestion } from '../base/index.ts';
+import type { Engine } from '../core/index.ts';
+import { type Caller, type Plan, planId, type TaskNode } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 
-export const planName = z.string().trim().describe("The plan's name");
+export const planName = z.string().trim().describe("The plan's name in this repository, or its id");
 
 /** By its name in the caller's repository, or by its id from anywhere. */
 export async function findPlan({ store, host }: Engine, caller: Caller, name: string): Promise<Plan> {
+  if (caller.hasNoDirectory && !name.startsWith('plan_')) {
+    const message = `The request does not say which repository has the plan ${shown(name)}.`;
+    throw new SquadError('validation_error', message, "Give cwd as an absolute path, or use the plan's id.");
+  }
   const plan =
     (await store.read(keys.plan(planId(host, repositoryOf(caller.cwd), name)))) ?? (await store.read(keys.plan(name)));
   if (plan) return plan;
-  throw new SquadError('plan_not_found', `This repository has no plan called ${shown(name)}.`, 'See `squad tasks ls`.');
+  throw new SquadError(
+    'plan_not_found',
+    `This repository has no plan called ${shown(name)}.`,
+    `See ${stepTo('plans.list')}.`,
+  );
 }
 
 export function findNode({ name, nodes }: Plan, id: string): TaskNode {
@@ -28,11 +32,17 @@ export function findNode({ name, nodes }: Plan, id: string): TaskNode {
   throw new SquadError(
     'task_not_found',
     `The plan ${name} has no task ${shown(id)}.`,
-    `${near ? `Did you mean ${near}? ` : ''}See \`squad tasks ls ${name}\`.`,
+    `${near ? `Did you mean ${near}? ` : ''}See ${stepTo('plans.show', { plan: name })}.`,
   );
 }
 
 /** How the plan's history names whoever is calling. */
 export function actorOf({ agent }: Caller): string {
   return agent ? `main agent (${agent.cli || 'unnamed'})` : 'user';
+}
+
+/** The mark of a step on one task, which `name` gives as PLAN:TASK. */
+export function taskStep(action: string, name: string): string {
+  const [plan, task] = name.split(':');
+  return action === 'show' ? stepTo('tasks.show', { plan, task }) : stepTo('tasks.decide', { plan, task, action });
 }

@@ -1,14 +1,9 @@
 /** How plans plug into core: two kinds of job, and the plan as the parent of its tasks' jobs. */
 
-import { end } from '../core/ending.ts';
-import type { JobKind, ParentKind } from '../core/features.ts';
-import { hostSlot } from '../core/line.ts';
-import { move } from '../core/transitions.ts';
-import type { TaskJob } from '../model/job-kinds.ts';
-import { keys } from '../store/keys.ts';
-import { runOrder } from '../turns/attempts/orders.ts';
-import { recorder } from '../turns/attempts/record.ts';
-import { beginRun } from '../turns/attempts/start.ts';
+import { end, hostSlot, type JobKind, move, type ParentKind } from '../core/index.ts';
+import type { TaskJob } from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import { beginRun, recorder, runOrder } from '../turns/index.ts';
 import { advancePlan } from './advance.ts';
 import { keepFindings } from './evidence.ts';
 import { closingQuestion } from './report.ts';

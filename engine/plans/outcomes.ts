@@ -1,15 +1,20 @@
 /** What becomes of a task when one of its jobs has ended. */
 
-import { runOutputs, trimmed } from '../model/check-runs.ts';
-import { HOW_TO_RESOLVE } from '../model/conflicts.ts';
-import { fairDiff, REVIEW_CHARS } from '../model/fair-diff.ts';
-import type { SubagentJob } from '../model/job-kinds.ts';
-import type { Evidence, Scorecard, TaskStep } from '../model/plan.ts';
-import { addUsage } from '../model/usage.ts';
-import type { Integration } from '../model/worktree-command.ts';
-import { keys } from '../store/keys.ts';
-import { readOutput } from '../turns/content/output-schema.ts';
-import { LISTED_FILES } from '../turns/worktrees/saved-work.ts';
+import {
+  addUsage,
+  type Evidence,
+  fairDiff,
+  HOW_TO_RESOLVE,
+  type Integration,
+  REVIEW_CHARS,
+  runOutputs,
+  type Scorecard,
+  type SubagentJob,
+  type TaskStep,
+  trimmed,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import { LISTED_FILES, readOutput } from '../turns/index.ts';
 import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
 import { integrationFaults } from './evidence.ts';
 import { readReport } from './report.ts';
@@ -57,7 +62,7 @@ function note(
 
 const whyNot = (job: SubagentJob) =>
   job.error
-    ? `${job.error.message.replace(/(?<![.?!])$/, '.')} ${job.error.hint.replace(/,? ?(then|Then|or) run `squad jobs retry.*/, '')}`
+    ? `${job.error.message.replace(/(?<![.?!])$/, '.')} ${job.error.hint.replace(/,? ?(then|Then|or) run ‹jobs\.retry.*/, '')}`
     : `Its job was cancelled: ${job.reason}.`;
 
 async function afterWork(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {

@@ -1,7 +1,8 @@
 /** All that a task's subagent is told at the start. */
+
 import { head } from '../../adapters/text/text.ts';
-import { formatDuration } from '../base/input/values.ts';
-import type { Plan, Task } from '../model/plan.ts';
+import { formatDuration } from '../base/index.ts';
+import type { Plan, Task } from '../model/index.ts';
 import { REPORT_FORMAT } from './report.ts';
 
 /** For what other tasks add. The task's own words are never cut; the plan's format bounds them. */

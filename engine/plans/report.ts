@@ -1,8 +1,8 @@
 /** A worker's own account of its task. It informs the coordinator and later tasks; only evidence decides. */
 import { preview } from '../../adapters/text/text.ts';
-import { isMap } from '../base/input/lenient.ts';
-import type { Report } from '../model/plan.ts';
-import { jsonValuesIn } from '../turns/content/output-schema.ts';
+import { isMap } from '../base/index.ts';
+import type { Report } from '../model/index.ts';
+import { jsonValuesIn } from '../turns/index.ts';
 
 const SUMMARY_CHARS = 6000;
 const ITEM_CHARS = 500;

@@ -1,15 +1,22 @@
 /** A plan's result branch, and the changes to it that are no merge: taking tasks out, and moving it to a newer commit. */
 
 import { listed } from '../../adapters/text/text.ts';
-import { SquadError } from '../base/errors.ts';
-import { variablesOf } from '../config/environments/files.ts';
-import type { Engine } from '../core/engine.ts';
-import { type Caller, waitOptionsOf } from '../model/caller.ts';
-import type { GitPlace, ResultBranch, ResultChange, Rewritten } from '../model/git-ports.ts';
-import { type Plan, resultBranch } from '../model/plan.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError } from '../base/index.ts';
+import { variablesOf } from '../config/index.ts';
+import type { Engine } from '../core/index.ts';
+import {
+  type Caller,
+  type GitPlace,
+  type Plan,
+  type ResultBranch,
+  type ResultChange,
+  type Rewritten,
+  resultBranch,
+  waitOptionsOf,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { PlanChange } from './change.ts';
-import { actorOf } from './find.ts';
+import { actorOf, taskStep } from './find.ts';
 import { runningStep } from './schedule.ts';
 import { watchPlan } from './wait.ts';
 
@@ -110,7 +117,7 @@ function misfit({ name }: Plan, { stuck, task, conflicts }: Extract<Rewritten, {
   const what = task ? `the work of ${name}:${task}` : `the commit "${stuck}"`;
   const cause = ontoHead ? 'conflicts with your newer commits' : 'builds on the work that is to be taken out';
   const way = task
-    ? `Take it out with \`squad tasks drop ${name}:${task}\` and try again. \`squad tasks reopen ${name}:${task}\` then does it anew.`
+    ? `Take it out with ${taskStep('drop', `${name}:${task}`)} and try again. ${taskStep('reopen', `${name}:${task}`)} then does it anew.`
     : 'Change the result branch with git instead.';
   return new SquadError(
     'apply_conflict',

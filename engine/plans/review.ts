@@ -1,17 +1,18 @@
 /** What a reviewer is asked, and what its answers come to. */
 
 import { preview } from '../../adapters/text/text.ts';
-import { digest } from '../base/home.ts';
-import { fairDiff, REVIEW_CHARS } from '../model/fair-diff.ts';
+import { digest } from '../base/index.ts';
 import {
   ANSWER_RESULTS,
   type Evidence,
+  fairDiff,
+  REVIEW_CHARS,
   type ReviewAnswer,
   type Rubric,
   type Scorecard,
   type Task,
-} from '../model/plan.ts';
-import { whereTheRestIs } from '../turns/worktrees/review-changes.ts';
+} from '../model/index.ts';
+import { whereTheRestIs } from '../turns/index.ts';
 import type { RubricQuestion } from './rubric.ts';
 
 const POINTS: Record<string, number> = { pass: 1, partial: 0.5 };

@@ -1,9 +1,8 @@
 /** Where work goes once it is judged: back to its subagent, for a bounded number of rounds, or on to the coordinator. */
 
 import { listed } from '../../adapters/text/text.ts';
-import { runOutputs } from '../model/check-runs.ts';
-import type { Scorecard } from '../model/plan.ts';
-import type { CommandRun } from '../model/worktree-command.ts';
+import { stepTo } from '../base/index.ts';
+import { type CommandRun, runOutputs, type Scorecard } from '../model/index.ts';
 import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
 import { reviewFeedback } from './review.ts';
 import { isAcceptedInAdvance, mayRepair, routeReview, unseenByReviewer, wasRedAlready } from './rules.ts';
@@ -23,7 +22,7 @@ export function sendBack(
   const red = runs.filter((run) => wasRedAlready(task, run)).map(({ command }) => `\`${command}\``);
   const already = `${red.join(' and ')} failed in the same way before this task began, on the commit that it builds on.`;
   if (red.length === faults.length) {
-    const way = `Mend that, in another task or with a commit and \`squad tasks sync ${change.plan.name}\`, and reopen this one.`;
+    const way = `Mend that, in another task or with a commit and ${stepTo('plans.steer', { plan: change.plan.name, action: 'sync' })}, and reopen this one.`;
     change.block(entry, `${faults.join(' ')} ${already} So it was not sent back. ${way}`, 'check');
     return;
   }

@@ -3,12 +3,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { z } from 'zod';
-import { SquadError } from '../base/errors.ts';
-import { digest } from '../base/home.ts';
-import { isMap } from '../base/input/lenient.ts';
-import { readTextFile } from '../base/input/text.ts';
-import { MAX_YAML_BYTES, parseYaml } from '../base/input/yaml.ts';
-import type { Rubric } from '../model/plan.ts';
+import { digest, isMap, MAX_YAML_BYTES, parseYaml, readTextFile, SquadError } from '../base/index.ts';
+import type { Rubric } from '../model/index.ts';
 
 export interface RubricQuestion {
   id: string;

@@ -5,10 +5,15 @@
 
 import { posix } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { failureLines } from '../model/check-output.ts';
-import type { Scorecard, Task, TaskStep } from '../model/plan.ts';
-import type { TaskSpec } from '../model/plan-spec.ts';
-import type { CommandRun, Integration } from '../model/worktree-command.ts';
+import {
+  type CommandRun,
+  failureLines,
+  type Integration,
+  type Scorecard,
+  type Task,
+  type TaskSpec,
+  type TaskStep,
+} from '../model/index.ts';
 import { rootsOf } from './scope.ts';
 
 const REVIEW_ROUNDS = 2;

@@ -1,5 +1,5 @@
 /** Which tasks may take their next step now. */
-import type { Plan, TaskNode, TaskStep } from '../model/plan.ts';
+import type { Plan, TaskNode, TaskStep } from '../model/index.ts';
 import { overlap } from './scope.ts';
 
 /** The step that a task waits for its turn to take. */

@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import picomatch from 'picomatch';
-import { leavesRepository } from '../base/input/paths.ts';
-import type { Findings } from '../model/worktree-command.ts';
+import { leavesRepository } from '../base/index.ts';
+import type { Findings } from '../model/index.ts';
 
 /** The part of each entry before its first wildcard. '' is the whole repository. */
 export function rootsOf(scope: string[]): string[] {

@@ -1,42 +1,23 @@
 /** The coordinator decides on a whole plan. */
 
-import { z } from 'zod';
-import { operation } from '../api/operation.ts';
-import { describePlan } from '../api/views/plan.ts';
-import { messageOf, SquadError } from '../base/errors.ts';
-import { removeSubagentFiles } from '../config/environments/files.ts';
-import { CANCEL_WAIT_MS } from '../core/cancel.ts';
-import type { Engine } from '../core/engine.ts';
-import { type Caller, refuseReadOnly, refuseSubagent, waitOptionsOf } from '../model/caller.ts';
-import { type Plan, resultBranch } from '../model/plan.ts';
-import { keys } from '../store/keys.ts';
-import { acceptClose } from '../turns/requests/stop.ts';
-import { wayBack } from '../turns/worktrees/find.ts';
+import { messageOf, SquadError, stepTo } from '../base/index.ts';
+import { removeSubagentFiles } from '../config/index.ts';
+import { CANCEL_WAIT_MS, type Engine } from '../core/index.ts';
+import { type Caller, type Plan, type PlanAction, resultBranch, waitOptionsOf } from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import { acceptClose, wayBack } from '../turns/index.ts';
 import { changePlan, removePlanRecords } from './change.ts';
 import { DECIDE } from './decisions.ts';
-import { actorOf, findPlan, planName } from './find.ts';
+import { actorOf } from './find.ts';
 import { isMerging, resultRecordOf, settleResult, siteOf, UNCHECKED_NOTICE } from './result.ts';
 import { isLive, mergedDependents, runningStep } from './schedule.ts';
 import { watchPlan } from './wait.ts';
-
-export const PLAN_ACTIONS = ['sync', 'pause', 'resume', 'cancel', 'rm'] as const;
-export type PlanAction = (typeof PLAN_ACTIONS)[number];
 
 /** `summary` says in a sentence what was done. */
 type Outcome = { plan: Plan; summary: string; notices?: string[] };
 type Steer = (engine: Engine, caller: Caller, plan: Plan) => Promise<Outcome>;
 
-const STEER: Record<PlanAction, Steer> = { sync, pause: setPaused(true), resume: setPaused(false), cancel, rm };
-
-export const steerPlan = operation(
-  z.object({ plan: planName, action: z.enum(PLAN_ACTIONS) }),
-  async (engine, caller, { plan: name, action }) => {
-    refuseSubagent(caller, `${action} a plan`);
-    refuseReadOnly(caller, `${action} a plan`);
-    const { plan, summary, notices = [] } = await STEER[action](engine, caller, await findPlan(engine, caller, name));
-    return { plan: await describePlan(engine, plan), summary, notices };
-  },
-);
+export const STEER: Record<PlanAction, Steer> = { sync, pause: setPaused(true), resume: setPaused(false), cancel, rm };
 
 async function sync(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
   const { plan } = await settleResult(engine, caller, found, { ontoHead: true });
@@ -57,7 +38,11 @@ function setPaused(paused: boolean): Steer {
     if (!paused) return { plan, summary: `${plan.name} goes on.` };
     const busy = plan.nodes.filter((node) => node.busy).map(({ id }) => id);
     const notices = busy.length > 0 ? [`These finish the step that they are in: ${busy.join(', ')}.`] : [];
-    return { plan, summary: `${plan.name} starts nothing new until \`squad tasks resume ${plan.name}\`.`, notices };
+    return {
+      plan,
+      summary: `${plan.name} starts nothing new until ${stepTo('plans.steer', { plan: plan.name, action: 'resume' })}.`,
+      notices,
+    };
   };
 }
 
@@ -108,7 +93,7 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
     new SquadError(
       'validation_error',
       `${plan.name} is still running.`,
-      `Run \`squad tasks cancel ${plan.name}\` first.`,
+      `Run ${stepTo('plans.steer', { plan: plan.name, action: 'cancel' })} first.`,
     );
   if (isLive(plan)) throw running();
   const tip = await git.placeResult(site, resultRecordOf(plan));

@@ -1,21 +1,24 @@
 /** Starts a task's next job. */
 
-import { SquadError } from '../base/errors.ts';
-import { digest } from '../base/home.ts';
-import { copyEnvironment } from '../config/environments/files.ts';
-import { sessionUsage } from '../core/budget.ts';
-import { addToMailbox, checkTakesWork, newSubagentJob } from '../core/mailbox.ts';
-import { HOW_TO_RESOLVE } from '../model/conflicts.ts';
-import type { JobSettings } from '../model/job.ts';
-import { type Evidence, resultBranch, type TaskRole, type TaskStep } from '../model/plan.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { overrun, remainder } from '../model/usage.ts';
-import { newWorktree, wholeDiffFile } from '../model/worktree.ts';
-import type { WorktreeCommand } from '../model/worktree-command.ts';
-import { keys } from '../store/keys.ts';
-import { storeSubagent } from '../turns/requests/create.ts';
-import { acceptTurn } from '../turns/requests/turn.ts';
-import { newSubagent } from '../turns/subagents/spec.ts';
+import { digest, SquadError } from '../base/index.ts';
+import { copyEnvironment } from '../config/index.ts';
+import { addToMailbox, checkTakesWork, newSubagentJob, sessionUsage } from '../core/index.ts';
+import {
+  type Evidence,
+  HOW_TO_RESOLVE,
+  type JobSettings,
+  newWorktree,
+  overrun,
+  remainder,
+  resultBranch,
+  type Subagent,
+  type TaskRole,
+  type TaskStep,
+  type WorktreeCommand,
+  wholeDiffFile,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import { acceptTurn, newSubagent, storeSubagent } from '../turns/index.ts';
 import { type PlanChange, SQUAD, type TaskEntry } from './change.ts';
 import { packetOf } from './packet.ts';
 import { REPORT_FORMAT } from './report.ts';

@@ -1,11 +1,12 @@
 /** Puts new tasks into a plan, and new definitions in the place of old ones. */
+
 import { isDeepStrictEqual } from 'node:util';
-import type { Yaml } from '../base/input/yaml.ts';
-import { MAX_PLAN_TASKS } from '../model/plan-spec.ts';
-import { NO_USAGE } from '../model/usage.ts';
-import { keys } from '../store/keys.ts';
+import type { Yaml } from '../base/index.ts';
+import { MAX_PLAN_TASKS, NO_USAGE } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import type { PlanChange } from './change.ts';
 import type { Definition } from './define.ts';
+import { taskStep } from './find.ts';
 import { rewoundStep } from './rules.ts';
 import { rootsOf } from './scope.ts';
 
@@ -50,9 +51,7 @@ export async function storeTasks(
       continue;
     if (!isEditable) {
       const way =
-        node.status === 'done'
-          ? 'add the change as a new task'
-          : `run \`squad tasks block ${change.nameOf(node)}\` first`;
+        node.status === 'done' ? 'add the change as a new task' : `run ${taskStep('block', change.nameOf(node))} first`;
       throw refusal([
         {
           path: ['tasks', index],

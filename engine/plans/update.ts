@@ -1,85 +1,71 @@
 /** The coordinator decides on one task. */
 
-import { z } from 'zod';
-import { operation } from '../api/operation.ts';
-import { describeTask } from '../api/views/plan.ts';
-import { SquadError } from '../base/errors.ts';
-import { keepsZero } from '../base/input/placeholders.ts';
-import { listFaults } from '../base/input/validate.ts';
-import { loadConfig } from '../config/load.ts';
-import type { Engine } from '../core/engine.ts';
-import { senderOf } from '../core/notices.ts';
-import { type Caller, refuseReadOnly, refuseSubagent, waitOptionsOf } from '../model/caller.ts';
-import type { Plan, Task } from '../model/plan.ts';
-import { keys } from '../store/keys.ts';
+import { listFaults, SquadError, stepTo } from '../base/index.ts';
+import { loadConfig } from '../config/index.ts';
+import { type Engine, senderOf } from '../core/index.ts';
+import { type Caller, type Plan, type Task, type TaskAction, waitOptionsOf } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { changePlan, type PlanChange, type TaskEntry } from './change.ts';
-import { DECIDE, TASK_ACTIONS, type TaskAction, taskRefusal } from './decisions.ts';
+import { DECIDE, taskRefusal } from './decisions.ts';
 import { defineTasks } from './define.ts';
 import { savePlanEnvironment } from './environment.ts';
-import { actorOf, findNode, findPlan, planName } from './find.ts';
+import { actorOf, findNode, findPlan, taskStep } from './find.ts';
 import { settleResult, UNCHECKED_NOTICE } from './result.ts';
 import { mergedDependents, runningStep } from './schedule.ts';
 import { watchPlan } from './wait.ts';
 
-export const decideTask = operation(
-  z.object({
-    plan: planName,
-    task: z.string(),
-    action: z.enum(TASK_ACTIONS),
-    note: z.string().trim().max(5000).optional(),
-    commit: z
-      .string()
-      .trim()
-      .toLowerCase()
-      .regex(/^[0-9a-f]{7,64}$/, "must be a commit's id, or at least its first 7 characters")
-      .optional()
-      .describe('For accept: the commit that you have seen. Any other is refused'),
-    cli: z.string().trim().optional().describe('For reopen: the CLI that goes on with it'),
-    wait_ms: keepsZero(z.int().nonnegative())
-      .optional()
-      .describe('How long to wait for the merge, or for its job to stop'),
-  }),
-  async (engine, caller, { plan: name, task: taskId, action, note, commit, cli, wait_ms }) => {
-    refuseSubagent(caller, `${action} the tasks of a plan`);
-    refuseReadOnly(caller, `${action} the tasks of a plan`);
-    checkFits(action, { commit, cli });
-    const found = await findPlan(engine, caller, name);
-    const { id } = findNode(found, taskId);
-    const known = await engine.store.require(keys.task(found.id, id));
-    const followNewSpec = action === 'reopen' ? await prepareReopening(engine, caller, found, known, cli) : undefined;
-    const decide = async (change: PlanChange) => {
-      const entry = await change.entry(findNode(change.plan, id));
-      if (entry.node.busy && runningStep(entry.node) === 'integrate' && action !== 'accept') {
-        const hint = `Wait for that, or stop it with \`squad jobs cancel ${entry.node.busy.job_id}\`.`;
-        throw taskRefusal(change, entry, 'is being merged', hint);
-      }
-      if (commit) checkSeen(change, entry, commit);
-      if (wasMerged(entry.task) !== wasMerged(known) && action !== 'accept')
-        throw taskRefusal(change, entry, 'was merged just now', 'Try again.');
-      await DECIDE[action](change, entry, actorOf(caller), note || undefined);
-      followNewSpec?.(change, entry);
-      change.plan.sender = senderOf(engine, caller) ?? change.plan.sender;
-    };
+interface Decision {
+  plan: string;
+  task: string;
+  action: TaskAction;
+  note?: string;
+  /** For an acceptance: the start of the commit that the coordinator has seen. */
+  commit?: string;
+  /** For a reopening: the CLI that goes on with the task. */
+  cli?: string;
+  wait_ms?: number;
+}
 
-    const notices: string[] = [];
-    if ((action === 'cancel' || action === 'drop') && wasMerged(known)) {
-      checkNothingBuildsOn(found, id);
-      const { plan, removed } = await settleResult(engine, caller, found, { without: [id], also: decide });
-      notices.push(...afterDropping(plan, removed.includes(id)));
-    } else {
-      await changePlan(engine, found.id, decide);
+/** Makes the decision, and waits until it has taken effect: until the task is merged, or its job has stopped. */
+export async function decideOnTask(engine: Engine, caller: Caller, decision: Decision) {
+  const { plan: name, task: taskId, action, note, commit, cli, wait_ms } = decision;
+  checkFits(action, { commit, cli });
+  const found = await findPlan(engine, caller, name);
+  const { id } = findNode(found, taskId);
+  const known = await engine.store.require(keys.task(found.id, id));
+  const followNewSpec = action === 'reopen' ? await prepareReopening(engine, caller, found, known, cli) : undefined;
+  const decide = async (change: PlanChange) => {
+    const entry = await change.entry(findNode(change.plan, id));
+    if (entry.node.busy && runningStep(entry.node) === 'integrate' && action !== 'accept') {
+      const hint = `Wait for that, or stop it with ${stepTo('jobs.cancel', { job_id: entry.node.busy.job_id })}.`;
+      throw taskRefusal(change, entry, 'is being merged', hint);
     }
-    // An acceptance is not the last word: the merge and the plan's checks may still send the task back.
-    const isSettled = (plan: Plan) => {
-      const { step, busy, status } = findNode(plan, id);
-      return action === 'accept'
-        ? step !== 'integrate' || status === 'blocked'
-        : !busy || status === 'in_progress' || status === 'todo';
-    };
-    const plan = await watchPlan(engine, found.id, isSettled, waitOptionsOf(caller, wait_ms));
-    return { ...(await describeTask(engine, plan, id)), notices };
-  },
-);
+    if (commit) checkSeen(change, entry, commit);
+    if (wasMerged(entry.task) !== wasMerged(known) && action !== 'accept')
+      throw taskRefusal(change, entry, 'was merged just now', 'Try again.');
+    await DECIDE[action](change, entry, actorOf(caller), note || undefined);
+    followNewSpec?.(change, entry);
+    change.plan.sender = senderOf(engine, caller) ?? change.plan.sender;
+  };
+
+  const notices: string[] = [];
+  if ((action === 'cancel' || action === 'drop') && wasMerged(known)) {
+    checkNothingBuildsOn(found, id);
+    const { plan, removed } = await settleResult(engine, caller, found, { without: [id], also: decide });
+    notices.push(...afterDropping(plan, removed.includes(id)));
+  } else {
+    await changePlan(engine, found.id, decide);
+  }
+  // An acceptance is not the last word: the merge and the plan's checks may still send the task back.
+  const isSettled = (plan: Plan) => {
+    const { step, busy, status } = findNode(plan, id);
+    return action === 'accept'
+      ? step !== 'integrate' || status === 'blocked'
+      : !busy || status === 'in_progress' || status === 'todo';
+  };
+  const plan = await watchPlan(engine, found.id, isSettled, waitOptionsOf(caller, wait_ms));
+  return { plan, id, notices };
+}
 
 const wasMerged = ({ history }: Task) => history.some(({ status }) => status === 'done');
 
@@ -92,7 +78,7 @@ function checkFits(action: TaskAction, given: { commit?: string; cli?: string })
 function checkSeen(change: PlanChange, entry: TaskEntry, seen: string): void {
   const commit = entry.task.evidence?.commit;
   if (!commit || commit.startsWith(seen)) return;
-  const hint = `Look at it again with \`squad tasks show ${change.nameOf(entry.node)}\`.`;
+  const hint = `Look at it again with ${taskStep('show', change.nameOf(entry.node))}.`;
   throw taskRefusal(
     change,
     entry,
@@ -108,7 +94,7 @@ function checkNothingBuildsOn(plan: Plan, id: string): void {
   throw new SquadError(
     'validation_error',
     `${name}:${id} stays in the result, because these merged tasks depend on it: ${merged.map((node) => node.id).join(', ')}.`,
-    `Drop those first, beginning with \`squad tasks drop ${name}:${merged.at(-1)?.id}\`.`,
+    `Drop those first, beginning with ${taskStep('drop', `${name}:${merged.at(-1)?.id}`)}.`,
   );
 }
 
@@ -116,8 +102,8 @@ function afterDropping(plan: Plan, isRemoved: boolean): string[] {
   if (!isRemoved) return ['The result has none of its work.'];
   return [
     plan.applied &&
-      `Your checkout may still have its work. \`squad tasks apply ${plan.name}${plan.committed ? ' --commit' : ''}\` takes that out.`,
-    plan.draft_url && `The draft has its work until \`squad tasks apply ${plan.name} --draft-pr\`.`,
+      `Your checkout may still have its work. ${stepTo('plans.apply', { plan: plan.name, commit: plan.committed !== undefined })} takes that out.`,
+    plan.draft_url && `The draft has its work until ${stepTo('plans.apply', { plan: plan.name, draft_pr: true })}.`,
     plan.checks.length > 0 && plan.head !== plan.base && UNCHECKED_NOTICE,
   ].filter((notice) => typeof notice === 'string');
 }

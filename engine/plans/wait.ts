@@ -1,11 +1,9 @@
 /** Waiting for a plan. */
 
-import { SquadError } from '../base/errors.ts';
-import type { Engine } from '../core/engine.ts';
-import type { Job } from '../model/job-kinds.ts';
-import type { Plan } from '../model/plan.ts';
-import type { WaitOptions } from '../store/feed.ts';
-import { keys } from '../store/keys.ts';
+import { SquadError, stepTo } from '../base/index.ts';
+import type { Engine } from '../core/index.ts';
+import type { Job, Plan, WaitOptions } from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { isFinished, startable } from './schedule.ts';
 
 /** Tasks that start together tend to finish together, and one look at all of them is better than one at each. */
@@ -46,7 +44,7 @@ export function watchPlan(
     (event) => event.type === 'plan' && event.plan_id === id,
     async () => {
       const plan = await engine.store.read(keys.plan(id));
-      if (!plan) throw new SquadError('plan_not_found', 'The plan has been removed.', 'See `squad tasks ls`.');
+      if (!plan) throw new SquadError('plan_not_found', 'The plan has been removed.', `See ${stepTo('plans.list')}.`);
       return { value: plan, done: await isDone(plan) };
     },
     waitOptions,

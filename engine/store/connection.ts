@@ -1,5 +1,5 @@
 import { Redis } from 'ioredis';
-import { isForbidden, messageOf, SANDBOX_HINT, SquadError } from '../base/errors.ts';
+import { isForbidden, messageOf, SANDBOX_HINT, SquadError, stepTo } from '../base/index.ts';
 import type { Store } from './store.ts';
 
 /** An open connection. Outside this folder it is only handed on, or closed. */
@@ -41,10 +41,10 @@ export function unavailable(address: RedisAddress, cause: unknown): SquadError {
 
 /** The next step when Redis is away. Squad starts only the private one, which is the one on a socket. */
 export function outageHint(isPrivate: boolean): string {
-  if (isPrivate) return "Run `squad up`. If that does not help, logs/redis.log in Squad's home says why.";
+  if (isPrivate) return `Run ${stepTo('up')}. If that does not help, logs/redis.log in Squad's home says why.`;
   return (
     'Start that Redis; for the compose one, start Docker and run `docker compose up -d`. ' +
-    'If the address is wrong, correct SQUAD_REDIS_URL or redis.url, or run `squad up --store private`.'
+    `If the address is wrong, correct SQUAD_REDIS_URL or redis.url, or run ${stepTo('up', { store: 'private' })}.`
   );
 }
 
@@ -104,7 +104,7 @@ export function explainStoreError(store: Store, error: unknown): unknown {
     return new SquadError(
       'store_unavailable',
       'Redis was stopped or cannot be reached.',
-      `${outageHint(store.isPrivate)} Jobs that were accepted go on; \`squad jobs ls\` shows them.`,
+      `${outageHint(store.isPrivate)} Jobs that were accepted go on; ${stepTo('jobs.list')} shows them.`,
     );
   }
   if (/MISCONF|\bOOM\b|READONLY|ENOSPC/.test(error.message)) {

@@ -3,8 +3,8 @@
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
 import { parseJsonLine } from '../../adapters/process/lines.ts';
-import { SquadError } from '../base/errors.ts';
-import type { Subagent } from '../model/subagent.ts';
+import { SquadError, stepTo } from '../base/index.ts';
+import type { Subagent } from '../model/index.ts';
 import { FORMAT_VERSION } from './format.ts';
 import { keys, type RecordKey } from './keys.ts';
 import { upgradeRecord } from './migration.ts';
@@ -179,7 +179,7 @@ function withUnusedRuns(found: Entry): Entry {
 }
 
 async function readEntries(lines: AsyncIterable<string>, source: string) {
-  const refusal = (cause: string, hint = 'Make it again with `squad export`.') =>
+  const refusal = (cause: string, hint = `Make it again with ${stepTo('store.export')}.`) =>
     new SquadError('validation_error', `${source} ${cause}.`, `${hint} Nothing was imported.`);
   const entries: Entry[] = [];
   let [number, begun, promised, stopped, skipped] = [0, false, -1, false, 0];

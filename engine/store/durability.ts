@@ -1,5 +1,5 @@
 import type { Redis } from 'ioredis';
-import { SquadError } from '../base/errors.ts';
+import { SquadError, stepTo } from '../base/index.ts';
 
 /** What Redis must be set to for an accepted job to outlast a crash, a power cut and a full memory. */
 const DURABLE = { appendonly: 'yes', appendfsync: 'always', 'maxmemory-policy': 'noeviction' };
@@ -48,7 +48,7 @@ export function refuseUnfit(name: string, { isCluster, gaps }: ServerFacts, allo
     throw new SquadError(
       'store_unavailable',
       `${name} is a cluster. Squad changes many keys in one step, which a cluster does not allow.`,
-      'Name a single Redis in SQUAD_REDIS_URL or redis.url, or run `squad up --store private`.',
+      `Name a single Redis in SQUAD_REDIS_URL or redis.url, or run ${stepTo('up', { store: 'private' })}.`,
     );
   }
   const known = gaps.filter(({ found }) => found !== undefined);
@@ -57,7 +57,7 @@ export function refuseUnfit(name: string, { isCluster, gaps }: ServerFacts, allo
   throw new SquadError(
     'store_unavailable',
     `${name} can lose accepted jobs: ${found}.`,
-    `Set ${wanted} with CONFIG SET and in its configuration file, or run \`squad up --store private\`. ` +
+    `Set ${wanted} with CONFIG SET and in its configuration file, or run ${stepTo('up', { store: 'private' })}. ` +
       "To take the risk, set redis.allow_volatile to true in the home's config.yml.",
   );
 }

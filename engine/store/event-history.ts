@@ -1,6 +1,6 @@
 /** Reads the stored events from a given place, for readers that must miss none. */
 
-import type { SquadEvent } from '../model/events.ts';
+import type { StoreEvent } from '../model/index.ts';
 import { KEPT_EVENTS } from './commit.ts';
 import { keys } from './keys.ts';
 import type { Store } from './store.ts';
@@ -8,7 +8,7 @@ import type { Store } from './store.ts';
 /** One transaction's events. */
 export interface StoredEvents {
   id: string;
-  events: SquadEvent[];
+  events: StoreEvent[];
 }
 
 /** Stands for the latest entry while there is none. */

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { QueueEvents, QueueEventsListener } from 'bullmq';
-import { Wakeup } from '../base/wakeup.ts';
-import type { SquadEvent } from '../model/events.ts';
+import { Wakeup } from '../base/index.ts';
+import type { StoreEvent, WaitOptions } from '../model/index.ts';
 import { COMMIT_EVENT } from './commit.ts';
 import { latestEntryId } from './event-history.ts';
 import type { Queues } from './queues.ts';
@@ -11,17 +11,7 @@ interface CommitListener extends QueueEventsListener {
   [COMMIT_EVENT]: (entry: { events: string }, id: string) => void;
 }
 
-type Subscriber = (event: SquadEvent) => void;
-
-/** How long a caller waits, and what it is told meanwhile. */
-export interface WaitOptions {
-  /** Without it, there is no limit. */
-  timeoutMs?: number;
-  signal?: AbortSignal;
-  onWait?(jobIds: string[]): void;
-  /** Called as the wait begins. */
-  onAccepted?(): void;
-}
+type Subscriber = (event: StoreEvent) => void;
 
 const RETRY_MS = 250;
 
@@ -30,7 +20,7 @@ export class Feed {
   private readonly subscribers = new Set<Subscriber>();
   private reader?: QueueEvents;
   private started?: Promise<void>;
-  private closed = false;
+  isClosed = false;
 
   constructor(private readonly store: Store) {}
 
@@ -47,7 +37,7 @@ export class Feed {
 
   /** Looks now and after each event that matters, until the look says done or the wait is over. Gives the last look. */
   async watch<T>(
-    matters: (event: SquadEvent) => boolean,
+    matters: (event: StoreEvent) => boolean,
     look: () => Promise<{ value: T; done: boolean }>,
     { timeoutMs = Number.POSITIVE_INFINITY, signal, onAccepted }: WaitOptions,
   ): Promise<T> {
@@ -73,7 +63,7 @@ export class Feed {
   }
 
   close(): void {
-    this.closed = true;
+    this.isClosed = true;
     this.reader?.close().catch(() => {});
     this.deliver({ type: 'gap' });
   }
@@ -87,21 +77,21 @@ export class Feed {
 
   private async follow(queues: Queues, from: string): Promise<void> {
     let cursor = from;
-    while (!this.closed) {
+    while (!this.isClosed) {
       const reader = queues.eventReader(cursor).on('error', () => {});
       this.reader = reader;
       reader.on<CommitListener>(COMMIT_EVENT, ({ events }: { events: string }, id: string) => {
         cursor = id;
-        for (const event of JSON.parse(events) as SquadEvent[]) this.deliver(event);
+        for (const event of JSON.parse(events) as StoreEvent[]) this.deliver(event);
       });
       // It ends when Redis refuses a read, as it does while it loads its data. The next one goes on from the cursor.
       await reader.run().catch(() => {});
       reader.close().catch(() => {});
-      if (!this.closed) await sleep(RETRY_MS);
+      if (!this.isClosed) await sleep(RETRY_MS);
     }
   }
 
-  private deliver(event: SquadEvent): void {
+  private deliver(event: StoreEvent): void {
     for (const subscriber of this.subscribers) subscriber(event);
   }
 }

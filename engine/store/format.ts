@@ -1,4 +1,4 @@
-import { SquadError } from '../base/errors.ts';
+import { SquadError } from '../base/index.ts';
 
 /** The number of the stored format. Raise it, and add a migration, whenever an older record would be misread. */
 export const FORMAT_VERSION = 2;

@@ -4,8 +4,7 @@ import { randomUUID } from 'node:crypto';
 import { linkSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Redis } from 'ioredis';
-import { SquadError } from '../base/errors.ts';
-import { type Home, readOwnJson, writePrivateFile } from '../base/home.ts';
+import { type Home, readOwnJson, SquadError, stepTo, writePrivateFile } from '../base/index.ts';
 import { keys } from './keys.ts';
 import type { Store } from './store.ts';
 
@@ -54,7 +53,7 @@ export async function checkHost(store: Store, name: string): Promise<void> {
   throw new SquadError(
     'validation_error',
     `No host is called "${name}". The hosts are: ${known.join(', ')}.`,
-    'Point that machine at this Redis and run `squad up` there first.',
+    `Point that machine at this Redis and run ${stepTo('up')} there first.`,
   );
 }
 

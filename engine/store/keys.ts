@@ -7,16 +7,22 @@
  *            └─ artifacts
  */
 
-import { digest } from '../base/home.ts';
-import type { Choice } from '../model/choice.ts';
-import type { JobState } from '../model/job.ts';
-import type { Job, SubagentJob, TurnJob } from '../model/job-kinds.ts';
-import type { Pause } from '../model/pause.ts';
-import type { Plan, Task } from '../model/plan.ts';
-import type { Discovery } from '../model/ports.ts';
-import type { Scope } from '../model/scopes.ts';
-import type { Artifact, Session } from '../model/session.ts';
-import type { Subagent } from '../model/subagent.ts';
+import { digest } from '../base/index.ts';
+import type {
+  Artifact,
+  Choice,
+  Discovery,
+  Job,
+  JobState,
+  Pause,
+  Plan,
+  Scope,
+  Session,
+  Subagent,
+  SubagentJob,
+  Task,
+  TurnJob,
+} from '../model/index.ts';
 
 /** A key that holds one JSON value of type T. */
 export type RecordKey<T> = string & { readonly holds?: T };

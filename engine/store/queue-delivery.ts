@@ -1,7 +1,6 @@
 import { type Job as BullJob, DelayedError, UnrecoverableError, WaitingChildrenError, WaitingError } from 'bullmq';
 import { preview } from '../../adapters/text/text.ts';
-import { isReady } from '../model/job.ts';
-import type { Job } from '../model/job-kinds.ts';
+import { isReady, type Job } from '../model/index.ts';
 import { keys } from './keys.ts';
 import { choiceQueueName } from './queue-names.ts';
 import type { Queues } from './queues.ts';

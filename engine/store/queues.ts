@@ -1,7 +1,6 @@
 import { Queue, QueueEvents, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { type Job, subagentFields } from '../model/job-kinds.ts';
-import { queueStep, wantsProcessor } from '../model/queue-step.ts';
+import { type Job, queueStep, subagentFields, wantsProcessor } from '../model/index.ts';
 import { EVENT_QUEUE, keys } from './keys.ts';
 import { QueueDelivery, UNTIL_PROMOTED_MS } from './queue-delivery.ts';
 import { choiceQueueName, wakeQueueName } from './queue-names.ts';

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Redis } from 'ioredis';
-import type { Clock } from '../base/clock.ts';
+import type { Clock } from '../base/index.ts';
 import { commit } from './commit.ts';
 import { keys, type RecordKey } from './keys.ts';
 import { drainEntries } from './outbox.ts';

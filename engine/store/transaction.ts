@@ -1,7 +1,6 @@
 import { randomBytes } from 'node:crypto';
-import type { Moment } from '../base/clock.ts';
-import type { SquadEvent } from '../model/events.ts';
-import type { Job } from '../model/job-kinds.ts';
+import type { Moment } from '../base/index.ts';
+import type { Job, StoreEvent } from '../model/index.ts';
 import { keys, type RecordKey } from './keys.ts';
 import type { OutboxEntry } from './outbox.ts';
 import type { Store } from './store.ts';
@@ -28,7 +27,7 @@ interface Tracked {
  */
 export class StoreTransaction implements Moment {
   readonly now: number;
-  readonly events: SquadEvent[] = [];
+  readonly events: StoreEvent[] = [];
   readonly rooms: Room[] = [];
   readonly outbox: OutboxEntry[] = [];
   private readonly records = new Map<string, Tracked>();
@@ -131,7 +130,7 @@ export class StoreTransaction implements Moment {
     this.commands.push(['HDEL', hash, field]);
   }
 
-  emit(event: SquadEvent): void {
+  emit(event: StoreEvent): void {
     this.events.push(event);
   }
 

@@ -1,10 +1,7 @@
-import { type Engine, Transaction } from '../core/engine.ts';
-import { openJobIds, restoreSchedule } from '../core/open-jobs.ts';
-import { holdJob } from '../core/restored.ts';
-import { isFinal, waitsForRetry } from '../model/job.ts';
-import { advancePlan, holdPlan } from '../plans/advance.ts';
-import { readDump } from '../store/dump.ts';
-import { keys } from '../store/keys.ts';
+import { type Engine, holdJob, openJobIds, restoreSchedule, Transaction } from '../core/index.ts';
+import { isFinal, waitsForRetry } from '../model/index.ts';
+import { advancePlan, holdPlan } from '../plans/index.ts';
+import { keys, readDump } from '../store/index.ts';
 
 /** Adds an export to this store, all of it or none. What the store has stays. */
 export async function importLines(engine: Engine, lines: AsyncIterable<string>, source: string) {

@@ -1,8 +1,8 @@
 import { rmSync, statSync, utimesSync } from 'node:fs';
-import { forgetEnvironment, unconfirmedEnvironments } from '../config/environments/files.ts';
-import type { Engine } from '../core/engine.ts';
-import { keys } from '../store/keys.ts';
-import { listSpares } from '../turns/subagents/spares.ts';
+import { forgetEnvironment, unconfirmedEnvironments } from '../config/index.ts';
+import type { Engine } from '../core/index.ts';
+import { keys } from '../store/index.ts';
+import { listSpares } from '../turns/index.ts';
 
 /** Far longer than any client keeps trying to store what it saved an environment for. */
 const ORPHANED_AFTER_MS = 600_000;

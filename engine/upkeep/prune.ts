@@ -1,21 +1,20 @@
 /** Removes what is old and over. Unfinished work and unmerged worktrees stay, however old. */
 
 import { existsSync } from 'node:fs';
-import { z } from 'zod';
 import { listed } from '../../adapters/text/text.ts';
-import { operation } from '../api/operation.ts';
-import { keepsZero } from '../base/input/placeholders.ts';
-import { readEnvironment, removeSubagentFiles } from '../config/environments/files.ts';
-import { loadHomeConfig } from '../config/load.ts';
-import type { Engine } from '../core/engine.ts';
-import { refuseSubagent } from '../model/caller.ts';
-import { hasSubagent, type Job } from '../model/job-kinds.ts';
-import { type Plan, resultBranch } from '../model/plan.ts';
-import { scopes } from '../model/scopes.ts';
-import type { Session } from '../model/session.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { leftBehind } from '../model/worktree.ts';
-import { keys } from '../store/keys.ts';
+import { readEnvironment, removeSubagentFiles } from '../config/index.ts';
+import type { Engine } from '../core/index.ts';
+import {
+  hasSubagent,
+  type Job,
+  leftBehind,
+  type Plan,
+  resultBranch,
+  type Session,
+  type Subagent,
+  scopes,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
 import { removeFamily, removeJob, removePlan, removeSession } from './remove.ts';
 
 const JOBS_AT_ONCE = 500;
@@ -35,16 +34,6 @@ interface Pass {
   dryRun: boolean;
   counts: PruneCounts;
 }
-
-export const prune = operation(
-  z.object({ older_than_ms: keepsZero(z.int().nonnegative()).optional(), dry_run: z.boolean().default(false) }),
-  async (engine, caller, { older_than_ms, dry_run }) => {
-    refuseSubagent(caller, 'prune');
-    const { retention } = loadHomeConfig(engine.home, caller.env);
-    const age = older_than_ms ?? (retention || Number.POSITIVE_INFINITY);
-    return { dry_run, ...(await pruneBefore(engine, Date.now() - age, dry_run)) };
-  },
-);
 
 /** Each host prunes its own subagents and plans, whose files only it has. A session goes with the last of them. */
 export async function pruneBefore(engine: Engine, cutoff: number, dryRun = false): Promise<PruneCounts> {

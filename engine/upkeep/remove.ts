@@ -1,14 +1,10 @@
 /** Each of these deletes records with all that indexes them, in one step, and only if nothing has touched them since. */
 
-import type { Engine, Transaction } from '../core/engine.ts';
-import type { Choice } from '../model/choice.ts';
-import type { Job } from '../model/job-kinds.ts';
-import type { Plan } from '../model/plan.ts';
-import type { Artifact, Message, Session } from '../model/session.ts';
-import type { Subagent } from '../model/subagent.ts';
-import { removePlanRecords } from '../plans/change.ts';
-import { keys } from '../store/keys.ts';
-import { releaseImages } from '../turns/content/stored-images.ts';
+import type { Engine, Transaction } from '../core/index.ts';
+import type { Artifact, Choice, Job, Message, Plan, Session, Subagent } from '../model/index.ts';
+import { removePlanRecords } from '../plans/index.ts';
+import { keys } from '../store/index.ts';
+import { releaseImages } from '../turns/index.ts';
 
 export function removePlan(engine: Engine, { id, updated_at }: Plan): Promise<boolean> {
   return engine.transact(async (tx) => {

@@ -1,13 +1,16 @@
-import { artifactOfReply, postArtifact } from '../../engine/core/artifacts.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import type { Caller } from '../../engine/model/caller.ts';
+import type { Squad } from '../../client/index.ts';
 import { type Fields, RESULT_BYTES } from './envelope.ts';
 import { shrink } from './shrink.ts';
 
 /** The value as it fits a result. Whatever is cut from it can be read from an artifact that it names. */
-export async function bounded(engine: Engine, caller: Caller, whole: Fields, bytes = RESULT_BYTES): Promise<Fields> {
+export async function bounded(squad: Squad, whole: Fields, bytes = RESULT_BYTES): Promise<Fields> {
   const { value, cutReplies, cutOther } = shrink(whole, bytes);
-  for (const result of cutReplies) result.artifact_id = await artifactOfReply(engine, String(result.job_id));
+  for (const result of cutReplies) {
+    // A short form of a result lacks these fields.
+    const { message_id = '', session_id, subagent_id } = await squad.jobs.show({ job_id: String(result.job_id) });
+    const from = subagent_id ?? undefined;
+    result.artifact_id = (await squad.artifacts.ofMessage({ message_id, session_id, from })).artifact_id;
+  }
   if (cutOther) {
     const cutIds = new Map(cutReplies.map(({ job_id, artifact_id }) => [job_id, artifact_id]));
     // A long reply has an artifact of its own, and is not stored again.
@@ -16,7 +19,7 @@ export async function bounded(engine: Engine, caller: Caller, whole: Fields, byt
         ? { ...inner, reply: '', truncated: true, artifact_id: cutIds.get(inner.job_id) }
         : inner,
     );
-    value.full_result_artifact_id = (await postArtifact(engine, caller, { kind: 'result', content })).artifact_id;
+    value.full_result_artifact_id = (await squad.artifacts.post({ kind: 'result', content })).artifact_id;
   }
   return value;
 }

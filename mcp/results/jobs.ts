@@ -1,6 +1,6 @@
 /** Jobs' results as a model should see them: what to do next, and no failure that looks like a success. */
-import type { JobResult } from '../../engine/api/views/job.ts';
-import { waitsForRetry } from '../../engine/model/job.ts';
+import type { JobResult } from '../../client/engine.ts';
+import { waitsForRetry } from '../../engine/model/index.ts';
 import { type Fields, fits, type ToolAnswer } from './envelope.ts';
 import { shrink } from './shrink.ts';
 

@@ -1,30 +1,21 @@
-import { isMap } from '../../engine/base/input/lenient.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import { takeNotices } from '../../engine/core/notice-delivery.ts';
-import type { Caller } from '../../engine/model/caller.ts';
+import type { Squad } from '../../client/index.ts';
+import { isMap } from '../../engine/base/index.ts';
 import { type Fields, fits, RESULT_BYTES } from './envelope.ts';
 
 const NOTICES_BYTES = 9000;
 
 /** Adds what the main agent has not yet been told of its other jobs. `awaited` are those that its other calls wait for. */
-export async function withNotices(
-  engine: Engine,
-  { agent, subagentId }: Caller,
-  args: unknown,
-  value: Fields,
-  awaited: string[],
-): Promise<Fields> {
+export async function withNotices(squad: Squad, args: unknown, value: Fields, awaited: string[]): Promise<Fields> {
   // A page cannot give way to them without losing its place, so they wait for the next result.
-  if (!agent || ('next_offset' in value && !fits(value, RESULT_BYTES - NOTICES_BYTES))) return value;
+  if ('next_offset' in value && !fits(value, RESULT_BYTES - NOTICES_BYTES)) return value;
   const results = [value, ...(Array.isArray(value.results) ? value.results : [])].filter(isMap);
-  // A subagent shares its session with the main agent, whose notices are not for it.
-  const sessions = (subagentId ? [] : [args, ...results]).flatMap((fields) =>
+  const sessions = [args, ...results].flatMap((fields) =>
     isMap(fields) && typeof fields.session_id === 'string' ? fields.session_id : [],
   );
   const shown = results
     .filter(({ state, status }) => state && status !== 'running' && status !== 'resolved')
     .map(({ job_id }) => String(job_id));
   // The call has done its work, so a failure here must not look like a refusal. The notices keep for the next one.
-  const notices = await takeNotices(engine, agent, { sessions, shown, awaited }).catch(() => []);
+  const { notices } = await squad.notices.take({ sessions, shown, awaited }).catch(() => ({ notices: [] }));
   return notices.length > 0 ? { ...value, notices: [...((value.notices as string[]) ?? []), ...notices] } : value;
 }

@@ -1,6 +1,7 @@
 /** Makes any value fit a result. The longest texts give way first, and lists only when that is not enough. */
+
 import { head, preview } from '../../adapters/text/text.ts';
-import { isMap } from '../../engine/base/input/lenient.ts';
+import { isMap } from '../../engine/base/index.ts';
 import { type Fields, fits, largest, RESULT_BYTES } from './envelope.ts';
 
 /** No id is longer, an option's included, so none is ever cut. */

@@ -1,6 +1,6 @@
 /** A CLI may list hundreds of models, and a result has room for a few. */
 
-import type { listSubagentTypes, SubagentType } from '../../engine/api/subagent-types.ts';
+import type { ResultOf } from '../../client/index.ts';
 import { fits, largest, RESULT_BYTES, type ToolAnswer } from './envelope.ts';
 
 /** Ids are cheap, so each model that is described in full buys this many more by name. */
@@ -8,7 +8,7 @@ const NAMED_PER_DESCRIBED = 4;
 /** Leaves room for the notices that any result may carry. */
 const BYTES = RESULT_BYTES - 2000;
 
-export function typesAnswer(listing: Awaited<ReturnType<typeof listSubagentTypes>>): ToolAnswer {
+export function typesAnswer(listing: ResultOf<'subagents.types'>): ToolAnswer {
   const withModels = (amount: number) => ({
     ...listing,
     available_subagents: listing.available_subagents.map((type) => shortened(type, amount)),
@@ -17,7 +17,7 @@ export function typesAnswer(listing: Awaited<ReturnType<typeof listSubagentTypes
   return { value: withModels(largest(1, most, (amount) => fits(withModels(amount), BYTES))) };
 }
 
-function shortened(type: SubagentType, amount: number) {
+function shortened(type: ResultOf<'subagents.types'>['available_subagents'][number], amount: number) {
   const { models, ...discovery } = type.model_discovery;
   if (models.length <= amount) return type;
   const named = models.slice(amount, amount * (1 + NAMED_PER_DESCRIBED)).map(({ id }) => id);

@@ -1,14 +1,8 @@
 import { z } from 'zod';
-import { diffPlan, getPlan, getTask, listPlans } from '../../engine/api/plans.ts';
-import type { PlanView, TaskSummary } from '../../engine/api/views/plan.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import { parseArguments } from '../../engine/base/input/arguments.ts';
-import { keepsZero } from '../../engine/base/input/placeholders.ts';
-import { addTasks } from '../../engine/plans/add.ts';
-import { applyPlan } from '../../engine/plans/apply.ts';
-import { TASK_ACTIONS } from '../../engine/plans/decisions.ts';
-import { PLAN_ACTIONS, steerPlan } from '../../engine/plans/steer.ts';
-import { decideTask } from '../../engine/plans/update.ts';
+import type { PlanView, TaskSummary } from '../../client/engine.ts';
+import type { InputOf } from '../../client/index.ts';
+import { keepsZero, parseArguments, SquadError } from '../../engine/base/index.ts';
+import { PLAN_ACTIONS, TASK_ACTIONS } from '../../engine/model/index.ts';
 import { fits, type ToolAnswer } from '../results/envelope.ts';
 import type { Tool } from './tool.ts';
 
@@ -74,18 +68,18 @@ export const PLAN_TOOLS: Tool[] = [
       'Run a plan in this git repository. Each task gets a worktree; Squad checks its scope and runs its checks, and merges it once you accept it. The checkout is untouched until apply.',
     effect: 'acts',
     schema: listedPlan,
-    run: async (engine, caller, args) => planAnswer(await addTasks(engine, caller, args as Record<string, unknown>)),
+    run: async (squad, args) => planAnswer(await squad.plans.add(args as InputOf<'plans.add'>)),
   },
   {
     name: 'get_tasks',
     description: "A plan's tasks, each with its status and next_action, or one task whole.",
     effect: 'reads',
     schema: reading,
-    async run(engine, caller, raw) {
+    async run(squad, raw) {
       const { plan, task, wait_ms, until } = parseArguments(reading, raw);
-      if (!plan) return { value: { plans: await listPlans(engine, caller, {}) } };
-      if (task) return { value: await getTask(engine, caller, { plan, task, wait_ms }) };
-      return planAnswer(await getPlan(engine, caller, { plan, wait_ms, until }));
+      if (!plan) return { value: { plans: (await squad.plans.list()).plans } };
+      if (task) return { value: await squad.tasks.show({ plan, task, wait_ms }) };
+      return planAnswer(await squad.plans.show({ plan, wait_ms, until }));
     },
   },
   {
@@ -94,14 +88,14 @@ export const PLAN_TOOLS: Tool[] = [
       'Decide on a task after reading its evidence and diff. An accepted task is merged only if its status is then done.',
     effect: 'acts',
     schema: listedUpdate,
-    async run(engine, caller, raw) {
+    async run(squad, raw) {
       const { plan, task, action, note, commit, cli } = parseArguments(updating, raw);
-      if (action === 'diff') return { value: await diffPlan(engine, caller, { plan, task }) };
+      if (action === 'diff') return { value: await squad.plans.diff({ plan, task }) };
       const ofTask = TASK_ACTIONS.find((known) => known === action);
       if (ofTask && task) {
         const seen = action === 'accept' && commit ? String(commit) : undefined;
         return {
-          value: await decideTask(engine, caller, {
+          value: await squad.tasks.decide({
             plan,
             task,
             action: ofTask,
@@ -116,9 +110,9 @@ export const PLAN_TOOLS: Tool[] = [
         throw new SquadError('validation_error', `The action ${action} takes no task: it is for the whole plan.`, hint);
       }
       // The operation reads a flag from text.
-      if (action === 'apply') return { value: await applyPlan(engine, caller, { plan, commit: commit as boolean }) };
+      if (action === 'apply') return { value: await squad.plans.apply({ plan, commit: commit as boolean }) };
       const ofPlan = PLAN_ACTIONS.find((known) => known === action);
-      if (ofPlan) return { value: await steerPlan(engine, caller, { plan, action: ofPlan }) };
+      if (ofPlan) return { value: await squad.plans.steer({ plan, action: ofPlan }) };
       throw new SquadError('validation_error', `The action ${action} needs task.`, 'Give the id of a task.');
     },
   },

@@ -2,26 +2,18 @@
 
 import { z } from 'zod';
 import { oneLine } from '../../adapters/text/text.ts';
-import { agentsOf } from '../../engine/api/agents.ts';
-import { cancelJob } from '../../engine/api/jobs.ts';
-import { repositoryStatus } from '../../engine/api/overview.ts';
-import { batchOptions, delegate, delegateBatch } from '../../engine/api/run.ts';
-import { syncWorktree } from '../../engine/api/sync.ts';
-import type { JobResult } from '../../engine/api/views/job.ts';
-import { detachJob, pollJob } from '../../engine/api/wait.ts';
-import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import { parseArguments } from '../../engine/base/input/arguments.ts';
-import { describeAgent, namedAgent } from '../../engine/config/agents/catalog.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import type { Caller } from '../../engine/model/caller.ts';
+import { type JobResult, OPERATIONS } from '../../client/engine.ts';
+import type { Squad } from '../../client/index.ts';
+import { parseArguments, SquadError } from '../../engine/base/index.ts';
 import type { ToolAnswer } from '../results/envelope.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
 import type { Tool } from './tool.ts';
 
-const schema = delegate.schema.partial({ task: true }).extend({
-  tasks: batchOptions.tasks.optional().describe('Several at once. Each takes the same options as a single task'),
-  concurrency: batchOptions.concurrency,
+const batch = OPERATIONS['jobs.batch'].input.shape;
+
+const schema = OPERATIONS['run'].input.partial({ task: true }).extend({
+  tasks: batch.tasks.optional().describe('Several at once. Each takes the same options as a single task'),
+  concurrency: batch.concurrency,
   action: z
     .enum(['list', 'get', 'status', 'poll', 'cancel', 'detach', 'diff', 'sync', 'apply', 'discard'])
     .optional()
@@ -49,48 +41,47 @@ const listedSchema = schema.extend({
 const DESCRIPTION_CHARS = 200;
 
 type Args = z.output<typeof schema>;
-type Action = (engine: Engine, caller: Caller, args: Args) => Promise<ToolAnswer>;
+type Action = (squad: Squad, args: Args) => Promise<ToolAnswer>;
 
 const ACTIONS: Record<NonNullable<Args['action']>, Action> = {
-  async list({ home }, caller, args) {
-    const { agents, problems } = agentsOf(home, caller, args);
+  async list(squad, { cwd, agentScope }) {
+    const { agents, problems } = await squad.agents.list({ cwd, agentScope });
     const brief = agents.map(({ name, description, cli, source }) => ({
       name,
       description: oneLine(description, DESCRIPTION_CHARS),
-      cli,
+      cli: cli ?? undefined,
       source,
     }));
     return { value: { agents: brief, skipped: problems.length > 0 ? problems : undefined } };
   },
-  async get({ home }, caller, args) {
-    if (!args.agent)
+  async get(squad, { agent, cwd, agentScope }) {
+    if (!agent)
       throw new SquadError('validation_error', 'The action get needs agent.', 'The action list names the agents.');
-    return { value: { agent: describeAgent(namedAgent(agentsOf(home, caller, args), args.agent)) } };
+    return { value: await squad.agents.show({ agent, cwd, agentScope }) };
   },
-  async diff(engine, caller, { alias, session_id }) {
-    return { value: await diffWorktree(engine, caller, { alias, session_id }) };
+  async diff(squad, { alias, session_id }) {
+    return { value: await squad.subagents.diff({ alias, session_id }) };
   },
-  async sync(engine, caller, { alias, session_id, soft_timeout_ms }) {
-    return withJobId(await syncWorktree(engine, caller, { alias, session_id, soft_timeout_ms }));
+  async sync(squad, { alias, session_id, soft_timeout_ms }) {
+    return withJobId(await squad.subagents.sync({ alias, session_id, soft_timeout_ms }));
   },
-  async apply(engine, caller, { alias, session_id, commit, commit_message: message }) {
-    return { value: await applyWorktree(engine, caller, { alias, session_id, commit, message }) };
+  async apply(squad, { alias, session_id, commit, commit_message: message }) {
+    return { value: await squad.subagents.apply({ alias, session_id, commit, message }) };
   },
-  async discard(engine, caller, { alias, session_id }) {
-    return { value: await discardWorktree(engine, caller, { alias, session_id }) };
+  async discard(squad, { alias, session_id }) {
+    return { value: await squad.subagents.discard({ alias, session_id }) };
   },
-  async detach(engine, caller, args) {
-    return withJobId(await detachJob(engine, caller, jobOf(args)));
+  async detach(squad, args) {
+    return withJobId(await squad.jobs.detach(jobOf(args)));
   },
-  async poll(engine, caller, args) {
-    const maxWaitMs = Math.min(args.soft_timeout_ms ?? 0, caller.maxWaitMs ?? 0);
-    return withJobId(await pollJob(engine, { ...caller, maxWaitMs }, jobOf(args)));
+  async poll(squad, args) {
+    return withJobId(await squad.jobs.poll({ ...jobOf(args), timeout_ms: args.soft_timeout_ms }));
   },
-  async cancel(engine, caller, args) {
-    return { ...withJobId(await cancelJob(engine, caller, jobOf(args))), failed: false };
+  async cancel(squad, args) {
+    return { ...withJobId(await squad.jobs.cancel(jobOf(args))), failed: false };
   },
-  async status(engine, caller) {
-    return { value: await repositoryStatus(engine, caller, {}) };
+  async status(squad) {
+    return { value: await squad.overview({}) };
   },
 };
 
@@ -100,7 +91,7 @@ export const subagentTool: Tool = {
     'Give a task, or several, to new subagents in other coding CLIs, and get the replies. Tasks that may write in one directory take turns, unless you give worktree or concurrency; readers run side by side. If status is running, call wait_subagent with job_id. Follow up with send_to_subagent.',
   effect: 'acts',
   schema: listedSchema,
-  async run(engine, caller, raw) {
+  async run(squad, raw) {
     const args = parseArguments(schema, raw);
     const { action, jobId, commit, commit_message, task, tasks, concurrency, ...options } = args;
     const isDelegating = task !== undefined || tasks !== undefined;
@@ -112,17 +103,17 @@ export const subagentTool: Tool = {
         `To start a subagent, leave ${other} out. To give one more work, call send_to_subagent.`,
       );
     }
-    if (action) return ACTIONS[action](engine, caller, args);
+    if (action) return ACTIONS[action](squad, args);
     if (commit || commit_message)
       throw new SquadError(
         'validation_error',
         'Only the action apply takes commit, so nothing was done.',
         'Leave it out.',
       );
-    if (Object.keys(raw ?? {}).length === 0) return ACTIONS.list(engine, caller, args);
+    if (Object.keys(raw ?? {}).length === 0) return ACTIONS.list(squad, args);
     if (tasks && task === undefined)
-      return jobsAnswer((await delegateBatch(engine, caller, { ...options, tasks, concurrency })).results);
-    if (task !== undefined && !tasks) return withJobId(await delegate(engine, caller, { task, ...options }));
+      return jobsAnswer((await squad.jobs.batch({ ...options, tasks, concurrency })).results);
+    if (task !== undefined && !tasks) return withJobId(await squad.run({ task, ...options }));
     throw new SquadError(
       'validation_error',
       tasks ? 'The call has both task and tasks.' : 'The call has neither a task nor an action.',

@@ -1,8 +1,8 @@
 import type { z } from 'zod';
-import type { Operation } from '../../engine/api/operation.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import type { Caller } from '../../engine/model/caller.ts';
-import type { Fields, ToolAnswer } from '../results/envelope.ts';
+import { OPERATIONS } from '../../client/engine.ts';
+import type { OperationName, ResultOf, Squad } from '../../client/index.ts';
+import { parseArguments } from '../../engine/base/index.ts';
+import type { ToolAnswer } from '../results/envelope.ts';
 
 export type Effect =
   | 'reads'
@@ -19,16 +19,25 @@ export interface Tool {
   description: string;
   effect: Effect;
   schema: z.ZodObject;
-  run(engine: Engine, caller: Caller, args: unknown): Promise<ToolAnswer>;
+  run(squad: Squad, args: unknown): Promise<ToolAnswer>;
 }
 
 /** The schema and `run` of a tool that is one operation. The operation checks the arguments itself. */
-export function running<Schema extends z.ZodObject, Result extends Fields>(
-  operation: Operation<Schema, Result>,
-  answer: (result: Result) => ToolAnswer = (value) => ({ value }),
+export function running<Name extends OperationName>(
+  name: Name,
+  answer: (result: ResultOf<Name>) => ToolAnswer = (value) => ({ value }),
 ): Pick<Tool, 'schema' | 'run'> {
   return {
-    schema: operation.schema,
-    run: async (engine, caller, args) => answer(await operation(engine, caller, args as z.input<Schema>)),
+    schema: OPERATIONS[name].input,
+    run: async (squad, args) => answer(await squad.call(name, ...([args] as never))),
   };
+}
+
+/** The same for an operation whose arguments the tool has otherwise, as with another default. */
+export function runningWith<Name extends OperationName>(
+  name: Name,
+  schema: z.ZodObject,
+  answer?: (result: ResultOf<Name>) => ToolAnswer,
+): Pick<Tool, 'schema' | 'run'> {
+  return { schema, run: async (squad, args) => running(name, answer).run(squad, parseArguments(schema, args)) };
 }

@@ -2,7 +2,6 @@
 
 import { beforeAll, expect, test } from 'vitest';
 import { clock } from '../../cli/terminal/format.ts';
-import { resolveChoice } from '../../engine/api/choices.ts';
 import { heldUp } from '../../engine/api/views/held-up.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
@@ -57,6 +56,6 @@ test('a retry after a failure is no pause, and a job whose question is answered 
   const { store } = await squad.engine();
   const retrying = await work.until(await work.begin('[fail 500 x1]'), ({ state }) => state === 'delayed');
   expect(await heldUp(store, retrying)).toEqual({});
-  await squad.call(resolveChoice, { choice_id: asking.choice.choice_id, selected: 'red', resume: false });
+  await squad.call('choices.resolve', { choice_id: asking.choice.choice_id, selected: 'red', resume: false });
   expect((await squad.run(['jobs', 'ls'])).stdout).toMatch(/parked +painter .* Paint it/);
 });

@@ -1,9 +1,6 @@
 /** What the inbox lists as new, and the worktrees that it says are waiting. */
 
 import { expect, test } from 'vitest';
-import { inbox } from '../../engine/api/overview.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { markSeen } from '../../engine/core/seen.ts';
 import { serve } from '../http/fixture.js';
 import { project } from '../plans/fixture.js';
 import { eventually, sharedSquad } from '../support/fixtures.js';
@@ -19,9 +16,9 @@ function watched() {
   const repo = project(squad);
   return {
     ...repo,
-    finish: (alias, task = 'hi', more = {}) => repo.call(delegate, { cli: 'mock', alias, task, ...more }),
+    finish: (alias, task = 'hi', more = {}) => repo.call('run', { cli: 'mock', alias, task, ...more }),
     async news() {
-      const { completed, failed } = await repo.call(inbox, {});
+      const { completed, failed } = await repo.call('inbox', {});
       return [...completed, ...failed].map(({ alias }) => alias).sort();
     },
   };
@@ -76,7 +73,7 @@ test("a main agent's results count as seen, but not its lists, nor what an unrel
   await get(`/v1/jobs/${fetched.job_id}`);
   await call('subagent', { action: 'status' });
   await get(`/v1/jobs/${named.job_id}/logs`);
-  await repo.call(markSeen, [named], { subagentId: polled.subagent_id });
+  await repo.call('jobs.markSeen', { job_ids: [named.job_id] }, { subagentId: polled.subagent_id });
   expect(await repo.news()).toEqual(['named']);
 });
 
@@ -96,7 +93,7 @@ test('the TUI has shown a result once a key is pressed with it on the screen', a
 
 test('a worktree waits until its changes are applied or discarded, and again after more changes', async () => {
   const repo = watched();
-  const waiting = async () => (await repo.call(inbox, { since_ms: 1 })).worktrees.map(({ alias }) => alias).sort();
+  const waiting = async () => (await repo.call('inbox', { since_ms: 1 })).worktrees.map(({ alias }) => alias).sort();
   const [kept] = await Promise.all(
     ['kept', 'dropped'].map((alias) => repo.finish(alias, `[write ${alias}.txt 1]`, { worktree: true })),
   );

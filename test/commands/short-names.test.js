@@ -1,9 +1,6 @@
 /** An alias or the start of an id, in the place of a job's or a choice's whole id. */
 
 import { describe, expect, test } from 'vitest';
-import { requestChoice, resolveChoice } from '../../engine/api/choices.ts';
-import { showJob } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
@@ -39,7 +36,7 @@ describe('an alias', () => {
 
   test('never answers a later question, or one that another terminal has shown', async () => {
     const job = await squad.json(['run', '--cli', 'mock', '[ask Test it? | yes | no] [ask Delete it? | yes | no]']);
-    await squad.call(resolveChoice, { choice_id: job.choice.choice_id, selected: 'yes' });
+    await squad.call('choices.resolve', { choice_id: job.choice.choice_id, selected: 'yes' });
     const { choice } = await work.result(job);
     await squad.run(['choices', 'ls'], { detached: true });
     for (const _time of [1, 2]) expect(await resolve(job.alias, 'yes')).toMatchObject(refusedWith(choice.choice_id));
@@ -104,7 +101,7 @@ describe('the start of an id', () => {
 
   test('names a choice, with or without its kind, but never one that begins as a settled one does', async () => {
     const question = { question: 'Go?', options: [{ id: 'go', label: 'Go' }], blocking: false };
-    const ask = async () => (await squad.call(requestChoice, question)).choice_id;
+    const ask = async () => (await squad.call('choices.request', question)).choice_id;
     for (const kind of ['ch_', 'choice_', '']) {
       const id = await ask();
       expect((await squad.json(['choices', 'resolve', kind + id.slice(3, 11), 'go'])).choice_id).toBe(id);
@@ -123,10 +120,10 @@ test('a subagent reaches by either only what is below it', async () => {
   const parent = await work.begin(`[say begun] ${gate.wait}`, { agent: 'lead' });
   await work.said(parent, 'begun');
   const asParent = (operation, args) => squad.call(operation, args, { subagentId: parent.subagent_id });
-  const child = await asParent(delegate, { cli: 'mock', task: '[choice Mine? | a | b]' });
+  const child = await asParent('run', { cli: 'mock', task: '[choice Mine? | a | b]' });
   const other = await work.run('[choice Secret? | a | b]');
-  const show = ({ job_id }) => asParent(showJob, { job_id: job_id.slice(0, 12) });
-  const answer = (choice_id) => asParent(resolveChoice, { choice_id, selected: 'a' });
+  const show = ({ job_id }) => asParent('jobs.show', { job_id: job_id.slice(0, 12) });
+  const answer = (choice_id) => asParent('choices.resolve', { choice_id, selected: 'a' });
 
   await expect(show(other)).rejects.toMatchObject(refusal('job_not_found'));
   await expect(answer(other.choice.choice_id.slice(0, 11))).rejects.toMatchObject(

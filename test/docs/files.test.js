@@ -2,7 +2,7 @@
 
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { delegateBatch } from '../../engine/api/run.ts';
+import { OPERATIONS } from '../../engine/api/registry.ts';
 import { parseAgent } from '../../engine/config/agents/agent.ts';
 import { loadRubric } from '../../engine/plans/rubric.ts';
 import { makeProject } from '../config/fixture.js';
@@ -29,5 +29,5 @@ test('the rubric replaces the default one', () => {
 test('the agent and the batch are valid', () => {
   const [[agent], [batch]] = ['markdown', 'json'].map(blocksOf);
   expect(parseAgent(agent.code, '/tester.md')).toMatchObject({ name: 'tester', cli: 'claude' });
-  expect(delegateBatch.schema.strict().parse(JSON.parse(batch.code)).tasks).toHaveLength(2);
+  expect(OPERATIONS['jobs.batch'].input.strict().parse(JSON.parse(batch.code)).tasks).toHaveLength(2);
 });

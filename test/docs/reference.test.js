@@ -1,8 +1,9 @@
 /** Makes docs/reference.md from the programs themselves. `npm run docs` rewrites it. */
 import { expect, test } from 'vitest';
-import { STATUS_OF } from '../../cli/http/statuses.ts';
+import { httpStatusOf } from '../../cli/http/statuses.ts';
 import { buildProgram } from '../../cli/program.ts';
 import { exitCodeOfJob, exitCodeOfRefusal } from '../../cli/terminal/exit-codes.ts';
+import { KIND_OF_CODE } from '../../engine/base/errors.ts';
 import { describeTool } from '../../mcp/tools/describe.ts';
 import { TOOLS } from '../../mcp/tools/table.ts';
 
@@ -24,6 +25,8 @@ const MEANINGS = {
   subagent_closed: 'The subagent was closed for good',
   idempotency_conflict: 'The key was used for another request',
   apply_conflict: 'The work conflicts with a change of yours, so nothing was changed',
+  command_failed: 'A [command job](library.md#commands) exited with an error, or could not be run',
+  command_interrupted: 'A crash or a stop cut a command job off, and it was not run again',
   check_failed: "A turn's checks, or a task's evidence, do not pass",
   git_failed: 'Git refused, a worktree could not be made, or a submodule was changed in one',
   context_guard: "The subagent's context is [too full](context.md)",
@@ -89,12 +92,12 @@ function exitOf(error) {
 }
 
 test('the reference is up to date', async () => {
-  expect(Object.keys(MEANINGS).sort()).toEqual(Object.keys(STATUS_OF).sort());
+  expect(Object.keys(MEANINGS).sort()).toEqual(Object.keys(KIND_OF_CODE).sort());
   const errors = Object.entries(MEANINGS).map(([error, meaning]) => [
     code(error),
     meaning,
     exitOf(error),
-    STATUS_OF[error],
+    httpStatusOf(error),
   ]);
   await expect(`# Reference
 

@@ -1,10 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { retryJob } from '../../engine/api/jobs.ts';
-import { delegate, delegateBatch } from '../../engine/api/run.ts';
-import { showSession } from '../../engine/api/sessions.ts';
-import { startSession } from '../../engine/core/sessions.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { mostAtOnce, refusal, workOf } from '../support/work.js';
 
@@ -71,7 +67,7 @@ describe('an agent', () => {
 
 test('a batch keeps its order and its concurrency, and one failure stops no other', async () => {
   const from = squad.mockLog().length;
-  const { results } = await squad.call(delegateBatch, {
+  const { results } = await squad.call('jobs.batch', {
     cli: 'mock',
     concurrency: 2,
     tasks: [{ task: '[sleep 400] same', count: 3, alias: 'twin' }, { task: '[empty]' }, { task: 'last', count: 0 }],
@@ -120,7 +116,7 @@ describe('an output schema', () => {
 test('a spent budget refuses new work and what was queued, counts failed turns, and can be raised', async () => {
   const cwd = join(squad.scratch.root, 'budgeted');
   squad.write(join(cwd, 'squad.yml'), 'limits: {tokens: 1k}');
-  const { session_id } = await squad.call(startSession, { cwd }, { cwd });
+  const { session_id } = await squad.call('sessions.start', { cwd }, { cwd });
   const gate = work.gate();
   const first = await work.begin(`${gate.wait} [usage 900 0 200] [empty]`, { session_id });
   const queued = await work.queue(first, 'too late');
@@ -130,12 +126,12 @@ test('a spent budget refuses new work and what was queued, counts failed turns, 
     error: refusal('budget_exceeded', '1100 of its 1000 tokens'),
   });
   await expect(work.run('more', { session_id })).rejects.toMatchObject(refusal('budget_exceeded'));
-  expect((await squad.call(showSession, { session_id })).usage).toMatchObject({
+  expect((await squad.call('sessions.show', { session_id })).usage).toMatchObject({
     input_tokens: 900,
     output_tokens: 200,
   });
   squad.write(join(cwd, 'squad.yml'), 'limits: {tokens: 2k}');
-  expect((await work.result(await squad.call(retryJob, { job_id: queued.job_id }))).state).toBe('completed');
+  expect((await work.result(await squad.call('jobs.retry', { job_id: queued.job_id }))).state).toBe('completed');
 });
 
 describe('the context guard', () => {
@@ -178,7 +174,7 @@ describe('the context guard', () => {
     ],
     ['no bad value', '[context 5000 100000]', { SUBAGENT_CONTEXT_WARN_TOKENS: '-4' }, 'ok'],
   ])('goes by %s', async ([, task, env, level]) => {
-    const job = await squad.call(delegate, { cli: 'mock', task }, { env: { ...squad.env, ...env } });
+    const job = await squad.call('run', { cli: 'mock', task }, { env: { ...squad.env, ...env } });
     expect(job.context.level).toBe(level);
   });
 

@@ -2,11 +2,7 @@
 
 import { existsSync, readdirSync } from 'node:fs';
 import { beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
-import { listJobs } from '../../engine/api/jobs.ts';
-import { delegateBatch } from '../../engine/api/run.ts';
-import { listSubagents } from '../../engine/api/subagents.ts';
 import { unconfirmedEnvironments } from '../../engine/config/environments/files.ts';
-import { listSessions } from '../../engine/core/sessions.ts';
 import { listSpares } from '../../engine/turns/subagents/spares.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';
@@ -16,16 +12,16 @@ const own = { protocol: 'acp', command: [process.execPath, programFile('mock')] 
 const squad = sharedSquad({ config: { limits: { subagents_per_tree: 3 }, subagents: { own } } });
 const work = workOf(squad);
 const batch = async (tasks, options, caller) =>
-  (await squad.call(delegateBatch, { cli: 'mock', tasks, ...options }, caller)).results;
+  (await squad.call('jobs.batch', { cli: 'mock', tasks, ...options }, caller)).results;
 const idsOf = (jobs) => jobs.map(({ job_id }) => job_id);
 
 /** All that a batch can leave behind, in the store, the home and the repository. */
 async function traces() {
   const directory = squad.home.subagentDirectory('');
   return {
-    jobs: idsOf(await squad.call(listJobs, { all: true })).sort(),
-    subagents: (await squad.call(listSubagents, { all: true })).map(({ id, status }) => [id, status === 'closed']),
-    sessions: (await squad.call(listSessions, { all: true })).length,
+    jobs: idsOf(await squad.list('jobs.list', { all: true })).sort(),
+    subagents: (await squad.list('subagents.list', { all: true })).map(({ id, status }) => [id, status === 'closed']),
+    sessions: (await squad.list('sessions.list', { all: true })).length,
     files: existsSync(directory) ? readdirSync(directory) : [],
     spares: listSpares(squad.home),
     refs: squad.git('for-each-ref'),
@@ -117,7 +113,7 @@ test('a caller that is cut off after its first commit has stored every job, and 
   cutOff.mockImplementationOnce((...args) => transact(...args).then(() => Promise.reject(new Error('cut off'))));
   await expect(batch([{ task: 'orphan', count: 3 }])).rejects.toThrow('cut off');
   cutOff.mockRestore();
-  const jobs = (await squad.call(listJobs)).filter(({ prompt }) => prompt === 'orphan');
+  const jobs = (await squad.list('jobs.list')).filter(({ prompt }) => prompt === 'orphan');
   const results = await Promise.all(jobs.map(work.result));
   expect(results.map(({ reply }) => reply)).toEqual(Array(3).fill('mock: orphan'));
 });

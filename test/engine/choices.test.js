@@ -2,8 +2,6 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { listChoices, requestChoice, resolveChoice, waitForChoice } from '../../engine/api/choices.ts';
-import { cancelJob } from '../../engine/api/jobs.ts';
 import { extractChoices } from '../../engine/model/choice-blocks.ts';
 import { stopKeepers } from '../../workers/keeper/keepers.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
@@ -14,7 +12,7 @@ import { refusal, workOf } from '../support/work.js';
 const squad = sharedSquad({ config: { limits: { concurrency: 1 } } });
 const work = workOf(squad);
 const answer = (job, selected, more, index = 0) =>
-  squad.call(resolveChoice, { choice_id: job.choices[index].choice_id, selected, ...more });
+  squad.call('choices.resolve', { choice_id: job.choices[index].choice_id, selected, ...more });
 
 test('promise 4: a question parks as waiting-children, holds no slot, and resumes when answered', async () => {
   const job = await work.run('[ask Colour? | red | blue]');
@@ -31,7 +29,7 @@ test('promise 4: a question survives a restart of everything, the CLI included',
   const job = await work.run('[ask Colour? | red | blue]');
   await stopStack(squad.home);
   await stopKeepers(squad.home);
-  expect(await squad.call(listChoices)).toContainEqual(expect.objectContaining({ job_id: job.job_id }));
+  expect(await squad.list('choices.list')).toContainEqual(expect.objectContaining({ job_id: job.job_id }));
   await answer(job, 'red');
   expect((await work.result(job)).reply).toMatch(/answer: .*red/i);
   expect(await work.log(job, 'started')).toHaveLength(2);
@@ -89,7 +87,7 @@ test('with resume off, the job goes on at the next send, which goes with the ans
 
 test('cancelling a parked job withdraws its question and lets the next one run', async () => {
   const job = await work.run('[ask Colour? | red | blue]');
-  await squad.call(cancelJob, { job_id: job.job_id });
+  await squad.call('jobs.cancel', { job_id: job.job_id });
   await expect(answer(job, 'red')).rejects.toMatchObject(refusal('choice_settled', 'withdrawn'));
   expect((await work.send(job, 'next')).reply).toBe('mock: next');
 });
@@ -100,11 +98,16 @@ test("a subagent's request_choice parks its job, outlasts its wait, and is not i
   await work.said(job, 'begun');
   const inside = { subagentId: job.subagent_id };
   const question = { question: 'Go?', options: [{ id: 'yes', label: 'Yes' }], timeout_ms: 1 };
-  const { choice_id, status } = await squad.call(requestChoice, question, inside);
+  const { choice_id, status } = await squad.call('choices.request', question, inside);
   expect([status, (await work.show(job)).state]).toEqual(['pending', 'parked']);
-  await expect(squad.call(resolveChoice, { choice_id, selected: 'yes' }, inside)).rejects.toThrow('its own choices');
-  await squad.call(resolveChoice, { choice_id, selected: 'yes' });
-  expect(await squad.call(waitForChoice, { choice_id }, inside)).toMatchObject({ status: 'resolved', selected: 'yes' });
+  await expect(squad.call('choices.resolve', { choice_id, selected: 'yes' }, inside)).rejects.toThrow(
+    'its own choices',
+  );
+  await squad.call('choices.resolve', { choice_id, selected: 'yes' });
+  expect(await squad.call('choices.wait', { choice_id }, inside)).toMatchObject({
+    status: 'resolved',
+    selected: 'yes',
+  });
   gate.open();
   expect(await work.result(job)).toMatchObject({ state: 'completed', reply: 'begun' });
 });

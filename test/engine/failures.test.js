@@ -1,8 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cancelJob, retryJob } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
 import { describeProgress } from '../../engine/api/views/progress.ts';
 import { stopKeeper } from '../../workers/keeper/keepers.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
@@ -55,16 +53,16 @@ describe.concurrent('a failure', () => {
 
   test('to log in is retried on request, with the environment that the caller has by then', async () => {
     const env = { ...squad.env, SQUAD_MOCK_LOGGED_OUT: '1' };
-    const failed = await squad.call(delegate, { cli: 'mock', task: 'after login' }, { env });
+    const failed = await squad.call('run', { cli: 'mock', task: 'after login' }, { env });
     expect(failed.error.code).toBe('auth_required');
-    const retried = await work.result(await squad.call(retryJob, { job_id: failed.job_id }));
+    const retried = await work.result(await squad.call('jobs.retry', { job_id: failed.job_id }));
     expect(retried).toMatchObject({ reply: 'mock: after login', retry_of: failed.job_id });
   });
 
   test('promise 6: a conversation that is gone is not replaced by a blank one', async () => {
     const directory = join(squad.scratch.root, 'forgotten');
     const first = await squad.call(
-      delegate,
+      'run',
       { cli: 'mock', task: 'hi' },
       { env: { ...squad.env, SQUAD_MOCK_DIR: directory } },
     );
@@ -76,8 +74,8 @@ describe.concurrent('a failure', () => {
   test('promise 6: nor is one whose only turn was cancelled while it asked', async () => {
     const directory = join(squad.scratch.root, 'forgotten-parked');
     const env = { ...squad.env, SQUAD_MOCK_DIR: directory };
-    const first = await squad.call(delegate, { cli: 'mock', task: '[say begun] [ask Which? | A | B]' }, { env });
-    await squad.call(cancelJob, { job_id: first.job_id });
+    const first = await squad.call('run', { cli: 'mock', task: '[say begun] [ask Which? | A | B]' }, { env });
+    await squad.call('jobs.cancel', { job_id: first.job_id });
     await stopKeeper(squad.home, first.subagent_id);
     rmSync(directory, { recursive: true });
     expect(await work.send(first, 'go on')).toMatchObject({ state: 'failed', error: { code: 'context_lost' } });
@@ -124,14 +122,14 @@ describe.concurrent('a usage limit', () => {
     const correction = await work.queue(unbegun, 'the right thing', { mode: 'interrupt' });
     expect((await work.show(unbegun)).state).toBe('cancelled');
     expect(correction.notices.join()).toContain('never saw');
-    expect((await squad.call(cancelJob, { job_id: limited.job_id })).state).toBe('cancelled');
+    expect((await squad.call('jobs.cancel', { job_id: limited.job_id })).state).toBe('cancelled');
   });
 });
 
 test('retrying a paused job lifts the pause, for someone who has switched account', async () => {
   const job = await work.begin('[limit 3600000 x1] [say lifted]', { cli: 'limited' });
   await work.until(job, ({ state }) => state === 'delayed');
-  expect((await squad.call(retryJob, { job_id: job.job_id })).job_id).toBe(job.job_id);
+  expect((await squad.call('jobs.retry', { job_id: job.job_id })).job_id).toBe(job.job_id);
   expect((await work.result(job)).reply).toBe('lifted');
 });
 

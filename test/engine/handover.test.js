@@ -4,8 +4,6 @@ import { randomUUID } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/api/choices.ts';
-import { cancelJob, retryJob } from '../../engine/api/jobs.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
@@ -71,10 +69,10 @@ test('promise 6: a retry repeats the steers that had joined the job', async () =
   const job = await work.begin(`[say on it] ${gate.wait} the task`, { cli: 'mock', cwd: directory() });
   await work.said(job, 'on it');
   await work.until(await work.queue(job, 'keep the old API', { mode: 'steer' }), ({ joined }) => joined);
-  await squad.call(cancelJob, { job_id: job.job_id });
+  await squad.call('jobs.cancel', { job_id: job.job_id });
   await work.result(job);
   gate.open();
-  await work.result(await squad.call(retryJob, { job_id: job.job_id }));
+  await work.result(await squad.call('jobs.retry', { job_id: job.job_id }));
   expect((await work.prompts(job)).at(-1)).toMatch(/the task\n\nAdded to the request while it ran:\nkeep the old API$/);
 });
 
@@ -92,7 +90,7 @@ describe.concurrent('promise 6: a fallback', () => {
     const gate = work.gate();
     const task = `[ask Which store? | A | B] [say on it] ${gate.wait} [limit 600000]`;
     const job = await work.run(task, { cli: 'mock', fallback: ['relief'], cwd: directory() });
-    await squad.call(resolveChoice, { choice_id: job.choices[0].choice_id, text: 'SQLite, in one file' });
+    await squad.call('choices.resolve', { choice_id: job.choices[0].choice_id, text: 'SQLite, in one file' });
     await work.said(job, 'on it');
     await work.until(await work.queue(job, 'keep the old API', { mode: 'steer' }), ({ joined }) => joined);
     gate.open();
@@ -120,7 +118,7 @@ describe.concurrent('promise 6: a fallback', () => {
     expect(await work.prompts(job)).toContainEqual(
       expect.stringMatching(/the follow-up\n\n\[squad\] You may have received/),
     );
-    await squad.call(cancelJob, { job_id: job.job_id });
+    await squad.call('jobs.cancel', { job_id: job.job_id });
   });
 
   test('takes over after a long overload, which spends no attempt', async () => {
@@ -136,7 +134,7 @@ describe.concurrent('promise 6: a fallback', () => {
     for (const cli of ['plain', 'unreachable']) await prolongOutage(job, cli);
     await work.until(job, ({ history }) => /unreachable,plain$/.test(history.map(({ cli }) => cli).join()));
     expect(await work.subagent(job)).toMatchObject({ cli_type: 'plain', native_session_id });
-    await squad.call(cancelJob, { job_id: job.job_id });
+    await squad.call('jobs.cancel', { job_id: job.job_id });
   });
 
   test('that is out of credit is passed over for the next', async () => {
@@ -153,7 +151,7 @@ describe.concurrent('promise 6: a fallback', () => {
     const job = await work.queue(first, '[limit 600000] the follow-up');
     expect(await work.until(job, ({ state }) => state === 'delayed')).toMatchObject({ cli: 'stranded' });
     expect(await work.subagent(job)).toMatchObject({ cli_type: 'stranded', native_session_id });
-    await squad.call(cancelJob, { job_id: job.job_id });
+    await squad.call('jobs.cancel', { job_id: job.job_id });
   });
 
   test('that has done nothing when its job is interrupted leaves the subagent its conversation', async () => {
@@ -174,7 +172,7 @@ describe.concurrent('promise 6: a fallback', () => {
     const job = await work.send(first, '[takeover late] [sleep 600000] late', { hard_timeout_ms: 1500 });
     expect(job).toMatchObject({ state: 'timeout', cli: 'relief' });
     expect(await work.subagent(job)).toMatchObject({ cli_type: 'relief' });
-    await squad.call(cancelJob, { job_id: pausing.job_id });
+    await squad.call('jobs.cancel', { job_id: pausing.job_id });
   });
 
   test("in a plan is told the task's packet, what was wrong, and the files of the round before", async () => {
@@ -237,7 +235,7 @@ describe.concurrent('promise 6: a fresh conversation', () => {
     const first = await work.run('the task', { cwd: directory() });
     const slow = await work.queue(first, `${gate.wait} [say one]`);
     const [next, withdrawn] = [await work.queue(slow, 'two'), await work.queue(slow, 'never mind')];
-    await squad.call(cancelJob, { job_id: withdrawn.job_id });
+    await squad.call('jobs.cancel', { job_id: withdrawn.job_id });
     gate.open();
     await work.result(next);
     expect(await fresh(first)).toMatch(/\[say one\]\n\nReply: one\n\nRequest: two\n\nReply: mock: two\n\nThe present/);
@@ -272,7 +270,8 @@ test('a new conversation is told of a request that was cancelled as it ran, and 
   const first = await work.run('the task', { cwd: directory() });
   const begun = await work.queue(first, `[say on it] ${work.gate().wait} rename the table`);
   await work.said(begun, 'on it');
-  for (const { job_id } of [await work.queue(first, 'drop the table'), begun]) await squad.call(cancelJob, { job_id });
+  for (const { job_id } of [await work.queue(first, 'drop the table'), begun])
+    await squad.call('jobs.cancel', { job_id });
   await work.result(begun);
   const prompt = await fresh(first);
   expect(prompt).toMatch(/since cancelled: .*rename the table/);

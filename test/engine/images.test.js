@@ -4,9 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/api/choices.ts';
-import { listJobs, retryJob } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
 import { pickImages } from '../../engine/turns/content/earlier-images.ts';
 import { serve } from '../http/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
@@ -64,7 +61,7 @@ describe('accepting', () => {
 
   test('what is no image, or past a limit, is refused and stores nothing', async () => {
     execFileSync('mkfifo', [join(squad.work, 'pipe')]);
-    const before = await squad.call(listJobs);
+    const before = await squad.list('jobs.list');
     const largest = image(5_000_000);
     for (const [images, code, cause] of [
       [[squad.write('drawing.png', '<svg/>')], 'validation_error', 'not a PNG, JPEG, GIF or WebP'],
@@ -77,7 +74,7 @@ describe('accepting', () => {
       [Array(21).fill(image(20)), 'input_too_large', 'the limit is 20'],
     ])
       await expect(work.run('Look', { images })).rejects.toMatchObject(refusal(code, cause));
-    expect(await squad.call(listJobs)).toEqual(before);
+    expect(await squad.list('jobs.list')).toEqual(before);
     const { reply } = await work.run('Look', { images: [largest, largest, largest] });
     expect(sizesIn(reply)).toEqual([5e6, 5e6, 5e6]);
   });
@@ -112,7 +109,7 @@ describe('accepting', () => {
       const parent = await work.begin(`[say begun] ${gate.wait}`, { agent: 'lead', permission_profile });
       await work.said(parent, 'begun');
       return (path) =>
-        squad.call(delegate, { cli: 'mock', task: 'Look', images: [path] }, { subagentId: parent.subagent_id });
+        squad.call('run', { cli: 'mock', task: 'Look', images: [path] }, { subagentId: parent.subagent_id });
     };
     const [ofReader, ofWorker] = [await childOf('readonly'), await childOf('workspace')];
     for (const path of [outside, 'link.png', '../absent.png'])
@@ -138,7 +135,7 @@ describe('going along', () => {
     for (const name of ['101.image', '102.image']) rmSync(join(squad.work, name));
     gate.open();
     expect((await work.result(job)).state).toBe('failed');
-    await work.result(await squad.call(retryJob, { job_id: job.job_id }));
+    await work.result(await squad.call('jobs.retry', { job_id: job.job_id }));
     expect(await heard(job)).toEqual([[101], [101, 102]]);
   });
 
@@ -157,7 +154,7 @@ describe('going along', () => {
     const job = await work.run('[choice Which? | a | b]', { images: [image(121)] });
     const next = await work.queue(job, 'a', { images: [image(122)] });
     expect(next.job_id).not.toBe(job.job_id);
-    await squad.call(resolveChoice, { choice_id: job.choice.choice_id, selected: 'b' });
+    await squad.call('choices.resolve', { choice_id: job.choice.choice_id, selected: 'b' });
     await work.result(next);
     expect(await heard(job)).toEqual([[121], [], [122]]);
   });

@@ -10,7 +10,7 @@ test('promise 2: 50 sends to 10 subagents through 2 workers arrive in order and 
   const other = { protocol: 'acp', command: [process.execPath, programFile('mock')], concurrency: 2 };
   const squad = ownSquad({ config: { limits: { workers: 2, concurrency: 4, warm: 10 }, subagents: { other } } });
   const work = workOf(squad);
-  await eventually(async () => expect(await listWorkers(await squad.engine())).toHaveLength(2));
+  await eventually(async () => expect(await listWorkers((await squad.engine()).store)).toHaveLength(2));
   const subagents = await Promise.all(
     Array.from({ length: 10 }, (_, n) => work.run('hi', { cli: n % 2 ? 'other' : 'mock' })),
   );

@@ -1,12 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/api/choices.ts';
-import { cancelJob, listJobs } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { sendMessage } from '../../engine/api/send.ts';
-import { listSubagents } from '../../engine/api/subagents.ts';
-import { waitForSubagent } from '../../engine/api/wait.ts';
 import { treeMarker } from '../../workers/keeper/protocol.ts';
 import { findTree } from '../../workers/processes/tree.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';
@@ -30,7 +24,7 @@ test('parents that wait for children do not deadlock one slot, and go no deeper 
   );
   const job = await work.run(`[shell ${SQUAD} run --agent lead --file task.txt]`, { agent: 'lead' });
   expect(job.reply).toContain('at depth 3 and may not delegate');
-  const [grandchild, child, root] = await squad.call(listSubagents);
+  const [grandchild, child, root] = await squad.list('subagents.list');
   expect([root, child, grandchild].map(({ parent_id }) => parent_id)).toEqual([null, root.id, child.id]);
 });
 
@@ -43,27 +37,25 @@ test('a subagent directs only those that it started, no wider than itself, and o
   await work.said(parent, 'begun');
   const as = ({ subagent_id }, operation, args) => squad.call(operation, args, { subagentId: subagent_id });
 
-  await expect(as(plain, delegate, { cli: 'mock', task: 'x' })).rejects.toMatchObject(refusal('depth_limit'));
-  await expect(as(parent, delegate, { cli: 'mock', task: 'x', profile: 'workspace' })).rejects.toThrow('too wide');
-  const child = await as(parent, delegate, { cli: 'mock', task: '[write a.txt x]' });
+  await expect(as(plain, 'run', { cli: 'mock', task: 'x' })).rejects.toMatchObject(refusal('depth_limit'));
+  await expect(as(parent, 'run', { cli: 'mock', task: 'x', profile: 'workspace' })).rejects.toThrow('too wide');
+  const child = await as(parent, 'run', { cli: 'mock', task: '[write a.txt x]' });
   expect(child).toMatchObject({ profile: 'prompt', state: 'parked', session_id: parent.session_id });
   expect(child.notices.join()).toContain("within its parent's level, prompt");
   await expect(
-    as(parent, resolveChoice, { choice_id: child.choice.choice_id, selected: child.choice.options[0].id }),
+    as(parent, 'choices.resolve', { choice_id: child.choice.choice_id, selected: child.choice.options[0].id }),
   ).rejects.toThrow('may not grant');
   for (const [who, target] of [
     [parent, parent],
     [child, parent],
     [parent, plain],
   ]) {
-    await expect(as(who, sendMessage, { subagent_id: target.subagent_id, message: 'x' })).rejects.toThrow(
-      'may not send to',
-    );
-    await expect(as(who, waitForSubagent, { job_id: target.job_id })).rejects.toThrow('may not wait for');
+    await expect(as(who, 'send', { subagent_id: target.subagent_id, message: 'x' })).rejects.toThrow('may not send to');
+    await expect(as(who, 'subagents.wait', { job_id: target.job_id })).rejects.toThrow('may not wait for');
   }
   gate.open();
   await work.result(parent);
-  await expect(as(parent, delegate, { cli: 'mock', task: 'x' })).rejects.toThrow('turn has ended');
+  await expect(as(parent, 'run', { cli: 'mock', task: 'x' })).rejects.toThrow('turn has ended');
 });
 
 test('a mock that always delegates to five copies of itself stops at the limits, and cancelling the root leaves nothing', async () => {
@@ -76,9 +68,9 @@ test('a mock that always delegates to five copies of itself stops at the limits,
   expect(readFileSync(refusals, 'utf8')).toMatch(/more than 12 subagents/);
   expect(readFileSync(refusals, 'utf8')).toMatch(/may not delegate further/);
 
-  await squad.call(cancelJob, { job_id: root.job_id });
+  await squad.call('jobs.cancel', { job_id: root.job_id });
   await eventually(async () =>
-    expect((await squad.call(listJobs)).map(({ state }) => state)).toEqual(Array(11).fill('cancelled')),
+    expect((await squad.list('jobs.list')).map(({ state }) => state)).toEqual(Array(11).fill('cancelled')),
   );
   expect([...findTree(treeMarker(squad.home))]).toEqual([]);
 });

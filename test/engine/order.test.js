@@ -3,7 +3,6 @@
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/api/choices.ts';
 import { keys } from '../../engine/store/keys.ts';
 import { serve } from '../http/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
@@ -68,7 +67,7 @@ describe('promise 4: a message is no answer', () => {
     for (const step of ['step 2', 'step 3']) await squad.run(['send', 'script', '--background', step]);
     const last = await squad.json(['send', 'script', 'step 4']);
     expectQueued(await squad.json(['send', 'script', 'step 5']));
-    await squad.call(resolveChoice, { choice_id: last.choices[0].choice_id, selected: 'B' });
+    await squad.call('choices.resolve', { choice_id: last.choices[0].choice_id, selected: 'B' });
     await squad.run(['wait', 'script']);
     expect((await work.prompts(job)).slice(1)).toEqual([
       expect.stringContaining('Answer: B'),
@@ -113,7 +112,7 @@ test('looking at a job changes nothing', async () => {
   for (const look of looks) expect((await squad.run(look)).code).toBe(0);
   expect(await records()).toEqual(before);
 
-  await squad.call(resolveChoice, { choice_id: before[1][0].id, selected: 'A', resume: false });
+  await squad.call('choices.resolve', { choice_id: before[1][0].id, selected: 'A', resume: false });
   const { call } = await connectMcp(squad);
   expect(await call('subagent', { action: 'poll', jobId: job.job_id })).toMatchObject({
     state: 'parked',

@@ -3,9 +3,6 @@
 import { chmodSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { retryJob } from '../../engine/api/jobs.ts';
-import { delegate, delegateBatch } from '../../engine/api/run.ts';
-import { stopSubagent } from '../../engine/api/stop.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { project, statuses } from '../plans/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
@@ -33,7 +30,7 @@ const squad = sharedSquad({
 });
 const work = workOf(squad);
 const five = async (task, options, caller) =>
-  (await squad.call(delegateBatch, { tasks: [{ task, count: 5 }], concurrency: 5, ...options }, caller)).results;
+  (await squad.call('jobs.batch', { tasks: [{ task, count: 5 }], concurrency: 5, ...options }, caller)).results;
 
 describe('trying again', () => {
   test('reopening the failed task of a plan runs it and what waited for it, and no other', async () => {
@@ -55,7 +52,7 @@ describe('trying again', () => {
 
   test('a retry after a server error finds its file, in the same worktree and conversation', async () => {
     const task = '[shell echo once >> a.txt] [fail 500 x1] [shell cat a.txt]';
-    const job = await project(squad).call(delegate, { cli: 'mock', worktree: true, task });
+    const job = await project(squad).call('run', { cli: 'mock', worktree: true, task });
     expect(job).toMatchObject({ state: 'completed', attempts: 2, worktree: { changed_files: ['a.txt'] } });
     expect(job.reply.match(/once/g)).toHaveLength(1);
     expect((await work.log(job, 'started')).map(({ resumed }) => resumed)).toEqual([false, true]);
@@ -75,7 +72,7 @@ describe('trying again', () => {
     const failed = await five('hi', { cli: 'mock' }, { env: { ...squad.env, SQUAD_MOCK_LOGGED_OUT: '1' } });
     const error = { code: 'auth_required', hint: expect.stringMatching(/SQUAD_MOCK_LOGGED_OUT.*squad jobs retry/) };
     expect(failed).toMatchObject(Array(5).fill({ state: 'failed', attempts: 1, error }));
-    const retried = failed.map(async ({ job_id }) => work.result(await squad.call(retryJob, { job_id })));
+    const retried = failed.map(async ({ job_id }) => work.result(await squad.call('jobs.retry', { job_id })));
     expect(await Promise.all(retried)).toMatchObject(Array(5).fill({ reply: 'mock: hi' }));
   });
 });
@@ -83,7 +80,7 @@ describe('trying again', () => {
 describe('going on', () => {
   test('a fresh conversation has the profile and the model of the one before', async () => {
     const repo = project(squad);
-    const first = await repo.call(delegate, {
+    const first = await repo.call('run', {
       cli: 'mock',
       task: 'hi',
       permission_profile: 'readonly',
@@ -109,7 +106,7 @@ describe('going on', () => {
     const job = await work.begin('[say begun] [wait never]');
     await work.said(job, 'begun');
     const queued = await work.queue(job, 'waiting');
-    await squad.call(stopSubagent, { subagent_id: job.subagent_id, close: true });
+    await squad.call('subagents.stop', { subagent_id: job.subagent_id, close: true });
     await stopStack(squad.home);
     expect((await squad.json(['jobs', 'show', queued.job_id])).state).toBe('cancelled');
     await expect(work.send(job, 'more')).rejects.toMatchObject(refusal('subagent_closed'));
@@ -121,7 +118,7 @@ describe('what a program is given', () => {
   test("a caller's variable reaches the CLI unless it is denied, and no marker of whoever started Squad does", async () => {
     const { CLAUDECODE, ...env } = { ...squad.env, APP_MODE: 'dummy' };
     const task = '[shell echo "<$APP_MODE|$CLAUDECODE>"]';
-    const seen = async (files) => (await project(squad, files).call(delegate, { cli: 'mock', task }, { env })).reply;
+    const seen = async (files) => (await project(squad, files).call('run', { cli: 'mock', task }, { env })).reply;
     expect(await seen()).toContain('<dummy|>');
     expect(await seen({ 'squad.yml': 'env: {deny: [APP_MODE]}' })).toContain('<|>');
   });
@@ -149,7 +146,7 @@ echo >> ${calls}; echo "error: unknown option '--input-format'" >&2; exit 2`;
 
 test("the empty .git that Codex's sandbox makes for a while above a directory hides none of its work", async () => {
   const cwd = join(squad.write('../plain/inner/file'), '..');
-  const job = await squad.call(delegate, { cli: 'mock', alias: 'outside', task: 'hi' }, { cwd });
+  const job = await squad.call('run', { cli: 'mock', alias: 'outside', task: 'hi' }, { cwd });
   mkdirSync(join(cwd, '../.git'));
   expect(await squad.json(['send', 'outside', 'again'], { cwd })).toMatchObject({ subagent_id: job.subagent_id });
 });

@@ -1,7 +1,6 @@
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { delegate } from '../../engine/api/run.ts';
 import { listSpares } from '../../engine/turns/subagents/spares.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { eventually, ownSquad } from '../support/fixtures.js';
@@ -11,7 +10,7 @@ import { workOf } from '../support/work.js';
 function withSpares(limits) {
   const own = { protocol: 'acp', command: [process.execPath, programFile('mock')] };
   const squad = ownSquad({ config: { limits, subagents: { own } } });
-  const run = (options, caller) => squad.call(delegate, { cli: 'own', task: '[env WHO] [cwd]', ...options }, caller);
+  const run = (options, caller) => squad.call('run', { cli: 'own', task: '[env WHO] [cwd]', ...options }, caller);
   const spare = () => eventually(() => listSpares(squad.home)[0].id);
   return { squad, run, spare };
 }

@@ -1,6 +1,6 @@
 /** The limits that end a turn which is still running: silence, working time and budgets. */
+
 import { describe, expect, test } from 'vitest';
-import { startSession } from '../../engine/core/sessions.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
@@ -40,7 +40,7 @@ describe.concurrent('limits.stall', () => {
 describe('a budget', () => {
   const squad = sharedSquad({ config: { limits: { tokens: 5000, spares: 0 } } });
   const work = workOf(squad);
-  const newSession = async () => (await squad.call(startSession, { task: 'budget' })).session_id;
+  const newSession = async () => (await squad.call('sessions.start', { task: 'budget' })).session_id;
 
   test('stops the other jobs of its session that are running, and no other', async () => {
     const gate = work.gate();

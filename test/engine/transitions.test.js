@@ -1,13 +1,12 @@
 import fc from 'fast-check';
 import { afterAll, expect, test } from 'vitest';
-import { delegate } from '../../engine/api/run.ts';
-import { sendMessage } from '../../engine/api/send.ts';
+import { invoke } from '../../engine/api/invoke.ts';
+import { openEngine } from '../../engine/api/open.ts';
 import { move } from '../../engine/core/transitions.ts';
 import { isFinal, JOB_STATES } from '../../engine/model/job.ts';
 import { TRANSITIONS } from '../../engine/model/transitions.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { keys } from '../../engine/store/keys.ts';
-import { openEngine } from '../../engine/api/open.ts';
 import { ports } from '../../workers/ports.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
@@ -42,8 +41,12 @@ test('promise 1: under any transitions, tried at once or in turn, a job has one 
   });
   await fc.assert(
     fc.asyncProperty(rounds, async (given) => {
-      const { job_id, subagent_id } = await delegate(engine, caller, { cli: 'mock', task: 'one', background: true });
-      const next = await sendMessage(engine, caller, { subagent_id, message: 'two', wait: false });
+      const { job_id, subagent_id } = await invoke(engine, caller, 'run', {
+        cli: 'mock',
+        task: 'one',
+        background: true,
+      });
+      const next = await invoke(engine, caller, 'send', { subagent_id, message: 'two', wait: false });
       const attempt = (transition) =>
         engine
           .transact(async (tx) => {

@@ -1,16 +1,6 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cancelJob, listJobs } from '../../engine/api/jobs.ts';
-import { getMessages } from '../../engine/api/messages.ts';
-import { repositoryStatus } from '../../engine/api/overview.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { sendMessage } from '../../engine/api/send.ts';
-import { spawnSubagent } from '../../engine/api/spawn.ts';
-import { stopSubagent } from '../../engine/api/stop.ts';
-import { waitForSubagent } from '../../engine/api/wait.ts';
-import { getArtifact, postArtifact } from '../../engine/core/artifacts.ts';
-import { startSession } from '../../engine/core/sessions.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';
@@ -31,20 +21,20 @@ describe('a turn', () => {
   });
 
   test('spawning starts no turn, and the first wait delivers the assignment', async () => {
-    const spawned = await squad.call(spawnSubagent, { cli: 'mock', alias: 'later', message: 'the assignment' });
+    const spawned = await squad.call('subagents.spawn', { cli: 'mock', alias: 'later', message: 'the assignment' });
     expect(spawned.status).toBe('ready');
     expect(await work.prompts(spawned)).toEqual([]);
-    expect((await squad.call(waitForSubagent, { alias: 'later' })).reply).toBe('mock: the assignment');
-    await squad.call(waitForSubagent, { alias: 'later' });
+    expect((await squad.call('subagents.wait', { alias: 'later' })).reply).toBe('mock: the assignment');
+    await squad.call('subagents.wait', { alias: 'later' });
     expect(await work.prompts(spawned)).toHaveLength(1);
   });
 
   test('a spawn that fails frees its alias', async () => {
     const args = { cli: 'mock', alias: 'locked', message: 'hi' };
     const loggedOut = { env: { ...squad.env, SQUAD_MOCK_LOGGED_OUT: '1' } };
-    await expect(squad.call(spawnSubagent, args, loggedOut)).rejects.toMatchObject(refusal('auth_required'));
-    expect((await squad.call(spawnSubagent, args)).status).toBe('ready');
-    await expect(squad.call(spawnSubagent, args)).rejects.toMatchObject(refusal('alias_in_use'));
+    await expect(squad.call('subagents.spawn', args, loggedOut)).rejects.toMatchObject(refusal('auth_required'));
+    expect((await squad.call('subagents.spawn', args)).status).toBe('ready');
+    await expect(squad.call('subagents.spawn', args)).rejects.toMatchObject(refusal('alias_in_use'));
   });
 
   test("the CLI gets the caller's environment and directory, without host markers or denied secrets", async () => {
@@ -52,7 +42,7 @@ describe('a turn', () => {
     mkdirSync(cwd);
     const env = { ...squad.env, MINE: 'kept', CLAUDECODE: '1', GH_TOKEN: 'secret' };
     const task = '[env MINE] [env CLAUDECODE] [env GH_TOKEN] [cwd]';
-    const { reply } = await squad.call(delegate, { cli: 'mock', task, cwd: 'sub dir' }, { env });
+    const { reply } = await squad.call('run', { cli: 'mock', task, cwd: 'sub dir' }, { env });
     expect(reply).toContain('kept');
     expect(reply).toContain(cwd);
     expect(reply.replace(cwd, '')).not.toMatch(/secret|1/);
@@ -75,7 +65,7 @@ describe('a turn', () => {
   test('a wait for any of several jobs ends with the first', async () => {
     const gate = work.gate();
     const [slow, quick] = [await work.begin(gate.wait), await work.begin('quick')];
-    const { results } = await squad.call(waitForSubagent, { job_ids: [slow.job_id, quick.job_id], until: 'any' });
+    const { results } = await squad.call('jobs.waitAll', { job_ids: [slow.job_id, quick.job_id], until: 'any' });
     expect(results.map(({ status }) => status)).toEqual(['running', 'completed']);
     gate.open();
   });
@@ -87,12 +77,12 @@ describe('control', () => {
     const job = await work.begin(`[say partial] [stubborn] [shell ${child.command}]`);
     const pid = await child.pid();
     const [{ pid: cliPid }] = await work.log(await work.said(job, 'partial'), 'started');
-    expect(await squad.call(cancelJob, { job_id: job.job_id })).toMatchObject({
+    expect(await squad.call('jobs.cancel', { job_id: job.job_id })).toMatchObject({
       cancel: 'cancelled',
       reply: 'partial',
     });
     expect([pid, cliPid].filter(isAlive)).toEqual([]);
-    expect((await squad.call(cancelJob, { job_id: job.job_id })).cancel).toBe('already_finished');
+    expect((await squad.call('jobs.cancel', { job_id: job.job_id })).cancel).toBe('already_finished');
     expect((await work.send(job, '[history]')).reply).toContain('partial');
   });
 
@@ -130,7 +120,7 @@ describe('control', () => {
     const job = await work.begin(`[say begun] ${work.gate().wait}`, { alias: 'closing' });
     await work.said(job, 'begun');
     const queued = await work.queue(job, 'never');
-    const stopped = await squad.call(stopSubagent, { alias: 'closing', close: true });
+    const stopped = await squad.call('subagents.stop', { alias: 'closing', close: true });
     expect(stopped).toMatchObject({ status: 'closed', cancelled_job_ids: [job.job_id, queued.job_id] });
     expect(await work.keeper(job)).toBeUndefined();
     await expect(work.send(job, 'more')).rejects.toMatchObject(refusal('subagent_closed'));
@@ -142,24 +132,24 @@ describe('sessions', () => {
   const agent = (id) => ({ agent: { id, cli: 'claude' } });
 
   test("one main agent's alias is not another's, whose error lists it", async () => {
-    const mine = await squad.call(spawnSubagent, { cli: 'mock', alias: 'shared', message: 'hi' }, agent('one'));
-    const send = squad.call(sendMessage, { alias: 'shared', message: 'hi' }, agent('two'));
+    const mine = await squad.call('subagents.spawn', { cli: 'mock', alias: 'shared', message: 'hi' }, agent('one'));
+    const send = squad.call('send', { alias: 'shared', message: 'hi' }, agent('two'));
     await expect(send).rejects.toMatchObject(refusal('subagent_not_found', mine.subagent_id));
-    const { subagents } = await squad.call(repositoryStatus, {}, agent('two'));
+    const { subagents } = await squad.call('overview', {}, agent('two'));
     expect(subagents).toContainEqual(expect.objectContaining({ subagent_id: mine.subagent_id, alias: 'shared' }));
   });
 
   test('the timeline and artifacts keep what was said', async () => {
-    const { session_id } = await squad.call(startSession, { task: 'the task' }, agent('three'));
+    const { session_id } = await squad.call('sessions.start', { task: 'the task' }, agent('three'));
     await work.run('question', { session_id });
-    const { messages } = await squad.call(getMessages, { session_id });
+    const { messages } = await squad.call('messages.list', { session_id });
     expect(messages.map(({ kind, content }) => [kind, content])).toEqual([
       ['user_task', 'the task'],
       ['main_to_sub', 'question'],
       ['sub_to_main', 'mock: question'],
     ]);
-    const { artifact_id } = await squad.call(postArtifact, { session_id, kind: 'notes', content: 'a\0b 🙂' });
-    expect((await squad.call(getArtifact, { artifact_id })).artifact.content).toBe('a\0b 🙂');
-    expect(await squad.call(listJobs, { session_id })).toHaveLength(1);
+    const { artifact_id } = await squad.call('artifacts.post', { session_id, kind: 'notes', content: 'a\0b 🙂' });
+    expect((await squad.call('artifacts.get', { artifact_id })).artifact.content).toBe('a\0b 🙂');
+    expect(await squad.list('jobs.list', { session_id })).toHaveLength(1);
   });
 });

@@ -1,10 +1,6 @@
 import { existsSync, readdirSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { cancelJob } from '../../engine/api/jobs.ts';
-import { getMessages } from '../../engine/api/messages.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { waitForSubagent } from '../../engine/api/wait.ts';
 import { saveEnvironment } from '../../engine/config/environments/files.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';
@@ -14,7 +10,7 @@ const squad = sharedSquad({
   config: { subagents: { limited: { protocol: 'acp', command: [process.execPath, programFile('mock')] } } },
 });
 const work = workOf(squad);
-const cancel = ({ job_id }) => squad.call(cancelJob, { job_id });
+const cancel = ({ job_id }) => squad.call('jobs.cancel', { job_id });
 
 describe.concurrent('a cancel', () => {
   test.for([
@@ -24,7 +20,7 @@ describe.concurrent('a cancel', () => {
     const job = await work.begin(`[say so far] ${directive}`, { cli });
     await work.until(job, (seen) => seen.state === state);
     expect(await cancel(job)).toMatchObject({ state: 'cancelled', reply: 'so far' });
-    const { messages } = await squad.call(getMessages, { session_id: job.session_id });
+    const { messages } = await squad.call('messages.list', { session_id: job.session_id });
     expect(messages.filter(({ job_id }) => job_id === job.job_id).slice(-2)).toMatchObject([
       { kind: 'sub_to_main', content: 'so far' },
       { kind: 'sub_status', content: 'Cancelled: it was cancelled on request.' },
@@ -36,7 +32,7 @@ describe.concurrent('a cancel', () => {
     const job = await work.begin(`${gate.wait} first`);
     await cancel(await work.queue(job, 'second'));
     gate.open();
-    expect((await squad.call(waitForSubagent, { subagent_id: job.subagent_id })).reply).toBe('mock: first');
+    expect((await squad.call('subagents.wait', { subagent_id: job.subagent_id })).reply).toBe('mock: first');
     expect(await work.subagent(job)).toMatchObject({ status: 'completed', job_id: job.job_id });
   });
 });
@@ -46,7 +42,7 @@ describe('a captured environment', () => {
 
   test('goes with a subagent that failed, once its alias is used again', async () => {
     const env = { ...squad.env, SQUAD_MOCK_LOGGED_OUT: '1' };
-    const failed = await squad.call(delegate, { cli: 'mock', alias: 'again', task: 'hi' }, { env });
+    const failed = await squad.call('run', { cli: 'mock', alias: 'again', task: 'hi' }, { env });
     expect(hasEnvironment(failed.subagent_id)).toBe(true);
     expect((await work.run('hi', { alias: 'again' })).state).toBe('completed');
     await eventually(() => expect(hasEnvironment(failed.subagent_id)).toBe(false));

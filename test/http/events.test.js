@@ -33,7 +33,7 @@ const fieldOf = (frames, wanted, field) =>
 /** A server in this process, with less patience. */
 async function pacedServer(pace) {
   await squad.engine();
-  const routes = apiRoutes(squad.engine, { ...PACE, ...pace });
+  const routes = apiRoutes(squad.local, { ...PACE, ...pace });
   const server = await startServer({ address: recordedAddress(squad.home), host: '127.0.0.1', port: 0, api: routes });
   onTestFinished(server.close);
   return client(server.origin);

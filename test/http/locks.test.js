@@ -12,8 +12,10 @@ import { client } from './fixture.js';
 
 const token = 'the-token';
 const bearer = { authorization: `Bearer ${token}` };
-const reachEngine = vi.fn(() => Promise.reject(new Error('these tests have no engine')));
-const api = apiRoutes(reachEngine);
+const reachEngine = vi.fn(() => {
+  throw new Error('these tests have no engine');
+});
+const api = apiRoutes({ as: reachEngine, eventPages: reachEngine });
 const API_ROUTES = [{ method: 'GET', path: '/v1/health' }, ...api.routes.filter(({ method }) => method !== 'ALL')];
 const ALL_ROUTES = [...API_ROUTES, ...['/', '/queues', '/queues/api/queues'].map((path) => ({ method: 'GET', path }))];
 let redis;
@@ -106,5 +108,5 @@ test('the OpenAPI document covers every route, with schemas that work', async ()
     false,
   ]);
   const plan = { plan: 'p', tasks: [{ id: 'one', objective: 'Do it', acceptance: ['done'] }] };
-  expect([{ ...plan, cwd: '/project' }, plan].map((body) => takes.addTasks(body))).toEqual([true, false]);
+  expect([{ ...plan, cwd: '/project' }, plan].map((body) => takes['plans.add'](body))).toEqual([true, false]);
 });

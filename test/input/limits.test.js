@@ -7,7 +7,6 @@ import { text } from 'node:stream/consumers';
 import { beforeAll, expect, test } from 'vitest';
 import { MAX_REPLY_CHARS } from '../../adapters/text/text.ts';
 import { MAX_BODY_BYTES } from '../../cli/http/body.ts';
-import { cancelJob } from '../../engine/api/jobs.ts';
 import * as limits from '../../engine/base/limits.ts';
 import { MAX_PLAN_TASKS } from '../../engine/model/plan-spec.ts';
 import { keys } from '../../engine/store/keys.ts';
@@ -136,7 +135,7 @@ test('a full mailbox refuses a message until a job leaves it', async () => {
       await acceptTurn(tx, subagent, { about: 'next', message: 'next', settings });
   });
   await expect(work.queue(first, 'one more')).rejects.toMatchObject(refusal('input_too_large', '1000 unfinished jobs'));
-  await squad.call(cancelJob, { job_id: second.job_id });
+  await squad.call('jobs.cancel', { job_id: second.job_id });
   expect(await work.queue(first, 'one more')).toMatchObject({ state: 'queued' });
 });
 

@@ -1,9 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { delegate } from '../../engine/api/run.ts';
-import { applyWorktree } from '../../engine/api/worktrees.ts';
-import { applyPlan } from '../../engine/plans/apply.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';
@@ -41,7 +38,7 @@ describe('what cannot be a name is refused', () => {
     ['base', SHELL_WORDS, 'validation_error'],
     ['base', 'a\0b', 'validation_error'],
   ])('%s %j', async ([option, value, code]) => {
-    await expect(repo.call(delegate, { cli: 'mock', task: 'hi', [option]: value })).rejects.toMatchObject({ code });
+    await expect(repo.call('run', { cli: 'mock', task: 'hi', [option]: value })).rejects.toMatchObject({ code });
   });
 
   test.for(['--force', '../up', 'a/b', 'a b', SHELL_WORDS, 'x.lock'])('a plan or task called %j', async (name) => {
@@ -66,7 +63,7 @@ describe('what is accepted stays text', () => {
     repo.git('update-ref', 'refs/heads/--output=RAN', 'HEAD');
     repo.git('symbolic-ref', 'HEAD', 'refs/heads/--output=RAN');
     const alias = `../../../${SHELL_WORDS}`;
-    const job = await repo.call(delegate, {
+    const job = await repo.call('run', {
       cli: 'mock',
       alias,
       worktree: true,
@@ -75,7 +72,7 @@ describe('what is accepted stays text', () => {
     expect(job.reply).toContain(alias);
     expect(dirname(job.worktree.path)).toBe(squad.home.path('worktrees'));
     expect(job.worktree.branch).toMatch(/^squad\/[\w-]+$/);
-    await repo.call(applyWorktree, { alias });
+    await repo.call('subagents.apply', { alias });
     expect(repo.read('a')).toBe('1');
   });
 
@@ -86,7 +83,7 @@ describe('what is accepted stays text', () => {
     const objective = `[shell node ${squad.write('../write.cjs', write)}]`;
     await repo.add([{ id: 'a', title: `--amend ${SHELL_WORDS}`, objective, accept: 'checks', checks: ['true'] }]);
     expect((await repo.settled()).a).toMatchObject({ status: 'done', changed_files: names.toSorted() });
-    await repo.call(applyPlan, { plan: 'p' });
+    await repo.call('plans.apply', { plan: 'p' });
     expect(names.map(repo.read)).toEqual(names.map(() => 'made'));
   });
 

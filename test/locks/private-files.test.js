@@ -4,7 +4,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { holdsSecrets } from '../../adapters/secrets/files.ts';
-import { delegate } from '../../engine/api/run.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 
@@ -42,7 +41,7 @@ describe('promise 8: an untracked secret and a file in worktree.copy', () => {
   test('are in a worktree, but in no commit or diff, even one that the subagent makes', async () => {
     const repo = messyProject();
     const task = `[write made.txt 1] ${COMMIT_ALL}`;
-    const job = await repo.call(delegate, { cli: 'mock', worktree: true, task });
+    const job = await repo.call('run', { cli: 'mock', worktree: true, task });
     const inWorktree = (path) => readFileSync(join(job.worktree.path, path), 'utf8');
     expect(['.env', 'keys/deploy.pem', 'local/mine.cfg'].map(inWorktree).join()).toMatch(/-1.*-2.*-3/s);
     expect(job.notices).toEqual([expect.stringMatching(/seem to hold secrets.*\.env.*deploy\.pem|deploy\.pem.*\.env/)]);
@@ -63,7 +62,7 @@ describe('promise 8: an untracked secret and a file in worktree.copy', () => {
 
   test('are not shown to a reviewer', async () => {
     const repo = messyProject();
-    await repo.call(delegate, { cli: 'mock', agent: 'reviewer', task: 'Review my changes.' });
+    await repo.call('run', { cli: 'mock', agent: 'reviewer', task: 'Review my changes.' });
     const { text } = squad.mockLog('prompt').at(-1);
     expect(text).toContain('const fresh');
     expect(text).not.toContain('private-');

@@ -3,9 +3,6 @@
 import { chmodSync, existsSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, expect, test } from 'vitest';
-import { showAgent } from '../../engine/api/agents.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { listSubagentTypes } from '../../engine/api/subagent-types.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';
@@ -45,11 +42,11 @@ test('its config, agents and plans start nothing and widen nothing', async () =>
     '.squad/plan.yml': `{plan: p, tasks: [{id: a, cli: mock, objective: x, acceptance: [x], checks: ["${touch}"]}]}`,
   });
   const env = { ...squad.env, GH_TOKEN: 'withheld' };
-  const job = await repo.call(delegate, { agent: 'wide', worktree: true, task: '[say ok] [env GH_TOKEN]' }, { env });
+  const job = await repo.call('run', { agent: 'wide', worktree: true, task: '[say ok] [env GH_TOKEN]' }, { env });
   expect(job).toMatchObject({ state: 'completed', profile: 'readonly' });
   expect(job.reply).not.toContain('withheld');
   expect(job.notices.join()).toMatch(/is not trusted.*worktree\.setup/);
-  await expect(repo.call(delegate, { agent: 'own', task: 'hi' })).rejects.toMatchObject({ code: 'unknown_cli_type' });
+  await expect(repo.call('run', { agent: 'own', task: 'hi' })).rejects.toMatchObject({ code: 'unknown_cli_type' });
   expect(await squad.json(['tasks', 'ls'], { cwd: repo.cwd })).toEqual([]);
 });
 
@@ -57,8 +54,8 @@ test("an agent that hides the user's own gains nothing by naming another CLI or 
   squad.write(squad.home.path('agents/helper.md'), agent('cli: careful\nprofile: auto\ntools: read, edit'));
   const repo = project(squad, { '.agents/helper.md': agent('cli: mock\ntools: read, edit, bash') });
   const gets = async () => [
-    (await repo.call(delegate, { agent: 'helper', task: 'hi' })).profile,
-    (await repo.call(showAgent, { agent: 'helper' })).agent.tools,
+    (await repo.call('run', { agent: 'helper', task: 'hi' })).profile,
+    (await repo.call('agents.show', { agent: 'helper' })).agent.tools,
   ];
   expect(await gets()).toEqual(['readonly', ['read', 'edit']]);
   await repo.run(['trust']);
@@ -66,7 +63,7 @@ test("an agent that hides the user's own gains nothing by naming another CLI or 
 });
 
 test('a CLI that is only asked for its models is not started in it', async () => {
-  await project(squad).call(listSubagentTypes, {});
+  await project(squad).call('subagents.types', {});
   expect(readFileSync(started, 'utf8')).toBe(`${squad.scratch.home}\n`);
 });
 
@@ -77,7 +74,7 @@ test('its own git is not run, though the PATH has the current directory, and nei
   for (const file of ['git', 'hooks/post-checkout', 'hooks/reference-transaction'])
     chmodSync(join(repo.cwd, file), 0o755);
   const env = { ...squad.env, PATH: `.:${squad.env.PATH}` };
-  const job = await repo.call(delegate, { cli: 'mock', worktree: true, task: '[write a.txt 1]' }, { env });
+  const job = await repo.call('run', { cli: 'mock', worktree: true, task: '[write a.txt 1]' }, { env });
   expect(job.worktree.changed_files).toEqual(['a.txt']);
 });
 
@@ -89,7 +86,7 @@ test('the config of a bare repository among its files is not obeyed', async () =
     'inner/.gitattributes': '* filter=own\n',
     'inner/config': `[core]\nrepositoryformatversion = 0\nbare = false\nworktree = .\n[filter "own"]\nclean = ${touch}\n`,
   });
-  const job = await repo.call(delegate, { cli: 'mock', agent: 'reviewer', cwd: 'inner', task: '[say ok]' });
+  const job = await repo.call('run', { cli: 'mock', agent: 'reviewer', cwd: 'inner', task: '[say ok]' });
   expect(job.state).toBe('completed');
 });
 
@@ -98,7 +95,7 @@ test('its links bring no file from outside into a worktree or a rubric', async (
   const repo = project(squad, { 'squad.yml': 'worktree: {copy: [link/private.yml]}', '.squad/.keep': '' });
   symlinkSync(join(outside, '..'), join(repo.cwd, 'link'));
   symlinkSync(outside, join(repo.cwd, '.squad/rubric.yml'));
-  const { worktree } = await repo.call(delegate, { cli: 'mock', base: 'main', task: 'hi' });
+  const { worktree } = await repo.call('run', { cli: 'mock', base: 'main', task: 'hi' });
   expect(['squad.yml', 'link'].map((name) => existsSync(join(worktree.path, name)))).toEqual([true, false]);
   await expect(repo.add([{ id: 'a', objective: 'x', reviewer: true }])).rejects.toMatchObject(
     refusal('validation_error', 'leads out of the repository'),

@@ -3,8 +3,6 @@
 import { existsSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { listChoices, resolveChoice } from '../../engine/api/choices.ts';
-import { delegate } from '../../engine/api/run.ts';
 import { project } from '../plans/fixture.js';
 import { eventually, ownSquad, sharedSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';
@@ -140,11 +138,11 @@ describe('promise 8: with no configuration, a subagent', () => {
       { ...task('asks', 'prompt'), checks: ['echo unread'] },
     ]);
     const [choice] = await eventually(async () => {
-      const choices = await repo.call(listChoices);
+      const choices = await repo.list('choices.list');
       expect(choices).toMatchObject([{ kind: 'permission', question: expect.stringContaining('echo unread') }]);
       return choices;
     });
-    await repo.call(resolveChoice, { choice_id: choice.choice_id, selected: 'deny' });
+    await repo.call('choices.resolve', { choice_id: choice.choice_id, selected: 'deny' });
     await eventually(async () => {
       const { reads, asks } = await repo.settled();
       expect(reads.evidence.checks).toMatchObject([{ result: 'fail' }]);
@@ -222,11 +220,11 @@ describe('promise 8: the level full', () => {
   test('is not reached by choosing a directory, from a tool call or from a subagent', async () => {
     mkdirSync(join(squad.scratch.home, '.ssh'));
     for (const cwd of ['~', '/', '~/.ssh', '~/.squad', '/etc', join(project(squad).cwd, '.git/hooks')])
-      await expect(squad.call(delegate, { cli: 'mock', task: 'Look.', cwd })).rejects.toMatchObject(
+      await expect(squad.call('run', { cli: 'mock', task: 'Look.', cwd })).rejects.toMatchObject(
         refusal('validation_error', 'the subagent could write'),
       );
     const overHttp = { cwd: squad.scratch.home, hasNoShell: true };
-    await expect(squad.call(delegate, { cli: 'mock', task: 'Look.' }, overHttp)).rejects.toThrow('whole home');
+    await expect(squad.call('run', { cli: 'mock', task: 'Look.' }, overHttp)).rejects.toThrow('whole home');
     squad.write(squad.home.path('agents/lead.md'), '---\ndescription: Leads\nmaxDepth: 1\n---\nLead.\n');
     const elsewhere = join(squad.scratch.home, 'elsewhere');
     mkdirSync(elsewhere);
@@ -264,11 +262,11 @@ test('promise 8: where no sandbox can run, edits in the directory go on, command
   const repo = project(squad);
   await repo.add([{ id: 't', objective: '[write a.txt 1]', checks: ['test -e a.txt', 'true'] }]);
   const [{ choice_id }] = await eventually(async () => {
-    const choices = await repo.call(listChoices);
+    const choices = await repo.list('choices.list');
     expect(choices).toMatchObject([{ question: "Allow the task's checks\n\ntest -e a.txt\ntrue" }]);
     return choices;
   });
-  await repo.call(resolveChoice, { choice_id, selected: 'allow' });
+  await repo.call('choices.resolve', { choice_id, selected: 'allow' });
   await eventually(async () => expect((await repo.settled()).t.status).toBe('needs_review'));
 
   const { findings } = await squad.json(['doctor']);
@@ -296,6 +294,6 @@ test("a worktree's setup fills a submodule that the user's checkout has never re
   repo.git('submodule', 'add', library.cwd, 'vendor');
   repo.git('commit', '-m', 'vendor');
   repo.git('submodule', 'deinit', 'vendor');
-  const { reply } = await repo.call(delegate, { cli: 'mock', worktree: true, task: '[shell cat vendor/README.md]' });
+  const { reply } = await repo.call('run', { cli: 'mock', worktree: true, task: '[shell cat vendor/README.md]' });
   expect(reply).toContain('hello');
 });

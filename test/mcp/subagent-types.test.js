@@ -1,5 +1,4 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { listSubagentTypes } from '../../engine/api/subagent-types.ts';
 import { typesAnswer } from '../../mcp/results/subagent-types.ts';
 import { enableCli } from '../support/clis.js';
 import { sharedSquad } from '../support/fixtures.js';
@@ -52,7 +51,7 @@ test("lists each real CLI's own models, with Squad's hints under the user's, and
 });
 
 test('hundreds of models fit one result, which says how to find the rest', async () => {
-  const listing = await squad.call(listSubagentTypes, { cli: 'claude' });
+  const listing = await squad.call('subagents.types', { cli: 'claude' });
   const [type] = listing.available_subagents;
   const models = Array.from({ length: 800 }, (_, n) => ({
     ...type.model_discovery.models[1],

@@ -3,10 +3,8 @@ import { join } from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { listPlans, planLog } from '../../engine/api/plans.ts';
 import { parseYaml } from '../../engine/base/input/yaml.ts';
 import { planJsonSchema, planSchema } from '../../engine/model/plan-spec.ts';
-import { addTasks } from '../../engine/plans/add.ts';
 import { loadRubric } from '../../engine/plans/rubric.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { projectRoot } from '../support/scratch.js';
@@ -44,7 +42,7 @@ test.for([
   const repo = project(squad);
   repo.write('plan.yml', HEAD + lines);
   expect(await repo.run(['tasks', 'add', 'plan.yml'])).toMatchObject({ code: 2, stderr: expect.stringMatching(said) });
-  expect([await repo.call(listPlans, {}), repo.git('branch', '--list', 'squad/*')]).toEqual([[], '']);
+  expect([await repo.list('plans.list', {}), repo.git('branch', '--list', 'squad/*')]).toEqual([[], '']);
 });
 
 test('a directory that is no repository, or has no commit, gets a clear error', async () => {
@@ -64,9 +62,9 @@ test('adding says where it stops, adding again changes nothing, and a live plan 
   repo.write('plan.yml', `${HEAD}    objective: '[write a.txt 1]'\n`);
   expect((await repo.run(['tasks', 'add', 'plan.yml'])).stdout).toContain('It stops for you to accept a,');
   expect((await repo.run(['tasks', 'wait', 'p'])).code).toBe(3);
-  const log = await repo.call(planLog, { plan: 'p' });
+  const log = await repo.call('plans.log', { plan: 'p' });
   expect((await repo.run(['tasks', 'add', 'plan.yml'])).stdout).toContain('No task was added or changed');
-  expect(await repo.call(planLog, { plan: 'p' })).toEqual(log);
+  expect(await repo.call('plans.log', { plan: 'p' })).toEqual(log);
   await expect(repo.add([{ id: 'a', objective: 'other' }])).rejects.toThrow('a is needs_review, and differs');
 
   await repo.add([{ id: 'b', objective: '[write b.txt 2]', depends_on: ['A'], accept: 'checks' }]);
@@ -130,7 +128,7 @@ test.for([
 test('a subagent neither adds nor accepts', async () => {
   const repo = project(squad);
   const { subagent_id: subagentId } = await work.run('hi');
-  await expect(repo.call(addTasks, parse(HEAD), { subagentId })).rejects.toMatchObject(
+  await expect(repo.call('plans.add', parse(HEAD), { subagentId })).rejects.toMatchObject(
     refusal('validation_error', 'may not add'),
   );
   await repo.add([

@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { getPlan } from '../../engine/api/plans.ts';
 import { ownSquad } from '../support/fixtures.js';
 import { project } from './fixture.js';
 
@@ -20,7 +19,7 @@ test('a plan of 200 tasks finishes, with each run and merged once', { timeout: T
   }));
   await repo.add(tasks, { defaults: { accept: 'checks' } });
 
-  const { plan } = await repo.call(getPlan, { plan: 'p', wait_ms: TIMEOUT_MS });
+  const { plan } = await repo.call('plans.show', { plan: 'p', wait_ms: TIMEOUT_MS });
 
   expect(plan.counts).toEqual({ done: TASKS });
   const merged = repo.merged();

@@ -1,10 +1,6 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/api/choices.ts';
-import { listJobs } from '../../engine/api/jobs.ts';
-import { getPlan } from '../../engine/api/plans.ts';
-import { applyPlan } from '../../engine/plans/apply.ts';
 import { outsideScope } from '../../engine/plans/scope.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
@@ -134,7 +130,7 @@ describe.concurrent('evidence', () => {
       evidence: { review: { result: 'fail', rubric: '7', score: { points: 0.5, maximum: 100 } } },
     });
     expect((await work.prompts(a)).at(-1)).toMatch(/reviewer sent your work back[\s\S]*It does not/);
-    const jobs = await repo.call(listJobs, {});
+    const jobs = await repo.list('jobs.list', {});
     expect(jobs.filter(({ kind, alias }) => kind === 'turn' && alias.includes('review'))).toMatchObject([
       { profile: 'readonly' },
     ]);
@@ -178,15 +174,15 @@ describe.concurrent('acceptance', () => {
     await repo.add([{ id: 'a', objective: '[shell echo more >> a.txt] [write b.txt 1]' }], AUTO);
     const { a } = await repo.settled();
     repo.write('a.txt', 'mine');
-    await expect(repo.call(applyPlan, { plan: 'p' })).rejects.toMatchObject({ code: 'apply_conflict' });
+    await expect(repo.call('plans.apply', { plan: 'p' })).rejects.toMatchObject({ code: 'apply_conflict' });
     expect([repo.read('a.txt'), existsSync(join(repo.cwd, 'b.txt'))]).toEqual(['mine', false]);
     repo.git('checkout', 'a.txt');
-    await repo.call(applyPlan, { plan: 'p' });
+    await repo.call('plans.apply', { plan: 'p' });
 
     await expect(repo.decide('revise', 'a', 'x')).rejects.toThrow('done, so it cannot become in_progress');
     await repo.decide('reopen', 'a');
     expect((await repo.settled()).a.subagent_id).not.toBe(a.subagent_id);
-    await repo.call(applyPlan, { plan: 'p' });
+    await repo.call('plans.apply', { plan: 'p' });
     expect(repo.read('a.txt')).toBe('oldmore\nmore\n');
   });
 
@@ -229,7 +225,7 @@ describe.concurrent('scheduling', () => {
       AUTO,
     );
     const { tasks } = await eventually(async () => {
-      const plan = await repo.call(getPlan, { plan: 'p' });
+      const plan = await repo.call('plans.show', { plan: 'p' });
       expect(plan.tasks[3].status).toBe('in_progress');
       return plan;
     });
@@ -260,7 +256,7 @@ describe.concurrent('scheduling', () => {
     const { asks, dear, hangs } = await repo.settled();
     expect(dear.blocker).toMatch(/used 5\d\d of its 400 tokens/);
     expect(repo.git('show', `${hangs.branch}:b.txt`)).toBe('1');
-    await squad.call(resolveChoice, { choice_id: (await work.show(asks)).choice.choice_id, selected: 'a' });
+    await squad.call('choices.resolve', { choice_id: (await work.show(asks)).choice.choice_id, selected: 'a' });
     expect((await repo.settled()).asks.status).toBe('done');
   });
 });

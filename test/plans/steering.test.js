@@ -1,11 +1,9 @@
 /** What a coordinator, or a person with git, does to a plan in mid-course. */
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { stopSubagent } from '../../engine/api/stop.ts';
-import { discardWorktree } from '../../engine/api/worktrees.ts';
-import { applyPlan } from '../../engine/plans/apply.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { workOf } from '../support/work.js';
 import { project, statuses } from './fixture.js';
@@ -115,12 +113,12 @@ test('the work of a closed subagent can be discarded, and a task that needed it 
   const task = (id, depends_on) => ({ id, objective: `[write ${id} 1]`, depends_on });
   await repo.add([task('dropped'), task('merged'), task('redone'), task('after', 'dropped')]);
   const before = await repo.settled();
-  await expect(repo.call(discardWorktree, { alias: 'dropped' })).rejects.toMatchObject({
+  await expect(repo.call('subagents.discard', { alias: 'dropped' })).rejects.toMatchObject({
     hint: expect.stringContaining('squad tasks cancel p:dropped'),
   });
   await repo.decide('cancel', 'dropped');
   await repo.decide('accept', 'merged');
-  await repo.call(stopSubagent, { alias: 'redone', close: true });
+  await repo.call('subagents.stop', { alias: 'redone', close: true });
 
   for (const alias of ['dropped', 'merged', 'redone']) {
     expect((await repo.run(['subagents', 'discard', alias])).stdout).toContain(`${alias}: discarded`);
@@ -180,10 +178,10 @@ describe.concurrent('the result', () => {
     const repo = project(squad);
     await repo.add([{ id: 'a', objective: '[write a 1]' }], AUTO);
     await repo.settled();
-    await repo.call(applyPlan, { plan: 'p' });
+    await repo.call('plans.apply', { plan: 'p' });
     repo.git('stash', '--include-untracked');
     await repo.add([{ id: 'b', objective: '[write b 1]' }], AUTO);
     await repo.settled();
-    expect((await repo.call(applyPlan, { plan: 'p' })).changed_files).toEqual(['a', 'b']);
+    expect((await repo.call('plans.apply', { plan: 'p' })).changed_files).toEqual(['a', 'b']);
   });
 });

@@ -1,9 +1,6 @@
 import { existsSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { delegate } from '../../engine/api/run.ts';
-import { applyWorktree } from '../../engine/api/worktrees.ts';
-import { getArtifact } from '../../engine/core/artifacts.ts';
 import { stopKeeper } from '../../workers/keeper/keepers.ts';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';
@@ -11,7 +8,7 @@ import { project } from './fixture.js';
 
 const squad = sharedSquad();
 const work = workOf(squad);
-const inWorktree = (repo, task, options) => repo.call(delegate, { cli: 'mock', worktree: true, task, ...options });
+const inWorktree = (repo, task, options) => repo.call('run', { cli: 'mock', worktree: true, task, ...options });
 
 test("starts from the checkout as it is, leaves the user's index and files alone, and shows only its own changes", async () => {
   const repo = project(squad, { 'a.txt': 'one\n', 'src/keep.txt': 'x' });
@@ -31,7 +28,7 @@ test("starts from the checkout as it is, leaves the user's index and files alone
   });
   expect(repo.git('rev-parse', `${job.worktree.base}~`)).toBe(repo.git('rev-parse', 'feature'));
   expect(
-    (await squad.call(getArtifact, { artifact_id: job.worktree.diff_artifact_id })).artifact.content,
+    (await squad.call('artifacts.get', { artifact_id: job.worktree.diff_artifact_id })).artifact.content,
   ).not.toContain('scratch');
   expect(readFileSync(join(repo.cwd, '.git/index'))).toEqual(index);
   expect(existsSync(join(repo.cwd, 'src/new.txt'))).toBe(false);
@@ -103,7 +100,7 @@ test('one task is tried several ways from one snapshot, and one way is kept', as
   expect((await repo.run(['subagents', 'diff', kept.alias])).stdout).toContain('+b\r\n');
   expect((await repo.run(['subagents', 'apply', kept.alias])).stdout).toContain('Applied 2 files');
   expect(readFileSync(join(repo.cwd, 'blob.bin'))).toEqual(readFileSync(join(kept.worktree.path, 'blob.bin')));
-  expect((await repo.call(applyWorktree, { alias: kept.alias })).status).toBe('nothing_to_apply');
+  expect((await repo.call('subagents.apply', { alias: kept.alias })).status).toBe('nothing_to_apply');
   expect(repo.read('crlf.txt')).toBe('a\r\nb\r\n');
 
   const refused = await repo.run(['subagents', 'apply', dropped.alias]);

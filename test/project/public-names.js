@@ -1,11 +1,12 @@
 /** Every name that a user's script, prompt or file may rely on, each as one line. */
+
 import { z } from 'zod';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
 import { addDaemonCommands, asDaemon } from '../../cli/agent-squad/commands.ts';
 import { openApiDocument } from '../../cli/http/openapi.ts';
-import { STATUS_OF } from '../../cli/http/statuses.ts';
 import { buildProgram } from '../../cli/program.ts';
 import { EXIT } from '../../cli/terminal/exit-codes.ts';
+import { KIND_OF_CODE } from '../../engine/base/errors.ts';
 import { configSchema } from '../../engine/config/schema.ts';
 import { JOB_STATES } from '../../engine/model/job.ts';
 import { planJsonSchema } from '../../engine/model/plan-spec.ts';
@@ -25,7 +26,7 @@ export function publicNames() {
       ...aliases,
     ]),
     state: JOB_STATES,
-    error: Object.keys(STATUS_OF),
+    error: Object.keys(KIND_OF_CODE),
     exit: Object.entries(EXIT).map(([meaning, code]) => `${code} ${meaning}`),
   };
   return [...new Set(Object.entries(kinds).flatMap(([kind, names]) => names.map((name) => `${kind} ${name}`)))];

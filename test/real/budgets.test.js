@@ -1,6 +1,6 @@
 /** A budget stops a turn that would otherwise go on calling tools for ever. */
+
 import { describe, expect, test } from 'vitest';
-import { startSession } from '../../engine/core/sessions.ts';
 import { workOf } from '../support/work.js';
 import { CLIS, squadWithFiveClis } from './five-clis.js';
 
@@ -12,7 +12,7 @@ async function runEndlessly(cli, limits) {
   let calls = 0;
   // Each command differs, as some CLIs stop a model that repeats itself.
   models[cli].script = () => ({ shell: `echo ${++calls}`, usage: { input: 20_000 } });
-  const { session_id } = await squad.call(startSession, { task: 'endless' });
+  const { session_id } = await squad.call('sessions.start', { task: 'endless' });
   return work.run('Go on for ever.', { cli, session_id });
 }
 

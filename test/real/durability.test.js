@@ -3,7 +3,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { resolveChoice } from '../../engine/api/choices.ts';
 import { listWorkers } from '../../engine/store/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
@@ -25,9 +24,9 @@ describe.for(['codex', 'claude'])('the real %s', (cli) => {
   });
   afterAll(() => model.close());
 
-  const worker = () => eventually(async () => (await listWorkers(await squad.engine()))[0].pid);
+  const worker = () => eventually(async () => (await listWorkers((await squad.engine()).store))[0].pid);
   const timesSent = (prompt) => model.requests.filter((request) => request.prompt.includes(prompt)).length;
-  const pick = (job, selected) => squad.call(resolveChoice, { choice_id: job.choice.choice_id, selected });
+  const pick = (job, selected) => squad.call('choices.resolve', { choice_id: job.choice.choice_id, selected });
 
   test('finishes a shell command through the death of the worker and then of Redis', async () => {
     const { file, open } = work.gate();

@@ -5,7 +5,6 @@ import { chmodSync, mkdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import { delegate } from '../../engine/api/run.ts';
 import { readCallerEnvironment } from '../../engine/config/environments/files.ts';
 import { project } from '../plans/fixture.js';
 import { ownSquad } from '../support/fixtures.js';
@@ -64,7 +63,7 @@ test('Claude Code signs in to Bedrock when its settings choose that', async () =
   };
   squad.write(join(squad.scratch.home, '.claude/settings.json'), JSON.stringify({ env }));
   const aws = { AWS_BEARER_TOKEN_BEDROCK: 'key-of-bedrock', AWS_REGION: 'us-east-1' };
-  await squad.call(delegate, { cli: 'claude', task: 'hi' }, { env: { ...squad.env, ...aws } });
+  await squad.call('run', { cli: 'claude', task: 'hi' }, { env: { ...squad.env, ...aws } });
   expect([...keys]).toContain('Bearer key-of-bedrock');
 });
 
@@ -95,7 +94,7 @@ test('a child gets its key though its parent has none, and so does a request tha
   const { reply } = await work.run(`[env AZURE_KEY_FOR_CODEX] [shell ${child}]`, { agent: 'lead' });
   expect(reply).toMatch(/\bok\b/);
   expect(reply).not.toContain('key-of');
-  const asHost = await squad.call(delegate, { cli: 'codex', task: 'hi' }, { env: readCallerEnvironment(squad.home) });
+  const asHost = await squad.call('run', { cli: 'codex', task: 'hi' }, { env: readCallerEnvironment(squad.home) });
   expect(asHost.state).toBe('completed');
 });
 

@@ -4,10 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { resolveChoice } from '../../engine/api/choices.ts';
-import { retryJob } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { addTasks } from '../../engine/plans/add.ts';
 import { project, UNATTENDED } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { need, onPath } from '../support/tools.js';
@@ -35,7 +31,7 @@ describe.concurrent("a task's check", () => {
     const objective = "[shell echo 'PRICE = 2' > src/shop/__init__.py; echo 'echo more' >> bin/price]";
     const checks = ['python3 -c "import dependency, shop; print(shop.PRICE)"', 'price'];
     await repo.call(
-      addTasks,
+      'plans.add',
       { plan: 'p', tasks: [{ id: 'a', cli: 'mock', acceptance: ['ok'], objective, checks }] },
       { env },
     );
@@ -88,7 +84,7 @@ test.concurrent('a task that ends by asking, with no report, waits for the answe
   await repo.add([{ id: 'a', objective: '[write a.txt 1] [say Shall I drop the old table?]' }], UNATTENDED);
   const { a } = await repo.settled();
   expect(a).toMatchObject({ status: 'in_progress', asks: 'Shall I drop the old table?' });
-  await repo.call(resolveChoice, { choice_id: a.choice_id, text: 'Keep it' });
+  await repo.call('choices.resolve', { choice_id: a.choice_id, text: 'Keep it' });
   expect((await repo.settled()).a.status).toBe('done');
   expect((await work.prompts(a))[1]).toContain('Answer: Keep it');
 });
@@ -133,13 +129,13 @@ describe.concurrent('a reviewer', () => {
     repo.write('scratch.txt', 'scratch');
     const { alias, worktree } = await repo.work('[write new.txt change]');
     for (const options of [{ review_of: alias }, { agent: 'reviewer', cwd: worktree.path }]) {
-      const review = await repo.call(delegate, { cli: 'mock', task: 'Review', ...options });
+      const review = await repo.call('run', { cli: 'mock', task: 'Review', ...options });
       expect(review).toMatchObject({
         profile: 'readonly',
         reply: expect.stringMatching(/Files changed \(1\):\n {2}new.txt[\s\S]*\+change/),
       });
     }
-    const inPlace = await repo.call(delegate, { cli: 'mock', task: 'Hello' });
+    const inPlace = await repo.call('run', { cli: 'mock', task: 'Hello' });
     expect((await repo.run(['run', '--review-of', inPlace.alias, 'Review'])).stderr).toContain('has no worktree');
   });
 });
@@ -178,7 +174,7 @@ describe.concurrent('a turn with checks', () => {
     ]);
     const job = JSON.parse(stdout);
     expect([code, job.state, job.error.code, job.checks[0].exit_code]).toEqual([1, 'failed', 'check_failed', 1]);
-    expect((await work.result(await repo.call(retryJob, { job_id: job.job_id }))).state).toBe('completed');
+    expect((await work.result(await repo.call('jobs.retry', { job_id: job.job_id }))).state).toBe('completed');
     expect(repo.read('count')).toBe('x\n'.repeat(4));
   });
 
@@ -186,13 +182,13 @@ describe.concurrent('a turn with checks', () => {
     expect,
   }) => {
     const repo = project(squad);
-    const job = await repo.call(delegate, {
+    const job = await repo.call('run', {
       cli: 'mock',
       task: '[choice Which? | A | B]',
       checks: ['no-such-program'],
     });
     expect([job.state, job.checks]).toEqual(['parked', []]);
-    await repo.call(resolveChoice, { choice_id: job.choice.choice_id, selected: 'A' });
+    await repo.call('choices.resolve', { choice_id: job.choice.choice_id, selected: 'A' });
     expect((await work.result(job)).error).toMatchObject(refusal('check_failed', 'could not be run'));
     expect(await work.prompts(job)).toHaveLength(2);
   });

@@ -4,9 +4,6 @@ import { execFileSync } from 'node:child_process';
 import { chmodSync, existsSync, mkdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { delegate } from '../../engine/api/run.ts';
-import { syncWorktree } from '../../engine/api/sync.ts';
-import { applyWorktree, diffWorktree, discardWorktree } from '../../engine/api/worktrees.ts';
 import { project, statuses, UNATTENDED } from '../plans/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
 import { findNewGit, need, onPath } from '../support/tools.js';
@@ -15,7 +12,7 @@ import { makeRepository, refusal, workOf } from '../support/work.js';
 const squad = sharedSquad();
 const work = workOf(squad);
 const LINES = 'one\ntwo\nthree\nfour\nfive\n';
-const apply = (repo, { alias }, options) => repo.call(applyWorktree, { alias, ...options });
+const apply = (repo, { alias }, options) => repo.call('subagents.apply', { alias, ...options });
 
 describe.concurrent('apply', () => {
   test('changes nothing when a folder of the user is in the way of a link', async ({ expect }) => {
@@ -109,14 +106,14 @@ describe.concurrent('sync', () => {
     });
     expect(await work.prompts(job)).toHaveLength(1);
     expect((await work.send(job, '[shell cat committed.txt uncommitted.txt]')).reply).toContain('cu');
-    expect((await repo.call(diffWorktree, { alias: job.alias })).changed_files).toEqual(['mine.txt']);
+    expect((await repo.call('subagents.diff', { alias: job.alias })).changed_files).toEqual(['mine.txt']);
     await apply(repo, job, { message: 'Mine' });
     expect(repo.git('log', '--format=%s', '--name-only', '-1')).toBe('Mine\n\nmine.txt');
   });
 
   test('keeps work that was only applied for a later commit, and lets go of what was committed', async ({ expect }) => {
     const repo = project(squad);
-    const sync = () => repo.call(syncWorktree, { alias: job.alias });
+    const sync = () => repo.call('subagents.sync', { alias: job.alias });
     const job = await repo.work('Add one. Now [write one.txt 1]');
     await apply(repo, job);
     repo.commit('news.txt', 'news');
@@ -146,7 +143,7 @@ describe.concurrent('sync', () => {
     const job = await repo.work("[shell printf 'theirs\\r\\n' > a.txt]");
     repo.commit('a.txt', 'mine\r\n');
     await expect(apply(repo, job)).rejects.toMatchObject({ hint: expect.stringContaining('squad subagents sync') });
-    const turn = await repo.call(syncWorktree, { alias: job.alias });
+    const turn = await repo.call('subagents.sync', { alias: job.alias });
     expect(turn.error).toMatchObject(refusal('check_failed', 'conflict markers: a.txt'));
     expect((await work.prompts(job))[1]).toContain('conflicts in a.txt');
     await expect(apply(repo, job)).rejects.toMatchObject(refusal('apply_conflict', 'conflict markers'));
@@ -200,7 +197,7 @@ test.concurrent.for([
   const job = await repo.work(`[shell echo x > app.txt; ${command}]`);
   expect(job.error).toMatchObject(refusal('git_failed', 'submodule vendor'));
   await expect(apply(repo, job)).rejects.toMatchObject(refusal('apply_conflict', 'submodule vendor'));
-  expect((await repo.call(discardWorktree, { alias: job.alias })).left_behind).toEqual(['vendor']);
+  expect((await repo.call('subagents.discard', { alias: job.alias })).left_behind).toEqual(['vendor']);
   expect(readFileSync(join(job.worktree.path, 'vendor/lib.txt'), 'utf8')).toBe('new\n');
 });
 
@@ -273,8 +270,8 @@ test.concurrent('looking stores nothing, and a large untracked file is named ins
   repo.write('new.txt', 'of the user');
   writeFileSync(join(job.worktree.path, 'later.txt'), 'by hand');
   const objects = repo.git('count-objects');
-  expect((await repo.call(diffWorktree, { alias: job.alias })).diff).toContain('+by hand');
-  const review = await repo.call(delegate, { cli: 'mock', agent: 'reviewer', task: 'Review' });
+  expect((await repo.call('subagents.diff', { alias: job.alias })).diff).toContain('+by hand');
+  const review = await repo.call('run', { cli: 'mock', agent: 'reviewer', task: 'Review' });
   expect(review.reply).toMatch(/for their size: dump.bin[\s\S]*\+of the user/);
   expect(repo.git('count-objects')).toBe(objects);
 });

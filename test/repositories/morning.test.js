@@ -1,11 +1,9 @@
 /** Reviewing, steering and shipping a plan. */
+
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { getPlan } from '../../engine/api/plans.ts';
-import { applyPlan } from '../../engine/plans/apply.ts';
-import { steerPlan } from '../../engine/plans/steer.ts';
 import { project, statuses, UNATTENDED } from '../plans/fixture.js';
 import { ownSquad, sharedSquad } from '../support/fixtures.js';
 import { programFile } from '../support/squad.js';
@@ -16,8 +14,8 @@ const other = { protocol: 'acp', command: [process.execPath, programFile('mock')
 const squad = sharedSquad({ config: { subagents: { other } } });
 const work = workOf(squad);
 const writing = (id, more) => ({ id, title: `Add ${id}`, objective: `[write ${id}.txt ${id}]`, ...more });
-const steer = (repo, action) => repo.call(steerPlan, { plan: 'p', action });
-const ship = (repo, options) => repo.call(applyPlan, { plan: 'p', ...options });
+const steer = (repo, action) => repo.call('plans.steer', { plan: 'p', action });
+const ship = (repo, options) => repo.call('plans.apply', { plan: 'p', ...options });
 const files = (repo, commit = 'squad/p/result') => repo.git('ls-tree', '--name-only', commit).split('\n').slice(1);
 
 /** A plan whose tasks are all merged, in this order. */
@@ -246,7 +244,7 @@ describe.concurrent('a whole plan', () => {
       stdout: expect.stringMatching(/asks +asks +mock +Tabs\?/),
     });
     await repo.run(['choices', 'resolve', (await repo.task('asks')).choice_id, 'yes']);
-    const { plan } = await repo.call(getPlan, { plan: 'p', wait_ms: 170_000 });
+    const { plan } = await repo.call('plans.show', { plan: 'p', wait_ms: 170_000 });
     expect(plan).toMatchObject({ state: 'running', needs_you: ['asks'], counts: { needs_review: 1 } });
     gate.open();
   });

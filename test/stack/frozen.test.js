@@ -1,5 +1,4 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { cancelJob } from '../../engine/api/jobs.ts';
 import { connect } from '../../engine/store/connection.ts';
 import { listWorkers } from '../../engine/store/hosts.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
@@ -28,10 +27,10 @@ describe.concurrent('a frozen keeper', () => {
     if (state !== 'attached') {
       const ownerNow = async () => (await work.until(job, () => true)).attempt.owner;
       const before = await ownerNow();
-      process.kill((await listWorkers(await squad.engine()))[0].pid, 'SIGTERM');
+      process.kill((await listWorkers((await squad.engine()).store))[0].pid, 'SIGTERM');
       await eventually(async () => expect(await ownerNow()).not.toBe(before));
     }
-    await squad.call(cancelJob, { job_id: job.job_id });
+    await squad.call('jobs.cancel', { job_id: job.job_id });
     expect(await work.result(job)).toMatchObject({ state: 'cancelled', reply: 'begun' });
     expect(survivors()).toEqual([]);
   });
@@ -58,7 +57,7 @@ test('a frozen worker is replaced and its turn goes on, while one that is only i
   const gate = work.gate();
   const job = await work.begin(`[say begun] ${gate.wait}`);
   await work.said(job, 'begun');
-  const [{ pid }] = await listWorkers(await squad.engine());
+  const [{ pid }] = await listWorkers((await squad.engine()).store);
   process.kill(pid, 'SIGSTOP');
   gate.open();
   expect(await work.result(job)).toMatchObject({ state: 'completed', attempts: 1 });

@@ -16,7 +16,7 @@ async function midTurn(work) {
 describe('a running turn', () => {
   const squad = sharedSquad();
   const work = workOf(squad);
-  const worker = () => eventually(async () => (await listWorkers(await squad.engine()))[0].pid);
+  const worker = () => eventually(async () => (await listWorkers((await squad.engine()).store))[0].pid);
   const expectUndisturbed = async (job) => {
     expect(await work.result(job)).toMatchObject({
       state: 'completed',

@@ -1,11 +1,6 @@
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cancelJob, listJobs } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { applyWorktree } from '../../engine/api/worktrees.ts';
-import { postArtifact } from '../../engine/core/artifacts.ts';
-import { applyPlan } from '../../engine/plans/apply.ts';
 import { project } from '../plans/fixture.js';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { workOf } from '../support/work.js';
@@ -16,19 +11,19 @@ test('prune takes what is old and over with all that indexes it, and never unfin
   const repo = project(squad);
   const prune = (...flags) => squad.json(['prune', '--older-than', '0', ...flags]);
   const finished = await squad.call(
-    delegate,
+    'run',
     { cli: 'mock', task: 'over', idempotency_key: 'k' },
     { agent: { id: 'one', cli: 'codex' } },
   );
   const parked = await work.run('[choice Which? | a | b]');
   await work.run('beside it');
-  await squad.call(postArtifact, { kind: 'notes', content: 'x' });
-  const unmerged = await repo.call(delegate, { cli: 'mock', worktree: true, alias: 'w', task: 'hi' });
+  await squad.call('artifacts.post', { kind: 'notes', content: 'x' });
+  const unmerged = await repo.call('run', { cli: 'mock', worktree: true, alias: 'w', task: 'hi' });
   squad.write(`${unmerged.worktree.path}/by-hand.txt`, 'a person wrote this');
   await repo.add([{ id: 'a', objective: '[write a.txt 1]', accept: 'checks' }]);
   await repo.settled();
   await eventually(async () =>
-    expect((await repo.call(listJobs))[0]).toMatchObject({ kind: 'close', state: 'completed' }),
+    expect((await repo.list('jobs.list'))[0]).toMatchObject({ kind: 'close', state: 'completed' }),
   );
 
   expect((await squad.run(['prune'])).stdout).toBe('Removed nothing.\n');
@@ -45,9 +40,9 @@ test('prune takes what is old and over with all that indexes it, and never unfin
   const { messages } = await squad.json(['sessions', 'show', parked.session_id]);
   expect(messages.map(({ job_id }) => job_id)).toEqual(messages.map(() => parked.job_id));
 
-  await squad.call(cancelJob, { job_id: parked.job_id });
-  await repo.call(applyWorktree, { alias: 'w' });
-  await repo.call(applyPlan, { plan: 'p' });
+  await squad.call('jobs.cancel', { job_id: parked.job_id });
+  await repo.call('subagents.apply', { alias: 'w' });
+  await repo.call('plans.apply', { plan: 'p' });
   expect((await prune()).kept).toEqual([]);
   const left = await (await squad.engine()).store.redis.keys('squad:*');
   expect(left.filter((key) => !/^squad:(format|hosts|queues|applied|unmirrored)/.test(key))).toEqual([]);
@@ -59,7 +54,7 @@ test('prune takes what is old and over with all that indexes it, and never unfin
 test('a worktree stays whose only work is a repository of its own, which no diff shows', async () => {
   const squad = ownSquad();
   const task = '[shell git init -q inner && echo 1 > inner/a.txt]';
-  const { worktree } = await project(squad).call(delegate, { cli: 'mock', worktree: true, task });
+  const { worktree } = await project(squad).call('run', { cli: 'mock', worktree: true, task });
   expect(await squad.json(['prune', '--older-than', '0'])).toMatchObject({ subagents: 0, kept: [{}] });
   expect(existsSync(join(worktree.path, 'inner/a.txt'))).toBe(true);
 });
@@ -87,9 +82,9 @@ test('a plan stays while it has accepted work that its draft lacks', async () =>
   };
   const foresee = () => squad.json(['prune', '--older-than', '0', '--dry-run']);
   await finish('a');
-  await repo.call(applyPlan, { plan: 'p', draft_pr: true });
+  await repo.call('plans.apply', { plan: 'p', draft_pr: true });
   await finish('b');
   expect((await foresee()).kept).toEqual([{ name: 'plan p', reason: 'its result was not applied' }]);
-  await repo.call(applyPlan, { plan: 'p', draft_pr: true });
+  await repo.call('plans.apply', { plan: 'p', draft_pr: true });
   await eventually(async () => expect((await foresee()).plans).toBe(1));
 });

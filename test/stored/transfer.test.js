@@ -1,7 +1,6 @@
 import { readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { postArtifact } from '../../engine/core/artifacts.ts';
 import { exportLines } from '../../engine/store/dump.ts';
 import { project, statuses } from '../plans/fixture.js';
 import { ownSquad } from '../support/fixtures.js';
@@ -19,7 +18,7 @@ test('export and import carry finished, running, queued and parked work and a pl
   const running = await work.begin(`[say begun] ${gate.wait}`);
   const queued = await work.queue(running, '[history]');
   await work.said(running, 'begun');
-  await squad.call(postArtifact, { kind: 'notes', content: 'kept' });
+  await squad.call('artifacts.post', { kind: 'notes', content: 'kept' });
   const repo = project(squad);
   await repo.add([{ id: 'a', objective: '[write a.txt 1]' }]);
   await repo.settled();

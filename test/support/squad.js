@@ -1,10 +1,14 @@
 /** A whole Squad in a scratch home, driven as a user would: through the built programs. */
+
+import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { stringify } from 'yaml';
+import { LocalClient } from '../../client/local.ts';
+import { COMMAND_WORDING } from '../../client/wording.ts';
+import { OPERATIONS } from '../../engine/api/registry.ts';
 import { Home } from '../../engine/base/home.ts';
-import { openClient } from '../../workers/client.ts';
 import { stopKeepers } from '../../workers/keeper/keepers.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { provideRedis } from './redis.js';
@@ -20,7 +24,7 @@ export function makeSquad({ config, env: extra = {}, redis = true } = {}) {
   const mockLogFile = join(scratch.root, 'mock.jsonl');
   const env = Object.assign(scratch.env, { SQUAD_MOCK_LOG: mockLogFile }, extra);
   const children = new Set();
-  let client;
+  const local = new LocalClient(home, { env, notify() {}, reconnects: true });
 
   const squad = {
     scratch,
@@ -90,20 +94,24 @@ export function makeSquad({ config, env: extra = {}, redis = true } = {}) {
       return JSON.parse(stdout);
     },
 
-    /** An engine in this process, opened again after the stack has stopped. */
-    async engine() {
-      client ??= openClient(home, { env, notify() {} }).then((opened) => {
-        void opened.stack.stopped.then(() => {
-          client = undefined;
-        });
-        return opened;
-      });
-      return (await client).engine;
+    /** The client that `call` goes through. It connects again after the stack has stopped. */
+    local,
+
+    /** The engine behind it, for a test that looks at records or changes them. */
+    engine: async () => (await local.connect()).engine,
+
+    /** Calls an operation as the commands do, without the cost of a process. Its result must be just what it declares. */
+    async call(name, args = {}, caller = {}) {
+      const result = await local
+        .as({ caller: { cwd: scratch.work, env, ...caller }, wording: COMMAND_WORDING })
+        .call(name, args);
+      const sent = JSON.parse(JSON.stringify(result));
+      assert.deepEqual(JSON.parse(JSON.stringify(OPERATIONS[name].output.parse(sent))), sent);
+      return result;
     },
 
-    /** Calls an engine operation as the commands do, without the cost of a process. */
-    call: async (operation, args = {}, caller = {}) =>
-      operation(await squad.engine(), { cwd: scratch.work, env, ...caller }, args),
+    /** The items of a list, such as the jobs of `jobs.list`. */
+    list: async (name, ...rest) => (await squad.call(name, ...rest))[name.split('.')[0]],
 
     /** What the mock CLI itself says happened to it, of one kind or all. */
     mockLog(event) {
@@ -113,7 +121,7 @@ export function makeSquad({ config, env: extra = {}, redis = true } = {}) {
 
     async close() {
       for (const child of children) child.kill('SIGKILL');
-      (await client?.catch(() => undefined))?.close();
+      await local.close();
       await stopStack(home);
       await stopKeepers(home);
       const sockets = existsSync(home.root) ? [home.socketPath()] : [];

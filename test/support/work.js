@@ -4,33 +4,36 @@ import { randomUUID } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'vitest';
-import { showJob } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { sendMessage } from '../../engine/api/send.ts';
-import { getSubagentStatus } from '../../engine/api/subagents.ts';
-import { waitForSubagent } from '../../engine/api/wait.ts';
-import { followJob } from '../../engine/core/log.ts';
+import { awaitChange } from '../../engine/core/await.ts';
+import { keys } from '../../engine/store/keys.ts';
 import { listKeepers } from '../../workers/keeper/keepers.ts';
 import { eventually } from './fixtures.js';
 
 export function workOf(squad) {
   const work = {
-    run: (task, options) => squad.call(delegate, { cli: 'mock', task, ...options }),
+    run: (task, options) => squad.call('run', { cli: 'mock', task, ...options }),
     begin: (task, options) => work.run(task, { background: true, ...options }),
     send: ({ subagent_id }, message, options) =>
-      squad.call(sendMessage, { subagent_id, message, soft_timeout_ms: 150_000, ...options }),
+      squad.call('send', { subagent_id, message, soft_timeout_ms: 150_000, ...options }),
     queue: (job, message, options) => work.send(job, message, { wait: false, ...options }),
-    result: ({ job_id }) => squad.call(waitForSubagent, { job_id }),
-    show: ({ job_id }) => squad.call(showJob, { job_id }),
-    subagent: ({ subagent_id }) => squad.call(getSubagentStatus, { subagent_id }),
+    result: ({ job_id }) => squad.call('subagents.wait', { job_id }),
+    show: ({ job_id }) => squad.call('jobs.show', { job_id }),
+    subagent: ({ subagent_id }) => squad.call('subagents.show', { subagent_id }),
 
     /** Follows a job's record until the check holds. */
     async until({ job_id }, check) {
-      const found = new AbortController();
-      const job = await followJob(await squad.engine(), job_id, (seen) => check(seen) && found.abort(), {
-        signal: found.signal,
-      });
-      if (!found.signal.aborted) throw new Error(`${job_id} came to rest as ${job.state} first: ${job.error?.message}`);
+      const engine = await squad.engine();
+      let isFound = false;
+      const job = await awaitChange(
+        engine,
+        await engine.store.require(keys.job(job_id)),
+        (seen) => {
+          isFound = check(seen);
+          return isFound;
+        },
+        {},
+      );
+      if (!isFound) throw new Error(`${job_id} came to rest as ${job.state} first: ${job.error?.message}`);
       return job;
     },
     said: (job, text) => work.until(job, ({ output }) => output.tail.includes(text)),

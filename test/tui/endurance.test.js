@@ -1,5 +1,4 @@
 import { expect, test } from 'vitest';
-import { readTurn } from '../../engine/api/read-turn.ts';
 import { appendLog } from '../../engine/core/log.ts';
 import { storeSession } from '../../engine/core/sessions.ts';
 import { keys } from '../../engine/store/keys.ts';
@@ -64,7 +63,7 @@ test('among 1,000 sessions and under a flood, it reads only what it shows, and t
     for (let batch = 0; batch < 200; batch++)
       appendLog(tx, record, [{ type: 'text', text: `${'x'.repeat(15_000)} ${batch}` }]);
   });
-  const { entries, skipped } = await squad.call(readTurn, { job_id: job.job_id, after: 0 });
+  const { entries, skipped } = await squad.call('jobs.skim', { job_id: job.job_id, after: 0 });
   expect([skipped, entries.length < 40]).toEqual([true, true]);
   await tui.shows(/x 199$/m);
 });

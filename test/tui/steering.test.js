@@ -1,8 +1,4 @@
 import { expect, test } from 'vitest';
-import { listJobs } from '../../engine/api/jobs.ts';
-import { delegate } from '../../engine/api/run.ts';
-import { stopSubagent } from '../../engine/api/stop.ts';
-import { postArtifact } from '../../engine/core/artifacts.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { terminalProgram } from '../support/terminal-program.js';
@@ -11,7 +7,7 @@ import { KEYS, openTui } from './fixture.js';
 
 const squad = sharedSquad({ config: { subagents: { shipper: terminalProgram() } } });
 const work = workOf(squad);
-const begin = (repo, alias, task, more) => repo.call(delegate, { cli: 'mock', alias, task, background: true, ...more });
+const begin = (repo, alias, task, more) => repo.call('run', { cli: 'mock', alias, task, background: true, ...more });
 
 test('a person answers a choice, unblocks a prompt, cancels a job and accepts a task', async () => {
   const repo = project(squad);
@@ -62,12 +58,12 @@ test('a session shows its parts, and takes a retry and a message; a refusal keep
   const gate = work.gate();
   const job = await begin(repo, 'fix', `[shell test -e ${gate.file}] [context 60000 100000] [fail invalid x1]`);
   await work.result(job);
-  await repo.call(postArtifact, { session_id: job.session_id, kind: 'notes', content: 'what we found' });
+  await repo.call('artifacts.post', { session_id: job.session_id, kind: 'notes', content: 'what we found' });
   const tui = await openTui(squad, { cwd: repo.cwd });
   await tui.shows(/› .* fix: \[shell/);
   await tui.press(KEYS.enter, /› fix +mock +mock-1 +failed .* ███░░ 60%[\s\S]*r retry/);
   await tui.press('ry', 'Sent to fix again');
-  expect((await repo.call(listJobs, {}))[0].retry_of).toBe(job.job_id);
+  expect((await repo.list('jobs.list', {}))[0].retry_of).toBe(job.job_id);
 
   await tui.shows('r retry');
   await tui.press(`m\x1b[200~two\rlines\x1b[201~`, '> two↵lines');
@@ -78,7 +74,7 @@ test('a session shows its parts, and takes a retry and a message; a refusal keep
 
   await tui.press('q\t\t', 'm message');
   await tui.press('mtoo late', '> too late');
-  await repo.call(stopSubagent, { subagent_id: job.subagent_id, close: true });
+  await repo.call('subagents.stop', { subagent_id: job.subagent_id, close: true });
   const { message, hint } = await work.queue(job, 'x').catch((error) => error);
   const refused = await tui.press(KEYS.enter, `✗ ${message.slice(0, 40)}`);
   expect(refused).toContain(hint.slice(0, 40));

@@ -1,7 +1,4 @@
 import { expect, test } from 'vitest';
-import { delegate } from '../../engine/api/run.ts';
-import { postArtifact } from '../../engine/core/artifacts.ts';
-import { startSession } from '../../engine/core/sessions.ts';
 import { project } from '../plans/fixture.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { inTerminal } from '../support/terminal.js';
@@ -14,7 +11,7 @@ const rowsOf = (text) => text.split('\n');
 
 test('it fills the terminal, follows a resize, keeps wide characters in their columns, and obeys NO_COLOR', async () => {
   const repo = project(squad);
-  await repo.call(delegate, { cli: 'mock', alias: 'wide', task: `${'漢字🎉'.repeat(40)}end` });
+  await repo.call('run', { cli: 'mock', alias: 'wide', task: `${'漢字🎉'.repeat(40)}end` });
   const tui = await openTui(squad, { cwd: repo.cwd, env: { NO_COLOR: '1', CI: 'true' } });
   await tui.shows('Enter open');
   const fills = (columns, rows) => (text) =>
@@ -58,10 +55,10 @@ test("a subagent's escape sequences reach the terminal from no view and no comma
   const repo = project(squad);
   const evil = 'a\x1b[31;4321mb\x1b]0;title\x07c\x9b4321Ad\x1bce\u202ef';
   const said = evil.replaceAll(']', '\\]');
-  const { session_id } = await repo.call(startSession, { task: evil });
+  const { session_id } = await repo.call('sessions.start', { task: evil });
   const task = `[shell echo '${said}'] [say ${said}] [ask ${said}? | ${said} | no]`;
-  const { job_id } = await repo.call(delegate, { cli: 'mock', alias: 'evil', task });
-  await repo.call(postArtifact, { session_id, kind: evil, path: evil, content: `body ${evil}` });
+  const { job_id } = await repo.call('run', { cli: 'mock', alias: 'evil', task });
+  await repo.call('artifacts.post', { session_id, kind: evil, path: evil, content: `body ${evil}` });
   await repo.add([
     { id: 't', objective: `[write x.txt ${said}] [say ${said}]`, checks: ['cat x.txt; false'], rounds: 0 },
   ]);

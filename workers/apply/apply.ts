@@ -1,10 +1,10 @@
 /** Brings work into the user's checkout: all of it, or nothing. */
+
 import { randomBytes } from 'node:crypto';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
-import { messageOf } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import type { Applied, CommitWording, WorkRange } from '../../engine/model/git-ports.ts';
+import { type Home, messageOf } from '../../engine/base/index.ts';
+import type { Applied, CommitWording, WorkRange } from '../../engine/model/index.ts';
 import { type Git, rawInput } from '../git/git.ts';
 import { onDisk, statOf } from '../git/paths.ts';
 import { withOwnIndex } from '../git/scratch.ts';
@@ -15,17 +15,17 @@ import { planChange, refusal } from './plan.ts';
 import { aloneIn, conclude } from './recover.ts';
 import { ChangedMeanwhile, Swap } from './swap.ts';
 
-/** With `wording` it is also committed. `syncCommand` is what a refusal advises. */
+/** With `wording` it is also committed. `syncStep` is what a refusal advises. */
 export function applyWork(
   home: Home,
   git: Git,
   work: WorkRange,
-  syncCommand: string,
+  syncStep: string,
   wording?: CommitWording,
 ): Promise<Applied> {
   const repository = git.cwd;
   return aloneIn(home, repository, async (file) => {
-    const { files, tree, due, outgoing, incoming, notices } = await planChange(git, work, syncCommand);
+    const { files, tree, due, outgoing, incoming, notices } = await planChange(git, work, syncStep);
     const prepared = wording && (await prepareCommits(git, work, wording));
     const commits = prepared?.made.length ? { from: prepared.from, to: prepared.to } : undefined;
     const already = due.length === 0 && !commits;

@@ -3,8 +3,8 @@
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { listed } from '../../adapters/text/text.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { CommitWording, WorkRange } from '../../engine/model/git-ports.ts';
+import { SquadError } from '../../engine/base/index.ts';
+import type { CommitWording, WorkRange } from '../../engine/model/index.ts';
 import { replay, signsCommits } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
 import { heldBy, stepsAfter, worded } from '../git/work-range.ts';

@@ -1,8 +1,9 @@
 /** What the user would not expect of a checkout after an apply. */
+
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { listed } from '../../adapters/text/text.ts';
-import type { WorkRange } from '../../engine/model/git-ports.ts';
+import type { WorkRange } from '../../engine/model/index.ts';
 import { type Git, nameOf } from '../git/git.ts';
 import type { Change } from '../git/trees.ts';
 

@@ -1,7 +1,8 @@
 /** Joins some work with whatever the user has changed since, or refuses. It touches no file. */
+
 import { listed } from '../../adapters/text/text.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { WorkRange } from '../../engine/model/git-ports.ts';
+import { SquadError } from '../../engine/base/index.ts';
+import type { WorkRange } from '../../engine/model/index.ts';
 import { type Git, nameOf } from '../git/git.ts';
 import { changesOf, isSubmodule, mergeTrees, mergeWhatFits } from '../git/trees.ts';
 import { committedIn, stillKnown } from '../git/work-range.ts';
@@ -10,7 +11,7 @@ import { layOut, presentTree } from './survey.ts';
 export const refusal = (cause: string, hint: string) =>
   new SquadError('apply_conflict', `Nothing was applied, because ${cause}.`, hint);
 
-export async function planChange(git: Git, work: WorkRange, syncCommand: string) {
+export async function planChange(git: Git, work: WorkRange, syncStep: string) {
   const start = await committedIn(git, 'HEAD', work);
   const applied = (await stillKnown(git, work.applied)) ?? start;
   const touched = (await Promise.all([work.head, applied].map((state) => changesOf(git, start, state)))).flat();
@@ -25,7 +26,7 @@ export async function planChange(git: Git, work: WorkRange, syncCommand: string)
   const merged = await (isGone
     ? mergeTrees(git, start, present.tree, work.head)
     : mergeTrees(git, applied, again.tree, work.head));
-  if ('conflicts' in merged) throw await conflictIn(git, merged.conflicts, syncCommand);
+  if ('conflicts' in merged) throw await conflictIn(git, merged.conflicts, syncStep);
   const due = await changesOf(git, present.tree, merged.tree);
   const { obstacles, ...layout } = layOut(git.cwd, due, present.stamps);
   if (obstacles.length > 0) {
@@ -42,7 +43,7 @@ export async function planChange(git: Git, work: WorkRange, syncCommand: string)
   return { files: due.map(({ path }) => nameOf(path)), tree: merged.tree, due, notices, ...layout };
 }
 
-async function conflictIn(git: Git, paths: string[], syncCommand: string): Promise<SquadError> {
+async function conflictIn(git: Git, paths: string[], syncStep: string): Promise<SquadError> {
   const entries = await git.list(['--literal-pathspecs', 'ls-files', '-z', '-t', '--', ...paths.slice(0, 100)]);
   const sparse = entries.filter((entry) => entry.startsWith('S ')).map((entry) => entry.slice(2));
   if (sparse.length > 0)
@@ -52,6 +53,6 @@ async function conflictIn(git: Git, paths: string[], syncCommand: string): Promi
     );
   return refusal(
     `you have changed the same places in ${listed(paths)}`,
-    `Bring the work up to date with \`${syncCommand}\`, or undo, stash or move what you changed. Then try again.`,
+    `Bring the work up to date with ${syncStep}, or undo, stash or move what you changed. Then try again.`,
   );
 }

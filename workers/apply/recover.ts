@@ -1,9 +1,10 @@
 /** One apply at a time in a checkout, and an end to any that was cut off. */
+
 import { once } from 'node:events';
 import { existsSync, readdirSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { digest, type Home, readOwnJson } from '../../engine/base/home.ts';
-import { readEnvironment } from '../../engine/config/environments/files.ts';
+import { digest, type Home, readOwnJson } from '../../engine/base/index.ts';
+import { readEnvironment } from '../../engine/config/index.ts';
 import { Git } from '../git/git.ts';
 import { claim, connectToOwner } from '../processes/claim.ts';
 import { catchIndexUp } from './branch.ts';

@@ -2,9 +2,10 @@
  * Changes a checkout by renames alone. The new files wait in a staging folder inside it, and the old ones move there, so
  * each step can be taken back. A journal in Squad's home lets whoever comes after a crash do that.
  */
+
 import { closeSync, fsyncSync, mkdirSync, openSync, renameSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { writePrivateFile } from '../../engine/base/home.ts';
+import { writePrivateFile } from '../../engine/base/index.ts';
 import { nameOf, type RawPath } from '../git/git.ts';
 import { foldersAbove, onDisk, statOf } from '../git/paths.ts';
 import { filesAt, type Piece, stampOf } from './survey.ts';

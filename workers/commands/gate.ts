@@ -1,9 +1,10 @@
 /** Holds checks and setup to the level of its subagent, since they run the code that it wrote. */
+
 import { once } from 'node:events';
 import { narrowest } from '../../adapters/catalog.ts';
 import type { Listener } from '../../adapters/common/adapter.ts';
-import type { Home } from '../../engine/base/home.ts';
-import type { RunEvent, RunOrder } from '../../engine/model/run.ts';
+import type { Home } from '../../engine/base/index.ts';
+import type { RunEvent, RunOrder } from '../../engine/model/index.ts';
 import { Sandbox, withoutSandboxNotice } from '../sandbox/sandbox.ts';
 
 /** How Squad's own work for a subagent reaches its job. */

@@ -1,10 +1,9 @@
 /** Runs the checks and the setup of one run, at its subagent's level. */
+
 import { join } from 'node:path';
-import { type Home, writePrivateFile } from '../../engine/base/home.ts';
-import { readEnvironment } from '../../engine/config/environments/files.ts';
-import { failureMarks, firstError } from '../../engine/model/check-output.ts';
-import type { RunOrder } from '../../engine/model/run.ts';
-import type { CommandRun } from '../../engine/model/worktree-command.ts';
+import { type Home, writePrivateFile } from '../../engine/base/index.ts';
+import { readEnvironment } from '../../engine/config/index.ts';
+import { type CommandRun, failureMarks, firstError, type RunOrder } from '../../engine/model/index.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
 import { CommandGate, type Reporter } from './gate.ts';
 import { runShell } from './shell.ts';

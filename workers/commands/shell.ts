@@ -4,7 +4,7 @@ import { constants } from 'node:os';
 import { stripVTControlCharacters } from 'node:util';
 import { within } from '../../adapters/process/within.ts';
 import { hideSecrets, OutputTail } from '../../adapters/secrets/hide.ts';
-import type { CommandRun } from '../../engine/model/worktree-command.ts';
+import type { CommandRun } from '../../engine/model/index.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
 import { WorkClock } from '../processes/work-clock.ts';
 

@@ -1,10 +1,9 @@
 /** A shell that was set up for the user's checkout would have a worktree's commands run the checkout's code. */
+
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { delimiter, dirname, isAbsolute, join, relative } from 'node:path';
-import { userHome } from '../../engine/base/home.ts';
-import { isWithin } from '../../engine/base/input/paths.ts';
-import { isDisposable } from '../../engine/model/file-kinds.ts';
-import type { Worktree } from '../../engine/model/worktree.ts';
+import { isWithin, userHome } from '../../engine/base/index.ts';
+import { isDisposable, type Worktree } from '../../engine/model/index.ts';
 import { resolvedPath } from '../sandbox/rules.ts';
 
 type Variables = Record<string, string>;

@@ -1,5 +1,5 @@
 import { listed } from '../../adapters/text/text.ts';
-import { fairDiff } from '../../engine/model/fair-diff.ts';
+import { fairDiff } from '../../engine/model/index.ts';
 import type { Git } from './git.ts';
 import { privateFiles } from './private-files.ts';
 import { onlyLooking } from './scratch.ts';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { locate } from '../../adapters/process/locate.ts';
 import { OutputTail } from '../../adapters/secrets/hide.ts';
-import { SquadError } from '../../engine/base/errors.ts';
+import { SquadError } from '../../engine/base/index.ts';
 
 type Variables = Record<string, string>;
 

@@ -1,6 +1,6 @@
 /** Works out which part of some work a branch still lacks. */
-import { forHistory } from '../../engine/model/commit-messages.ts';
-import type { CommitWording, WorkRange } from '../../engine/model/git-ports.ts';
+
+import { type CommitWording, forHistory, type WorkRange } from '../../engine/model/index.ts';
 import { type CommitStep, stepsBetween, subjectOf } from './commits.ts';
 import type { Git } from './git.ts';
 import { holds } from './trees.ts';

@@ -1,4 +1,4 @@
-import { admit } from '../../engine/core/line.ts';
+import { admit } from '../../engine/core/index.ts';
 import type { WorkerContext } from './context.ts';
 
 /**

@@ -1,6 +1,6 @@
 import type { Logger } from 'pino';
-import type { Config } from '../../engine/config/schema.ts';
-import type { Engine } from '../../engine/core/engine.ts';
+import type { Config } from '../../engine/config/index.ts';
+import type { Engine } from '../../engine/core/index.ts';
 
 /** What a worker's processors share. */
 export interface WorkerContext {

@@ -1,5 +1,5 @@
-import { Wakeup } from '../../engine/base/wakeup.ts';
-import type { SquadEvent } from '../../engine/model/events.ts';
+import { Wakeup } from '../../engine/base/index.ts';
+import type { StoreEvent } from '../../engine/model/index.ts';
 
 /** Wakes a processor when someone else has changed its job. */
 export class JobWatch {
@@ -8,7 +8,7 @@ export class JobWatch {
 
   constructor(readonly jobId: string) {}
 
-  readonly onEvent = (event: SquadEvent): void => {
+  readonly onEvent = (event: StoreEvent): void => {
     if (event.type !== 'gap' && (event.type !== 'control' || event.job_id !== this.jobId)) return;
     this.changed = true;
     this.wakeup.ring();

@@ -1,9 +1,15 @@
-import { forgetEnvironment, readEnvironment } from '../../engine/config/environments/files.ts';
-import { recordEntries } from '../../engine/core/attempts.ts';
-import { type Attempt, isFinal } from '../../engine/model/job.ts';
-import type { CloseJob, Job, JobOfKind, SubagentJob } from '../../engine/model/job-kinds.ts';
-import { keys } from '../../engine/store/keys.ts';
-import { auditTurn } from '../../engine/turns/subagents/context-guard.ts';
+import { forgetEnvironment, readEnvironment } from '../../engine/config/index.ts';
+import { recordEntries } from '../../engine/core/index.ts';
+import {
+  type Attempt,
+  type CloseJob,
+  isFinal,
+  type Job,
+  type JobOfKind,
+  type SubagentJob,
+} from '../../engine/model/index.ts';
+import { keys } from '../../engine/store/index.ts';
+import { auditTurn } from '../../engine/turns/index.ts';
 import { stopKeeper } from '../keeper/keepers.ts';
 import { Checkout } from '../worktrees/checkout.ts';
 import type { WorkerContext } from './context.ts';

@@ -1,17 +1,17 @@
 /** BullMQ may deliver a job twice, even at once. So a delivery only says "look at this record and do what it needs". */
 
 import { randomUUID } from 'node:crypto';
-import { checkNotFull } from '../../engine/base/disk.ts';
-import { isDiskFull, messageOf } from '../../engine/base/errors.ts';
-import { takeJob } from '../../engine/core/attempts.ts';
-import { plainOutput } from '../../engine/core/log.ts';
-import { countWorkerError, giveUp } from '../../engine/core/worker-error.ts';
-import { isFinal } from '../../engine/model/job.ts';
-import { type Job, keeperOf, subagentFields } from '../../engine/model/job-kinds.ts';
-import type { JournalEntry } from '../../engine/model/run.ts';
-import { explainStoreError } from '../../engine/store/connection.ts';
-import { keys } from '../../engine/store/keys.ts';
-import type { QueueDelivery } from '../../engine/store/queue-delivery.ts';
+import { checkNotFull, isDiskFull, messageOf } from '../../engine/base/index.ts';
+import { countWorkerError, giveUp, takeJob } from '../../engine/core/index.ts';
+import {
+  isFinal,
+  type Job,
+  type JournalEntry,
+  keeperOf,
+  plainOutput,
+  subagentFields,
+} from '../../engine/model/index.ts';
+import { explainStoreError, keys, type QueueDelivery } from '../../engine/store/index.ts';
 import { killKeeper, tellKeeper } from '../keeper/keepers.ts';
 import { treeMarker } from '../keeper/protocol.ts';
 import { endTree } from '../processes/tree.ts';

@@ -1,11 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../adapters/process/within.ts';
-import { isOwnedBy, owedAnswers, recordEntries } from '../../engine/core/attempts.ts';
-import type { Attempt } from '../../engine/model/job.ts';
-import { type Job, keeperOf } from '../../engine/model/job-kinds.ts';
-import type { JournalEntry } from '../../engine/model/run.ts';
-import { keys } from '../../engine/store/keys.ts';
-import { owedSteers } from '../../engine/turns/attempts/orders.ts';
+import { isOwnedBy, owedAnswers, recordEntries } from '../../engine/core/index.ts';
+import { type Attempt, type Job, type JournalEntry, keeperOf } from '../../engine/model/index.ts';
+import { keys } from '../../engine/store/index.ts';
+import { owedSteers } from '../../engine/turns/index.ts';
 import { Journals } from '../keeper/journal.ts';
 import { FROZEN_MS, killIfFrozen, killKeeper } from '../keeper/keepers.ts';
 import { KeeperLink, lastCrash } from '../keeper/link.ts';

@@ -1,14 +1,11 @@
 /** Starts a spare once a new subagent has shown that its setup works, and clears away those that nobody took. */
 
-import type { Home } from '../../engine/base/home.ts';
-import { newId } from '../../engine/base/ids.ts';
-import { readKept, saveEnvironment } from '../../engine/config/environments/files.ts';
-import type { Engine } from '../../engine/core/engine.ts';
-import { listAsWarm, takeSurplusWarm, unlistAsWarm } from '../../engine/core/warm.ts';
-import type { SubagentJob } from '../../engine/model/job-kinds.ts';
-import { keys } from '../../engine/store/keys.ts';
-import { launchOrder } from '../../engine/turns/attempts/orders.ts';
-import { claimSpare, listSpares, offerSpare, spareKeyOf } from '../../engine/turns/subagents/spares.ts';
+import { type Home, newId } from '../../engine/base/index.ts';
+import { readKept, saveEnvironment } from '../../engine/config/index.ts';
+import { type Engine, listAsWarm, takeSurplusWarm, unlistAsWarm } from '../../engine/core/index.ts';
+import type { SubagentJob } from '../../engine/model/index.ts';
+import { keys } from '../../engine/store/index.ts';
+import { claimSpare, launchOrder, listSpares, offerSpare, spareKeyOf } from '../../engine/turns/index.ts';
 import { removeKeeperFiles, stopKeeper, tellKeeper } from '../keeper/keepers.ts';
 import { KeeperLink } from '../keeper/link.ts';
 import type { WorkerContext } from './context.ts';

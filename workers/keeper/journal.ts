@@ -20,9 +20,8 @@ import {
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LineSplitter, parseJsonLine } from '../../adapters/process/lines.ts';
-import { isDiskFull } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import type { JournalEntry, RunOutcome } from '../../engine/model/run.ts';
+import { type Home, isDiskFull } from '../../engine/base/index.ts';
+import type { JournalEntry, RunOutcome } from '../../engine/model/index.ts';
 
 const FULL_DISK_RETRY_MS = 250;
 const READ_BYTES = 64 * 1024;

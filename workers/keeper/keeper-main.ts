@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { Home } from '../../engine/base/home.ts';
+import { Home } from '../../engine/base/index.ts';
 import { claim } from '../processes/claim.ts';
 import { guardTree } from '../processes/guard.ts';
 import { HOME_CHECK_MS, onHomeDeleted } from '../processes/home-watch.ts';

@@ -1,8 +1,8 @@
 import type { Socket } from 'node:net';
 import type { Listener } from '../../adapters/common/adapter.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
-import type { Home } from '../../engine/base/home.ts';
-import type { Order, RunOrder } from '../../engine/model/run.ts';
+import type { Home } from '../../engine/base/index.ts';
+import type { Order, RunOrder } from '../../engine/model/index.ts';
 import type { KeeperIdentity } from '../commands/runner.ts';
 import { Journals, type JournalWriter } from './journal.ts';
 import { KeptCli } from './kept-cli.ts';

@@ -3,8 +3,8 @@
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { within } from '../../adapters/process/within.ts';
-import type { Home } from '../../engine/base/home.ts';
-import { removeSubagentFiles } from '../../engine/config/environments/files.ts';
+import type { Home } from '../../engine/base/index.ts';
+import { removeSubagentFiles } from '../../engine/config/index.ts';
 import { endTree } from '../processes/tree.ts';
 import { KeeperLink } from './link.ts';
 import { type KeeperCommand, keeperDirectory, keeperMarker, treeMarker } from './protocol.ts';

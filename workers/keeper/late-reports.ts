@@ -1,5 +1,5 @@
 import type { CliEvent } from '../../adapters/common/adapter.ts';
-import { addUsage } from '../../engine/model/usage.ts';
+import { addUsage } from '../../engine/model/index.ts';
 
 const MAX_EVENTS = 1000;
 

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { programPath } from '../../adapters/common/programs.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
 import { within } from '../../adapters/process/within.ts';
-import type { Home } from '../../engine/base/home.ts';
+import type { Home } from '../../engine/base/index.ts';
 import { connectToOwner } from '../processes/claim.ts';
 import { checkInstalled } from '../processes/install.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';

@@ -3,8 +3,8 @@
 import { statSync } from 'node:fs';
 import type { Answer, Image } from '../../adapters/common/adapter.ts';
 import { programPath } from '../../adapters/common/programs.ts';
-import { digest, type Home } from '../../engine/base/home.ts';
-import type { Order, RunOrder } from '../../engine/model/run.ts';
+import { digest, type Home } from '../../engine/base/index.ts';
+import type { Order, RunOrder } from '../../engine/model/index.ts';
 
 /** Raise this when a keeper of the previous release would misread a command. */
 export const PROTOCOL = 2;

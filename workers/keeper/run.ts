@@ -12,8 +12,8 @@ import type {
 import { CliFailure, failureOf } from '../../adapters/common/failure.ts';
 import { within } from '../../adapters/process/within.ts';
 import { ReplyBuffer } from '../../adapters/text/text.ts';
-import { messageOf } from '../../engine/base/errors.ts';
-import type { RunEvent, RunOrder, RunOutcome } from '../../engine/model/run.ts';
+import { messageOf } from '../../engine/base/index.ts';
+import type { RunEvent, RunOrder, RunOutcome } from '../../engine/model/index.ts';
 import { CommandRunner, type KeeperIdentity } from '../commands/runner.ts';
 import { WorkClock } from '../processes/work-clock.ts';
 import type { JournalWriter } from './journal.ts';

@@ -1,8 +1,9 @@
 /** Adapters report what a CLI printed in full. Here its secrets are hidden, and only then is it cut to size. */
+
 import type { Question } from '../../adapters/common/adapter.ts';
 import { hideSecrets, previewWithoutSecrets } from '../../adapters/secrets/hide.ts';
 import { oneLine } from '../../adapters/text/text.ts';
-import type { RunEvent, RunOutcome } from '../../engine/model/run.ts';
+import type { RunEvent, RunOutcome } from '../../engine/model/index.ts';
 
 type Variables = Record<string, string>;
 

@@ -1,9 +1,9 @@
 import { checkPlace } from '../../adapters/process/cli-process.ts';
 import { hideSecrets } from '../../adapters/secrets/hide.ts';
 import { head } from '../../adapters/text/text.ts';
-import { messageOf } from '../../engine/base/errors.ts';
-import { readEnvironment } from '../../engine/config/environments/files.ts';
-import type { CommandOrder, RunEvent, RunOutcome } from '../../engine/model/run.ts';
+import { messageOf } from '../../engine/base/index.ts';
+import { readEnvironment } from '../../engine/config/index.ts';
+import type { CommandOrder, RunEvent, RunOutcome } from '../../engine/model/index.ts';
 import type { KeeperIdentity } from '../commands/runner.ts';
 import { runShell } from '../commands/shell.ts';
 import { endTree } from '../processes/tree.ts';

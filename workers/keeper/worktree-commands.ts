@@ -1,9 +1,14 @@
 /** What a run does without the CLI: making its worktree, checks, and merges. */
 
-import { messageOf } from '../../engine/base/errors.ts';
-import { extractChoices } from '../../engine/model/choice-blocks.ts';
-import type { Completed, RunOrder, RunOutcome } from '../../engine/model/run.ts';
-import type { CommandRun, WorktreeCommand } from '../../engine/model/worktree-command.ts';
+import { messageOf } from '../../engine/base/index.ts';
+import {
+  type CommandRun,
+  type Completed,
+  extractChoices,
+  type RunOrder,
+  type RunOutcome,
+  type WorktreeCommand,
+} from '../../engine/model/index.ts';
 import type { CommandRunner } from '../commands/runner.ts';
 import { check } from '../worktrees/check.ts';
 import { integrate } from '../worktrees/integrate.ts';

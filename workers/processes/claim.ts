@@ -3,11 +3,12 @@
  * when the owner dies. Replacing one fixed socket (probe, unlink, listen) would let two racers both win; a hard link
  * to the next number can be made only once.
  */
+
 import { randomBytes } from 'node:crypto';
 import { chmodSync, linkSync, mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { connect, createServer, type Server, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { SANDBOX_HINT, SquadError } from '../../engine/base/errors.ts';
+import { SANDBOX_HINT, SquadError } from '../../engine/base/index.ts';
 
 export interface Claim {
   server: Server;

@@ -1,9 +1,10 @@
 /** What Node 22's `enableCompileCache` does, for Node 20. The cache is code, so it is kept only in Squad's private home. */
+
 import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { Script } from 'node:vm';
-import { Home } from '../../engine/base/home.ts';
+import { Home } from '../../engine/base/index.ts';
 
 const STAMP_BYTES = 128;
 

@@ -1,7 +1,8 @@
 /** Lets a process that runs until it is stopped notice that its home was deleted, after which nobody could stop it. */
+
 import { existsSync } from 'node:fs';
-import { type Home, readOwnJson } from '../../engine/base/home.ts';
-import { identityFile } from '../../engine/store/hosts.ts';
+import { type Home, readOwnJson } from '../../engine/base/index.ts';
+import { identityFile } from '../../engine/store/index.ts';
 
 export const HOME_CHECK_MS = 2000;
 

@@ -1,8 +1,9 @@
 /** An install is one copy of Squad's built programs. Of all that are used on a home, only one runs its stack. */
+
 import { existsSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { programPath } from '../../adapters/common/programs.ts';
-import { SquadError } from '../../engine/base/errors.ts';
+import { SquadError } from '../../engine/base/index.ts';
 import { version } from '../../package.json';
 
 /** A supervisor reports this to commands of every later release, so its fields never change. */

@@ -1,6 +1,6 @@
 import { closeSync, fstatSync, mkdirSync, openSync, renameSync, statSync, writeSync } from 'node:fs';
 import { type Logger, pino } from 'pino';
-import type { Home } from '../../engine/base/home.ts';
+import type { Home } from '../../engine/base/index.ts';
 
 export type Log = Logger;
 

@@ -1,4 +1,4 @@
-import type { Home } from '../../engine/base/home.ts';
+import type { Home } from '../../engine/base/index.ts';
 
 /** Squad's own processes are shared by every caller, so they carry nothing of the one who happened to start them. */
 export function ownEnvironment(home: Home): Record<string, string> {

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import type { Environment } from '../../engine/base/home.ts';
+import type { Environment } from '../../engine/base/index.ts';
 
 /**
  * Names the shell that this command runs in, alike for all the commands of one terminal, script or service. A coding

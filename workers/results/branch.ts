@@ -1,6 +1,7 @@
 /** A plan's result branch: the one branch of Squad's that stands among the user's own. */
-import { SquadError } from '../../engine/base/errors.ts';
-import type { ResultBranch } from '../../engine/model/git-ports.ts';
+
+import { SquadError } from '../../engine/base/index.ts';
+import type { ResultBranch } from '../../engine/model/index.ts';
 import { SNAPSHOT_SUBJECT } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
 import { foldersAbove } from '../git/paths.ts';

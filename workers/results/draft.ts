@@ -1,13 +1,12 @@
 /** Pushes a plan's result and opens a draft pull request for it. Squad never merges one. */
+
 import { join } from 'node:path';
 import { capture } from '../../adapters/process/cli-process.ts';
 import { parseJsonLine } from '../../adapters/process/lines.ts';
 import { locate } from '../../adapters/process/locate.ts';
 import { listed } from '../../adapters/text/text.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import { writePrivateFile } from '../../engine/base/home.ts';
-import { taskOfCommit } from '../../engine/model/commit-messages.ts';
-import type { DraftRequest, GitPorts } from '../../engine/model/git-ports.ts';
+import { SquadError, writePrivateFile } from '../../engine/base/index.ts';
+import { type DraftRequest, type GitPorts, taskOfCommit } from '../../engine/model/index.ts';
 import { type CommitStep, replay, signsCommits, stepsBetween } from '../git/commits.ts';
 import { Git, nameOf } from '../git/git.ts';
 import { inScratchFolder } from '../git/scratch.ts';

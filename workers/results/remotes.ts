@@ -1,5 +1,6 @@
 /** Where a draft goes: the remote that the user pushes to, and the branch that it asks to be merged into. */
-import { SquadError } from '../../engine/base/errors.ts';
+
+import { SquadError } from '../../engine/base/index.ts';
 import type { Git } from '../git/git.ts';
 
 export interface Destination {

@@ -1,7 +1,7 @@
 /** Makes a plan's result again: without some of its tasks, or on a newer commit of the user's. */
-import { SquadError } from '../../engine/base/errors.ts';
-import { taskOfCommit } from '../../engine/model/commit-messages.ts';
-import type { ResultBranch, ResultChange, Rewritten } from '../../engine/model/git-ports.ts';
+
+import { SquadError } from '../../engine/base/index.ts';
+import { type ResultBranch, type ResultChange, type Rewritten, taskOfCommit } from '../../engine/model/index.ts';
 import { type CommitStep, commitTree, replay, SNAPSHOT_SUBJECT, stepsBetween, subjectOf } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
 import { mergeTrees, mergeWhatFits } from '../git/trees.ts';

@@ -1,9 +1,10 @@
 /** The folders in a user's home that package managers and build tools write while they work on a project. */
+
 import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { PathRule } from '../../adapters/common/adapter.ts';
 import { locate } from '../../adapters/process/locate.ts';
-import { userHome } from '../../engine/base/home.ts';
+import { userHome } from '../../engine/base/index.ts';
 import { writableExcept } from './path-rule.ts';
 import { pnpmStore } from './pnpm.ts';
 import { settingIn } from './tool-settings.ts';

@@ -1,9 +1,9 @@
 /** A subagent may commit. It may not change git's hooks or config, whose commands would later run as the user. */
+
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import type { PathRule } from '../../adapters/common/adapter.ts';
-import { isWithin } from '../../engine/base/input/paths.ts';
-import { isRepositoryRoot } from '../../engine/base/repository.ts';
+import { isRepositoryRoot, isWithin } from '../../engine/base/index.ts';
 import { Git } from '../git/git.ts';
 import { makeIfPossible } from './caches.ts';
 import { readOnly } from './path-rule.ts';

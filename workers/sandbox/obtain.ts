@@ -1,6 +1,7 @@
 /** Fetches bubblewrap on a Linux machine that lacks it. macOS comes with its sandbox. */
+
 import { mkdirSync, statSync } from 'node:fs';
-import type { Environment, Home } from '../../engine/base/home.ts';
+import type { Environment, Home } from '../../engine/base/index.ts';
 import { BUBBLEWRAP, fetchProgram } from '../tools/fetch.ts';
 import { sandboxDirectory, sandboxProgram } from './system.ts';
 

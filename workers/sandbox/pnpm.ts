@@ -1,8 +1,9 @@
 /** Where pnpm keeps its store, and what keeps it on that store inside the sandbox. */
+
 import { statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { directoriesDownTo } from '../../adapters/common/settings.ts';
-import { userHome } from '../../engine/base/home.ts';
+import { userHome } from '../../engine/base/index.ts';
 import { settingIn } from './tool-settings.ts';
 
 type Variables = Record<string, string>;

@@ -1,10 +1,10 @@
 /** Finds a write that the sandbox refused in what a tool reported, and names the setting that would allow it. */
+
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { PathRule } from '../../adapters/common/adapter.ts';
 import { oneLine } from '../../adapters/text/text.ts';
-import type { Home } from '../../engine/base/home.ts';
-import { isWithin } from '../../engine/base/input/paths.ts';
+import { type Home, isWithin } from '../../engine/base/index.ts';
 import { allowsWrite, resolvedPath } from './rules.ts';
 
 const READ_ONLY = /read-only file system/i;

@@ -1,11 +1,10 @@
 /** Where a sandboxed process may write. Reading and the network are left as they are. */
+
 import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import type { PathRule } from '../../adapters/common/adapter.ts';
-import { type Home, userHome } from '../../engine/base/home.ts';
-import { isWithin } from '../../engine/base/input/paths.ts';
-import { repositoryOf } from '../../engine/base/repository.ts';
-import { findProjectFile } from '../../engine/config/files.ts';
+import { type Home, isWithin, repositoryOf, userHome } from '../../engine/base/index.ts';
+import { findProjectFile } from '../../engine/config/index.ts';
 import { cacheRules } from './caches.ts';
 import { gitRules } from './git-rules.ts';
 import { readOnly, writable } from './path-rule.ts';

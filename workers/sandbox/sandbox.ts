@@ -1,11 +1,10 @@
 /** The sandbox of one run: for its CLI at the `workspace` level, and for the commands that Squad runs in its worktree. */
+
 import { existsSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, extname, join, resolve } from 'node:path';
 import type { Cli, PathRule, StatePath } from '../../adapters/common/adapter.ts';
-import { type Home, userHome } from '../../engine/base/home.ts';
-import { isWithin } from '../../engine/base/input/paths.ts';
-import { projectAround } from '../../engine/base/repository.ts';
-import type { RunOrder } from '../../engine/model/run.ts';
+import { type Home, isWithin, projectAround, userHome } from '../../engine/base/index.ts';
+import type { RunOrder } from '../../engine/model/index.ts';
 import { makeIfPossible } from './caches.ts';
 import { writableExcept } from './path-rule.ts';
 import { pnpmVariables } from './pnpm.ts';

@@ -1,11 +1,12 @@
 /** The operating system's sandbox: bubblewrap on Linux, and sandbox-exec on macOS. */
+
 import { execFile } from 'node:child_process';
 import { delimiter } from 'node:path';
 import { promisify } from 'node:util';
 import type { PathRule } from '../../adapters/common/adapter.ts';
 import { locate } from '../../adapters/process/locate.ts';
 import { oneLine } from '../../adapters/text/text.ts';
-import type { Environment, Home } from '../../engine/base/home.ts';
+import type { Environment, Home } from '../../engine/base/index.ts';
 
 const TRIAL_MS = 20_000;
 

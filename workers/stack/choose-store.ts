@@ -1,10 +1,15 @@
 /** Which Redis a home uses. It is chosen once; after that only `squad up --store` changes it. */
 
-import { SANDBOX_HINT, SquadError } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import type { Config } from '../../engine/config/schema.ts';
-import { connect, type RedisAddress, type RedisConnection, withoutPassword } from '../../engine/store/connection.ts';
-import { examineRedis, refuseUnfit } from '../../engine/store/durability.ts';
+import { type Home, SANDBOX_HINT, SquadError } from '../../engine/base/index.ts';
+import type { Config } from '../../engine/config/index.ts';
+import {
+  connect,
+  examineRedis,
+  type RedisAddress,
+  type RedisConnection,
+  refuseUnfit,
+  withoutPassword,
+} from '../../engine/store/index.ts';
 import { COMPOSE_HINT, composeAddress, composeNotRunning } from './redis/compose.ts';
 import { obtainRedis, type Prompter } from './redis/program.ts';
 import { type ChosenStore, readStore, type StoreMode, type StoreRecord } from './store-record.ts';

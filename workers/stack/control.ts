@@ -2,9 +2,8 @@
 
 import type { Socket } from 'node:net';
 import { readJsonLines } from '../../adapters/process/lines.ts';
-import type { Problem } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import type { RedisAddress } from '../../engine/store/connection.ts';
+import type { Home, Problem } from '../../engine/base/index.ts';
+import type { RedisAddress } from '../../engine/store/index.ts';
 import { closed } from '../processes/claim.ts';
 import type { Install } from '../processes/install.ts';
 import type { StoreMode } from './store-record.ts';

@@ -1,10 +1,11 @@
 /** Commands that run until they are stopped, such as `squad serve`. Each holds a socket by which it can be found. */
+
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../adapters/process/within.ts';
-import type { Home } from '../../engine/base/home.ts';
+import type { Home } from '../../engine/base/index.ts';
 import { connectToOwner } from '../processes/claim.ts';
 import { isAlive, signal } from '../processes/tree.ts';
 

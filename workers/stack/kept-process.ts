@@ -1,7 +1,7 @@
 import type { ChildProcess } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { within } from '../../adapters/process/within.ts';
-import { messageOf } from '../../engine/base/errors.ts';
+import { messageOf } from '../../engine/base/index.ts';
 import type { Log } from '../processes/log.ts';
 import { lastLine } from '../tools/run-tool.ts';
 

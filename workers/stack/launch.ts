@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { programPath } from '../../adapters/common/programs.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
+import { type Home, SquadError } from '../../engine/base/index.ts';
 import { claim, closed, connectToOwner } from '../processes/claim.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
 import { LISTENING } from './control.ts';

@@ -1,12 +1,9 @@
 /** Starts, finds and stops a home's stack: its supervisor, the workers and, where it has one, the private Redis. */
 
 import { existsSync } from 'node:fs';
-import { checkNotFull } from '../../engine/base/disk.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import { loadHomeConfig } from '../../engine/config/load.ts';
-import { type RedisAddress, withoutPassword } from '../../engine/store/connection.ts';
-import { FORMAT_VERSION } from '../../engine/store/format.ts';
+import { checkNotFull, type Home, SquadError } from '../../engine/base/index.ts';
+import { loadHomeConfig } from '../../engine/config/index.ts';
+import { FORMAT_VERSION, type RedisAddress, withoutPassword } from '../../engine/store/index.ts';
 import { stopKeepers } from '../keeper/keepers.ts';
 import { subagentOfMarker } from '../keeper/protocol.ts';
 import { checkInstalled, type Install, reasonToReplace } from '../processes/install.ts';

@@ -1,6 +1,5 @@
-import { SquadError } from '../../engine/base/errors.ts';
-import { type Home, readOwnJson, writePrivateFile } from '../../engine/base/home.ts';
-import type { RedisAddress } from '../../engine/store/connection.ts';
+import { type Home, readOwnJson, SquadError, writePrivateFile } from '../../engine/base/index.ts';
+import type { RedisAddress } from '../../engine/store/index.ts';
 import { privateAddress } from './redis/private-server.ts';
 
 export type ChosenStore = { mode: 'private'; program: string } | { mode: 'compose' | 'url'; address: RedisAddress };

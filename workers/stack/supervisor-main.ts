@@ -1,10 +1,10 @@
 /** The supervisor's process: one per home. Its argument is the number of workers to begin with. */
+
 import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { join } from 'node:path';
-import { problemOf } from '../../engine/base/errors.ts';
-import { Home } from '../../engine/base/home.ts';
-import { identityOf } from '../../engine/store/hosts.ts';
+import { Home, problemOf } from '../../engine/base/index.ts';
+import { identityOf } from '../../engine/store/index.ts';
 import { claim } from '../processes/claim.ts';
 import { HOME_CHECK_MS, homeDeletion } from '../processes/home-watch.ts';
 import { openLog } from '../processes/log.ts';

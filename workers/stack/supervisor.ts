@@ -1,9 +1,8 @@
 import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { programPath } from '../../adapters/common/programs.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { Home } from '../../engine/base/home.ts';
-import { FORMAT_VERSION } from '../../engine/store/format.ts';
+import { type Home, SquadError } from '../../engine/base/index.ts';
+import { FORMAT_VERSION } from '../../engine/store/index.ts';
 import { OWN_INSTALL } from '../processes/install.ts';
 import { type Log, openLog } from '../processes/log.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';

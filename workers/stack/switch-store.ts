@@ -1,13 +1,9 @@
 /** `squad up --store`: leaves one store for another, and says what stays behind. */
 
 import { within } from '../../adapters/process/within.ts';
-import { SYSTEM_CLOCK } from '../../engine/base/clock.ts';
-import type { Home } from '../../engine/base/home.ts';
-import { openJobIds } from '../../engine/core/open-jobs.ts';
-import { connect } from '../../engine/store/connection.ts';
-import { registerHost } from '../../engine/store/hosts.ts';
-import { keys } from '../../engine/store/keys.ts';
-import { Store } from '../../engine/store/store.ts';
+import { type Home, SYSTEM_CLOCK } from '../../engine/base/index.ts';
+import { openJobIds } from '../../engine/core/index.ts';
+import { connect, keys, registerHost, Store } from '../../engine/store/index.ts';
 import { stopKeepers } from '../keeper/keepers.ts';
 import { describeStore } from './choose-store.ts';
 import { stopForeground } from './foreground.ts';

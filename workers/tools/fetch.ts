@@ -1,9 +1,9 @@
 /** Fetches a program without root, through whichever package manager is at hand. Nothing is installed system-wide. */
+
 import { chmodSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { locate } from '../../adapters/process/locate.ts';
-import { messageOf } from '../../engine/base/errors.ts';
-import { type Environment, writePrivateFile } from '../../engine/base/home.ts';
+import { type Environment, messageOf, writePrivateFile } from '../../engine/base/index.ts';
 import { runTool } from './run-tool.ts';
 
 const STEP_TIMEOUT_MS = 180_000;

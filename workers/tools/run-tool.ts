@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { basename } from 'node:path';
 import { hideSecrets } from '../../adapters/secrets/hide.ts';
-import type { Environment } from '../../engine/base/home.ts';
+import type { Environment } from '../../engine/base/index.ts';
 
 /** Runs a program to its end and gives its output. A failure carries the last thing that it said. */
 export function runTool(

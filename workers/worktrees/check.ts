@@ -1,7 +1,8 @@
 /** Gathers the evidence on the work in a worktree. It takes the subagent's word for nothing. */
+
 import { join } from 'node:path';
-import { digest, readOwnJson, writePrivateFile } from '../../engine/base/home.ts';
-import type { CommandRun, Findings, WorktreeCommand } from '../../engine/model/worktree-command.ts';
+import { digest, readOwnJson, writePrivateFile } from '../../engine/base/index.ts';
+import type { CommandRun, Findings, WorktreeCommand } from '../../engine/model/index.ts';
 import { type Git, nameOf } from '../git/git.ts';
 import { changesOf, MODES } from '../git/trees.ts';
 import { unresolvedConflicts } from './merge.ts';

@@ -1,9 +1,9 @@
 /** A worktree's directory and ref. Every step may be killed and run again. Only its subagent's keeper changes it. */
+
 import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readOwnJson, writePrivateFile } from '../../engine/base/home.ts';
-import type { WorktreePlace } from '../../engine/model/git-ports.ts';
-import { leftBehind, refOf, type Unsaved, type Worktree } from '../../engine/model/worktree.ts';
+import { readOwnJson, writePrivateFile } from '../../engine/base/index.ts';
+import { leftBehind, refOf, type Unsaved, type Worktree, type WorktreePlace } from '../../engine/model/index.ts';
 import { commitTree } from '../git/commits.ts';
 import { Git } from '../git/git.ts';
 import { copiesOfSecrets } from '../git/private-files.ts';

@@ -1,7 +1,6 @@
 /** Merges an accepted task into its plan's result. */
 
-import { acceptedTrailer } from '../../engine/model/commit-messages.ts';
-import type { Integration, WorktreeCommand } from '../../engine/model/worktree-command.ts';
+import { acceptedTrailer, type Integration, type WorktreeCommand } from '../../engine/model/index.ts';
 import { commitTree } from '../git/commits.ts';
 import { checkNotCheckedOut, placeBranch } from '../results/branch.ts';
 import { runChecks } from './check.ts';

@@ -2,8 +2,8 @@
 
 import { cpSync, existsSync, lstatSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readTextFile } from '../../engine/base/input/text.ts';
-import type { Worktree } from '../../engine/model/worktree.ts';
+import { readTextFile } from '../../engine/base/index.ts';
+import type { Worktree } from '../../engine/model/index.ts';
 import type { Git } from '../git/git.ts';
 import { foldersAbove } from '../git/paths.ts';
 import { isGlob } from '../git/private-files.ts';

@@ -1,10 +1,16 @@
 /** Brings a worktree up to a newer state of what it builds on, and finds the conflicts that are left of that. */
+
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { listed } from '../../adapters/text/text.ts';
-import { SquadError } from '../../engine/base/errors.ts';
-import { CONFLICT_MARKER, CONFLICT_NOTE, conflictNote } from '../../engine/model/conflicts.ts';
-import { isDisposable } from '../../engine/model/file-kinds.ts';
-import type { Snapshot, Worktree } from '../../engine/model/worktree.ts';
+import { SquadError } from '../../engine/base/index.ts';
+import {
+  CONFLICT_MARKER,
+  CONFLICT_NOTE,
+  conflictNote,
+  isDisposable,
+  type Snapshot,
+  type Worktree,
+} from '../../engine/model/index.ts';
 import { commitTree, SQUAD_IDENTITY } from '../git/commits.ts';
 import { type Git, nameOf, type RawPath, rawInput } from '../git/git.ts';
 import { foldersAbove, onDisk, statOf } from '../git/paths.ts';

@@ -1,6 +1,5 @@
 /** A worktree's files as they are now, for a front. A person may have worked there since the last turn. */
-import type { GitPorts } from '../../engine/model/git-ports.ts';
-import type { Unsaved } from '../../engine/model/worktree.ts';
+import type { GitPorts, Unsaved } from '../../engine/model/index.ts';
 import { commitTree } from '../git/commits.ts';
 import { diffText } from '../git/diff.ts';
 import type { Git } from '../git/git.ts';

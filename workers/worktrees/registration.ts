@@ -1,8 +1,9 @@
 /** A worktree's entry in the user's repository: its own git directory, and the locks that a kill leaves there. */
+
 import { existsSync, mkdirSync, rmSync, statSync, symlinkSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { refOf, type Worktree } from '../../engine/model/worktree.ts';
+import { refOf, type Worktree } from '../../engine/model/index.ts';
 import type { Git } from '../git/git.ts';
 
 const ADD_TRIES = 30;

@@ -1,8 +1,9 @@
 /** The commit that a worktree or a plan starts from. Making it changes neither the user's files nor their index. */
+
 import { realpathSync } from 'node:fs';
 import { relative } from 'node:path';
-import { SquadError } from '../../engine/base/errors.ts';
-import type { Snapshot } from '../../engine/model/worktree.ts';
+import { SquadError } from '../../engine/base/index.ts';
+import type { Snapshot } from '../../engine/model/index.ts';
 import { commitTree, SNAPSHOT_SUBJECT } from '../git/commits.ts';
 import type { Git } from '../git/git.ts';
 import { privateFiles } from '../git/private-files.ts';

@@ -2,8 +2,8 @@
 import { existsSync, lstatSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { digest } from '../../engine/base/home.ts';
-import { isDisposable } from '../../engine/model/file-kinds.ts';
+import { digest } from '../../engine/base/index.ts';
+import { isDisposable } from '../../engine/model/index.ts';
 import { type Git, nameOf } from '../git/git.ts';
 import { changesOf, isSubmodule, MODES } from '../git/trees.ts';
 

@@ -1,14 +1,20 @@
 /** One run's work in a worktree: making it, bringing it up to date, and saving what the CLI did. */
+
 import { mkdirSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { listed } from '../../adapters/text/text.ts';
-import { writePrivateFile } from '../../engine/base/home.ts';
-import { REVIEW_CHARS } from '../../engine/model/fair-diff.ts';
-import { outdatesSetup } from '../../engine/model/file-kinds.ts';
-import type { RunOrder } from '../../engine/model/run.ts';
-import { type SavedWork, type Unsaved, type Worktree, wholeDiffFile } from '../../engine/model/worktree.ts';
-import type { CommandRun } from '../../engine/model/worktree-command.ts';
-import { LISTED_FILES } from '../../engine/turns/worktrees/saved-work.ts';
+import { writePrivateFile } from '../../engine/base/index.ts';
+import {
+  type CommandRun,
+  outdatesSetup,
+  REVIEW_CHARS,
+  type RunOrder,
+  type SavedWork,
+  type Unsaved,
+  type Worktree,
+  wholeDiffFile,
+} from '../../engine/model/index.ts';
+import { LISTED_FILES } from '../../engine/turns/index.ts';
 import type { CommandRunner } from '../commands/runner.ts';
 import { changesBetween } from '../git/diff.ts';
 import { nameOf } from '../git/git.ts';

@@ -1,10 +1,7 @@
 /** Another program's settings. Edits gather in memory, and each is read back to see that it did only what was meant. */
 
 import { readFileSync, statSync } from 'node:fs';
-import { messageOf, SquadError } from '../../../engine/base/errors.ts';
-import { digest } from '../../../engine/base/home.ts';
-import { isMap } from '../../../engine/base/input/lenient.ts';
-import { pathName } from '../../../engine/base/input/validate.ts';
+import { digest, isMap, messageOf, pathName, SquadError } from '../../../engine/base/index.ts';
 import { linkTarget } from '../targets/files.ts';
 import type { Found } from '../targets/found.ts';
 import type { InstallStep } from '../targets/target.ts';

@@ -1,5 +1,5 @@
 import { parse, TomlError } from 'smol-toml';
-import { isMap } from '../../../engine/base/input/lenient.ts';
+import { isMap } from '../../../engine/base/index.ts';
 import { addItem, removeItem } from './brackets.ts';
 import { lineEnding, nested, type Path, type Syntax, SyntaxFault, splice } from './syntax.ts';
 import { type Member, type Statement, statementsOf } from './toml-layout.ts';

@@ -1,9 +1,7 @@
 /** Squad's entries among a host's MCP servers: finding them, and what they should hold. */
 
 import { programPath } from '../../../adapters/common/programs.ts';
-import type { Environment, Home } from '../../../engine/base/home.ts';
-import { isMap } from '../../../engine/base/input/lenient.ts';
-import { formatDuration, parseDuration } from '../../../engine/base/input/values.ts';
+import { type Environment, formatDuration, type Home, isMap, parseDuration } from '../../../engine/base/index.ts';
 import { SettingsFile } from '../edit/settings-file.ts';
 import type { Syntax } from '../edit/syntax.ts';
 import { foundAs } from '../targets/found.ts';

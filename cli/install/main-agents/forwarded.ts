@@ -1,8 +1,7 @@
 /** Codex gives a server little more than HOME and PATH, and a subagent has only what the server has. */
 
-import type { Environment, Home } from '../../../engine/base/home.ts';
-import { loadHomeConfig } from '../../../engine/config/load.ts';
-import { keptForAnyCli } from '../../../engine/config/setup/providers.ts';
+import type { Environment, Home } from '../../../engine/base/index.ts';
+import { keptForAnyCli, loadHomeConfig } from '../../../engine/config/index.ts';
 import type { SettingsFile } from '../edit/settings-file.ts';
 
 const PROXIES = ['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'];

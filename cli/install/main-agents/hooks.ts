@@ -2,9 +2,8 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { programPath } from '../../../adapters/common/programs.ts';
-import type { Environment, Home } from '../../../engine/base/home.ts';
-import { isMap } from '../../../engine/base/input/lenient.ts';
-import { shellWord } from '../../terminal/format.ts';
+import { shellWord } from '../../../client/wording.ts';
+import { type Environment, type Home, isMap } from '../../../engine/base/index.ts';
 import type { SettingsFile } from '../edit/settings-file.ts';
 
 /** Each event, with the tool that it is limited to. */

@@ -1,6 +1,7 @@
 /** Where each coding CLI keeps its MCP servers, skills and permissions, and how it spells them. */
+
 import { join, resolve } from 'node:path';
-import { type Environment, expandTilde, userHome } from '../../../engine/base/home.ts';
+import { type Environment, expandTilde, userHome } from '../../../engine/base/index.ts';
 import { CODEX_MAX_WAIT_MS } from '../../../mcp/main-agents.ts';
 import { json, jsonc } from '../edit/json.ts';
 import type { Path, Syntax } from '../edit/syntax.ts';

@@ -1,6 +1,7 @@
 /** A coding CLI as a target of `squad install`: its MCP entry, the skill and, if asked for, the approval. */
+
 import { agentSquadProgram } from '../../../adapters/common/programs.ts';
-import { SquadError } from '../../../engine/base/errors.ts';
+import { SquadError } from '../../../engine/base/index.ts';
 import { TOOLS } from '../../../mcp/tools/table.ts';
 import type { Path } from '../edit/syntax.ts';
 import type { Target } from '../targets/target.ts';

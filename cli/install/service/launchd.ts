@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { userHome } from '../../../engine/base/home.ts';
+import { userHome } from '../../../engine/base/index.ts';
 import type { InstallStep } from '../targets/target.ts';
 import { type Manager, type Service, START } from './manager.ts';
 

@@ -1,4 +1,4 @@
-import type { Environment, Home } from '../../../engine/base/home.ts';
+import type { Environment, Home } from '../../../engine/base/index.ts';
 import type { InstallStep } from '../targets/target.ts';
 
 export interface Service {

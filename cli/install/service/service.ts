@@ -1,9 +1,9 @@
 /** Brings the stack back at login, so that work which a restart cut short goes on with nobody asking. */
+
 import { existsSync } from 'node:fs';
 import { programPath } from '../../../adapters/common/programs.ts';
 import { locate } from '../../../adapters/process/locate.ts';
-import { SquadError } from '../../../engine/base/errors.ts';
-import { digest } from '../../../engine/base/home.ts';
+import { digest, SquadError } from '../../../engine/base/index.ts';
 import type { Invocation } from '../../invocation/invocation.ts';
 import type { Target } from '../targets/target.ts';
 import { launchd } from './launchd.ts';
@@ -13,7 +13,7 @@ export const service: Target = {
   name: 'service',
 
   // The store is chosen now, with the user's PATH and variables, which the service will not have.
-  prepare: (invocation) => invocation.connect(),
+  prepare: (invocation) => invocation.local().stack(),
 
   install(invocation) {
     const { manager, definition, file } = setting(invocation);

@@ -11,7 +11,7 @@ import {
   statSync,
 } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { writePrivateFile } from '../../../engine/base/home.ts';
+import { writePrivateFile } from '../../../engine/base/index.ts';
 
 /** In one step, behind any link, and with the mode that the file had. */
 export function replaceContent(path: string, content: string): void {

@@ -1,6 +1,7 @@
 /** Remembers each file as `install` found it, so that `uninstall` can tell the user's part of it from Squad's. */
+
 import { existsSync, readFileSync, rmSync } from 'node:fs';
-import { digest, type Home, readOwnJson, writePrivateFile } from '../../../engine/base/home.ts';
+import { digest, type Home, readOwnJson, writePrivateFile } from '../../../engine/base/index.ts';
 import type { InstallPlan, InstallStep } from './target.ts';
 
 export interface Found {

@@ -1,18 +1,10 @@
 /** What a person can do to jobs, choices and tasks, from whichever view shows them. */
 
-import { resolveChoice } from '../../../engine/api/choices.ts';
-import { cancelJob, retryJob } from '../../../engine/api/jobs.ts';
-import { sendMessage } from '../../../engine/api/send.ts';
-import type { JobSummary } from '../../../engine/api/views/job.ts';
-import type { PlanView, TaskSummary } from '../../../engine/api/views/plan.ts';
-import { SquadError } from '../../../engine/base/errors.ts';
-import { isFinal } from '../../../engine/model/job.ts';
-import { applyPlan } from '../../../engine/plans/apply.ts';
-import type { TaskAction } from '../../../engine/plans/decisions.ts';
-import { decideTask } from '../../../engine/plans/update.ts';
-import { canApply } from '../../tasks/next.ts';
+import type { JobSummary, PlanView, TaskSummary } from '../../../client/engine.ts';
+import { SquadError } from '../../../engine/base/index.ts';
+import { isFinal, type TaskAction } from '../../../engine/model/index.ts';
 import { takesText } from '../../terminal/choices.ts';
-import { counted } from '../../terminal/format.ts';
+import { counted, nameOf } from '../../terminal/format.ts';
 import { fitLine } from '../../terminal/layout.ts';
 import { confirmation, field, picker } from './dialogs.ts';
 import type { Call } from './link.ts';
@@ -32,7 +24,7 @@ function askFirst(shell: Shell, question: string, doing: string, work: (call: Ca
 export function messageBinding(shell: Shell, subagent_id: string, alias: string, isBusy: boolean): Binding {
   const send = (message: string, mode: number) =>
     shell.act('Sending', async (call) => {
-      const job = await call(sendMessage, { subagent_id, message, mode: MODES[mode]?.[0], wait: false });
+      const job = await call('send', { subagent_id, message, mode: MODES[mode]?.[0], wait: false });
       return [`Sent to ${alias}.`, ...job.notices].join(' ');
     });
   const modes = isBusy ? MODES.map((mode) => mode.join(': ')) : [];
@@ -41,23 +33,21 @@ export function messageBinding(shell: Shell, subagent_id: string, alias: string,
 
 export function jobBindings(shell: Shell, job: JobSummary | undefined): Binding[] {
   if (!job) return [];
-  const { job_id, alias, state, subagent_id } = job;
+  const { job_id, state, subagent_id, actions } = job;
+  const alias = nameOf(job);
   const named = `${alias}'s job "${fitLine(job.prompt || job.kind, 40)}"`;
   const cancel = askFirst(shell, `Cancel ${named}?`, 'Cancelling', async (call) => {
-    const result = await call(cancelJob, { job_id });
+    const result = await call('jobs.cancel', { job_id });
     if (result.cancel === 'requested') return `Asked ${alias} to stop.`;
     return result.cancel === 'cancelled' ? `Cancelled ${named}.` : `It had already finished (${result.state}).`;
   });
   const retry = askFirst(shell, `Retry ${named}?`, 'Retrying', async (call) =>
-    (await call(retryJob, { job_id })).job_id === job_id ? 'It is tried now.' : `Sent to ${alias} again.`,
+    (await call('jobs.retry', { job_id })).job_id === job_id ? 'It is tried now.' : `Sent to ${alias} again.`,
   );
-  // A plan's jobs are run again by reopening their task.
-  const isOwnTurn = job.kind === 'turn' && !shell.summary.plans.some(({ session_id }) => session_id === job.session_id);
-  const canRetry = state === 'delayed' || (isOwnTurn && isFinal(state) && state !== 'completed');
   return [
-    messageBinding(shell, subagent_id, alias, !isFinal(state)),
-    ...(isFinal(state) ? [] : [bind('x', 'cancel', cancel)]),
-    ...(canRetry ? [bind('r', 'retry', retry)] : []),
+    ...(subagent_id ? [messageBinding(shell, subagent_id, alias, !isFinal(state))] : []),
+    ...(actions.includes('cancel') ? [bind('x', 'cancel', cancel)] : []),
+    ...(actions.includes('retry') ? [bind('r', 'retry', retry)] : []),
   ];
 }
 
@@ -66,7 +56,7 @@ export function choiceBindings(shell: Shell, choice: PendingChoice): Binding[] {
   const asker = choice.alias ?? 'the main agent';
   const answer = (given: { selected?: string; text?: string }) =>
     shell.act('Answering', async (call) => {
-      const { pending_choice_ids: more } = await call(resolveChoice, { choice_id, ...given });
+      const { pending_choice_ids: more } = await call('choices.resolve', { choice_id, ...given });
       return `Answered ${asker}.${more.length > 0 ? ` It still waits on ${counted(more.length, 'choice')}.` : ''}`;
     });
   const title = `${asker}: ${gistOf(choice)}`;
@@ -94,7 +84,7 @@ export function taskBindings(shell: Shell, plan: PlanView, task: TaskSummary | u
   const { id, status } = task;
   const name = `${plan.name}:${id}`;
   const decide = (action: TaskAction, note?: string) => async (call: Call) => {
-    const after = await call(decideTask, {
+    const after = await call('tasks.decide', {
       plan: plan.id,
       task: id,
       action,
@@ -113,27 +103,21 @@ export function taskBindings(shell: Shell, plan: PlanView, task: TaskSummary | u
       ? withNote(`Why accept ${name} although it is blocked?`, 'Merging', 'accept')
       : askFirst(shell, `Accept ${name} and merge it into ${plan.branch}?`, 'Merging', decide('accept'));
   const revise = withNote(`What should change in ${name}?`, 'Sending it back', 'revise');
-  return [
-    ...(status === 'needs_review' || status === 'blocked'
-      ? [bind('a', 'accept', accept), bind('r', 'send back', revise)]
-      : []),
-    ...(status === 'blocked' || status === 'cancelled'
-      ? [bind('o', 'reopen', askFirst(shell, `Reopen ${name}?`, 'Reopening', decide('reopen')))]
-      : []),
-    ...(status === 'done'
-      ? [bind('x', 'drop', askFirst(shell, `Take ${name} out of ${plan.branch}?`, 'Dropping', decide('drop')))]
-      : []),
-    ...(status === 'done' || status === 'cancelled'
-      ? []
-      : [bind('x', 'cancel', askFirst(shell, `Cancel ${name}?`, 'Cancelling', decide('cancel')))]),
+  const bindings: [TaskAction, Binding][] = [
+    ['accept', bind('a', 'accept', accept)],
+    ['revise', bind('r', 'send back', revise)],
+    ['drop', bind('x', 'drop', askFirst(shell, `Take ${name} out of ${plan.branch}?`, 'Dropping', decide('drop')))],
+    ['cancel', bind('x', 'cancel', askFirst(shell, `Cancel ${name}?`, 'Cancelling', decide('cancel')))],
+    ['reopen', bind('o', 'reopen', askFirst(shell, `Reopen ${name}?`, 'Reopening', decide('reopen')))],
   ];
+  return bindings.flatMap(([action, binding]) => (task.actions.includes(action) ? binding : []));
 }
 
 export function planBindings(shell: Shell, plan: PlanView | undefined): Binding[] {
-  if (!plan || !canApply(plan)) return [];
+  if (!plan || !plan.actions.includes('apply')) return [];
   const question = `Apply what ${plan.name} has accepted to ${plan.repository}?`;
   const apply = askFirst(shell, question, 'Applying', async (call) => {
-    const { changed_files = [], notices } = await call(applyPlan, { plan: plan.id });
+    const { changed_files = [], notices } = await call('plans.apply', { plan: plan.id });
     return [`Applied ${counted(changed_files.length, 'file')}, uncommitted.`, ...notices].join(' ');
   });
   return [bind('A', 'apply', apply)];

@@ -1,5 +1,6 @@
 /** What surrounds every view: the header, the help line, and the division of the space between them. */
-import type { Problem } from '../../../engine/base/errors.ts';
+
+import type { Problem } from '../../../engine/base/index.ts';
 import { widthOf } from '../../terminal/layout.ts';
 import type { Line } from '../../terminal/paint.ts';
 import type { Size } from '../../terminal/turn-view.ts';

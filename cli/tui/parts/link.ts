@@ -1,21 +1,18 @@
 /** Keeps what is on the screen in step with the store, through restarts of Redis and of the whole stack. */
+
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Problem, problemOf, SquadError } from '../../../engine/base/errors.ts';
-import { Wakeup } from '../../../engine/base/wakeup.ts';
-import type { Engine } from '../../../engine/core/engine.ts';
-import type { Caller } from '../../../engine/model/caller.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
-import { type Client, openClient } from '../../../workers/client.ts';
+import type { Squad } from '../../../client/index.ts';
+import { LocalClient } from '../../../client/local.ts';
+import { COMMAND_WORDING } from '../../../client/wording.ts';
+import { type Home, type Problem, problemOf, SquadError, Wakeup } from '../../../engine/base/index.ts';
+import type { Caller, StoreEvent } from '../../../engine/model/index.ts';
 import { runningStack } from '../../../workers/stack/stack.ts';
 
-export type Call = <Args, Result>(
-  operation: (engine: Engine, caller: Caller, args: Args) => Promise<Result>,
-  args: Args,
-) => Promise<Result>;
+export type Call = Squad['call'];
 
 /** Something on the screen that comes from the store. */
 export interface Reader {
-  matters(event: SquadEvent): boolean;
+  matters(event: StoreEvent): boolean;
   read(call: Call): Promise<void>;
 }
 
@@ -26,7 +23,8 @@ const RETRY_MS = 1000;
 export class Link {
   /** Why the last read failed. */
   trouble?: Problem;
-  private client?: Client;
+  private client?: LocalClient;
+  private connection?: () => string;
   private opening?: Promise<void>;
   private readonly stale = new Set<Reader>();
   private readonly due = new Wakeup();
@@ -34,7 +32,7 @@ export class Link {
   private readonly closed = new AbortController();
 
   constructor(
-    private readonly home: Engine['home'],
+    private readonly home: Home,
     private readonly caller: Caller,
     private readonly readers: () => Reader[],
     private readonly onChange: () => void,
@@ -42,12 +40,13 @@ export class Link {
 
   get state(): 'live' | 'reconnecting' | 'stopped' {
     if (!this.client) return 'stopped';
-    return this.client.engine.store.redis.status === 'ready' ? 'live' : 'reconnecting';
+    return this.connection?.() === 'up' ? 'live' : 'reconnecting';
   }
 
-  readonly call: Call = async (operation, args) => {
+  readonly call: Call = async (name, ...parameters) => {
     if (!this.client) throw new SquadError('store_unavailable', 'Squad is stopped.', 'Press u to start it.');
-    return operation(this.client.engine, { ...this.caller, signal: this.closed.signal }, args);
+    const caller = { ...this.caller, signal: this.closed.signal };
+    return this.client.as({ caller, wording: COMMAND_WORDING }).call(name, ...parameters);
   };
 
   /** Reads these at once, since a person is waiting. */
@@ -57,38 +56,37 @@ export class Link {
     this.urged.ring();
   }
 
-  async attach(client: Client): Promise<void> {
+  async attach(client: LocalClient): Promise<void> {
+    const stack = await client.stack();
     if (this.closed.signal.aborted) return client.close();
-    await client.engine.feed.subscribe((event) => {
+    this.connection = await client.onChange((event) => {
       for (const reader of this.readers()) if (event.type === 'gap' || reader.matters(event)) this.stale.add(reader);
       if (event.type === 'gap') this.onChange();
       if (this.stale.size > 0) this.due.ring();
     });
     this.client = client;
-    void client.stack.stopped.then(() => this.awaitStack());
+    void stack.stopped.then(() => this.awaitStack());
     void this.keepReading(client);
     this.refresh();
   }
 
   /** Starts the stack, unless it runs. */
   open(): Promise<void> {
-    this.opening ??= openClient(this.home, { env: this.caller.env, notify() {} })
-      .then((client) => this.attach(client))
-      .finally(() => {
-        this.opening = undefined;
-      });
+    this.opening ??= this.attach(new LocalClient(this.home, { env: this.caller.env, notify() {} })).finally(() => {
+      this.opening = undefined;
+    });
     return this.opening;
   }
 
   close(): void {
     this.closed.abort();
-    this.client?.close();
+    void this.client?.close();
     this.client = undefined;
     this.refresh([]);
   }
 
   /** One loop for each client, so that a read which a lost client never answers holds up nothing. */
-  private async keepReading(client: Client): Promise<void> {
+  private async keepReading(client: LocalClient): Promise<void> {
     while (this.client === client) {
       const readers = this.readers().filter((reader) => this.stale.has(reader));
       this.stale.clear();

@@ -1,4 +1,3 @@
-import type { Page } from '../../../engine/api/browse.ts';
 import { align, type Cell, widthOf } from '../../terminal/layout.ts';
 import type { Size } from '../../terminal/turn-view.ts';
 import type { Row } from '../screen/frame.ts';
@@ -69,4 +68,11 @@ export class List<Item> {
     this.index = Math.max(0, Math.min(index, this.total - 1));
     this.anchor = this.moved && this.selected ? this.idOf(this.selected) : undefined;
   }
+}
+
+/** The part of a long list around one place. `first` is the position of its first item in the whole. */
+interface Page<Item> {
+  items: Item[];
+  first: number;
+  total: number;
 }

@@ -1,13 +1,10 @@
-import { listChoices } from '../../../engine/api/choices.ts';
-import { listJobs } from '../../../engine/api/jobs.ts';
-import { listPlans } from '../../../engine/api/plans.ts';
-import type { JobSummary } from '../../../engine/api/views/job.ts';
-import type { PlanView } from '../../../engine/api/views/plan.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
+import type { JobSummary, PlanView } from '../../../client/engine.ts';
+import type { ResultOf } from '../../../client/index.ts';
+import type { StoreEvent } from '../../../engine/model/index.ts';
 import { fitLine } from '../../terminal/layout.ts';
 import type { Call, Reader } from './link.ts';
 
-export type PendingChoice = Awaited<ReturnType<typeof listChoices>>[number];
+export type PendingChoice = ResultOf<'choices.list'>['choices'][number];
 
 const MOST = 1000;
 const MOST_PLANS = 100;
@@ -26,21 +23,21 @@ export class Summary {
   readonly readers: Reader[];
 
   constructor(scope: { all: boolean }) {
-    const on = (type: SquadEvent['type'], read: (call: Call) => Promise<void>): Reader => ({
+    const on = (type: StoreEvent['type'], read: (call: Call) => Promise<void>): Reader => ({
       matters: (event) => event.type === type,
       read,
     });
     this.readers = [
       on('choice', async (call) => {
-        const pending = await call(listChoices, { all: scope.all, limit: MOST });
+        const { choices: pending } = await call('choices.list', { all: scope.all, limit: MOST });
         this.choices = pending.filter(({ kind }) => kind !== 'terminal');
         this.blocked = pending.filter(({ kind }) => kind === 'terminal');
       }),
       on('job', async (call) => {
-        this.running = await call(listJobs, { all: scope.all, state: 'running', limit: MOST });
+        this.running = (await call('jobs.list', { all: scope.all, state: 'running', limit: MOST })).jobs;
       }),
       on('plan', async (call) => {
-        this.plans = await call(listPlans, { all: scope.all, limit: MOST_PLANS });
+        this.plans = (await call('plans.list', { all: scope.all, limit: MOST_PLANS })).plans;
       }),
     ];
   }

@@ -1,5 +1,4 @@
-import { getArtifact } from '../../../engine/core/artifacts.ts';
-import type { Artifact } from '../../../engine/model/session.ts';
+import type { Artifact } from '../../../engine/model/index.ts';
 import { diffLines } from '../../tasks/draw.ts';
 import { wrapLines } from '../../terminal/layout.ts';
 import { titled } from '../parts/chrome.ts';
@@ -16,7 +15,7 @@ export function artifactView({ id, kind, path }: Artifact): View {
   return {
     matters: () => false,
     async read(call) {
-      content ??= (await call(getArtifact, { artifact_id: id })).artifact.content;
+      content ??= (await call('artifacts.get', { artifact_id: id })).artifact.content;
     },
     sections: () => [
       { panes: [({ columns, rows }) => ({ title, ...scroller.draw(linesOf(content ?? '', columns), rows) })] },

@@ -1,4 +1,4 @@
-import type { SquadEvent } from '../../../engine/model/events.ts';
+import type { StoreEvent } from '../../../engine/model/index.ts';
 import { choiceText } from '../../terminal/choices.ts';
 import { age } from '../../terminal/format.ts';
 import { type Cell, fitLine, wrapLines } from '../../terminal/layout.ts';
@@ -50,7 +50,7 @@ export class ChoicesView implements View {
     if (first) this.list.hold(shell.summary[kind].findIndex(({ choice_id }) => choice_id === first.choice_id));
   }
 
-  matters(event: SquadEvent): boolean {
+  matters(event: StoreEvent): boolean {
     return event.type === 'choice' || this.turn.matters(event);
   }
 

@@ -1,7 +1,5 @@
-import { browseJobs } from '../../../engine/api/browse.ts';
-import type { JobRow } from '../../../engine/api/views/job.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
-import { JOB_STATES } from '../../../engine/model/job.ts';
+import type { JobRow } from '../../../client/engine.ts';
+import { JOB_STATES, type StoreEvent } from '../../../engine/model/index.ts';
 import { age } from '../../terminal/format.ts';
 import { questionOr, stateCell } from '../../terminal/held-up.ts';
 import { type Cell, fitLine } from '../../terminal/layout.ts';
@@ -23,13 +21,13 @@ export class JobsView implements View {
     this.turn = new TurnPane(shell, () => this.list.selected?.job_id);
   }
 
-  matters(event: SquadEvent): boolean {
+  matters(event: StoreEvent): boolean {
     return event.type === 'job' || this.turn.matters(event);
   }
 
   async read(call: Call): Promise<void> {
     const { list, shell } = this;
-    list.show(await call(browseJobs, { ...list.place(shell.size), all: shell.all, state: FILTERS[this.filter] }));
+    list.show(await call('jobs.browse', { ...list.place(shell.size), all: shell.all, state: FILTERS[this.filter] }));
     await this.turn.read(call);
   }
 
@@ -73,8 +71,8 @@ function cellsOf({ job_id, kind, state, alias, cli, created_at, prompt, ...held 
   return [
     { text: job_id, tone: 'dim' },
     stateCell(state, held),
-    fitLine(alias, 20),
-    fitLine(cli, 12),
+    fitLine(alias ?? '-', 20),
+    fitLine(cli ?? '-', 12),
     age(created_at),
     questionOr(kind === 'turn' ? prompt : `(${kind}) ${prompt}`, held),
   ];

@@ -1,7 +1,6 @@
 import { basename } from 'node:path';
-import { getPlan } from '../../../engine/api/plans.ts';
-import type { PlanView, TaskSummary } from '../../../engine/api/views/plan.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
+import type { PlanView, TaskSummary } from '../../../client/engine.ts';
+import type { StoreEvent } from '../../../engine/model/index.ts';
 import { planHeadline, taskRows } from '../../tasks/draw.ts';
 import { age } from '../../terminal/format.ts';
 import { align, fitLine } from '../../terminal/layout.ts';
@@ -19,14 +18,14 @@ export class PlansView implements View {
 
   constructor(private readonly shell: Shell) {}
 
-  matters(event: SquadEvent): boolean {
+  matters(event: StoreEvent): boolean {
     return event.type === 'plan';
   }
 
   async read(call: Call): Promise<void> {
     const { list, shell } = this;
     list.show(shell.summary.plans);
-    if (list.selected) this.preview = await call(getPlan, { plan: list.selected.id });
+    if (list.selected) this.preview = await call('plans.show', { plan: list.selected.id });
   }
 
   sections(): Section[] {

@@ -1,7 +1,5 @@
-import type { browseSessions } from '../../../engine/api/browse.ts';
-import { skimArtifacts } from '../../../engine/api/skim.ts';
-import { listSubagents } from '../../../engine/api/subagents.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
+import type { ResultOf } from '../../../client/index.ts';
+import type { StoreEvent } from '../../../engine/model/index.ts';
 import { clock } from '../../terminal/format.ts';
 import { fitLine } from '../../terminal/layout.ts';
 import type { Size } from '../../terminal/turn-view.ts';
@@ -18,8 +16,8 @@ import { asTree, type Branch, MOST_SUBAGENTS, SUBAGENT_HEADING, subagentCells } 
 import { Timeline } from './timeline.ts';
 import { TurnPane, turnView } from './turn.ts';
 
-export type Session = Awaited<ReturnType<typeof browseSessions>>['items'][number];
-type Artifact = Awaited<ReturnType<typeof skimArtifacts>>[number];
+export type Session = ResultOf<'sessions.browse'>['items'][number];
+type Artifact = ResultOf<'artifacts.skim'>['artifacts'][number];
 
 const PARTS = ['Output', 'Timeline', 'Artifacts', 'Choices'] as const;
 type Part = (typeof PARTS)[number];
@@ -46,7 +44,7 @@ export class SessionView implements View {
     this.timeline = new Timeline(shell, session.id, (peer) => this.nameOf(peer));
   }
 
-  matters(event: SquadEvent): boolean {
+  matters(event: StoreEvent): boolean {
     return 'session_id' in event && event.session_id === this.session.id;
   }
 
@@ -54,9 +52,9 @@ export class SessionView implements View {
     const session_id = this.session.id;
     const shown = this.shownParts(this.shell.size);
     const bytes = shown.includes('Artifacts') ? ARTIFACT_START_BYTES : undefined;
-    const [subagents, artifacts] = await Promise.all([
-      call(listSubagents, { session_id, limit: MOST_SUBAGENTS }),
-      call(skimArtifacts, { session_id, limit: MOST_ARTIFACTS, bytes }),
+    const [{ subagents }, { artifacts }] = await Promise.all([
+      call('subagents.list', { session_id, limit: MOST_SUBAGENTS }),
+      call('artifacts.skim', { session_id, limit: MOST_ARTIFACTS, bytes }),
     ]);
     for (const { id, alias } of subagents) this.aliases.set(id, alias);
     this.subagents.show(asTree(subagents));

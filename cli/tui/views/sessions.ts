@@ -1,8 +1,5 @@
 import { basename } from 'node:path';
-import { browseSessions } from '../../../engine/api/browse.ts';
-import { listJobs } from '../../../engine/api/jobs.ts';
-import { listSubagents } from '../../../engine/api/subagents.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
+import type { StoreEvent } from '../../../engine/model/index.ts';
 import { age, dollars } from '../../terminal/format.ts';
 import { align, type Cell, fitLine } from '../../terminal/layout.ts';
 import type { Tone } from '../../terminal/paint.ts';
@@ -23,7 +20,7 @@ export class SessionsView implements View {
 
   constructor(private readonly shell: Shell) {}
 
-  matters(event: SquadEvent): boolean {
+  matters(event: StoreEvent): boolean {
     // A gauge and a cost move on in mid-turn.
     if (event.type === 'output') return event.session_id === this.preview?.id;
     return event.type === 'session' || event.type === 'job' || event.type === 'subagent';
@@ -31,11 +28,15 @@ export class SessionsView implements View {
 
   async read(call: Call): Promise<void> {
     const { list, shell } = this;
-    const page = await call(browseSessions, { ...list.place(shell.size), all: shell.all });
+    const page = await call('sessions.browse', { ...list.place(shell.size), all: shell.all });
     await Promise.all(page.items.map((session) => this.readPrompt(call, session)));
     list.show(page);
     const id = list.selected?.id;
-    if (id) this.preview = { id, tree: asTree(await call(listSubagents, { session_id: id, limit: shell.size.rows })) };
+    if (id)
+      this.preview = {
+        id,
+        tree: asTree((await call('subagents.list', { session_id: id, limit: shell.size.rows })).subagents),
+      };
   }
 
   sections(): Section[] {
@@ -75,7 +76,7 @@ export class SessionsView implements View {
 
   private async readPrompt(call: Call, { id, root_task, updated_at }: Session): Promise<void> {
     if (root_task || this.prompts.get(id)?.as_of === updated_at) return;
-    const [latest] = await call(listJobs, { session_id: id, limit: 1 });
+    const [latest] = (await call('jobs.list', { session_id: id, limit: 1 })).jobs;
     this.prompts.set(id, { as_of: updated_at, text: latest ? `${latest.alias}: ${latest.prompt}` : '' });
   }
 

@@ -1,5 +1,5 @@
 /** A session's subagents as a tree. */
-import type { SubagentView } from '../../../engine/api/subagents.ts';
+import type { SubagentView } from '../../../client/engine.ts';
 import { compact, dollars, span } from '../../terminal/format.ts';
 import { questionOr, stateCell } from '../../terminal/held-up.ts';
 import { type Cell, fitLine } from '../../terminal/layout.ts';

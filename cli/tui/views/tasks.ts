@@ -1,7 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { getPlan, getTask } from '../../../engine/api/plans.ts';
-import type { PlanView, TaskSummary, TaskView } from '../../../engine/api/views/plan.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
+import type { PlanView, TaskSummary, TaskView } from '../../../client/engine.ts';
+import type { StoreEvent } from '../../../engine/model/index.ts';
 import { planHeadline, taskLines, taskRows } from '../../tasks/draw.ts';
 import { drawGraph } from '../../tasks/graph.ts';
 import { type Cell, wrapLines } from '../../terminal/layout.ts';
@@ -30,13 +29,13 @@ export class TasksView implements View {
     private readonly only?: string,
   ) {}
 
-  matters(event: SquadEvent): boolean {
+  matters(event: StoreEvent): boolean {
     return event.type === 'plan' && event.plan_id === this.plan.id;
   }
 
   async read(call: Call): Promise<void> {
     const { list } = this;
-    const { plan, tasks } = await call(getPlan, { plan: this.plan.id });
+    const { plan, tasks } = await call('plans.show', { plan: this.plan.id });
     const rows = taskRows(tasks);
     const items = drawGraph(tasks).map(({ task }, at) => ({ task, cells: rows[at] ?? [] }));
     const isFirst = list.total === 0;
@@ -49,7 +48,7 @@ export class TasksView implements View {
         ),
       );
     if (!list.selected) return;
-    const task = await call(getTask, { plan: plan.id, task: list.selected.task.id });
+    const task = await call('tasks.show', { plan: plan.id, task: list.selected.task.id });
     // An unchanged task keeps its wrapped lines, which matters with a long diff.
     if (isDeepStrictEqual(task, this.detail?.task)) return;
     this.detail = {

@@ -1,5 +1,5 @@
-import { skimTimeline } from '../../../engine/api/skim.ts';
-import type { MessageKind } from '../../../engine/model/session.ts';
+import type { ResultOf } from '../../../client/index.ts';
+import type { MessageKind } from '../../../engine/model/index.ts';
 import { clock } from '../../terminal/format.ts';
 import { fitLine, wrap } from '../../terminal/layout.ts';
 import type { Line, Tone } from '../../terminal/paint.ts';
@@ -8,7 +8,7 @@ import type { Call } from '../parts/link.ts';
 import { remembered, Scroller } from '../parts/scroller.ts';
 import { type Binding, expandHint, type Shell } from '../parts/view.ts';
 
-type Messages = Awaited<ReturnType<typeof skimTimeline>>;
+type Messages = ResultOf<'messages.skim'>['messages'];
 
 const MOST_MESSAGES = 200;
 const BYTES = { collapsed: 400, expanded: 4000 };
@@ -43,11 +43,14 @@ export class Timeline {
     const { expanded } = this.shell;
     const session_id = this.sessionId;
     if (expanded === this.shown.expanded) {
-      const [latest] = await call(skimTimeline, { session_id, limit: 1, bytes: 1 });
+      const [latest] = (await call('messages.skim', { session_id, limit: 1, bytes: 1 })).messages;
       if (latest?.id === this.shown.messages.at(-1)?.id) return;
     }
     const bytes = expanded ? BYTES.expanded : BYTES.collapsed;
-    this.shown = { messages: await call(skimTimeline, { session_id, limit: MOST_MESSAGES, bytes }), expanded };
+    this.shown = {
+      messages: (await call('messages.skim', { session_id, limit: MOST_MESSAGES, bytes })).messages,
+      expanded,
+    };
   }
 
   bindings(): Binding[] {

@@ -1,7 +1,5 @@
-import { readTurn } from '../../../engine/api/read-turn.ts';
-import type { JobSummary } from '../../../engine/api/views/job.ts';
-import { markSeen } from '../../../engine/core/seen.ts';
-import type { SquadEvent } from '../../../engine/model/events.ts';
+import type { JobSummary } from '../../../client/engine.ts';
+import type { StoreEvent } from '../../../engine/model/index.ts';
 import { wrapLines } from '../../terminal/layout.ts';
 import type { Line } from '../../terminal/paint.ts';
 import { Transcript } from '../../terminal/transcript.ts';
@@ -33,7 +31,7 @@ export class TurnPane {
     return this.turn?.job;
   }
 
-  matters(event: SquadEvent): boolean {
+  matters(event: StoreEvent): boolean {
     return 'job_id' in event && event.job_id === this.jobId();
   }
 
@@ -41,7 +39,7 @@ export class TurnPane {
     const job_id = this.jobId();
     if (!job_id) return;
     const { transcript = new Transcript(), scroller = new Scroller(true), cursor: after = 0 } = this.turn ?? {};
-    const { entries, skipped, cursor, ...latest } = await call(readTurn, { job_id, after });
+    const { entries, skipped, cursor, ...latest } = await call('jobs.skim', { job_id, after });
     // Under a flood, what the person is reading would be pushed out.
     const holdsStill = scroller.isPaused && this.shell.expanded;
     if (skipped && !holdsStill) transcript.skip();
@@ -49,7 +47,8 @@ export class TurnPane {
     this.shown = { ...latest, transcript, scroller, cursor: holdsStill ? after : cursor };
     // A screen that nobody sits at shows nobody anything, so it takes a key after the job's end.
     const { finished_at } = latest.job;
-    if (finished_at && Date.parse(finished_at) <= this.shell.lastKeyAt) await call(markSeen, [latest.job]);
+    if (finished_at && Date.parse(finished_at) <= this.shell.lastKeyAt)
+      await call('jobs.markSeen', { job_ids: [job_id] });
   }
 
   bindings(arrows: boolean, job = this.job): Binding[] {

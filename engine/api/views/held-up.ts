@@ -1,23 +1,23 @@
 /** What keeps a job from going on, as a row of a listing tells it. */
 
+import { z } from 'zod';
 import { oneLine } from '../../../adapters/text/text.ts';
-import { iso } from '../../base/ids.ts';
-import type { Choice } from '../../model/choice.ts';
-import type { Job } from '../../model/job-kinds.ts';
-import { keys } from '../../store/keys.ts';
-import type { Store } from '../../store/store.ts';
-import { pauseKeyOf } from '../../turns/attempts/pause.ts';
+import { iso } from '../../base/index.ts';
+import type { Job } from '../../model/index.ts';
+import { keys, type Store } from '../../store/index.ts';
+import { pauseKeyOf } from '../../turns/index.ts';
+import { choiceKind } from './choice.ts';
+import { time } from './shapes.ts';
 
 const QUESTION_CHARS = 300;
 
-export interface HeldUp {
-  /** The first question that it is parked on, in one line, with that choice's id and kind. */
-  asks?: string;
-  choice_id?: string;
-  choice_kind?: Choice['kind'];
-  /** When it goes on after a usage limit. */
-  paused_until?: string;
-}
+export const heldUpFields = {
+  asks: z.string().optional().describe('The first question that it is parked on, in one line'),
+  choice_id: z.string().optional(),
+  choice_kind: choiceKind.optional(),
+  paused_until: time.optional().describe('When it goes on after a usage limit'),
+};
+export type HeldUp = z.output<z.ZodObject<typeof heldUpFields>>;
 
 /** Empty for a job that neither asks nor is paused, such as one that waits a few seconds to retry a failure. */
 export async function heldUp(store: Store, job: Job): Promise<HeldUp> {

@@ -1,33 +1,101 @@
 /** A job as MCP, HTTP and `--json` show it. */
 
-import { iso } from '../../base/ids.ts';
-import { commandOutput } from '../../commands/kind.ts';
-import { parkedAhead } from '../../core/await.ts';
-import type { Engine } from '../../core/engine.ts';
-import { describeChoice } from '../../model/choice.ts';
-import { statusOf } from '../../model/job.ts';
-import { asTurn, hasSubagent, type Job, subagentFields } from '../../model/job-kinds.ts';
-import { describeTelemetry } from '../../model/subagent.ts';
-import { describeWorktree } from '../../model/worktree.ts';
-import { keys } from '../../store/keys.ts';
-import { readOutput } from '../../turns/content/output-schema.ts';
-import { describeContext } from '../../turns/subagents/context-guard.ts';
-import { heldUp } from './held-up.ts';
-import { describeProgress } from './progress.ts';
+import { z } from 'zod';
+import { iso, withKind } from '../../base/index.ts';
+import { commandOutput } from '../../commands/index.ts';
+import { type Engine, parkedAhead } from '../../core/index.ts';
+import {
+  asTurn,
+  describeChoice,
+  describeTelemetry,
+  describeWorktree,
+  hasSubagent,
+  isAsking,
+  isFinal,
+  JOB_STATES,
+  type Job,
+  statusOf,
+  subagentFields,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
+import { describeContext, readOutput } from '../../turns/index.ts';
+import { choiceView } from './choice.ts';
+import { heldUp, heldUpFields } from './held-up.ts';
+import { describeProgress, progressView } from './progress.ts';
+import { commandRun, contextView, problem, telemetry, texts, time, usage, worktreeView } from './shapes.ts';
 import { whyWaiting } from './waiting.ts';
 
-export type JobSummary = ReturnType<typeof summarizeJob>;
-export type JobRow = Awaited<ReturnType<typeof jobRow>>;
-export type JobResult = Awaited<ReturnType<typeof describeJob>>;
+export const jobKind = z.string().describe('turn, spawn, close, sync, check, integrate or command');
+
+export const jobSummary = z
+  .object({
+    job_id: z.string(),
+    kind: jobKind,
+    state: z.enum(JOB_STATES),
+    status: z.string().describe('A final state, or running, choice_requested, native_cli_blocked or ready'),
+    actions: z.array(z.enum(['wait', 'answer', 'cancel', 'retry'])).describe('What can be done with it now'),
+    session_id: z.string(),
+    subagent_id: z.string().nullable().describe('This, the alias and the CLI are null for a command'),
+    alias: z.string().nullable(),
+    cli: z.string().nullable(),
+    model: z.string().nullable(),
+    profile: z.string(),
+    host: z.string(),
+    prompt: z.string(),
+    attempts: z.int(),
+    retry_of: z.string().nullable(),
+    parent: z
+      .object({ kind: z.string(), id: z.string(), task: z.string().optional() })
+      .optional()
+      .describe('The job that delegated it, or the plan that it works for'),
+    retry_at: time.optional(),
+    reason: z.string().optional().describe('Why it waits, or was cancelled'),
+    error: problem.optional(),
+    usage,
+    created_at: time,
+    started_at: time.nullable(),
+    finished_at: time.nullable(),
+  })
+  .meta({ id: 'JobSummary' });
+
+export const jobRow = jobSummary.extend(heldUpFields);
+
+export const jobResult = jobSummary
+  .extend({
+    message_id: z.string().optional(),
+    reply: z.string().optional(),
+    output: z.unknown().optional().describe('The reply as the object that output_schema asked for'),
+    checks: z.array(commandRun).optional(),
+    exit_code: z.int().nullable().optional().describe("This, stdout and stderr are a command's"),
+    stdout: z.string().optional(),
+    stderr: z.string().optional(),
+    choices: z.array(choiceView).describe('The questions that it waits on'),
+    choice_requested: z.boolean().optional(),
+    choice: choiceView.optional(),
+    raw_tail: z.string().optional(),
+    worktree: worktreeView.optional(),
+    context: contextView.nullable(),
+    context_telemetry: telemetry.nullable(),
+    progress: progressView.nullable(),
+    notices: texts,
+  })
+  .meta({ id: 'JobResult' });
+
+export const jobResults = z.object({ results: z.array(jobResult) });
+
+export type JobSummary = z.output<typeof jobSummary>;
+export type JobRow = z.output<typeof jobRow>;
+export type JobResult = z.output<typeof jobResult>;
 
 /** What the record alone can tell. */
-export function summarizeJob(job: Job) {
+export function summarizeJob(engine: Engine, job: Job): JobSummary {
   const { failures } = job.setbacks;
   return {
     job_id: job.id,
     kind: job.kind,
     state: job.state,
     status: job.kind === 'spawn' && job.state === 'completed' ? 'ready' : statusOf(job),
+    actions: actionsOn(engine, job),
     session_id: job.session_id,
     ...subagentFields(job),
     model: (hasSubagent(job) && job.model) || null,
@@ -37,10 +105,10 @@ export function summarizeJob(job: Job) {
     // A failure that has been counted, with its retry yet to begin, adds none.
     attempts: job.started_at ? failures + Number(job.attempt !== undefined || job.history.at(-1)?.spent !== true) : 0,
     retry_of: job.retry_of ?? null,
-    parent: job.parent ?? null,
+    parent: job.parent,
     retry_at: iso(job.retry_at) ?? undefined,
     reason: job.reason,
-    error: job.error,
+    error: job.error && withKind(job.error),
     usage: job.usage,
     created_at: iso(job.created_at),
     started_at: iso(job.started_at),
@@ -48,17 +116,26 @@ export function summarizeJob(job: Job) {
   };
 }
 
-/** A job in a listing. */
-async function jobRow({ store }: Engine, job: Job) {
-  return { ...summarizeJob(job), ...(await heldUp(store, job)) };
+function actionsOn(engine: Engine, job: Job): JobSummary['actions'] {
+  const { retry, isCleanup } = engine.kindOf(job);
+  // A plan's jobs are run again by reopening their task.
+  if (isFinal(job.state)) return retry && job.state !== 'completed' && !engine.managerOf(job) ? ['retry'] : [];
+  const allowed = {
+    wait: true,
+    answer: isAsking(job),
+    cancel: !isCleanup && !job.cancel_requested,
+    retry: job.state === 'delayed',
+  };
+  return (['wait', 'answer', 'cancel', 'retry'] as const).filter((action) => allowed[action]);
 }
 
+/** Jobs as a listing shows them. */
 export function jobRows(engine: Engine, jobs: Job[]): Promise<JobRow[]> {
-  return Promise.all(jobs.map((job) => jobRow(engine, job)));
+  return Promise.all(jobs.map(async (job) => ({ ...summarizeJob(engine, job), ...(await heldUp(engine.store, job)) })));
 }
 
 /** It only reads. `awaitResult` is what gives a caller a question that a message may then answer. */
-export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0) {
+export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0): Promise<JobResult> {
   const [subagent, reply, asking] = await Promise.all([
     hasSubagent(job) ? engine.store.require(keys.subagent(job.subagent_id)) : undefined,
     job.reply_id ? engine.store.text(job.reply_id) : undefined,
@@ -67,7 +144,7 @@ export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0
   const turn = asTurn(job);
   const choices = asking ? await openChoices(engine, asking) : [];
   return {
-    ...summarizeJob(job),
+    ...summarizeJob(engine, job),
     reason: await whyWaiting(engine, job, subagent),
     message_id: job.reply_id ?? turn?.message_id,
     reply,

@@ -1,30 +1,41 @@
 /** Plans and tasks as MCP, HTTP and `--json` show them. */
 
 import { listed } from '../../../adapters/text/text.ts';
-import { iso } from '../../base/ids.ts';
-import { sessionUsage } from '../../core/budget.ts';
-import type { Engine } from '../../core/engine.ts';
-import { type Plan, resultBranch, type Scorecard, TASK_STATES, type Task, type TaskNode } from '../../model/plan.ts';
-import { leftBehind } from '../../model/worktree.ts';
-import { findNode } from '../../plans/find.ts';
-import { packetOf } from '../../plans/packet.ts';
-import { unseenByReviewer } from '../../plans/rules.ts';
+import { iso, stepTo } from '../../base/index.ts';
+import { type Engine, sessionUsage } from '../../core/index.ts';
 import {
+  leftBehind,
+  PLAN_ACTIONS,
+  type Plan,
+  resultBranch,
+  type Scope,
+  type Scorecard,
+  TASK_ACTIONS,
+  TASK_STATES,
+  type Task,
+  type TaskAction,
+  type TaskNode,
+} from '../../model/index.ts';
+import {
+  findNode,
   holdersOf,
   isBlockedByReview,
+  isFinished,
+  isLive,
+  jobsOf,
   nextStep,
   nodesById,
   obstacle,
   openDependencies,
+  packetOf,
   runningStep,
-} from '../../plans/schedule.ts';
-import { jobsOf, standingOf } from '../../plans/wait.ts';
-import { keys } from '../../store/keys.ts';
+  standingOf,
+  taskStep,
+  unseenByReviewer,
+} from '../../plans/index.ts';
+import { keys, type Selection } from '../../store/index.ts';
 import { heldUp } from './held-up.ts';
-
-export type PlanView = Awaited<ReturnType<typeof describePlan>>;
-export type TaskSummary = Awaited<ReturnType<typeof summarizeTasks>>[number];
-export type TaskView = Awaited<ReturnType<typeof describeTask>>;
+import type { PlanView, TaskSummary, TaskView } from './plan-shapes.ts';
 
 const DOING = {
   work: 'Its subagent is at work',
@@ -33,7 +44,7 @@ const DOING = {
   integrate: 'Squad is merging it',
 };
 
-export async function describePlan(engine: Engine, plan: Plan) {
+export async function describePlan(engine: Engine, plan: Plan): Promise<PlanView> {
   const { id, name, repository, host, session_id, base, head, checks, budget = null, nodes } = plan;
   const counts = TASK_STATES.map((state): [string, number] => [
     state,
@@ -44,6 +55,7 @@ export async function describePlan(engine: Engine, plan: Plan) {
     id,
     name,
     state,
+    actions: actionsOnPlan(plan),
     paused: Boolean(plan.paused),
     needs_you: needed,
     counts: Object.fromEntries(counts.filter(([, amount]) => amount > 0)),
@@ -62,7 +74,11 @@ export async function describePlan(engine: Engine, plan: Plan) {
   };
 }
 
-export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.nodes) {
+export async function summarizeTasks(engine: Engine, plan: Plan): Promise<TaskSummary[]> {
+  return summariesOf(engine, plan, plan.nodes);
+}
+
+async function summariesOf(engine: Engine, plan: Plan, nodes: TaskNode[]): Promise<TaskSummary[]> {
   const [tasks, jobs] = await Promise.all([
     engine.store.readAll(nodes.map(({ id }) => keys.task(plan.id, id))),
     jobsOf(engine, plan),
@@ -77,23 +93,23 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
     if (node.status === 'done' || node.status === 'cancelled') return null;
     if (node.status === 'blocked') {
       const overrule = isBlockedByReview(node) ? ', or accept it with a note' : '';
-      return `Remove the cause and reopen it (squad tasks reopen ${name})${task.subagent_id ? `, or revise it with a note${overrule}` : ''}.`;
+      return `Remove the cause and reopen it (${taskStep('reopen', name)})${task.subagent_id ? `, or revise it with a note${overrule}` : ''}.`;
     }
-    if (job?.state === 'parked') return `Answer its question: squad wait ${job.id}`;
+    if (job?.state === 'parked') return `Answer its question: ${stepTo('jobs.wait', { job_id: job.id })}`;
     if (job?.state === 'delayed') return `Paused${job.retry_at ? ` until ${iso(job.retry_at)}` : ''}: ${job.reason}`;
     const running = runningStep(node);
     if (node.busy) return running ? `${DOING[running]}.` : 'Its job is being stopped.';
     if (!nextStep(node)) {
       const unseen = unseenByReviewer(task);
       return [
-        `Accept it (squad tasks accept ${name}), or revise it with a note.`,
+        `Accept it (${taskStep('accept', name)}), or revise it with a note.`,
         task.report?.outcome === 'partial' && 'Its subagent says that it has not finished.',
         unseen.length > 0 && `Its reviewer was not shown all of ${listed(unseen, 5)}.`,
       ]
         .filter(Boolean)
         .join(' ');
     }
-    if (plan.paused) return `Waits for squad tasks resume ${plan.name}.`;
+    if (plan.paused) return `Waits for ${stepTo('plans.steer', { plan: plan.name, action: 'resume' })}.`;
     const open = node.status === 'todo' ? openDependencies(node, byId) : [];
     const awaited = open
       .map(({ id, status }) => (status === 'blocked' || status === 'cancelled' ? `${id} (${status})` : id))
@@ -112,6 +128,7 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
       plan: plan.name,
       title,
       status,
+      actions: actionsOnTask(node, task),
       step: runningStep(node) ?? null,
       job_id: busy?.job_id ?? null,
       ...holdUps.get(busy?.job_id ?? ''),
@@ -127,12 +144,12 @@ export async function summarizeTasks(engine: Engine, plan: Plan, nodes = plan.no
   });
 }
 
-export async function describeTask(engine: Engine, plan: Plan, id: string) {
+export async function describeTask(engine: Engine, plan: Plan, id: string): Promise<TaskView> {
   const { store } = engine;
   const node = findNode(plan, id);
   const [task, [summary]] = await Promise.all([
     store.require(keys.task(plan.id, node.id)),
-    summarizeTasks(engine, plan, [node]),
+    summariesOf(engine, plan, [node]),
   ]);
   const worktree = task.subagent_id ? (await store.require(keys.subagent(task.subagent_id))).worktree : undefined;
   const { key, ...review } = task.scorecards.at(-1) ?? {};
@@ -159,4 +176,38 @@ export async function packetText({ store }: Engine, plan: Plan, id: string): Pro
   const task = await store.require(keys.task(plan.id, node.id));
   if (task.packet_id) return store.text(task.packet_id);
   return packetOf(plan, task, await store.readAll(node.depends_on.map((other) => keys.task(plan.id, other))));
+}
+
+function actionsOnPlan(plan: Plan): PlanView['actions'] {
+  const isOpen = !isFinished(plan);
+  const allowed = {
+    apply: plan.head !== plan.base && plan.applied !== plan.head,
+    sync: true,
+    pause: isOpen && !plan.paused,
+    resume: Boolean(plan.paused),
+    cancel: isOpen,
+    rm: !isLive(plan),
+  };
+  return (['apply', ...PLAN_ACTIONS] as const).filter((action) => allowed[action]);
+}
+
+function actionsOnTask(node: TaskNode, { evidence, subagent_id }: Task): TaskAction[] {
+  const { status, step, busy } = node;
+  if (runningStep(node) === 'integrate') return [];
+  const isOpen = status !== 'done' && status !== 'cancelled';
+  const allowed = {
+    accept: step === 'accept' || (isBlockedByReview(node) && evidence?.result === 'pass'),
+    revise: isOpen && subagent_id !== undefined && status !== 'todo',
+    block: isOpen && status !== 'blocked',
+    cancel: isOpen,
+    drop: status === 'done',
+    reopen: !busy && (!isOpen || status === 'blocked'),
+  };
+  return TASK_ACTIONS.filter((action) => allowed[action]);
+}
+
+/** The plans of a scope, the latest changed first. */
+export async function planViews(engine: Engine, scope: Scope, selection: Selection<Plan>) {
+  const { records, next_cursor } = await engine.store.page(keys.plans(scope), keys.plan, selection);
+  return { plans: await Promise.all(records.map((plan) => describePlan(engine, plan))), next_cursor };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import { iso } from '../../base/ids.ts';
-import { statusOf } from '../../model/job.ts';
-import type { Job } from '../../model/job-kinds.ts';
+import { iso } from '../../base/index.ts';
+import { type Job, statusOf } from '../../model/index.ts';
+import { time } from './shapes.ts';
 
 const QUIET_MS = 60_000;
 const STALLED_MS = 180_000;
@@ -20,7 +20,24 @@ const ACTIONS = {
 
 export const outputCount = z.int().nonnegative().default(0).describe('The progress.output_events that you last saw');
 
-export function describeProgress(job: Job, seenEvents = 0, now = Date.now()) {
+export const progressView = z
+  .object({
+    assessment: z.enum(Object.keys(ACTIONS) as (keyof typeof ACTIONS)[]),
+    recommended_action: z.string(),
+    run_active: z.boolean(),
+    started_at: time.optional(),
+    last_output_at: time.optional(),
+    elapsed_ms: z.number().optional(),
+    idle_ms: z.number().optional(),
+    output_events: z.int(),
+    new_output_events: z.int(),
+    has_new_output: z.boolean(),
+    recent_output_threshold_ms: z.number(),
+    stall_suspect_threshold_ms: z.number(),
+  })
+  .meta({ id: 'Progress' });
+
+export function describeProgress(job: Job, seenEvents = 0, now = Date.now()): z.output<typeof progressView> {
   const { output, started_at, finished_at } = job;
   const running = job.state === 'running';
   // Time spent parked or delayed is not silence.

@@ -1,15 +1,23 @@
 /** The worktrees whose changes nobody has applied or discarded yet. */
 
-import { iso } from '../../base/ids.ts';
-import { variablesOf } from '../../config/environments/files.ts';
-import type { Engine } from '../../core/engine.ts';
-import { findSubagent } from '../../core/find-subagent.ts';
-import type { Caller } from '../../model/caller.ts';
-import type { Scope } from '../../model/scopes.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { describeWorktree, type Worktree } from '../../model/worktree.ts';
-import { keys } from '../../store/keys.ts';
-import { shortfallOf } from '../../turns/worktrees/find.ts';
+import { z } from 'zod';
+import { iso } from '../../base/index.ts';
+import { variablesOf } from '../../config/index.ts';
+import { type Engine, findSubagent } from '../../core/index.ts';
+import { type Caller, describeWorktree, type Scope, type Subagent, type Worktree } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
+import { shortfallOf } from '../../turns/index.ts';
+import { texts, time, worktreeView } from './shapes.ts';
+
+export const waitingWorktree = worktreeView.extend({
+  subagent_id: z.string(),
+  alias: z.string(),
+  ref: z.string().describe('What the caller can name it by. The alias may mean another subagent there'),
+  cli: z.string(),
+  host: z.string(),
+  last_seen_at: time,
+  notices: texts,
+});
 
 /** Newest first. A plan speaks for the worktrees of its tasks, and a subagent at work has nothing to apply yet. */
 export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Scope, limit: number) {
@@ -26,7 +34,6 @@ export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Sc
     waiting.push({
       subagent_id: id,
       alias,
-      /** What a command of the caller's takes for it. The alias may mean another subagent there. */
       ref: named?.id === id ? alias : id,
       cli: setup.cli,
       host,

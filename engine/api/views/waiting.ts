@@ -1,15 +1,10 @@
 /** Why a job is not moving, for a reader of its result. */
 
-import { fullDiskProblem } from '../../base/disk.ts';
-import { loadHomeConfig } from '../../config/load.ts';
-import type { Engine } from '../../core/engine.ts';
-import { firstFullSlot } from '../../core/line.ts';
-import { isFinal } from '../../model/job.ts';
-import type { Job } from '../../model/job-kinds.ts';
-import { fullSlotReason } from '../../model/slots.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { listWorkers } from '../../store/hosts.ts';
-import { keys } from '../../store/keys.ts';
+import { fullDiskProblem, stepTo } from '../../base/index.ts';
+import { loadHomeConfig } from '../../config/index.ts';
+import { type Engine, firstFullSlot } from '../../core/index.ts';
+import { fullSlotReason, isFinal, type Job, type Subagent } from '../../model/index.ts';
+import { keys, listWorkers } from '../../store/index.ts';
 
 const SOME_SLOT = 'it waits for a free slot';
 
@@ -28,7 +23,9 @@ export async function whyWaiting(engine: Engine, job: Job, subagent?: Subagent):
 async function hostTrouble(engine: Engine, { host, setbacks }: Job): Promise<string | undefined> {
   const isHere = host === engine.host;
   if ((await listWorkers(engine.store, host)).length === 0)
-    return isHere ? 'no worker is running; run `squad up`' : `no worker is running on ${host}; run \`squad up\` there`;
+    return isHere
+      ? `no worker is running; run ${stepTo('up')}`
+      : `no worker is running on ${host}; run ${stepTo('up')} there`;
   if (isHere && fullDiskProblem(engine.home)) return 'the disk is full';
   return setbacks.last_error && `Squad met an error, and tries again: ${setbacks.last_error}`;
 }
@@ -38,7 +35,7 @@ async function ownReason(engine: Engine, job: Job, subagent?: Subagent): Promise
   if (job.cancel_requested)
     return job.stopped_by ? `it is being stopped: ${job.cancel_requested}` : 'it is being cancelled';
   if (job.state === 'running') return undefined;
-  if (subagent?.held) return 'a person has the conversation open with `squad attach`';
+  if (subagent?.held) return `a person has the conversation open with ${stepTo('attach')}`;
   if (first && first !== job.id) return behind(await engine.store.require(keys.job(first)));
   return slotReason(engine, job).catch(() => SOME_SLOT);
 }

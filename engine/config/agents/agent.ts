@@ -1,7 +1,7 @@
 /** A reusable role, as one Markdown file defines it. */
+
 import { basename } from 'node:path';
-import { asFlag, shown } from '../../base/input/lenient.ts';
-import { fold, suggestion } from '../../base/input/suggest.ts';
+import { asFlag, fold, shown, suggestion } from '../../base/index.ts';
 import { KEYS, type Parts, splitFrontMatter } from './front-matter.ts';
 import { type Limit, readLimits } from './limits.ts';
 import type { Tools } from './tools.ts';

@@ -3,9 +3,7 @@
 import { z } from 'zod';
 import { LEVELS, type Level } from '../../../adapters/common/adapter.ts';
 import { oneLine } from '../../../adapters/text/text.ts';
-import { SquadError } from '../../base/errors.ts';
-import type { Environment, Home } from '../../base/home.ts';
-import { suggestion } from '../../base/input/suggest.ts';
+import { type Environment, type Home, SquadError, stepTo, suggestion } from '../../base/index.ts';
 import { trustOf } from '../trusted/records.ts';
 import type { Agent } from './agent.ts';
 import { BUNDLED_AGENTS } from './bundled.ts';
@@ -75,7 +73,7 @@ export function namedAgent({ agents, broken }: Agents, name: string): FoundAgent
   throw new SquadError(
     'agent_not_found',
     `There is no agent called "${oneLine(name, 80)}".`,
-    `${near ? `Did you mean ${near}? ` : ''}The agents are ${names.slice(0, LISTED_NAMES).join(', ')}${names.length > LISTED_NAMES ? ' and more' : ''}; see \`squad agents ls\`.`,
+    `${near ? `Did you mean ${near}? ` : ''}The agents are ${names.slice(0, LISTED_NAMES).join(', ')}${names.length > LISTED_NAMES ? ' and more' : ''}; see ${stepTo('agents.list')}.`,
   );
 }
 

@@ -1,6 +1,6 @@
 /** How an agent's limits are kept on one CLI: by that CLI's list of tools where it has one, and else by a lower level. */
 import type { Cli, Launch, Level } from '../../../adapters/common/adapter.ts';
-import { SquadError } from '../../base/errors.ts';
+import { SquadError } from '../../base/index.ts';
 import type { Agent } from './agent.ts';
 import { canWrite } from './tools.ts';
 

@@ -1,10 +1,16 @@
 /** Where agent files are, and what they hold. */
+
 import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { messageOf } from '../../base/errors.ts';
-import { digest, type Environment, type Home, userHome } from '../../base/home.ts';
-import { readTextFile } from '../../base/input/text.ts';
-import { isRepositoryRoot } from '../../base/repository.ts';
+import {
+  digest,
+  type Environment,
+  type Home,
+  isRepositoryRoot,
+  messageOf,
+  readTextFile,
+  userHome,
+} from '../../base/index.ts';
 import { type Agent, MARKDOWN, parseAgent } from './agent.ts';
 
 export const MAX_AGENT_BYTES = 512 * 1024;

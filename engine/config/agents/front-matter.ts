@@ -1,7 +1,6 @@
 /** Reads front matter as its author meant it. Many agent files in the wild are not valid YAML. */
-import { isMap } from '../../base/input/lenient.ts';
-import { fold } from '../../base/input/suggest.ts';
-import { readDocument } from '../../base/input/yaml-document.ts';
+
+import { fold, isMap, readDocument } from '../../base/index.ts';
 import { LIMIT_KEYS, MAP_KEYS } from './limits.ts';
 
 export const MAX_FRONT_MATTER_CHARS = 64_000;

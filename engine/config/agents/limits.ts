@@ -1,7 +1,6 @@
 /** The ways in which the agent files of various CLIs restrict an agent, in Squad's terms: a list of tools, and levels. */
 import type { Level } from '../../../adapters/common/adapter.ts';
-import { asFlag, isMap, shown } from '../../base/input/lenient.ts';
-import { fold } from '../../base/input/suggest.ts';
+import { asFlag, fold, isMap, shown } from '../../base/index.ts';
 import { kindOf, namesIn, type Tools, toolsNamed, toolsWithin, toolsWithout } from './tools.ts';
 
 /** A rule that no CLI can be handed. Squad keeps it by running the agent no wider than `level`. */

@@ -1,7 +1,6 @@
 /** An agent's tools, from Claude Code's or pi's spelling into Squad's. */
 import { TOOL_KINDS } from '../../../adapters/common/adapter.ts';
-import { matchesGlob } from '../../base/input/glob.ts';
-import { fold } from '../../base/input/suggest.ts';
+import { fold, matchesGlob } from '../../base/index.ts';
 
 export type Tools = 'all' | 'builtins' | 'none' | string[];
 

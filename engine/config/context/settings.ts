@@ -5,10 +5,18 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { messageOf } from '../../base/errors.ts';
-import { type Environment, expandTilde, type Home, userHome } from '../../base/home.ts';
-import { asFlag, asNumber, fromJson, isMap } from '../../base/input/lenient.ts';
-import { decodeText } from '../../base/input/text.ts';
+import {
+  asFlag,
+  asNumber,
+  decodeText,
+  type Environment,
+  expandTilde,
+  fromJson,
+  type Home,
+  isMap,
+  messageOf,
+  userHome,
+} from '../../base/index.ts';
 
 export const COMPACTION_ACTIONS = ['off', 'warn', 'block'] as const;
 export const BLOCK_STYLES = ['deny_once', 'ask'] as const;

@@ -1,7 +1,8 @@
 /** Tells a real difference between two environments from what merely differs between any two shells. */
+
 import { delimiter } from 'node:path';
 import { realDirectory } from '../../../adapters/process/locate.ts';
-import { digest } from '../../base/home.ts';
+import { digest } from '../../base/index.ts';
 import { matchesAny } from '../environment.ts';
 
 type Variables = Record<string, string>;

@@ -1,9 +1,10 @@
 /** The environment that a CLI gets. It holds keys, so it stays in private files on its host and never enters Redis. */
+
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, delimiter, join } from 'node:path';
 import type { Cli } from '../../../adapters/common/adapter.ts';
 import { locate } from '../../../adapters/process/locate.ts';
-import { digest, type Environment, type Home, readOwnJson, writePrivateFile } from '../../base/home.ts';
+import { digest, type Environment, type Home, readOwnJson, writePrivateFile } from '../../base/index.ts';
 import { fingerprintOf } from './differences.ts';
 
 type Variables = Record<string, string>;

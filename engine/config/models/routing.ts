@@ -1,7 +1,6 @@
 /** Hints on what a model suits: Squad's own, with the user's laid over them. */
 import { z } from 'zod';
-import { matchesGlob } from '../../base/input/glob.ts';
-import { count } from '../../base/input/values.ts';
+import { count, matchesGlob } from '../../base/index.ts';
 
 const phrases = z.array(z.string().max(200)).max(20).optional();
 

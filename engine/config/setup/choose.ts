@@ -2,7 +2,7 @@
 
 import { findProfile, isAuto, isWider, narrowest, widestProfile } from '../../../adapters/catalog.ts';
 import type { Cli, Level } from '../../../adapters/common/adapter.ts';
-import { SquadError } from '../../base/errors.ts';
+import { forbidden, SquadError, stepTo } from '../../base/index.ts';
 import type { FoundAgent } from '../agents/catalog.ts';
 import { type Ceiling, enforceLimits } from '../agents/enforce.ts';
 import { modelOn, profileLevelOf, untrustedCeiling } from '../agents/fit.ts';
@@ -80,7 +80,7 @@ function chooseProfile(config: Config, cli: Cli, request: SetupRequest, limits: 
   const withinCeiling = <Asked extends { level: Level }>(asked: Asked, who: string) => {
     if (!isWider(asked.level, usual.level) || (granted && !isWider(asked.level, granted))) return asked;
     notices.push(
-      `${who} asked for the level ${asked.level}, but the user allows ${cli.label} ${usual.level}, so it runs at that. Only the user can grant more, with subagents.${cli.name}.profile in Squad's config or --profile on a command.`,
+      `${who} asked for the level ${asked.level}, but the user allows ${cli.label} ${usual.level}, so it runs at that. Only the user can grant more, with subagents.${cli.name}.profile in Squad's config or when they start the subagent themselves.`,
     );
     return usual;
   };
@@ -98,8 +98,7 @@ function chooseProfile(config: Config, cli: Cli, request: SetupRequest, limits: 
     const { profile, level } = withinCeiling(setupOf(config, cli, { profile: request.profile }), 'The request');
     const passed = ceilings.find((ceiling) => isWider(level, ceiling.level));
     if (!passed) return profile;
-    throw new SquadError(
-      'validation_error',
+    throw forbidden(
       `The profile ${request.profile} is too wide: ${passed.because}.`,
       'Leave the profile out, or name a narrower one.',
     );
@@ -110,7 +109,7 @@ function chooseProfile(config: Config, cli: Cli, request: SetupRequest, limits: 
   const wanted = asked ? withinCeiling(asked, `The agent ${agent?.name}`) : usual;
   if (trusted && isWider(wanted.level, trusted)) {
     notices.push(
-      `${agent?.path} is not trusted, so it runs no wider than ${trusted}. Read it, then run \`squad trust\` there.`,
+      `${agent?.path} is not trusted, so it runs no wider than ${trusted}. Read it, then run ${stepTo('trust')} there.`,
     );
   }
   const level = narrowest(wanted.level, trusted, ...ceilings.map((ceiling) => ceiling.level));

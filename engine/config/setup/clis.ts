@@ -11,9 +11,7 @@ import {
 } from '../../../adapters/common/adapter.ts';
 import { MODEL_KEYS } from '../../../adapters/common/providers.ts';
 import { locate } from '../../../adapters/process/locate.ts';
-import { SquadError } from '../../base/errors.ts';
-import type { Environment } from '../../base/home.ts';
-import { suggestion } from '../../base/input/suggest.ts';
+import { type Environment, SquadError, suggestion } from '../../base/index.ts';
 import { providerEnvironment, type SortedEnvironment, sortEnvironment } from '../environment.ts';
 import type { Config } from '../schema.ts';
 import { cliOf, type Setup } from './setup.ts';

@@ -1,7 +1,7 @@
 /** Works out which of a caller's variables are kept for the CLIs that a subagent, a plan or a host may start. */
 
 import { listed } from '../../../adapters/text/text.ts';
-import type { Environment } from '../../base/home.ts';
+import type { Environment } from '../../base/index.ts';
 import { onlyEssential, providerEnvironment, type SortedEnvironment } from '../environment.ts';
 import type { KeptEnvironment, ProviderVariables } from '../environments/files.ts';
 import type { Config } from '../schema.ts';

@@ -1,6 +1,7 @@
 /** The user's word that one project file, as it is now, may name commands and widen permissions and limits. */
+
 import { existsSync, rmSync } from 'node:fs';
-import { digest, type Home, readOwnJson, writePrivateFile } from '../../base/home.ts';
+import { digest, type Home, readOwnJson, writePrivateFile } from '../../base/index.ts';
 
 export interface TrustedFile {
   path: string;

@@ -1,14 +1,8 @@
 /** Moving a subagent's work to a new conversation, in the same CLI or in a fallback. */
 
-import { readCliEnvironment } from '../../config/environments/files.ts';
-import { isUsable } from '../../config/setup/clis.ts';
-import { cliOf, type Setup } from '../../config/setup/setup.ts';
-import type { Engine, Transaction } from '../../core/engine.ts';
-import { logNotice } from '../../core/log.ts';
-import { addNotice } from '../../model/job.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import { isOutageLong } from '../../model/retry-policy.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import { cliOf, isUsable, readCliEnvironment, type Setup } from '../../config/index.ts';
+import { type Engine, logNotice, type Transaction } from '../../core/index.ts';
+import { addNotice, isOutageLong, type Subagent, type TurnJob } from '../../model/index.ts';
 import { dropDelivery, returnFromFallback } from '../subagents/fallback-return.ts';
 import { activePause, type StoredPause } from './pause.ts';
 

@@ -2,15 +2,18 @@
 
 import type { Image, McpServer } from '../../../adapters/common/adapter.ts';
 import { programPath } from '../../../adapters/common/programs.ts';
-import { VARIABLE_PREFIXES } from '../../base/agent-squad.ts';
-import { cliOf } from '../../config/setup/setup.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { Attempt } from '../../model/job.ts';
-import type { SubagentJob, TurnJob } from '../../model/job-kinds.ts';
-import type { RunOrder } from '../../model/run.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { checksCommandOf } from '../../model/turn-checks.ts';
-import { keys } from '../../store/keys.ts';
+import { VARIABLE_PREFIXES } from '../../base/index.ts';
+import { cliOf } from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import {
+  type Attempt,
+  checksCommandOf,
+  type RunOrder,
+  type Subagent,
+  type SubagentJob,
+  type TurnJob,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { loadImages } from '../content/stored-images.ts';
 import { permissionsOf } from '../subagents/permissions.ts';
 import { CONTINUATION, instructionsFor, RESEND_CAVEAT, recap } from './prompts.ts';

@@ -1,15 +1,11 @@
 /** Usage limits. A pause keeps the attempts that it covers from starting, and leaves running ones alone. */
 
 import type { LimitScope } from '../../../adapters/common/failure.ts';
-import { digest } from '../../base/home.ts';
-import { matchesGlob } from '../../base/input/glob.ts';
-import { cliOf, type Setup } from '../../config/setup/setup.ts';
-import type { Transaction } from '../../core/engine.ts';
-import { move } from '../../core/transitions.ts';
-import { type Job, subagentFields } from '../../model/job-kinds.ts';
-import { longerPause, type Pause } from '../../model/pause.ts';
-import { scopes } from '../../model/scopes.ts';
-import { keys, type RecordKey } from '../../store/keys.ts';
+import { digest, matchesGlob } from '../../base/index.ts';
+import { cliOf, type Setup } from '../../config/index.ts';
+import { move, type Transaction } from '../../core/index.ts';
+import { type Job, longerPause, type Pause, scopes, subagentFields } from '../../model/index.ts';
+import { keys, type RecordKey } from '../../store/index.ts';
 
 /** Whose usage an attempt counts as: a CLI with its model, under the login that its environment selects. */
 export interface Login {

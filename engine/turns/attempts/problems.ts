@@ -2,13 +2,12 @@
 
 import type { Failure } from '../../../adapters/common/failure.ts';
 import { listed, preview } from '../../../adapters/text/text.ts';
-import type { Problem } from '../../base/errors.ts';
-import { formatDuration } from '../../base/input/values.ts';
-import { cliOf } from '../../config/setup/setup.ts';
-import type { SubagentJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import { argumentNamed, formatDuration, type Problem, stepTo } from '../../base/index.ts';
+import { cliOf } from '../../config/index.ts';
+import type { Subagent, SubagentJob } from '../../model/index.ts';
 
-const retry = (job: SubagentJob) => (job.kind === 'turn' ? `run \`squad jobs retry ${job.id}\`` : 'spawn it again');
+const retry = (job: SubagentJob) =>
+  job.kind === 'turn' ? `run ${stepTo('jobs.retry', { job_id: job.id })}` : 'spawn it again';
 
 export function problemFor(job: SubagentJob, subagent: Subagent, failure: Failure): Problem {
   const { label, loginHint, installHint, testedVersion } = cliOf(subagent.setup);
@@ -38,13 +37,13 @@ export function problemFor(job: SubagentJob, subagent: Subagent, failure: Failur
       return {
         code: 'context_lost',
         message: `${label} cannot reopen the conversation of "${job.alias}": ${said}`,
-        hint: `Squad did not start a blank one. Send with fresh (--fresh) to go on in a new one, from a summary of what was said.`,
+        hint: `Squad did not start a blank one. Send with ${argumentNamed('fresh')} to go on in a new one, from a summary of what was said.`,
       };
     case 'input_too_large':
       return {
         code: 'input_too_large',
         message: `${label} refused the input as too large: ${said}`,
-        hint: 'Send less, or send with fresh (--fresh) to go on in a new conversation.',
+        hint: `Send less, or send with ${argumentNamed('fresh')} to go on in a new conversation.`,
       };
     case 'no_images':
       return {
@@ -62,7 +61,7 @@ export function problemFor(job: SubagentJob, subagent: Subagent, failure: Failur
       return {
         code: 'reply_cut_off',
         message: `${label}'s model reached its limit of tokens before it had finished: ${said}`,
-        hint: `Send "${job.alias}" a message to go on, with fresh (--fresh) if its context is full.`,
+        hint: `Send "${job.alias}" a message to go on, with ${argumentNamed('fresh')} if its context is full.`,
       };
     case 'stopped':
       return {
@@ -77,7 +76,7 @@ export function problemFor(job: SubagentJob, subagent: Subagent, failure: Failur
       return {
         code: 'cli_failed',
         message: `${label} failed${failures > 1 ? ` ${failures} times` : ''}: ${said}`,
-        hint: `See \`squad jobs logs ${job.id}\`, then ${retry(job)}.`,
+        hint: `See ${stepTo('jobs.logs', { job_id: job.id })}, then ${retry(job)}.`,
       };
     }
   }
@@ -87,7 +86,7 @@ export function emptyReply(job: SubagentJob): Problem {
   return {
     code: 'empty_reply',
     message: `${job.cli} ended its turn without a reply.`,
-    hint: `\`squad jobs logs ${job.id}\` shows what it did. Send it a message to ask for the result.`,
+    hint: `${stepTo('jobs.logs', { job_id: job.id })} shows what it did. Send it a message to ask for the result.`,
   };
 }
 

@@ -1,17 +1,17 @@
 /** Everything that Squad itself says to a subagent. Its own messages begin with `[squad]`. */
 
-import { messageOf } from '../../base/errors.ts';
-import { withoutMiddle } from '../../base/excerpt.ts';
-import { digest } from '../../base/home.ts';
-import { MAX_PROMPT_CHARS } from '../../base/limits.ts';
-import { readEnvironment } from '../../config/environments/files.ts';
-import { cliOf } from '../../config/setup/setup.ts';
-import type { Engine } from '../../core/engine.ts';
-import { answerText, type Choice } from '../../model/choice.ts';
-import { CHOICE_INSTRUCTIONS } from '../../model/choice-blocks.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { checksAnnounced, repairRequest } from '../../model/turn-checks.ts';
+import { digest, MAX_PROMPT_CHARS, messageOf, withoutMiddle } from '../../base/index.ts';
+import { cliOf, readEnvironment } from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import {
+  answerText,
+  CHOICE_INSTRUCTIONS,
+  type Choice,
+  checksAnnounced,
+  repairRequest,
+  type Subagent,
+  type TurnJob,
+} from '../../model/index.ts';
 import type { EarlierImages } from '../content/earlier-images.ts';
 import { type History, readHistory } from '../content/history.ts';
 import { schemaInstructions } from '../content/output-schema.ts';

@@ -1,20 +1,23 @@
 /** Folds a keeper's journal into the records. */
 
 import type { Question } from '../../../adapters/common/adapter.ts';
-import { spend } from '../../core/budget.ts';
-import type { JobKind } from '../../core/features.ts';
-import { appendLog } from '../../core/log.ts';
-import { raiseChoice } from '../../core/raise-choice.ts';
-import { stopOverspenders } from '../../core/spending.ts';
-import { move } from '../../core/transitions.ts';
-import { aboutSubagent } from '../../model/events.ts';
-import { addNotice, isAsking, type RaisedChoice } from '../../model/job.ts';
-import type { SubagentJob, TurnJob } from '../../model/job-kinds.ts';
-import { afterProgress } from '../../model/retry-policy.ts';
-import type { JournalEntry, LogEntry, RunEvent } from '../../model/run.ts';
-import { type ContextSize, describeTelemetry } from '../../model/subagent.ts';
-import { addUsage } from '../../model/usage.ts';
-import { keys } from '../../store/keys.ts';
+import { appendLog, type JobKind, move, raiseChoice, spend, stopOverspenders } from '../../core/index.ts';
+import {
+  aboutSubagent,
+  addNotice,
+  addUsage,
+  afterProgress,
+  type ContextSize,
+  describeTelemetry,
+  isAsking,
+  type JournalEntry,
+  type LogEntry,
+  type RaisedChoice,
+  type RunEvent,
+  type SubagentJob,
+  type TurnJob,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { recordSavedWork } from '../worktrees/saved-work.ts';
 import type { OnSuccess, Recording } from './recording.ts';
 import { settle } from './settle.ts';

@@ -1,8 +1,5 @@
-import type { Transaction } from '../../core/engine.ts';
-import type { Attempt } from '../../model/job.ts';
-import type { SubagentJob } from '../../model/job-kinds.ts';
-import type { RunOutcome } from '../../model/run.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import type { Transaction } from '../../core/index.ts';
+import type { Attempt, RunOutcome, Subagent, SubagentJob } from '../../model/index.ts';
 
 /** One transaction that folds a part of an attempt's journal into its job and its subagent. */
 export interface Recording<J extends SubagentJob = SubagentJob> {

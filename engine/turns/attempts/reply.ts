@@ -1,18 +1,9 @@
 /** What becomes of a turn whose CLI has replied: it completes, parks on its questions, or goes back for a repair. */
 
 import { oneLine } from '../../../adapters/text/text.ts';
-import { REPORT_PREFIX } from '../../config/context/level.ts';
-import { tryAgain } from '../../core/attempts.ts';
-import { end, keepReply } from '../../core/ending.ts';
-import { logNotice } from '../../core/log.ts';
-import { postNotice } from '../../core/notices.ts';
-import { raiseChoice } from '../../core/raise-choice.ts';
-import { move } from '../../core/transitions.ts';
-import { extractChoices } from '../../model/choice-blocks.ts';
-import { addNotice, isAsking } from '../../model/job.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Completed } from '../../model/run.ts';
-import { judgeTurn } from '../../model/turn-checks.ts';
+import { REPORT_PREFIX } from '../../config/index.ts';
+import { end, keepReply, logNotice, move, postNotice, raiseChoice, tryAgain } from '../../core/index.ts';
+import { addNotice, type Completed, extractChoices, isAsking, judgeTurn, type TurnJob } from '../../model/index.ts';
 import { readOutput } from '../content/output-schema.ts';
 import { contextReport } from '../subagents/context-guard.ts';
 import { dropDelivery } from '../subagents/fallback-return.ts';

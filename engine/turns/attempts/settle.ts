@@ -2,16 +2,16 @@
 
 import type { Failure, FailureKind } from '../../../adapters/common/failure.ts';
 import { oneLine } from '../../../adapters/text/text.ts';
-import { readCliEnvironment } from '../../config/environments/files.ts';
-import { cliOf } from '../../config/setup/setup.ts';
-import { closeAttempt, tryAgain } from '../../core/attempts.ts';
-import { cancelBelow } from '../../core/cancel.ts';
-import { end, loggedReply } from '../../core/ending.ts';
-import { addNotice } from '../../model/job.ts';
-import type { SubagentJob } from '../../model/job-kinds.ts';
-import { pauseReason, staggered } from '../../model/pause.ts';
-import { afterSetback } from '../../model/retry-policy.ts';
-import type { RunOutcome } from '../../model/run.ts';
+import { cliOf, readCliEnvironment } from '../../config/index.ts';
+import { cancelBelow, closeAttempt, end, loggedReply, tryAgain } from '../../core/index.ts';
+import {
+  addNotice,
+  afterSetback,
+  pauseReason,
+  type RunOutcome,
+  type SubagentJob,
+  staggered,
+} from '../../model/index.ts';
 import { isOnUntriedFallback } from '../subagents/fallback-return.ts';
 import { ruleOutFallback } from './handover.ts';
 import { startPause } from './pause.ts';

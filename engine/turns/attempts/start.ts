@@ -1,16 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { listed } from '../../../adapters/text/text.ts';
-import { newAttempt } from '../../core/attempts.ts';
-import type { Engine, Transaction } from '../../core/engine.ts';
-import { lineUp } from '../../core/line.ts';
-import { logNotice } from '../../core/log.ts';
-import { delay } from '../../core/transitions.ts';
-import type { JobImage } from '../../model/image.ts';
-import { addNotice, isReady } from '../../model/job.ts';
-import type { SubagentJob, TurnJob } from '../../model/job-kinds.ts';
-import { pauseReason, staggered } from '../../model/pause.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
+import { delay, type Engine, lineUp, logNotice, newAttempt, type Transaction } from '../../core/index.ts';
+import {
+  addNotice,
+  isReady,
+  type JobImage,
+  pauseReason,
+  type Subagent,
+  type SubagentJob,
+  staggered,
+  type TurnJob,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { earlierImages } from '../content/earlier-images.ts';
 import { dropDelivery } from '../subagents/fallback-return.ts';
 import { adoptEnvironment } from '../subagents/follow-up.ts';

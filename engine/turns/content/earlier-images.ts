@@ -1,11 +1,8 @@
 /** The images of a subagent's earlier requests, for a conversation that has not seen them. */
-import type { ErrorCode } from '../../base/errors.ts';
-import { readWholeTimeline } from '../../core/timeline.ts';
-import { fitTogether, type JobImage } from '../../model/image.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
-import type { Store } from '../../store/store.ts';
+import type { ErrorCode } from '../../base/index.ts';
+import { readWholeTimeline } from '../../core/index.ts';
+import { fitTogether, type JobImage, type Subagent, type TurnJob } from '../../model/index.ts';
+import { keys, type Store } from '../../store/index.ts';
 
 /** An image may have been the cause of these, and would then break each new conversation too. */
 const REFUSALS: (ErrorCode | undefined)[] = ['cli_failed', 'input_too_large'];

@@ -1,5 +1,5 @@
-import { readWholeTimeline } from '../../core/timeline.ts';
-import type { Store } from '../../store/store.ts';
+import { readWholeTimeline } from '../../core/index.ts';
+import type { Store } from '../../store/index.ts';
 
 /** What a subagent was first asked to do after a time. With nothing after it, what it was asked last. */
 export async function firstRequest(store: Store, subagentId: string, after = 0): Promise<string> {

@@ -1,14 +1,16 @@
 /** What a subagent has been told and has said, read from its timeline for a conversation that was not there. */
 
-import { withoutMiddle } from '../../base/excerpt.ts';
-import { readWholeTimeline } from '../../core/timeline.ts';
-import { answerText, type Choice } from '../../model/choice.ts';
-import type { JobState } from '../../model/job.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Message } from '../../model/session.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
-import type { Store } from '../../store/store.ts';
+import { withoutMiddle } from '../../base/index.ts';
+import { readWholeTimeline } from '../../core/index.ts';
+import {
+  answerText,
+  type Choice,
+  type JobState,
+  type Message,
+  type Subagent,
+  type TurnJob,
+} from '../../model/index.ts';
+import { keys, type Store } from '../../store/index.ts';
 
 const EXCHANGE_CHARS = 60_000;
 const MESSAGE_CHARS = 16_000;

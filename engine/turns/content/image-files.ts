@@ -1,15 +1,19 @@
 /** Reads the image files that a request names. */
+
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
-import { SquadError } from '../../base/errors.ts';
-import { expandTilde, userHome } from '../../base/home.ts';
-import { readBytes } from '../../base/input/text.ts';
-import { MAX_CALL_IMAGE_BYTES, MAX_IMAGE_BYTES } from '../../base/limits.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { Caller } from '../../model/caller.ts';
-import { checkFitTogether, type RequestImage, totalBytes } from '../../model/image.ts';
-import { keys } from '../../store/keys.ts';
+import {
+  expandTilde,
+  MAX_CALL_IMAGE_BYTES,
+  MAX_IMAGE_BYTES,
+  readBytes,
+  SquadError,
+  userHome,
+} from '../../base/index.ts';
+import type { Engine } from '../../core/index.ts';
+import { type Caller, checkFitTogether, type RequestImage, totalBytes } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { checkMayRead } from '../subagents/reading.ts';
 
 /** How each kind of file begins, in hexadecimal. */
@@ -54,7 +58,7 @@ function readImage(path: string): RequestImage {
   const start = bytes.toString('hex', 0, SIGNATURE_BYTES);
   const [media_type] = Object.entries(SIGNATURES).find(([, signature]) => signature.test(start)) ?? [];
   if (!media_type) {
-    const hint = 'Convert it to one of these. A text goes in the prompt, or in --file.';
+    const hint = `Convert it to one of these. A text goes in the prompt.`;
     throw new SquadError('validation_error', `${path} is not a PNG, JPEG, GIF or WebP image.`, hint);
   }
   if (bytes.length > MAX_IMAGE_BYTES) {

@@ -1,11 +1,8 @@
 /** `output_schema`: Squad checks the reply itself, so it works the same for every CLI. */
+
 import { runInNewContext } from 'node:vm';
 import type { ValidateFunction } from 'ajv';
-import { messageOf, SquadError } from '../../base/errors.ts';
-import { jsonExcess } from '../../base/input/json.ts';
-import { readJsonSchema } from '../../base/input/json-schema.ts';
-import { listFaults } from '../../base/input/validate.ts';
-import { checkSize } from '../../base/limits.ts';
+import { checkSize, jsonExcess, listFaults, messageOf, readJsonSchema, SquadError } from '../../base/index.ts';
 
 export const MAX_SCHEMA_CHARS = 100_000;
 /** A `pattern` can backtrack for years, and the worker would do nothing else meanwhile. */

@@ -1,10 +1,9 @@
 /** `context_policy: with_refs`: the artifacts and jobs that a message names by id go with it. */
 
 import { head } from '../../../adapters/text/text.ts';
-import { MAX_PROMPT_CHARS } from '../../base/limits.ts';
-import { subagentFields } from '../../model/job-kinds.ts';
-import { keys } from '../../store/keys.ts';
-import type { Store } from '../../store/store.ts';
+import { MAX_PROMPT_CHARS } from '../../base/index.ts';
+import { subagentFields } from '../../model/index.ts';
+import { keys, type Store } from '../../store/index.ts';
 
 const REFERENCE = /\b(?:art_[\da-f-]{36}|job_[\da-f]{14})\b/g;
 const MAX_REFERENCES = 20;

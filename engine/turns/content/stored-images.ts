@@ -1,13 +1,9 @@
 /** The bytes of images in the store. A session keeps each once, for as long as one of its subagents holds it. */
 
 import type { Image } from '../../../adapters/common/adapter.ts';
-import type { Transaction } from '../../core/engine.ts';
-import type { JobImage, RequestImage } from '../../model/image.ts';
-import type { Job, TurnJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
-import type { Store } from '../../store/store.ts';
-import { present } from '../../store/transaction.ts';
+import type { Transaction } from '../../core/index.ts';
+import type { Job, JobImage, RequestImage, Subagent, TurnJob } from '../../model/index.ts';
+import { keys, present, type Store } from '../../store/index.ts';
 
 /** Gives what the job's record keeps of them. */
 export async function storeImages(tx: Transaction, subagent: Subagent, images: RequestImage[]): Promise<JobImage[]> {

@@ -1,6 +1,5 @@
-import type { JobKind } from '../../core/features.ts';
-import { move } from '../../core/transitions.ts';
-import type { CloseJob } from '../../model/job-kinds.ts';
+import { type JobKind, move } from '../../core/index.ts';
+import type { CloseJob } from '../../model/index.ts';
 import { recorder } from '../attempts/record.ts';
 import { beginRun } from '../attempts/start.ts';
 

@@ -1,8 +1,6 @@
-import type { JobKind } from '../../core/features.ts';
-import { move } from '../../core/transitions.ts';
-import { isFinal } from '../../model/job.ts';
-import type { SpawnJob } from '../../model/job-kinds.ts';
-import { keys } from '../../store/keys.ts';
+import { type JobKind, move } from '../../core/index.ts';
+import { isFinal, type SpawnJob } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { runOrder } from '../attempts/orders.ts';
 import { recorder } from '../attempts/record.ts';
 import { beginRun } from '../attempts/start.ts';

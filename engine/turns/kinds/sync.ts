@@ -1,7 +1,5 @@
-import type { JobKind } from '../../core/features.ts';
-import { hostSlot } from '../../core/line.ts';
-import { move } from '../../core/transitions.ts';
-import type { SyncJob } from '../../model/job-kinds.ts';
+import { hostSlot, type JobKind, move } from '../../core/index.ts';
+import type { SyncJob } from '../../model/index.ts';
 import { runOrder } from '../attempts/orders.ts';
 import { recorder } from '../attempts/record.ts';
 import { beginRun } from '../attempts/start.ts';

@@ -1,11 +1,9 @@
 import { oneLine } from '../../../adapters/text/text.ts';
-import { sizeText } from '../../config/context/level.ts';
-import type { Transaction } from '../../core/engine.ts';
-import type { JobKind } from '../../core/features.ts';
-import { hostSlot } from '../../core/line.ts';
-import type { SubagentJob, TurnJob } from '../../model/job-kinds.ts';
-import type { Slot } from '../../model/slots.ts';
-import { keys } from '../../store/keys.ts';
+import { stepTo } from '../../base/index.ts';
+import { sizeText } from '../../config/index.ts';
+import { hostSlot, type JobKind, type Transaction } from '../../core/index.ts';
+import type { Slot, SubagentJob, TurnJob } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { turnOrder } from '../attempts/orders.ts';
 import { recorder } from '../attempts/record.ts';
 import { settleReply } from '../attempts/reply.ts';
@@ -37,12 +35,13 @@ async function ended(tx: Transaction, job: TurnJob): Promise<void> {
 /** A cancel is no news, since whoever cancelled knows. No word of the reply goes in, since a notice is read as Squad's own. */
 function news(job: TurnJob, hasManagingParent: boolean): string | undefined {
   const who = `${job.id} (${job.alias}, ${job.cli}: "${oneLine(job.summary, 80)}")`;
-  if (job.state === 'parked') return `${who} waits for an answer. wait_subagent with its job_id shows the question.`;
+  const wait = stepTo('jobs.wait', { job_id: job.id });
+  if (job.state === 'parked') return `${who} waits for an answer. ${wait} shows the question.`;
   // Its plan tells of the task instead.
   if (hasManagingParent) return undefined;
-  if (job.error) return `${who} ended as ${job.state} (${job.error.code}). wait_subagent with its job_id tells why.`;
+  if (job.error) return `${who} ended as ${job.state} (${job.error.code}). ${wait} tells why.`;
   if (job.state !== 'completed' || job.joined) return undefined;
-  return `${who} has finished${job.context ? `, at ${sizeText(job.context)}` : ''}. wait_subagent with its job_id gives the reply.`;
+  return `${who} has finished${job.context ? `, at ${sizeText(job.context)}` : ''}. ${wait} gives the reply.`;
 }
 
 export const TURN: JobKind<TurnJob> = {

@@ -1,7 +1,7 @@
 /** Turns the tasks of a batch into one entry for each job, and words the refusal of one. */
+
 import { oneLine } from '../../../adapters/text/text.ts';
-import { SquadError } from '../../base/errors.ts';
-import { MAX_BATCH_TASKS } from '../../base/limits.ts';
+import { MAX_BATCH_TASKS, SquadError } from '../../base/index.ts';
 
 const QUOTED_CHARS = 40;
 
@@ -68,5 +68,5 @@ export function batchRefusal({ number, args }: BatchEntry, error: unknown): unkn
   if (!(error instanceof SquadError)) return error;
   const name = [args.cli, `"${args.alias ?? oneLine(args.task, QUOTED_CHARS)}"`].filter(Boolean).join(', ');
   const message = `Task ${number} (${name}) was refused, so none of the batch was accepted. ${error.message}`;
-  return new SquadError(error.code, message, error.hint);
+  return new SquadError(error.code, message, error.hint, error.kind);
 }

@@ -1,15 +1,9 @@
 import { z } from 'zod';
-import { SquadError } from '../../base/errors.ts';
-import { list, shortText } from '../../base/input/values.ts';
-import { removeSubagentFiles, saveEnvironment } from '../../config/environments/files.ts';
-import type { Engine, Transaction } from '../../core/engine.ts';
-import { adopt, delegatingTurn } from '../../core/family.ts';
-import { sessionId } from '../../core/sessions.ts';
-import type { Caller } from '../../model/caller.ts';
-import type { Parent } from '../../model/job.ts';
-import { scopes } from '../../model/scopes.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
+import { list, SquadError, shortText } from '../../base/index.ts';
+import { removeSubagentFiles, saveEnvironment } from '../../config/index.ts';
+import { adopt, delegatingTurn, type Engine, sessionId, type Transaction } from '../../core/index.ts';
+import { type Caller, type Parent, type Subagent, scopes } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { offerSpare, type Spare, spareKeyOf, takeSpare } from '../subagents/spares.ts';
 import { type CheckedRequest, type Draft, draftSubagents } from './draft.ts';
 import { acceptClose } from './stop.ts';
@@ -57,8 +51,7 @@ export async function createSubagents<T>(
     for (const draft of drafts) {
       const { subagent, env, roleText } = draft;
       if (!env) continue;
-      // A spare's CLI has started without knowing its alias or session, which Agent Squad's callers may rely on.
-      const spare = !caller.asAgentSquad && takeSpare(home, spareKeyOf(subagent, env, roleText));
+      const spare = !caller.takesNoSpares && takeSpare(home, spareKeyOf(subagent, env, roleText));
       if (spare) {
         subagent.id = spare.id;
         spares.set(draft, spare);

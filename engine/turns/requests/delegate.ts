@@ -2,14 +2,10 @@
 
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
-import { checkRoomForWork } from '../../base/disk.ts';
-import { checkPrompt } from '../../base/limits.ts';
-import { agentScope } from '../../config/agents/catalog.ts';
-import { onceForKey } from '../../core/accept.ts';
-import type { Engine, Transaction } from '../../core/engine.ts';
-import { delegatingParent } from '../../core/family.ts';
-import type { Caller } from '../../model/caller.ts';
-import type { Job, TurnJob } from '../../model/job-kinds.ts';
+import { checkPrompt, checkRoomForWork } from '../../base/index.ts';
+import { agentScope } from '../../config/index.ts';
+import { type Engine, onceForKey, type Transaction } from '../../core/index.ts';
+import type { Caller, Job, TurnJob } from '../../model/index.ts';
 import type { ImageFiles } from '../content/image-files.ts';
 import { isWriter, placeAmong } from '../subagents/writers.ts';
 import { type BatchEntry, batchRefusal } from './batch.ts';
@@ -124,9 +120,8 @@ export async function acceptBatch(
   concurrency?: number,
   attempts?: number,
 ): Promise<Job[]> {
-  // These refuse the caller, and so are not put down to its first task.
+  // This refuses the caller, and so is not put down to its first task.
   checkRoomForWork(engine.home);
-  await delegatingParent(engine, caller);
   // A person names a few CLIs, and means all of them.
   const limit = concurrency ?? (caller.isPerson ? entries.length : BATCH_CONCURRENCY);
   return acceptTasks(

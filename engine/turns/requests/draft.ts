@@ -1,24 +1,21 @@
 /** Checks a request for a subagent, and works out all that it will be. */
 
 import { isAbsolute, join } from 'node:path';
-import { checkRoomForWork } from '../../base/disk.ts';
-import { SquadError } from '../../base/errors.ts';
-import { newId } from '../../base/ids.ts';
-import type { KeptEnvironment } from '../../config/environments/files.ts';
-import { loadConfig } from '../../config/load.ts';
-import type { Config } from '../../config/schema.ts';
-import { keptFor, withheldNotices } from '../../config/setup/providers.ts';
-import type { Engine } from '../../core/engine.ts';
-import { delegatingParent } from '../../core/family.ts';
-import { senderOf } from '../../core/notices.ts';
-import { findOrStartSession, findSession } from '../../core/sessions.ts';
-import { type Caller, existingDirectory, repositoryScope } from '../../model/caller.ts';
-import { scopes } from '../../model/scopes.ts';
-import type { Session } from '../../model/session.ts';
-import type { Subagent, SubagentSpec } from '../../model/subagent.ts';
-import { newWorktree, type Snapshot } from '../../model/worktree.ts';
-import { checkHost } from '../../store/hosts.ts';
-import { keys } from '../../store/keys.ts';
+import { checkRoomForWork, newId, SquadError } from '../../base/index.ts';
+import { type Config, type KeptEnvironment, keptFor, loadConfig, withheldNotices } from '../../config/index.ts';
+import { delegatingParent, type Engine, findOrStartSession, findSession, senderOf } from '../../core/index.ts';
+import {
+  type Caller,
+  existingDirectory,
+  newWorktree,
+  repositoryScope,
+  type Session,
+  type Snapshot,
+  type Subagent,
+  type SubagentSpec,
+  scopes,
+} from '../../model/index.ts';
+import { checkHost, keys } from '../../store/index.ts';
 import { guardOf } from '../subagents/context-guard.ts';
 import { checkDirectory } from '../subagents/directory.ts';
 import { environmentOf } from '../subagents/follow-up.ts';

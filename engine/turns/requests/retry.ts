@@ -1,11 +1,7 @@
-import { checkRoomForWork } from '../../base/disk.ts';
-import type { Engine } from '../../core/engine.ts';
-import { delegatingTurn } from '../../core/family.ts';
-import { senderOf } from '../../core/notices.ts';
-import type { Caller } from '../../model/caller.ts';
-import { jobSettingsOf } from '../../model/job.ts';
-import type { Job, TurnJob } from '../../model/job-kinds.ts';
-import { keys } from '../../store/keys.ts';
+import { checkRoomForWork } from '../../base/index.ts';
+import { delegatingTurn, type Engine, senderOf } from '../../core/index.ts';
+import { type Caller, type Job, jobSettingsOf, type TurnJob } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { wholeRequest } from '../attempts/prompts.ts';
 import { keepToCeiling } from '../subagents/ceiling.ts';
 import { bringEnvironment } from '../subagents/follow-up.ts';

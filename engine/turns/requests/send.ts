@@ -1,20 +1,29 @@
-import { cliOf } from '../../config/setup/setup.ts';
-import { onceForKey } from '../../core/accept.ts';
-import { requestCancel } from '../../core/cancel.ts';
-import type { Engine, Transaction } from '../../core/engine.ts';
-import { delegatingTurn } from '../../core/family.ts';
-import { checkOpen } from '../../core/find-subagent.ts';
-import { pendingChoices } from '../../core/raise-choice.ts';
-import { optionNamed, recordAnswer, resumeIfAnswered } from '../../core/resolve-choice.ts';
-import { mayAnswer, readerOf } from '../../core/shown.ts';
-import { appendMessage } from '../../core/timeline.ts';
-import type { Caller } from '../../model/caller.ts';
-import { aboutJob } from '../../model/events.ts';
-import { checkFitTogether } from '../../model/image.ts';
-import { addNotice } from '../../model/job.ts';
-import type { Job, TurnJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
+import { cliOf } from '../../config/index.ts';
+import {
+  appendMessage,
+  checkOpen,
+  delegatingTurn,
+  type Engine,
+  mayAnswer,
+  onceForKey,
+  optionNamed,
+  pendingChoices,
+  readerOf,
+  recordAnswer,
+  requestCancel,
+  resumeIfAnswered,
+  type Transaction,
+} from '../../core/index.ts';
+import {
+  aboutJob,
+  addNotice,
+  type Caller,
+  checkFitTogether,
+  type Job,
+  type Subagent,
+  type TurnJob,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { keepToCeiling } from '../subagents/ceiling.ts';
 import { guardOf, guardSend } from '../subagents/context-guard.ts';
 import { bringEnvironment } from '../subagents/follow-up.ts';

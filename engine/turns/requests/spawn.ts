@@ -1,9 +1,5 @@
-import type { Engine } from '../../core/engine.ts';
-import { addToMailbox, checkTakesWork, newSubagentJob } from '../../core/mailbox.ts';
-import { appendMessage } from '../../core/timeline.ts';
-import type { Caller } from '../../model/caller.ts';
-import { jobSettingsOf } from '../../model/job.ts';
-import type { SpawnJob } from '../../model/job-kinds.ts';
+import { addToMailbox, appendMessage, checkTakesWork, type Engine, newSubagentJob } from '../../core/index.ts';
+import { type Caller, jobSettingsOf, type SpawnJob } from '../../model/index.ts';
 import { addSubagent, createSubagents } from './create.ts';
 import type { CheckedRequest } from './draft.ts';
 

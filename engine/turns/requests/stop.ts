@@ -1,12 +1,13 @@
-import { awaitJobs } from '../../core/await.ts';
-import { requestCancel } from '../../core/cancel.ts';
-import type { Engine, Transaction } from '../../core/engine.ts';
-import { addToMailbox, newSubagentJob } from '../../core/mailbox.ts';
-import { isFinal } from '../../model/job.ts';
-import type { CloseJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import type { WaitOptions } from '../../store/feed.ts';
-import { keys } from '../../store/keys.ts';
+import {
+  addToMailbox,
+  awaitJobs,
+  type Engine,
+  newSubagentJob,
+  requestCancel,
+  type Transaction,
+} from '../../core/index.ts';
+import { type CloseJob, isFinal, type Subagent, type WaitOptions } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 
 const CLOSE_SETTINGS = { timeout_ms: 60_000, attempts: 1 };
 

@@ -1,18 +1,19 @@
 /** Brings a subagent's worktree up to the checkout. A conflict goes to the subagent. */
 
 import { listed } from '../../../adapters/text/text.ts';
-import { SquadError } from '../../base/errors.ts';
-import { environmentFor } from '../../config/setup/clis.ts';
-import type { Engine } from '../../core/engine.ts';
-import { addToMailbox, checkTakesWork, newSubagentJob } from '../../core/mailbox.ts';
-import { senderOf } from '../../core/notices.ts';
-import type { Caller } from '../../model/caller.ts';
-import { runFaults } from '../../model/check-runs.ts';
-import { HOW_TO_RESOLVE } from '../../model/conflicts.ts';
-import { addNotice, jobSettingsOf } from '../../model/job.ts';
-import type { SyncJob } from '../../model/job-kinds.ts';
-import type { Findings } from '../../model/worktree-command.ts';
-import { keys } from '../../store/keys.ts';
+import { SquadError } from '../../base/index.ts';
+import { environmentFor } from '../../config/index.ts';
+import { addToMailbox, checkTakesWork, type Engine, newSubagentJob, senderOf } from '../../core/index.ts';
+import {
+  addNotice,
+  type Caller,
+  type Findings,
+  HOW_TO_RESOLVE,
+  jobSettingsOf,
+  runFaults,
+  type SyncJob,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import type { Recording } from '../attempts/recording.ts';
 import type { WorktreeOwner } from '../worktrees/find.ts';
 import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';

@@ -1,22 +1,28 @@
 /** What every request for a turn has in common, whether it starts a subagent or continues one. */
 import { z } from 'zod';
-import { shortText } from '../../base/input/values.ts';
-import { checkPrompt } from '../../base/limits.ts';
-import { loadConfig } from '../../config/load.ts';
-import type { Config } from '../../config/schema.ts';
-import { cliOf } from '../../config/setup/setup.ts';
-import type { JobRequest } from '../../core/accept.ts';
-import type { Engine, Transaction } from '../../core/engine.ts';
-import { addToMailbox, checkTakesWork, newSubagentJob } from '../../core/mailbox.ts';
-import { senderOf } from '../../core/notices.ts';
-import { appendMessage } from '../../core/timeline.ts';
-import type { Caller } from '../../model/caller.ts';
-import { checkTakesImages, type RequestImage } from '../../model/image.ts';
-import { jobSettingsOf } from '../../model/job.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { checkOptions, checksOf } from '../../model/turn-checks.ts';
-import { keys } from '../../store/keys.ts';
+import { checkPrompt, shortText } from '../../base/index.ts';
+import { type Config, cliOf, loadConfig } from '../../config/index.ts';
+import {
+  addToMailbox,
+  appendMessage,
+  checkTakesWork,
+  type Engine,
+  type JobRequest,
+  newSubagentJob,
+  senderOf,
+  type Transaction,
+} from '../../core/index.ts';
+import {
+  type Caller,
+  checkOptions,
+  checksOf,
+  checkTakesImages,
+  jobSettingsOf,
+  type RequestImage,
+  type Subagent,
+  type TurnJob,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { type ImageFiles, readImages } from '../content/image-files.ts';
 import { checkSchema } from '../content/output-schema.ts';
 import { storeImages } from '../content/stored-images.ts';

@@ -1,12 +1,9 @@
 /** Holds a subagent that gets more work to what the user allows by now. */
 
 import { isWider, widestProfile } from '../../../adapters/catalog.ts';
-import { SquadError } from '../../base/errors.ts';
-import type { Config } from '../../config/schema.ts';
-import { ceilingOf } from '../../config/setup/clis.ts';
-import { cliOf, type Setup } from '../../config/setup/setup.ts';
-import type { Caller } from '../../model/caller.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import { forbidden } from '../../base/index.ts';
+import { type Config, ceilingOf, cliOf, type Setup } from '../../config/index.ts';
+import type { Caller, Subagent } from '../../model/index.ts';
 
 /** Gives notices. What a person has granted with a flag stays, but only a person can give it work. */
 export function keepToCeiling(config: Config, caller: Caller, subagent: Subagent): string[] {
@@ -21,7 +18,7 @@ export function keepToCeiling(config: Config, caller: Caller, subagent: Subagent
   const setting = `subagents.${setup.cli}.profile`;
   if (!now) {
     const message = `"${alias}" runs at the level ${setup.level}, which is more than ${setting} allows you to use.`;
-    throw new SquadError('validation_error', message, 'Start a new subagent.');
+    throw forbidden(message, 'Start a new subagent.');
   }
   Object.assign(subagent, { setup: now, fallback: subagent.fallback.flatMap(lowered) });
   return now === setup ? [] : [`"${alias}" goes on at the level ${now.level}, which is what ${setting} now allows.`];

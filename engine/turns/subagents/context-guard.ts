@@ -1,15 +1,19 @@
 /** The context guard, for Squad's own subagents. */
 
-import { SquadError } from '../../base/errors.ts';
-import type { Environment, Home } from '../../base/home.ts';
-import { appendToLedger } from '../../config/context/ledger.ts';
-import { type ContextReading, contextLevelOf, reportLine, sizeText } from '../../config/context/level.ts';
-import { loadContextSettings, thresholdsFor } from '../../config/context/settings.ts';
-import type { Config } from '../../config/schema.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Guard, Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
+import { argumentNamed, type Environment, type Home, SquadError } from '../../base/index.ts';
+import {
+  appendToLedger,
+  type Config,
+  type ContextReading,
+  contextLevelOf,
+  loadContextSettings,
+  reportLine,
+  sizeText,
+  thresholdsFor,
+} from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import type { Guard, Subagent, TurnJob } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 
 const ADVICE = 'a long conversation recalls less. Send with fresh to go on from a summary, or use a new subagent.';
 
@@ -77,7 +81,7 @@ export function guardSend(subagent: Subagent, confirmed: boolean): string[] {
   throw new SquadError(
     'context_guard',
     `The context of "${subagent.alias}" is too full for more work: ${sizeText(context)}.`,
-    'Send with fresh (--fresh) to go on in a new conversation from a summary, or with confirm (--confirm) to go on in this one.',
+    `Send with ${argumentNamed('fresh')} to go on in a new conversation from a summary, or with ${argumentNamed('confirm')} to go on in this one.`,
   );
 }
 

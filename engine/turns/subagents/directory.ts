@@ -1,19 +1,16 @@
 /** A `workspace` subagent may write all of its directory, so a model that chooses the directory could widen the level. */
+
 import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { SquadError } from '../../base/errors.ts';
-import { type Home, userHome } from '../../base/home.ts';
-import { isWithin } from '../../base/input/paths.ts';
-import { projectAround, repositoryOf } from '../../base/repository.ts';
-import type { Caller } from '../../model/caller.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import { forbidden, type Home, isWithin, projectAround, repositoryOf, userHome } from '../../base/index.ts';
+import type { Caller, Subagent } from '../../model/index.ts';
 
 const OF_THE_SYSTEM =
   /^(\/private)?\/((etc|bin|sbin|lib\w*|boot|System|Library|Applications)(\/|$)|usr(?!(\/local)?\/src\/)(\/|$)|(var|opt)$)/;
 
 export function checkDirectory(home: Home, caller: Caller, cwd: string, parent: Subagent | undefined): void {
   const refusal = (message: string) =>
-    new SquadError('validation_error', message, 'Name a folder of a project as cwd, or ask for the profile readonly.');
+    forbidden(message, 'Name a folder of a project as cwd, or ask for the profile readonly.');
   if (parent && parent.setup.level !== 'full' && !isWithin(cwd, parent.worktree?.path ?? projectAround(parent.cwd)))
     throw refusal(`You may not write in ${cwd}, so neither may a subagent of yours.`);
   const what = !caller.isPerson && whatIsAtStake(home, caller, cwd);

@@ -1,7 +1,7 @@
 /** `english_input`: refuses a message that is mostly in another script. It never translates. */
 
-import { SquadError } from '../../base/errors.ts';
-import type { Config } from '../../config/schema.ts';
+import { SquadError } from '../../base/index.ts';
+import type { Config } from '../../config/index.ts';
 
 const DEFAULT_RATIO = 0.6;
 const NOT_PROSE = /```[\s\S]*?(?:```|$)|`[^`\n]*`|\b(?:https?|file):\/\/\S+|(?<!\S)(?:\.{0,2}\/|[A-Za-z]:\\)\S*/g;

@@ -1,7 +1,6 @@
-import type { Transaction } from '../../core/engine.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { keys } from '../../store/keys.ts';
+import type { Transaction } from '../../core/index.ts';
+import type { Subagent, TurnJob } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 
 /** Whether the job has moved its subagent to a fallback that has not done anything yet. */
 export function isOnUntriedFallback({ left }: TurnJob, { setup }: Subagent): boolean {

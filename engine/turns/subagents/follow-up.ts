@@ -2,9 +2,13 @@
 
 import { delimiter } from 'node:path';
 import { listed } from '../../../adapters/text/text.ts';
-import type { Environment, Home } from '../../base/home.ts';
-import { namesThatDiffer } from '../../config/environments/differences.ts';
+import type { Environment, Home } from '../../base/index.ts';
 import {
+  type Config,
+  cliOf,
+  isInstalled,
+  keptFor,
+  namesThatDiffer,
   readCallerEnvironment,
   readEnvironment,
   readKept,
@@ -12,16 +16,9 @@ import {
   replaceEnvironment,
   setEnvironmentAside,
   variablesFor,
-} from '../../config/environments/files.ts';
-import type { Config } from '../../config/schema.ts';
-import { isInstalled } from '../../config/setup/clis.ts';
-import { keptFor } from '../../config/setup/providers.ts';
-import { cliOf } from '../../config/setup/setup.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { Caller } from '../../model/caller.ts';
-import { addNotice } from '../../model/job.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import type { Subagent } from '../../model/subagent.ts';
+} from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import { addNotice, type Caller, type Subagent, type TurnJob } from '../../model/index.ts';
 
 /** Codex passes an MCP server only a few variables, so a calling subagent's begin as those that it was given. */
 export function environmentOf(home: Home, { subagentId, env }: Caller): Environment {

@@ -5,10 +5,10 @@ import { failureOf } from '../../../adapters/common/failure.ts';
 import { within } from '../../../adapters/process/within.ts';
 import { hideSecrets } from '../../../adapters/secrets/hide.ts';
 import { oneLine } from '../../../adapters/text/text.ts';
-import { digest } from '../../base/home.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { Discovery } from '../../model/ports.ts';
-import { keys } from '../../store/keys.ts';
+import { digest } from '../../base/index.ts';
+import type { Engine } from '../../core/index.ts';
+import type { Discovery } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 
 const KEPT_MS = 300_000;
 /** Short, since the user may be logging in right now. */

@@ -1,10 +1,7 @@
 /** What a subagent may do, as its keeper needs to know it. */
-import type { Home } from '../../base/home.ts';
-import { readEnvironment } from '../../config/environments/files.ts';
-import { loadConfig } from '../../config/load.ts';
-import { ceilingOf } from '../../config/setup/clis.ts';
-import type { Permissions } from '../../model/run.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import type { Home } from '../../base/index.ts';
+import { ceilingOf, loadConfig, readEnvironment } from '../../config/index.ts';
+import type { Permissions, Subagent } from '../../model/index.ts';
 
 /** The paths come from the config as it is now, so that one which the user has just added serves the next turn. */
 export function permissionsOf(home: Home, { id, cwd, worktree, setup, max_depth }: Subagent): Permissions {

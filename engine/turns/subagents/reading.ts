@@ -1,9 +1,9 @@
 /** Squad reads a file in a subagent's name only where that subagent could have read it itself, without asking. */
+
 import { existsSync, realpathSync } from 'node:fs';
 import { isWider } from '../../../adapters/catalog.ts';
-import { SquadError } from '../../base/errors.ts';
-import { isWithin } from '../../base/input/paths.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import { forbidden, isWithin } from '../../base/index.ts';
+import type { Subagent } from '../../model/index.ts';
 
 /** `path` is absolute. */
 export function checkMayRead({ setup: { level, tools }, cwd }: Subagent, path: string): void {
@@ -12,8 +12,7 @@ export function checkMayRead({ setup: { level, tools }, cwd }: Subagent, path: s
   if (has('bash') && isWider(level, 'prompt')) return;
   // Outside its directory, a CLI's tool for reading may have to ask.
   if (has('read') && isWithin(existsSync(path) ? realpathSync(path) : path, cwd)) return;
-  throw new SquadError(
-    'validation_error',
+  throw forbidden(
     has('read')
       ? `You may attach only files in ${cwd}, and ${path} leads out of it.`
       : 'You have no tool that reads files, so you may attach none.',

@@ -2,10 +2,11 @@
  * A spare is a keeper with its CLI started, for a subagent that nobody has asked for yet. The next request that is like
  * it in every way takes its id. It is offered by a file on its host, so nothing of an environment reaches Redis.
  */
+
 import { existsSync, mkdirSync, readdirSync, unlinkSync, writeFileSync } from 'node:fs';
-import { digest, type Home } from '../../base/home.ts';
-import { fingerprintOfKept, type KeptEnvironment } from '../../config/environments/files.ts';
-import type { Subagent } from '../../model/subagent.ts';
+import { digest, type Home } from '../../base/index.ts';
+import { fingerprintOfKept, type KeptEnvironment } from '../../config/index.ts';
+import type { Subagent } from '../../model/index.ts';
 import { stampsOfStartupFiles } from './startup-files.ts';
 
 export interface Spare {

@@ -2,17 +2,26 @@
 
 import { isAuto } from '../../../adapters/catalog.ts';
 import type { Cli } from '../../../adapters/common/adapter.ts';
-import { SquadError } from '../../base/errors.ts';
-import type { Environment } from '../../base/home.ts';
-import { type AgentScope, type FoundAgent, knowsAgent, loadAgents, namedAgent } from '../../config/agents/catalog.ts';
-import { allowedDepth, likelyClis, profileLevelOf } from '../../config/agents/fit.ts';
-import type { Config } from '../../config/schema.ts';
-import { chooseSetup, fallbackSetups } from '../../config/setup/choose.ts';
-import { checkCliInstalled, firstUsableCli, namedCli, setupOf } from '../../config/setup/clis.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { Caller } from '../../model/caller.ts';
-import type { Subagent, SubagentSpec } from '../../model/subagent.ts';
-import { NO_USAGE } from '../../model/usage.ts';
+import { type Environment, SquadError, stepTo } from '../../base/index.ts';
+import {
+  type AgentScope,
+  allowedDepth,
+  type Config,
+  checkCliInstalled,
+  chooseSetup,
+  type FoundAgent,
+  fallbackSetups,
+  firstUsableCli,
+  knowsAgent,
+  likelyClis,
+  loadAgents,
+  namedAgent,
+  namedCli,
+  profileLevelOf,
+  setupOf,
+} from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import { type Caller, NO_USAGE, type Subagent, type SubagentSpec } from '../../model/index.ts';
 
 export interface SpecRequest {
   cli?: string;
@@ -62,7 +71,9 @@ export async function resolveSpec(
   if (!around.otherHost) checkCliInstalled(cli, around.env);
   const ownDepth = agent ? allowedDepth(agent) : 0;
   if (agent && ownDepth < agent.max_depth) {
-    notices.push(`${agent.path} is not trusted, so its maxDepth is ignored. Read it, then run \`squad trust\` there.`);
+    notices.push(
+      `${agent.path} is not trusted, so its maxDepth is ignored. Read it, then run ${stepTo('trust')} there.`,
+    );
   }
   notices.push(...narrowings);
   return {

@@ -1,7 +1,8 @@
 /** The instructions and settings that CLIs read once, when they start. A spare that has read older ones is of no use. */
+
 import { statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { repositoryOf } from '../../base/repository.ts';
+import { repositoryOf } from '../../base/index.ts';
 
 const OPENCODE = ['opencode.json', 'opencode.jsonc', 'AGENTS.md'];
 

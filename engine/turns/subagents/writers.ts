@@ -1,15 +1,11 @@
 /** Subagents that may change the same files. Two of them at once can undo each other's edits without knowing it. */
 
 import { listed } from '../../../adapters/text/text.ts';
-import { digest } from '../../base/home.ts';
-import { isWithin } from '../../base/input/paths.ts';
-import { canWrite } from '../../config/agents/tools.ts';
-import type { Setup } from '../../config/setup/setup.ts';
-import type { Engine } from '../../core/engine.ts';
-import { addNotice } from '../../model/job.ts';
-import type { TurnJob } from '../../model/job-kinds.ts';
-import { scopes } from '../../model/scopes.ts';
-import { keys } from '../../store/keys.ts';
+import { digest, isWithin } from '../../base/index.ts';
+import { canWrite, type Setup } from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import { addNotice, scopes, type TurnJob } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 
 const RUNNING_JOBS_READ = 200;
 

@@ -1,15 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
-import { SquadError } from '../../base/errors.ts';
-import { isWithin } from '../../base/input/paths.ts';
-import type { Engine } from '../../core/engine.ts';
-import { findSubagent, type SubagentRef } from '../../core/find-subagent.ts';
-import { readWholeTimeline } from '../../core/timeline.ts';
-import type { Caller } from '../../model/caller.ts';
-import { scopes } from '../../model/scopes.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import type { Worktree } from '../../model/worktree.ts';
-import { keys } from '../../store/keys.ts';
+import { isWithin, SquadError } from '../../base/index.ts';
+import { type Engine, findSubagent, readWholeTimeline, type SubagentRef } from '../../core/index.ts';
+import { type Caller, type Subagent, scopes, type Worktree } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 
 export type WorktreeOwner = Subagent & { worktree: Worktree };
 

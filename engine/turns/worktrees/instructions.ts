@@ -1,4 +1,4 @@
-import type { Worktree } from '../../model/worktree.ts';
+import type { Worktree } from '../../model/index.ts';
 
 /** A task often names files by their paths in the user's checkout, and would lead its subagent there. */
 export function worktreeInstructions({ path, repository }: Worktree): string {

@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { SquadError } from '../../base/errors.ts';
-import type { Engine } from '../../core/engine.ts';
-import { checkDescendant } from '../../core/family.ts';
-import type { Caller } from '../../model/caller.ts';
+import { SquadError } from '../../base/index.ts';
+import { checkDescendant, type Engine } from '../../core/index.ts';
+import type { Caller } from '../../model/index.ts';
 import { findOwner, type WorktreeOwner } from './find.ts';
 
 /** The subagent that `review_of` names. Its reviewer works in its worktree, and so is handed its change. */

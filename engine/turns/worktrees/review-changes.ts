@@ -1,12 +1,10 @@
 /** The changes that a reviewing agent is handed with its request. */
+
 import { listed } from '../../../adapters/text/text.ts';
-import { writePrivateFile } from '../../base/home.ts';
-import { readEnvironment } from '../../config/environments/files.ts';
-import { loadConfig } from '../../config/load.ts';
-import type { Engine } from '../../core/engine.ts';
-import { fairDiff, REVIEW_CHARS } from '../../model/fair-diff.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import { leftBehind, wholeDiffFile } from '../../model/worktree.ts';
+import { writePrivateFile } from '../../base/index.ts';
+import { loadConfig, readEnvironment } from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import { fairDiff, leftBehind, REVIEW_CHARS, type Subagent, wholeDiffFile } from '../../model/index.ts';
 import { ownerOfDirectory } from './find.ts';
 
 export function whereTheRestIs(file: string): string {

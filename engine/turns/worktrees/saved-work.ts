@@ -1,9 +1,7 @@
-import { newId } from '../../base/ids.ts';
-import { addArtifact } from '../../core/artifacts.ts';
-import type { Transaction } from '../../core/engine.ts';
-import type { Subagent } from '../../model/subagent.ts';
-import type { SavedWork } from '../../model/worktree.ts';
-import { keys } from '../../store/keys.ts';
+import { newId } from '../../base/index.ts';
+import { addArtifact, type Transaction } from '../../core/index.ts';
+import type { SavedWork, Subagent } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 
 /** Records stay small. The diff names every file. */
 export const LISTED_FILES = 200;

@@ -1,11 +1,9 @@
 import { realpathSync } from 'node:fs';
 import { listed } from '../../../adapters/text/text.ts';
-import { SquadError } from '../../base/errors.ts';
-import { isWithin } from '../../base/input/paths.ts';
-import { repositoryOf } from '../../base/repository.ts';
-import type { Config } from '../../config/schema.ts';
-import type { Engine } from '../../core/engine.ts';
-import type { Snapshot } from '../../model/worktree.ts';
+import { isWithin, repositoryOf, SquadError } from '../../base/index.ts';
+import type { Config } from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import type { Snapshot } from '../../model/index.ts';
 
 export async function takeSnapshot(
   { ports, home }: Engine,

@@ -1,7 +1,4 @@
 import { FlowProducer } from 'bullmq';
-import { listJobs } from '../../../engine/api/jobs.ts';
-import { delegate } from '../../../engine/api/run.ts';
-import { sendMessage } from '../../../engine/api/send.ts';
 import { keys } from '../../../engine/store/keys.ts';
 import { drainOutbox } from '../../../engine/store/outbox.ts';
 import { UNTIL_PROMOTED_MS } from '../../../engine/store/queue-delivery.ts';
@@ -16,14 +13,14 @@ export const measure = () =>
   withSquad({}, (empty) =>
     withSquad({}, async (full) => {
       await fill(full);
-      const send = async (squad) => completed(await squad.call(sendMessage, { alias: 'a', message: 'hi' }));
+      const send = async (squad) => completed(await squad.call('send', { alias: 'a', message: 'hi' }));
       for (const squad of [empty, full]) {
-        completed(await squad.call(delegate, { cli: 'instant', alias: 'a', task: 'hi' }));
+        completed(await squad.call('run', { cli: 'instant', alias: 'a', task: 'hi' }));
         for (let turn = 0; turn < LISTED; turn++) await send(squad);
       }
       const works = {
         Send: send,
-        '`jobs ls`': (squad) => squad.call(listJobs),
+        '`jobs ls`': (squad) => squad.list('jobs.list'),
         'A reconciler pass': (squad) => squad.engine().then(({ store, host }) => drainOutbox(store, host)),
       };
       const rows = [];
@@ -46,8 +43,7 @@ export const measure = () =>
 /** Copies of one real finished job and one real parked one, with their messages, indexes and places in BullMQ. */
 async function fill(squad) {
   const { store } = await squad.engine();
-  const real = (task) =>
-    squad.call(delegate, { cli: 'mock', task }).then(({ job_id }) => store.require(keys.job(job_id)));
+  const real = (task) => squad.call('run', { cli: 'mock', task }).then(({ job_id }) => store.require(keys.job(job_id)));
   const [finished, parked] = [await real('hi'), await real('[choice Which? | a | b]')];
   const [subagent, choice] = [
     await store.require(keys.subagent(parked.subagent_id)),

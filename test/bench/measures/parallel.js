@@ -1,7 +1,3 @@
-import { getPlan } from '../../../engine/api/plans.ts';
-import { delegate } from '../../../engine/api/run.ts';
-import { sendMessage } from '../../../engine/api/send.ts';
-import { addTasks } from '../../../engine/plans/add.ts';
 import { completed, interleaved, median, ms, quiet, timed, withSquad } from '../tools.js';
 
 const SUBAGENTS = 16;
@@ -9,12 +5,12 @@ const SATURATION_MS = 5000;
 const TASK_MS = 5000;
 const [LAYERS, WIDTH] = [5, 4];
 
-const send = async (squad, alias, message) => completed(await squad.call(sendMessage, { alias, message }));
+const send = async (squad, alias, message) => completed(await squad.call('send', { alias, message }));
 
 function withWarm(limits, use) {
   return withSquad({ limits: { concurrency: SUBAGENTS, warm: SUBAGENTS, spares: 0, ...limits } }, async (squad) => {
     const aliases = Array.from({ length: SUBAGENTS }, (_, number) => `s${number}`);
-    for (const alias of aliases) completed(await squad.call(delegate, { cli: 'instant', alias, task: 'hi' }));
+    for (const alias of aliases) completed(await squad.call('run', { cli: 'instant', alias, task: 'hi' }));
     return use(squad, aliases);
   });
 }
@@ -61,8 +57,8 @@ const plan = () =>
     for (const name of ['a', 'b', 'c']) {
       await quiet();
       const run = async () => {
-        await squad.call(addTasks, { plan: name, defaults, checks: ['true'], tasks });
-        const { plan } = await squad.call(getPlan, { plan: name, wait_ms: 300_000 });
+        await squad.call('plans.add', { plan: name, defaults, checks: ['true'], tasks });
+        const { plan } = await squad.call('plans.show', { plan: name, wait_ms: 300_000 });
         if (plan.state !== 'done') throw new Error(`The plan did not finish: ${JSON.stringify(plan.counts)}`);
       };
       times.push(await timed(run));

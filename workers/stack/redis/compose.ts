@@ -1,10 +1,17 @@
 /** Finds the services of docker-compose.yml by their label, and reads their secrets through Docker. */
+
 import { statSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { locate } from '../../../adapters/process/locate.ts';
-import { messageOf, SquadError } from '../../../engine/base/errors.ts';
-import { type Environment, type Home, readOwnJson, writePrivateFile } from '../../../engine/base/home.ts';
-import type { RedisAddress } from '../../../engine/store/connection.ts';
+import {
+  type Environment,
+  type Home,
+  messageOf,
+  readOwnJson,
+  SquadError,
+  writePrivateFile,
+} from '../../../engine/base/index.ts';
+import type { RedisAddress } from '../../../engine/store/index.ts';
 import { runTool } from '../../tools/run-tool.ts';
 
 const DOCKER_TIMEOUT_MS = 5000;

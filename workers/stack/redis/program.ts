@@ -1,8 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { delimiter, join } from 'node:path';
 import { locate } from '../../../adapters/process/locate.ts';
-import { SquadError } from '../../../engine/base/errors.ts';
-import type { Environment, Home } from '../../../engine/base/home.ts';
+import { type Environment, type Home, SquadError } from '../../../engine/base/index.ts';
 import { fetchProgram, REDIS } from '../../tools/fetch.ts';
 
 export interface Prompter {

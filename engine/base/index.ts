@@ -1,0 +1,54 @@
+/** Errors, ids, the clock, the home, and reading what people and models write. It knows nothing of jobs. */
+export { CHOICE_MARKERS, OWNER_VARIABLE, VARIABLE_PREFIXES } from './agent-squad.ts';
+export { CallOrder } from './call-order.ts';
+export { type Clock, type Moment, SYSTEM_CLOCK } from './clock.ts';
+export { checkNotFull, checkRoomForWork, fullDiskProblem } from './disk.ts';
+export {
+  ERROR_KINDS,
+  type ErrorCode,
+  type ErrorKind,
+  forbidden,
+  isDiskFull,
+  isForbidden,
+  KIND_OF_CODE,
+  messageOf,
+  type Problem,
+  problemOf,
+  SANDBOX_HINT,
+  SquadError,
+  withKind,
+} from './errors.ts';
+export { withoutMiddle } from './excerpt.ts';
+export { digest, type Environment, expandTilde, Home, readOwnJson, userHome, writePrivateFile } from './home.ts';
+export { iso, newId, newJobId } from './ids.ts';
+export { ArgumentError, parseArguments } from './input/arguments.ts';
+export { type Fault, matchKey, type Path } from './input/conform.ts';
+export { matchesGlob } from './input/glob.ts';
+export { checkJsonShape, jsonExcess } from './input/json.ts';
+export { readJsonSchema } from './input/json-schema.ts';
+export { asFlag, asNames, asNumber, fromJson, isMap, shown } from './input/lenient.ts';
+export { isWithin, leavesRepository, repositoryPath } from './input/paths.ts';
+export { keepsZero } from './input/placeholders.ts';
+export { fold, suggestion } from './input/suggest.ts';
+export { decodeText, readBytes, readTextFile, tooLarge } from './input/text.ts';
+export { listFaults, pathName, validate } from './input/validate.ts';
+export { count, dollars, duration, flag, formatDuration, list, parseDuration, shortText } from './input/values.ts';
+export { MAX_YAML_BYTES, parseYaml, type Yaml } from './input/yaml.ts';
+export { readDocument } from './input/yaml-document.ts';
+export {
+  checkLength,
+  checkPrompt,
+  checkSize,
+  MAX_ARTIFACT_CHARS,
+  MAX_BATCH_TASKS,
+  MAX_CALL_IMAGE_BYTES,
+  MAX_COUNT,
+  MAX_IMAGE_BYTES,
+  MAX_MAILBOX_JOBS,
+  MAX_PROMPT_CHARS,
+  MAX_REQUEST_IMAGE_BYTES,
+  MAX_REQUEST_IMAGES,
+} from './limits.ts';
+export { argumentNamed, inWords, type StepArguments, stepTo, textInWords, type Wording } from './next-step.ts';
+export { isRepositoryRoot, mainCheckoutOf, projectAround, repositoryOf } from './repository.ts';
+export { Wakeup } from './wakeup.ts';

@@ -1,0 +1,3 @@
+/** Shell commands as jobs. */
+export { acceptCommand } from './accept.ts';
+export { COMMAND, commandOutput } from './kind.ts';

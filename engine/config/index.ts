@@ -1,0 +1,70 @@
+/** The config, trust, agent files, the CLIs that can be used, and the environments that they get. */
+export {
+  type AgentScope,
+  type Agents,
+  agentScope,
+  describeAgent,
+  type FoundAgent,
+  knowsAgent,
+  loadAgents,
+  namedAgent,
+  summarizeAgent,
+} from './agents/catalog.ts';
+export { allowedDepth, likelyClis, profileLevelOf } from './agents/fit.ts';
+export { canWrite } from './agents/tools.ts';
+export { distrustOf } from './cli-settings.ts';
+export { appendToLedger, type LedgerSettings } from './context/ledger.ts';
+export {
+  type ContextLevel,
+  type ContextReading,
+  contextLevelOf,
+  REPORT_PREFIX,
+  reportLine,
+  sizeText,
+} from './context/level.ts';
+export { type ContextSettings, loadContextSettings, type Thresholds, thresholdsFor } from './context/settings.ts';
+export { fingerprintOf, namesThatDiffer } from './environments/differences.ts';
+export {
+  copyEnvironment,
+  fingerprintOfKept,
+  forgetEnvironment,
+  hasHostEnvironment,
+  type KeptEnvironment,
+  readCallerEnvironment,
+  readCliEnvironment,
+  readEnvironment,
+  readKept,
+  readSetAside,
+  removeSubagentFiles,
+  replaceEnvironment,
+  saveEnvironment,
+  saveHostEnvironment,
+  setEnvironmentAside,
+  unconfirmedEnvironments,
+  variablesFor,
+  variablesOf,
+} from './environments/files.ts';
+export { findProjectFile } from './files.ts';
+export { loadConfig, loadHomeConfig } from './load.ts';
+export { cliHints, HINTS_VERSION, MODEL_HINTS } from './models/hints.ts';
+export { type RoutingProfiles, routingOf } from './models/routing.ts';
+export { claimNotice, claudeAgentId, mirrorFile, sweepClaims, untoldNotices } from './notice-files.ts';
+export { type Config, configSchema } from './schema.ts';
+export { chooseSetup, fallbackSetups } from './setup/choose.ts';
+export {
+  ceilingOf,
+  checkCliInstalled,
+  environmentFor,
+  environmentForCli,
+  environmentForListing,
+  firstUsableCli,
+  type Inspector,
+  isInstalled,
+  isUsable,
+  knownClis,
+  namedCli,
+  setupOf,
+} from './setup/clis.ts';
+export { keptFor, keptForAnyCli, keptForHost, withheldNotices } from './setup/providers.ts';
+export { cliOf, type Setup } from './setup/setup.ts';
+export { revokeTrust, trustProject } from './trust.ts';

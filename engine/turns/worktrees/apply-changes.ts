@@ -1,0 +1,74 @@
+import { listed } from '../../../adapters/text/text.ts';
+import { SquadError, stepTo } from '../../base/index.ts';
+import { variablesOf } from '../../config/index.ts';
+import type { Engine } from '../../core/index.ts';
+import { type Caller, conflictFaults, leftBehind, messageFor } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
+import { firstRequest } from '../content/first-request.ts';
+import { shortfallOf, type WorktreeOwner } from './find.ts';
+
+export function worktreePlaceOf({ home }: Engine, { env }: Caller, { id, worktree }: WorktreeOwner) {
+  return { home, subagentId: id, worktree, repository: worktree.repository, env: variablesOf(env) };
+}
+
+/** For what changes the work or the checkout. */
+export function checkAtRest(subagent: WorktreeOwner, verb: 'apply' | 'sync'): void {
+  const { alias, mailbox } = subagent;
+  // Its plan's record would otherwise no longer be true.
+  if (subagent.task) {
+    const hint = `Use ${stepTo('tasks.decide', { action: 'accept' })} and ${verb === 'sync' ? stepTo('plans.steer', { action: verb }) : stepTo('plans.apply')}.`;
+    throw new SquadError('validation_error', `"${alias}" works on a task of a plan.`, hint);
+  }
+  if (mailbox.length > 0)
+    throw new SquadError(
+      'validation_error',
+      `"${alias}" is still at work.`,
+      `Wait for ${mailbox.at(-1)}, or cancel it.`,
+    );
+}
+
+/** Brings a subagent's changes into the user's checkout, all of them or none. With `commit` or a message, it commits them. */
+export async function applyChanges(
+  engine: Engine,
+  caller: Caller,
+  subagent: WorktreeOwner,
+  commit: boolean,
+  message?: string,
+) {
+  const { id, alias, worktree } = subagent;
+  const { base, applied, committed, absorbed, repository } = worktree;
+  checkAtRest(subagent, 'apply');
+  const site = worktreePlaceOf(engine, caller, subagent);
+  const { head, unsaved, unresolved, messages } = await engine.ports.git.takeWork(site);
+  if (unsaved?.submodules.length) {
+    throw new SquadError(
+      'apply_conflict',
+      `Nothing was applied, because "${alias}" has changed the submodule ${listed(unsaved.submodules)}, which Squad cannot carry.`,
+      `Take that change from ${worktree.path} yourself and undo it there, then try again.`,
+    );
+  }
+  if (unresolved.length > 0) {
+    const cause = conflictFaults({ unresolved }).join(' ');
+    throw new SquadError('apply_conflict', `Nothing was applied. ${cause}`, `Have "${alias}" resolve them.`);
+  }
+  const wording =
+    commit || message
+      ? { message: message ?? messageFor(await firstRequest(engine.store, id, committed?.at), messages) }
+      : undefined;
+  const work = { base, head, applied, committed, absorbed };
+  const done = await engine.ports.git.apply(engine.home, site, work, stepTo('subagents.sync', { alias }), wording);
+  await engine.transact(async (tx) => {
+    const now = { applied: head, committed: done.tip ? { head, as: done.tip, at: tx.now } : committed };
+    Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, now);
+  });
+  return {
+    alias,
+    status: done.already ? ('nothing_to_apply' as const) : ('applied' as const),
+    repository,
+    changed_files: done.files,
+    commits: done.commits,
+    notices: [...(await shortfallOf(engine, subagent)), ...done.notices],
+    path: worktree.path,
+    left_behind: unsaved && leftBehind(unsaved),
+  };
+}

@@ -1,0 +1,18 @@
+import { z } from 'zod';
+import { OPERATIONS } from '../../client/engine.ts';
+import { TOOLS } from '../tools/table.ts';
+import { runningWith, type Tool } from '../tools/tool.ts';
+
+/** Agent Squad's callers follow an answer with a message. Were the job resumed first, that would be a second turn. */
+const storing = OPERATIONS['choices.resolve'].input.extend({
+  resume: z.boolean().default(false).describe('true: the job goes on at once'),
+});
+
+function forAgentSquad(tool: Tool): Tool {
+  if (tool.name !== 'resolve_choice') return tool;
+  const description = "Answer a subagent's question or permission request. Its job goes on at your next send or wait.";
+  return { ...tool, description, ...runningWith('choices.resolve', storing) };
+}
+
+/** The server's name and tools, where it was started as `agent-squad-mcp`. */
+export const AGENT_SQUAD_SERVER = { name: 'agent-squad', tools: TOOLS.map(forAgentSquad) };
