@@ -11,10 +11,10 @@ const utf16be = (text) => utf16le(text).swap16();
 
 describe('decodeText', () => {
   test.each(['a', 'model: café\r\n', '一つ目を直して 🙂\n', 'Исправь тест\n', '\x1b[31mred\x1b[0m\n'])(
-    'reads %j in every encoding',
+    'reads %j as UTF-8, and as UTF-16 with a byte order mark',
     (text) => {
+      expect(decodeText(Buffer.from(text), 'input')).toBe(text);
       for (const encode of [Buffer.from, utf16le, utf16be]) {
-        expect(decodeText(encode(text), 'input')).toBe(text);
         expect(decodeText(encode(`\ufeff${text}`), 'input')).toBe(text);
       }
     },
@@ -25,12 +25,10 @@ describe('decodeText', () => {
     ['an executable', Buffer.from([0x7f, 0x45, 0x4c, 0x46, 2, 1, 1, 0, 0, 0, 0x3e, 0])],
     ['a NUL in UTF-8', Buffer.from('one\0two three')],
     ['half a UTF-16 character', utf16le('\ufeffab').subarray(0, 5)],
+    ['UTF-16 without its mark', utf16le('model: a')],
+    ['Latin-1', Buffer.from('café', 'latin1')],
   ])('refuses %s', (_name, bytes) => {
-    expect(() => decodeText(bytes, 'input')).toThrow('input is binary data');
-  });
-
-  test('names the line that is in another encoding', () => {
-    expect(() => decodeText(Buffer.from('a\ncafé\n', 'latin1'), 'input')).toThrow('line 2');
+    expect(() => decodeText(bytes, 'input')).toThrow('input is binary data, or text that is neither UTF-8 nor');
   });
 });
 

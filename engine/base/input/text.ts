@@ -1,7 +1,8 @@
+/** Reads the files that a user names, and turns their bytes into text. */
 import { closeSync, openSync, readSync } from 'node:fs';
+import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { messageOf, SquadError } from '../errors.ts';
 
-const SAMPLE_BYTES = 4096;
 const CHUNK_BYTES = 64 * 1024;
 const PIPE_RETRY_MS = 10;
 
@@ -12,45 +13,23 @@ const READ_FAILURES: Record<string, [cause: string, hint: string]> = {
   EACCES: ['is not readable by you', 'Check its permissions.'],
 };
 
-/** Text from UTF-8 or UTF-16 bytes, without its byte order mark. `source` names the bytes in a refusal. */
+/** Decodes UTF-8, or UTF-16 if a byte order mark says so. `source` names the bytes in a refusal. */
 export function decodeText(bytes: Buffer, source: string): string {
-  const encoding = encodingOf(bytes);
-  const text = decodeStrictly(bytes, encoding);
-  if (text !== undefined && !text.includes('\0')) return text;
-  if (encoding !== 'utf-8' || bytes.includes(0)) {
-    throw new SquadError('validation_error', `${source} is binary data, not text.`, 'Give UTF-8 or UTF-16 text.');
-  }
-  const [valid = ''] = bytes.toString('utf8').split('\ufffd', 1);
-  throw new SquadError(
-    'validation_error',
-    `${source} is not UTF-8 or UTF-16 text: line ${valid.split('\n').length} is binary or in another encoding.`,
-    'Save it as UTF-8.',
-  );
-}
-
-function decodeStrictly(bytes: Buffer, encoding: string): string | undefined {
+  const refusal = () =>
+    new SquadError(
+      'validation_error',
+      `${source} is binary data, or text that is neither UTF-8 nor UTF-16 with a byte order mark.`,
+      'Save it as UTF-8.',
+    );
+  let text: string;
   try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+    text = new TextDecoder(getBOMEncoding(bytes) ?? 'utf-8', { fatal: true }).decode(bytes);
   } catch {
-    return undefined;
+    throw refusal();
   }
-}
-
-function encodingOf(bytes: Buffer): string {
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return 'utf-16be';
-  const sample = bytes.subarray(0, Math.min(SAMPLE_BYTES, bytes.length - (bytes.length % 2)));
-  if (!sample.includes(0)) return 'utf-8';
-  const [little, big] = [asciiUnits(sample), asciiUnits(Buffer.from(sample).swap16())];
-  // In any script, spaces, digits and line ends make up more than the 1 unit in 20 asked for here.
-  if (Math.max(little, big) < sample.length / 40) return 'utf-8';
-  return little >= big ? 'utf-16le' : 'utf-16be';
-}
-
-/** How many characters are ASCII when read as UTF-16LE; none if control characters show that it is not text. */
-function asciiUnits(sample: Buffer): number {
-  const text = sample.toString('utf16le');
-  return /(?![\s\u0080-\u009f])\p{Cc}(?!\[)/u.test(text) ? 0 : text.replace(/[^\t\n\r -~]/g, '').length;
+  // UTF-16 without its mark can be valid UTF-8, with a NUL beside each letter.
+  if (text.includes('\0')) throw refusal();
+  return text;
 }
 
 /** Reads a file, pipe or device as text, and stops as soon as it is over `maxBytes`. */
@@ -60,7 +39,7 @@ export function readTextFile(path: string, maxBytes: number): string {
   return decodeText(bytes, path);
 }
 
-/** No more than `limit` bytes of a file that the user has named. */
+/** Reads at most `limit` bytes of a file that the user has named. */
 export function readBytes(path: string, limit: number): Buffer {
   try {
     return readAtMost(path, limit);
@@ -79,7 +58,7 @@ export function tooLarge(source: string, maxBytes: number): SquadError {
   );
 }
 
-/** Goes by what it reads, since pipes and devices report no size. */
+/** Counts the bytes as it reads them, since pipes and devices report no size. */
 function readAtMost(path: string, limit: number): Buffer {
   const descriptor = openSync(path, 'r');
   try {
@@ -97,7 +76,7 @@ function readAtMost(path: string, limit: number): Buffer {
   }
 }
 
-/** On macOS /dev/stdin shares the non-blocking mode of the pipe behind it. */
+/** Waits until there is something to read. On macOS, /dev/stdin is non-blocking if the pipe behind it is. */
 function readWhenReady(descriptor: number, into: Buffer): number {
   for (;;) {
     try {
