@@ -2,7 +2,7 @@
  * Hides the secrets in what a program printed and Squad is about to keep. That has to come before any cut, since half
  * a secret can no longer be recognised.
  */
-import { stripVTControlCharacters } from 'node:util';
+import stripAnsi from 'strip-ansi';
 import { preview } from '../text/text.ts';
 import { hideSecretForms } from './forms.ts';
 import { secrecyOf } from './names.ts';
@@ -21,7 +21,7 @@ export function hideSecrets(text: string, env: Variables): string {
   const hide = (some: string) => hideSecretForms(hideValues(some, env));
   if (!text.includes('\x1b')) return hide(text);
   // Colours can stand between a name and its value, or inside the value. They are kept where nothing is to be hidden.
-  const plain = stripVTControlCharacters(text);
+  const plain = stripAnsi(text);
   const hidden = hide(plain);
   return hidden === plain ? hideValues(text, env) : hidden;
 }
@@ -70,8 +70,7 @@ export class OutputTail {
 
   /** Without secrets or escape sequences. */
   get text(): string {
-    const hiddenFrom = (start: number) =>
-      hideSecrets(stripVTControlCharacters(this.kept.slice(start)), this.env).slice(-this.chars);
+    const hiddenFrom = (start: number) => hideSecrets(stripAnsi(this.kept.slice(start)), this.env).slice(-this.chars);
     // Either start may lie inside a secret, but not both in the same one. Where the two agree, neither has a piece of one.
     return this.isCut ? commonEnd(hiddenFrom(0), hiddenFrom(this.margin)) : hiddenFrom(0);
   }

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { stripVTControlCharacters } from 'node:util';
+import stripAnsi from 'strip-ansi';
 import { within } from '../../adapters/process/within.ts';
 import { hideSecrets, OutputTail } from '../../adapters/secrets/hide.ts';
 import type { CommandRun } from '../../engine/model/worktree-command.ts';
@@ -91,7 +91,7 @@ export async function runShell(
 }
 
 function wholeOutput(start: string, end: string, env: Record<string, string>): string {
-  const hidden = hideSecrets(stripVTControlCharacters(start), env);
+  const hidden = hideSecrets(stripAnsi(start), env);
   if (start.length <= START_CHARS) return hidden;
   return `${hidden.slice(0, -UNSAFE_END_CHARS)}\n[squad] The middle of the output is left out.\n${end}`;
 }
