@@ -112,7 +112,7 @@ export async function bundleScreen(outdir) {
   return Object.keys(metafile.inputs);
 }
 
-/** A running stack may start a program at any moment, so it must never see half a file. */
+/** Replaces a file in one step, since a running stack may start a program at any moment and must not see half of it. */
 export function replaceFile(path, contents, mode = 0o644) {
   const draft = `${path}.${process.pid}`;
   writeFileSync(draft, contents);

@@ -1,9 +1,10 @@
 /** In print mode agy names a conversation only in its first turn, so until then it goes by a name of Squad's. */
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Launch, Usage } from '../common/adapter.ts';
 import { CliFailure } from '../common/failure.ts';
+import { replaceFile } from '../common/replace-file.ts';
 import { parseJsonLine } from '../process/lines.ts';
 
 interface Saved {
@@ -48,7 +49,7 @@ export class ConversationRecord {
     return this.saved.id === id;
   }
 
-  /** What was spent since the previous total. */
+  /** Stores a new total, and gives what was spent since the previous one. */
   spend(total: Usage): Usage {
     const { spent } = this.saved;
     this.save({ spent: total });
@@ -61,8 +62,6 @@ export class ConversationRecord {
   }
 
   private save(change: Partial<Saved>): void {
-    const file = fileOf(this.launch);
-    writeFileSync(`${file}.draft`, JSON.stringify(Object.assign(this.saved, change)), { flush: true });
-    renameSync(`${file}.draft`, file);
+    replaceFile(fileOf(this.launch), JSON.stringify(Object.assign(this.saved, change)));
   }
 }

@@ -1,19 +1,8 @@
-import { createHash, randomUUID } from 'node:crypto';
-import {
-  chmodSync,
-  closeSync,
-  fsyncSync,
-  lstatSync,
-  mkdirSync,
-  openSync,
-  readFileSync,
-  renameSync,
-  rmSync,
-  statSync,
-  writeFileSync,
-} from 'node:fs';
+import { createHash } from 'node:crypto';
+import { chmodSync, lstatSync, mkdirSync, readFileSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
+import { replaceFile } from '../../adapters/common/replace-file.ts';
 import { isForbidden, messageOf, SANDBOX_HINT, SquadError } from './errors.ts';
 
 export type Environment = Record<string, string | undefined>;
@@ -41,7 +30,7 @@ export class Home {
     return new Home(resolve(named || join(userHome(env), '.squad')));
   }
 
-  /** Whether a process finds this home without SQUAD_HOME. */
+  /** Tells whether a process finds this home without SQUAD_HOME. */
   isUsual(env: Environment): boolean {
     return this.root === Home.of({ HOME: env.HOME }).root;
   }
@@ -53,7 +42,7 @@ export class Home {
   create(): void {
     try {
       mkdirSync(this.root, { recursive: true, mode: 0o700 });
-      // Only where it is needed, since a subagent's sandbox has the home read-only.
+      // The mode is set only if it is wrong, since a subagent's sandbox has the home read-only.
       if ((statSync(this.root).mode & 0o777) !== 0o700) chmodSync(this.root, 0o700);
     } catch (error) {
       throw this.unusable(error);
@@ -64,7 +53,7 @@ export class Home {
     return this.path('subagents', subagentId);
   }
 
-  /** A path for a socket, or for a directory of them, that is short enough however long the home's is. */
+  /** Gives a path for a socket, or for a directory of them, that is short enough however long the home's path is. */
   socketPath(...parts: string[]): string {
     this.sockets ??= this.makeSocketDirectory();
     return join(this.sockets, ...parts);
@@ -72,7 +61,7 @@ export class Home {
 
   private makeSocketDirectory(): string {
     const inside = this.path('run');
-    // Not TMPDIR: every process of this home must agree, whatever its environment.
+    // TMPDIR is not used, because every process of this home must find the same directory whatever its environment.
     const directory =
       Buffer.byteLength(inside) <= MAX_SOCKET_DIRECTORY_BYTES
         ? inside
@@ -108,25 +97,13 @@ export function digest(text: string, length = 64): string {
   return createHash('sha256').update(text).digest('hex').slice(0, length);
 }
 
-/** Replaces a file in one step, readable by the user alone unless a `mode` is given, and on disk before it returns. */
-export function writePrivateFile(file: string, content: string, mode?: number): void {
+/** Replaces a file as `replaceFile` does, and first makes any missing directory, for the user alone. */
+export function writePrivateFile(file: string, content: string | Buffer, mode?: number): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const draft = `${file}.${randomUUID()}`;
-  const descriptor = openSync(draft, 'wx', 0o600);
-  try {
-    writeFileSync(descriptor, content);
-    if (mode !== undefined) chmodSync(draft, mode);
-    fsyncSync(descriptor);
-  } catch (error) {
-    rmSync(draft, { force: true });
-    throw error;
-  } finally {
-    closeSync(descriptor);
-  }
-  renameSync(draft, file);
+  replaceFile(file, content, mode);
 }
 
-/** Reads a JSON file that Squad itself wrote. Undefined if there is none. */
+/** Reads a JSON file that Squad itself wrote, or gives undefined if there is none. */
 export function readOwnJson<T>(file: string): T | undefined {
   try {
     return JSON.parse(readFileSync(file, 'utf8')) as T;
@@ -141,7 +118,7 @@ export function readOwnJson<T>(file: string): T | undefined {
   }
 }
 
-/** A path that is `~` or begins with `~/`, as a shell would read it. */
+/** Expands a path that is `~` or begins with `~/`, as a shell does. */
 export function expandTilde(path: string, home: string): string {
   return path.replace(/^~(?=\/|$)/, () => home);
 }

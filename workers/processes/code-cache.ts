@@ -1,19 +1,19 @@
-/** What Node 22's `enableCompileCache` does, for Node 20. The cache is code, so it is kept only in Squad's private home. */
-import { mkdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
+/** Does for Node 20 what Node 22's `enableCompileCache` does. The cache is code, so it is kept only in Squad's private home. */
+import { readFileSync, statSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname } from 'node:path';
 import { Script } from 'node:vm';
-import { Home } from '../../engine/base/home.ts';
+import { Home, writePrivateFile } from '../../engine/base/home.ts';
 
 const STAMP_BYTES = 128;
 
 /** Runs a CommonJS bundle, and gives its exports. A cache that is missing or stale is written when the process ends. */
 export function loadCached(bundle: string): unknown {
   const home = Home.of(process.env);
-  // A command's first word, since each command compiles other functions.
+  // Each command has a cache of its own, since each compiles other functions.
   const use = /^[a-z]{1,20}$/.test(process.argv[2] ?? '') ? `-${process.argv[2]}` : '';
   const file = home.path('cache', `${basename(bundle, '.cjs')}${use}.v8`);
-  // V8 itself compares only the source's length.
+  // The stamp identifies the bundle, since V8 itself compares only the source's length.
   const { ino, size, ctimeMs } = statSync(bundle);
   const stamp = Buffer.alloc(STAMP_BYTES);
   stamp.write([process.version, ino, size, ctimeMs].join());
@@ -55,13 +55,9 @@ function read(file: string): Buffer | undefined {
 }
 
 function write(file: string, content: Buffer): void {
-  const draft = `${file}.${process.pid}`;
   try {
-    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-    // Flushed, because V8 does not check a cache's content, and a power cut could leave one of zeros.
-    writeFileSync(draft, content, { mode: 0o600, flush: true });
-    renameSync(draft, file);
+    writePrivateFile(file, content);
   } catch {
-    rmSync(draft, { force: true });
+    // The program runs as well without a cache, only slower.
   }
 }
