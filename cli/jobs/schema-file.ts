@@ -1,41 +1,26 @@
-/** The file of `--schema`: JSON, also with comments, or YAML. */
-import { findNodeAtLocation, type JSONPath, type ParseError, parse, parseTree } from 'jsonc-parser';
+/** Reads the file of `--schema`, which is JSON, JSON with comments, or YAML. The engine checks the schema itself. */
+import { type ParseError, parse, stripComments } from 'jsonc-parser';
 import { z } from 'zod';
 import { SquadError } from '../../engine/base/errors.ts';
-import type { Fault, Path } from '../../engine/base/input/conform.ts';
 import { checkJsonShape } from '../../engine/base/input/json.ts';
-import { readJsonSchema } from '../../engine/base/input/json-schema.ts';
 import { isMap } from '../../engine/base/input/lenient.ts';
 import { readTextFile } from '../../engine/base/input/text.ts';
-import { listFaults } from '../../engine/base/input/validate.ts';
-import { MAX_YAML_BYTES, parseYaml, type Yaml } from '../../engine/base/input/yaml.ts';
+import { MAX_YAML_BYTES, parseYaml } from '../../engine/base/input/yaml.ts';
 
 export function readSchema(path: string): Record<string, unknown> {
-  const text = readTextFile(path, MAX_YAML_BYTES).replace(/\r\n?/g, '\n');
+  const text = readTextFile(path, MAX_YAML_BYTES);
   if (!text.trim()) throw new SquadError('validation_error', `${path} is empty.`, 'Put a JSON Schema in it.');
-  const { value, refusal } =
-    asJson(text, path) ?? parseYaml(text, z.record(z.string(), z.unknown()), { name: path, code: 'validation_error' });
-  const { schema, faults } = readJsonSchema(value);
-  if (faults.length > 0) throw refusal(faults);
-  return schema;
+  return (
+    fromJsonWithComments(text, path) ??
+    parseYaml(text, z.record(z.string(), z.unknown()), { name: path, code: 'validation_error' }).value
+  );
 }
 
-function asJson(text: string, name: string): Yaml<Record<string, unknown>> | undefined {
+/** Gives undefined for any other text, so that the YAML parser reads it or names the line of its fault. */
+function fromJsonWithComments(text: string, path: string): Record<string, unknown> | undefined {
   if (!/^\s*[{/]/.test(text)) return undefined;
-  checkJsonShape(text, name);
+  checkJsonShape(stripComments(text), path);
   const errors: ParseError[] = [];
   const value = parse(text, errors, { allowTrailingComma: true });
-  if (errors.length > 0 || !isMap(value)) return undefined;
-  const lineOf = (path: Path): number => {
-    const tree = parseTree(text);
-    const node = tree && findNodeAtLocation(tree, path as JSONPath);
-    return node || path.length === 0 ? text.slice(0, node?.offset ?? 0).split('\n').length : lineOf(path.slice(0, -1));
-  };
-  const refusal = (faults: Fault[]) =>
-    new SquadError(
-      'validation_error',
-      listFaults(faults, (path) => `${name}:${lineOf(path)}: `),
-      `Correct ${name} and try again.`,
-    );
-  return { value, refusal };
+  return errors.length === 0 && isMap(value) ? value : undefined;
 }

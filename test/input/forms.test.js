@@ -38,7 +38,7 @@ test('arguments as models send them work through MCP', async () => {
     background: 'true',
     hardTimeoutMs: '10m',
     concurrency: '2',
-    output_schema: '{"type": "Object", "required": "n"}',
+    output_schema: '{"type": "Object", "required": ["n"]}',
   });
   const waited = await call('wait_subagent', {
     job_ids: results.map(({ job_id }) => job_id).join(', '),

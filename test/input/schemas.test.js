@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readSchema } from '../../cli/jobs/schema-file.ts';
 import { checkSchema, readOutput } from '../../engine/turns/content/output-schema.ts';
-import { makeProject, refusalOf } from '../config/fixture.js';
+import { makeProject } from '../config/fixture.js';
 
 const CLEAN = {
   type: 'object',
@@ -12,42 +12,54 @@ const CLEAN = {
 };
 const pretty = JSON.stringify(CLEAN, null, 2);
 
-function read(content) {
+async function read(content) {
   const { work, write } = makeProject();
-  return readSchema(write(join(work, 'schema'), content));
+  return JSON.parse(await checkSchema(readSchema(write(join(work, 'schema'), content))));
 }
 
 test.each([
   ['UTF-16 with CRLF', Buffer.from(`\ufeff${pretty.replaceAll('\n', '\r\n')}`, 'utf16le')],
   ['comments and a trailing comma', `// Mine\n${pretty.replace('false', 'false,')}`],
-  ['a code fence', `\`\`\`json\n${pretty}\n\`\`\`\n`],
   ["OpenAI's wrapper", JSON.stringify({ type: 'json_schema', json_schema: { name: 'a', schema: CLEAN } })],
   [
-    'loose YAML',
-    'Type: Object\nproperties:\n  Score: {type: int, maximum: "1k", minimum: null}\nrequired: Score\nadditional_properties: "no"',
+    'YAML with a quoted number and other letter cases',
+    'Type: Object\nproperties:\n  Score: {type: integer, Maximum: "1000"}\nrequired: [Score]\nadditional_properties: false',
   ],
-])('%s gives the clean schema', (_name, content) => expect(read(content)).toEqual(CLEAN));
+])('%s gives the clean schema', async (_name, content) => expect(await read(content)).toEqual(CLEAN));
 
-test('what is not a keyword stays as it is', async () => {
-  const schema = {
+test.each([
+  {
     $schema: 'http://json-schema.org/draft-07/schema#',
     'x-required': 'yes',
     example: { Type: '1' },
     properties: { type: { const: null, default: null }, requried: { enum: ['1', 1, null] }, any: true },
-    items: [{ type: ['string', 'null'], note: 'first' }],
-  };
+    items: [{ type: ['string', 'null'], 'x-required': 1, format: 'email' }],
+  },
+  {
+    $defs: { Cat: { $anchor: 'cat', title: 'Cat', deprecated: true, examples: [{}] } },
+    oneOf: [{ $ref: '#cat' }],
+    discriminator: { propertyName: 'kind' },
+    dependentRequired: { Type: ['Minimum'] },
+  },
+])('names, values and annotations stay as they are %#', async (schema) => {
   expect(JSON.parse(await checkSchema(schema))).toEqual(schema);
 });
 
 test.each([
-  [pretty.replace('required', 'requried'), 'schema:9: requried: unknown keyword. Did you mean "required"?'],
-  [pretty.replace('1000', '"n/a"'), 'schema:6: properties.Score.maximum: takes a number, not "n/a"'],
-  ['properties:\n  a:\n    type: text', 'schema:3: properties.a.type: takes one of object, array'],
-  ['properties:\n  a: string', 'schema:2: properties.a: takes a schema'],
-  ['{\n"score": "number"}', 'schema:2: score: is no keyword of JSON Schema, so any reply would fit'],
+  [pretty.replace('required', 'requried'), 'unknown keyword: "requried". Did you mean "required"?'],
+  [pretty.replace('maximum', 'maximun'), 'unknown keyword: "maximun"'],
+  [pretty.replace('1000', '"n/a"'), 'properties/Score/maximum must be number'],
+  ['properties:\n  a:\n    type: text', 'properties/a/type must be equal to one of the allowed values'],
+  ['properties:\n  a: string', 'properties/a must be object,boolean'],
+  ['{"score": "number"}', 'unknown keyword: "score"'],
+  ['{"required": ["a"], "Required": []}', '"required" is given twice'],
   ['{\n"type": "object"\n"required": []}', 'schema:3: '],
   [' \n', 'is empty'],
-])('refusal %#', (content, message) => expect(refusalOf(() => read(content)).message).toContain(message));
+])('refusal %#', (content, message) => expect(read(content)).rejects.toThrow(message));
+
+test('a stored schema with an unknown keyword still checks its reply', async () => {
+  expect(await readOutput('1', '{"type":"number","note":"a"}')).toEqual({ output: 1 });
+});
 
 test.each([
   ['a pattern that backtracks', { pattern: '^(a+)+$' }, `"${'a'.repeat(60)}!"`, 'took more than 5 s'],

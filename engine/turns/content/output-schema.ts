@@ -1,46 +1,85 @@
-/** `output_schema`: Squad checks the reply itself, so it works the same for every CLI. */
+/** Checks a reply against its `output_schema`. Squad does this itself, so that it works the same for every CLI. */
 import { runInNewContext } from 'node:vm';
-import type { ValidateFunction } from 'ajv';
+import type { Options, ValidateFunction } from 'ajv';
 import { messageOf, SquadError } from '../../base/errors.ts';
 import { jsonExcess } from '../../base/input/json.ts';
-import { readJsonSchema } from '../../base/input/json-schema.ts';
-import { listFaults } from '../../base/input/validate.ts';
+import { asNumber, isMap } from '../../base/input/lenient.ts';
+import { fold, suggestion } from '../../base/input/suggest.ts';
 import { checkSize } from '../../base/limits.ts';
 
 export const MAX_SCHEMA_CHARS = 100_000;
-/** A `pattern` can backtrack for years, and the worker would do nothing else meanwhile. */
+/** The longest that a check may take. A `pattern` can backtrack for years, and would block the worker meanwhile. */
 const MAX_CHECK_MS = 5000;
 const SHOWN_FAULTS = 10;
-/** Bounds the search for JSON in a long reply. */
+/** The most pieces of a reply that are tried as JSON. */
 const MAX_CANDIDATES = 50;
 
-async function compile(schemaText: string) {
-  const { $schema = '', ...schema } = JSON.parse(schemaText);
-  const options = { strict: false, allErrors: true, validateFormats: false, logger: false } as const;
-  const isOlder = /draft-0\d/.test($schema);
-  const ajv = isOlder
-    ? new (await import('ajv')).Ajv(options)
-    : new (await import('ajv/dist/2020.js')).Ajv2020(options);
-  // An asynchronous validator returns a promise, which would pass for "valid".
-  return ajv.compile({ ...schema, $async: false });
+/** Keywords that restrict nothing and that Ajv does not list. Generators of schemas write them, and keys with `x-`. */
+const ANNOTATIONS = ['$anchor', 'example', 'discriminator', 'externalDocs', 'xml', 'propertyOrdering'];
+const TAKES_NUMBER = /^(min|max|exclusiveM|multipleOf$)/;
+const TAKES_SCHEMAS =
+  /^(items|contains|propertyNames|not|if|then|else|(all|any|one)Of|(prefix|additional|unevaluated)\w+)$/;
+const TAKES_NAMED_SCHEMAS = /^(properties|patternProperties|dependentSchemas|dependencies|\$defs|definitions)$/;
+
+/** Makes a validator for the draft that `$schema` names, which is 2020-12 unless it names an older one. */
+async function ajvFor($schema: unknown, options?: Options) {
+  const all: Options = { strict: false, allErrors: true, validateFormats: false, logger: false, ...options };
+  if (/draft-0\d/.test(String($schema))) return new (await import('ajv')).Ajv(all);
+  return new (await import('ajv/dist/2020.js')).Ajv2020(all);
 }
 
-/** The schema as it is stored. */
+/** Leaves out `$schema`, since Ajv knows few of its spellings, and `$async`, whose promise would pass for "valid". */
+function compilable({ $schema, $async, ...schema }: Record<string, unknown>) {
+  return schema;
+}
+
+/** Refuses a schema that is not valid or has an unknown keyword, which would check less than was meant. Gives its text. */
 export async function checkSchema(given: Record<string, unknown>): Promise<string> {
   checkSize('output schema', JSON.stringify(given), MAX_SCHEMA_CHARS);
-  const { schema, faults } = readJsonSchema(given);
-  const text = JSON.stringify(schema);
+  const inner = unwrapped(unwrapped(given, 'json_schema'), 'schema');
+  const ajv = await ajvFor(inner.$schema, { strictSchema: true, allowMatchingProperties: true, keywords: ANNOTATIONS });
+  const keywords = Object.keys(ajv.RULES.keywords);
+
+  /** Reads the two liberties that the manual allows: keywords in another letter case, and numbers in quotes. */
+  function respelt(schema: unknown): unknown {
+    if (!isMap(schema)) return Array.isArray(schema) ? schema.map(respelt) : schema;
+    const result = new Map<string, unknown>();
+    for (const [written, value] of Object.entries(schema)) {
+      const key = keywords.find((keyword) => fold(keyword) === fold(written)) ?? written;
+      if (result.has(key)) throw new Error(`"${key}" is given twice`);
+      if (key.startsWith('x-') && !ajv.RULES.keywords[key]) ajv.addKeyword(key);
+      result.set(key, respeltValue(key, value));
+    }
+    return Object.fromEntries(result);
+  }
+
+  function respeltValue(key: string, value: unknown): unknown {
+    if (key === 'type' && typeof value === 'string') return value.toLowerCase();
+    if (TAKES_NUMBER.test(key)) return asNumber(value);
+    if (TAKES_NAMED_SCHEMAS.test(key) && isMap(value))
+      return Object.fromEntries(Object.entries(value).map(([name, schema]) => [name, respelt(schema)]));
+    return TAKES_SCHEMAS.test(key) ? respelt(value) : value;
+  }
+
   try {
-    if (faults.length > 0) throw new Error(listFaults(faults, () => ''));
-    await compile(text);
-    return text;
+    const schema = respelt(inner) as Record<string, unknown>;
+    ajv.compile(compilable(schema));
+    return JSON.stringify(schema);
   } catch (error) {
+    const [, unknown] = /unknown keyword: "(.*)"/.exec(messageOf(error)) ?? [];
+    const meant = unknown && suggestion(unknown, keywords);
     throw new SquadError(
       'validation_error',
-      `The output schema is not valid: ${messageOf(error)}`,
-      'Give a JSON Schema that stands alone.',
+      `The output schema is not valid: ${messageOf(error).slice(0, 1000)}.${meant ? ` Did you mean "${meant}"?` : ''}`,
+      'Give a JSON Schema that stands alone, with its fields under "properties". A key of your own must start with "x-".',
     );
   }
+}
+
+/** OpenAI's API wraps a schema, as `{type: "json_schema", json_schema: {name, schema}}`. This takes off one layer. */
+function unwrapped(outer: Record<string, unknown>, key: string): Record<string, unknown> {
+  const inner = outer[key];
+  return isMap(inner) && (outer.type ?? 'json_schema') === 'json_schema' ? inner : outer;
 }
 
 export function schemaInstructions(schemaText: string): string {
@@ -48,7 +87,8 @@ export function schemaInstructions(schemaText: string): string {
 }
 
 export async function readOutput(reply: string, schemaText: string): Promise<{ output: unknown } | { faults: string }> {
-  const validate = await compile(schemaText);
+  const schema = JSON.parse(schemaText);
+  const validate = (await ajvFor(schema.$schema)).compile(compilable(schema));
   const outputs = jsonValuesIn(reply);
   if (outputs.length === 0) return { faults: `the reply ${jsonExcess(reply) ?? 'holds no JSON'}` };
   try {
@@ -81,7 +121,7 @@ function firstFit(outputs: unknown[], validate: ValidateFunction, schemaText: st
   return { faults: faults ?? 'the reply holds no JSON' };
 }
 
-/** Models wrap their JSON in a fence or a sentence. The last comes first, as the likeliest to be their final word. */
+/** Finds the JSON in a reply, which models wrap in a fence or a sentence. The last is the likeliest answer, and comes first. */
 export function jsonValuesIn(reply: string): unknown[] {
   const fenced = reply.split(/^[ \t]*```\w*[ \t]*$/m).filter((_, index) => index % 2 === 1);
   const candidates = [reply, ...fenced.reverse(), ...outermostBrackets(reply).reverse()].slice(0, MAX_CANDIDATES);
@@ -94,7 +134,7 @@ export function jsonValuesIn(reply: string): unknown[] {
   });
 }
 
-/** A bracket in prose, as in `[0, 1)`, may never close. It must not hide a value that begins on a later line. */
+/** Finds the bracketed spans of a text. A bracket that never closes, as in `[0, 1)`, does not hide those of later lines. */
 function outermostBrackets(text: string): string[] {
   const { spans, unclosed } = scanBrackets(text);
   const lastBegun = Math.max(unclosed.lastIndexOf('\n{'), unclosed.lastIndexOf('\n['));
