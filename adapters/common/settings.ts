@@ -3,7 +3,7 @@ import { readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { parse as parseToml } from 'smol-toml';
-import { parse as parseYaml } from 'yaml';
+import { loadYaml } from '../text/yaml.ts';
 import type { Place } from './adapter.ts';
 
 /** Claude Code's state file grows to some megabytes. */
@@ -29,18 +29,18 @@ export function parseSettings(text: string, format: 'json' | 'toml'): unknown {
   }
 }
 
-/** The folder that `variable` names, or else the usual one in the user's home. */
+/** Gives the folder that `variable` names, or else the usual one in the user's home. */
 export function settingsFolder({ cwd, env }: Place, variable: string, usual: string): string {
   return resolve(cwd, env[variable] || join(env.HOME ?? '/', usual));
 }
 
-/** A directory and all those above it, the outermost first. */
+/** Lists a directory and all those above it, the outermost first. */
 export function directoriesDownTo(directory: string): string[] {
   const parent = dirname(directory);
   return parent === directory ? [directory] : [...directoriesDownTo(parent), directory];
 }
 
-/** The keys and values of a table. Anything else has none. */
+/** Lists the keys and values of a table. Anything else has none. */
 export function entriesOf(value: unknown): [string, unknown][] {
   return typeof value === 'object' && value !== null ? Object.entries(value) : [];
 }
@@ -49,17 +49,17 @@ export function valueAt(settings: unknown, ...path: string[]): unknown {
   return path.reduce((value, key) => entriesOf(value).find(([name]) => name === key)?.[1], settings);
 }
 
-/** The text at a path, from the last of the layers that has one. Later layers override earlier ones. */
+/** Gives the text at a path, from the last of the layers that has one. Later layers override earlier ones. */
 export function textIn(layers: unknown[], ...path: string[]): string | undefined {
   return layers.map((layer) => valueAt(layer, ...path)).findLast((value) => typeof value === 'string');
 }
 
-/** Every text in a value, however deep. */
+/** Lists every text in a value, however deep. */
 export function textsOf(value: unknown): string[] {
   return typeof value === 'string' ? [value] : entriesOf(value).flatMap(([, inner]) => textsOf(inner));
 }
 
-/** The values that a command gives a flag, as `--flag value` or `--flag=value`. */
+/** Lists the values that a command gives a flag, as `--flag value` or `--flag=value`. */
 export function flagValues(command: string[], ...spellings: string[]): string[] {
   return command.flatMap((word, index) => {
     if (spellings.includes(word)) return command[index + 1] ?? [];
@@ -67,17 +67,17 @@ export function flagValues(command: string[], ...spellings: string[]): string[] 
   });
 }
 
-/** The variables that the texts in a value use as `$NAME` or `${NAME}`. */
+/** Lists the variables that the texts in a value use as `$NAME` or `${NAME}`. */
 export function shellVariablesIn(value: unknown): string[] {
   return textsOf(value).flatMap((text) => text.match(/(?<=\$\{?)[A-Za-z_]\w*/g) ?? []);
 }
 
-/** The keys at the top of a Markdown file. */
+/** Reads the YAML between the `---` lines at the top of a Markdown file. */
 export function readFrontMatter(path: string): unknown {
   try {
     const stats = statSync(path);
     const text = stats.isFile() && stats.size <= MAX_FILE_BYTES ? readFileSync(path, 'utf8') : '';
-    return parseYaml(/^\uFEFF?---\r?\n(.*?)\r?\n---/s.exec(text)?.[1] ?? '', { logLevel: 'error' });
+    return loadYaml(/^\uFEFF?---\r?\n(.*?)\r?\n---/s.exec(text)?.[1] ?? '');
   } catch {
     return undefined;
   }

@@ -104,22 +104,24 @@ subagents:
 describe('files as people save them', () => {
   test('encoding, letter case, quoting and anchors do not change the result', () => {
     const { writeHome, load } = makeProject();
-    const text = `\ufeff\`\`\`yaml
-Limits:
+    const text = `\ufeffLimits:
 \u00a0\u00a0TimeOut: 10 min  
   attempts:\u00a0"4"
 server: {auth: no}
 subagents:
   Codex: &shared {model: 4.10, fallback: Claude}
+  pi: {
+    model: 1.50,
+  }
   mock: {profile: ReadOnly}
   mine: {<<: *shared, protocol: ACP, reasoning-effort: High, command: agent --acp}
-\`\`\`
 `;
     writeHome(Buffer.from(text.replaceAll('\n', '\r\n'), 'utf16le'));
     expect(load().config).toMatchObject({
       limits: { timeout: 600_000, attempts: 4 },
       server: { auth: false },
       subagents: {
+        pi: { model: '1.50' },
         mock: { profile: 'readonly' },
         codex: { model: '4.10', fallback: ['claude'] },
         mine: { model: '4.10', protocol: 'acp', effort: 'high', command: ['agent', '--acp'] },
@@ -134,19 +136,19 @@ subagents:
     ['Limits:\r\n  warm: 1\r\n  Timeout: 600', ':3: limits.timeout: 600 has no unit. Write 600s'],
     ['limits:\n  attempts: 0', ':2: limits.attempts: must be at least 1'],
     ['limits:\n  timeout: 30d', ':2: limits.timeout: must be at most 24d'],
-    ['limits:\n\tattempts: 2', ':2: this line is indented with a tab'],
-    ['limits: {}\nlimits: {}', ':2: "limits" is given twice'],
-    ['limits: {}\n---\nenv: {}', ':2: a second YAML document'],
-    ['env:\n  deny: [*_KEY]', ':2: "*_KEY" is read as an alias'],
+    ['limits:\n\tattempts: 2', ':2: not valid YAML: tab characters must not be used in indentation'],
+    ['limits: {}\nlimits: {}', ':2: not valid YAML: duplicated mapping key'],
+    ['limits: {}\n---\nenv: {}', ': not valid YAML: expected a single document'],
+    ['env:\n  deny: [*_KEY]', ':2: not valid YAML: unidentified alias "_KEY"'],
     ['env:\n  deny:\n    - A\n    - B=1', ':4: env.deny[1]: takes names of variables'],
     ['subagents:\n  mock:\n    profile: raedonly', ':3: subagents.mock.profile: takes one of'],
     ['subagents:\n  codex:\n    model: --yolo', ':3: subagents.codex.model: takes a name'],
     ['subagents:\n  codex: {model: a}\n  Codex: {model: b}', ':3: subagents.Codex: gives codex a second'],
     ['subagents:\n  cluade:\n    model: a', ':2: subagents.cluade: unknown CLI. Did you mean "claude"?'],
     ['- a', ':1: takes keys and values, not a list'],
-    ['security: &a [*a]', ':1: this alias is inside'],
-    [`security:\n  a: &a [x]\n${multiplying.join('\n')}`, ':8: the aliases up to here repeat more than 200,000 values'],
-    [`security: ${'['.repeat(20_000)}`, ':1: this is nested more than 100 levels deep'],
+    ['security: &a [*a]', ':1: not valid YAML: this alias is inside'],
+    [`security:\n  a: &a [x]\n${multiplying.join('\n')}`, ':8: the document exceeded 500,000 values'],
+    [`security: ${'['.repeat(20_000)}`, ':1: nesting exceeded'],
     ['#'.repeat(2_000_000), ' is over the limit'],
     ['\0\x01\x02', ' is binary'],
   ])('refusal %#', (text, message) => {

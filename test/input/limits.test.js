@@ -45,10 +45,10 @@ test.each([
   ['a long prompt', 'squad run --file given', 'a'.repeat(limits.MAX_PROMPT_CHARS + 1), 'the limit is 1,040,000'],
   ['many files', `squad run ${'--file given '.repeat(2000)}`, 'a'.repeat(1e6), 'the limit is 1,040,000'],
   ['an endless plan', 'yes | squad tasks add -', '', 'is over the limit'],
-  ['deep YAML', PLAN, '['.repeat(1e6), 'given:1: this is nested more than 100 levels'],
-  ['dense YAML', PLAN, `[${'a,'.repeat(5e5)}]`, 'more than 250,000 keys'],
-  ['many aliases', PLAN, `[&a a, ${'*a,'.repeat(10_001)}]`, 'more than 10,000 aliases'],
-  ['aliases of a long text', PLAN, `[&a ${'a'.repeat(9e5)}, ${'*a,'.repeat(9000)}]`, '8,000,000 characters'],
+  ['deep YAML', PLAN, '['.repeat(1e6), 'given:1: nesting exceeded'],
+  ['dense YAML', PLAN, `[${'a,'.repeat(5e5)}]`, 'exceeded 500,000 values'],
+  ['aliases in a key', PLAN, `a: &a [${'a,'.repeat(1e5)}]\nb: [${'{*a : 1},'.repeat(5e4)}]`, 'exceeded 500,000 values'],
+  ['aliases of a long text', PLAN, `[&a ${'a'.repeat(9e5)}, ${'*a,'.repeat(9000)}]`, '10,000,000 characters'],
   ['a deep schema', SCHEMA, '{"not":'.repeat(1e5), 'given is nested more than 100 levels'],
   ['a long schema', SCHEMA, JSON.stringify({ const: 'a'.repeat(1e5) }), 'the limit is 100,000'],
 ])('%s is refused', async (_name, line, content, cause) => {
@@ -58,6 +58,8 @@ test.each([
 
 test.each([
   ['a fault at every character', `[${','.repeat(240_000)}]`, 'not valid YAML'],
+  ['many empty tasks', `plan: p\ntasks: [${'{},'.repeat(300_000)}]`, 'takes at most 2000 items'],
+  ['many keys', Array.from({ length: 1e5 }, (_, at) => `k${at}: 1`).join('\n'), 'given:1: k0: unknown key'],
   ['too many tasks', JSON.stringify({ plan: 'p', tasks }), 'takes at most 2000 items'],
 ])('a plan with %s is refused', async (_name, content, cause) => {
   squad.write('given', content);

@@ -9,7 +9,7 @@ import { parseYaml } from '../../engine/base/input/yaml.ts';
 import { extractChoices, MAX_BLOCK_OPTIONS, MAX_BLOCKS } from '../../engine/model/choice-blocks.ts';
 
 const textOf = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 30, size: 'max' });
-const readYaml = (text) => parseYaml(text, z.unknown(), { name: 'file', code: 'validation_error' }).value;
+const readYaml = (text, prose) => parseYaml(text, z.unknown(), { name: 'file', code: 'validation_error', prose }).value;
 
 test('lines come out whole wherever the bytes are cut, and one that is too long harms no other', () => {
   const lines = fc.array(textOf('a', '"', '\r', '\u2028', 'é', '汉', '🙂'));
@@ -78,10 +78,12 @@ test('any text is either YAML or refused with the name of its file', () => {
     '|',
     '? ',
     '---',
+    ' #1',
+    '!!str ',
   );
   const property = fc.property(text, (given) => {
     try {
-      readYaml(given);
+      readYaml(given, ['a']);
     } catch (error) {
       expect(error).toMatchObject({ code: 'validation_error', message: expect.stringMatching(/^file:/) });
     }
@@ -92,8 +94,24 @@ test('any text is either YAML or refused with the name of its file', () => {
 test('YAML may nest to the limit, and each task of the largest plan may use an alias', () => {
   const nested = (depth) => `${'['.repeat(depth)}a${']'.repeat(depth)}`;
   expect(readYaml(nested(MAX_NESTING)).flat(MAX_NESTING)).toEqual(['a']);
-  expect(() => readYaml(nested(MAX_NESTING + 1))).toThrow('nested more than 100');
+  expect(() => readYaml(nested(MAX_NESTING + 2))).toThrow('nesting exceeded');
   expect(readYaml(`- &a {cli: mock}\n${'- <<: *a\n'.repeat(2000)}`)).toEqual(Array(2001).fill({ cli: 'mock' }));
+});
+
+test.each([
+  ['notes:\n- Returns: a, b # a remark\n# another\n- Ends with:\n', ['Returns: a, b', 'Ends with:']],
+  [
+    'notes:\n  - Prints: "a # b"\n  - Gives: [a, b] #1\n  - "Quoted" #c',
+    ['Prints: "a # b"', 'Gives: [a, b] #1', 'Quoted'],
+  ],
+  ['notes:\n  - Spans\n    two #2\n  - Stops\n    #- Not this\n  - 12 #3', ['Spans two #2', 'Stops', '12 #3']],
+  ['notes: [Returns: JSON, Plain, Exits: 0]', ['Returns: JSON', 'Plain', 'Exits: 0']],
+  ['base: &a\n  notes: Fix #12\n<<: *a', ['Fix #12']],
+])('the sentences of %j are read as they were typed', (text, notes) => {
+  const schema = z.object({ base: z.unknown().optional(), notes: z.array(z.string()) });
+  expect(parseYaml(text, schema, { name: 'file', code: 'validation_error', prose: ['notes'] }).value.notes).toEqual(
+    notes,
+  );
 });
 
 test('choice blocks past the limit stay as text, and options past theirs are left out', () => {

@@ -15,21 +15,21 @@ export interface Fault {
 }
 
 export interface Reading {
-  /** A model or a program sent it, so `0`, `[]` and `null` may stand for an argument that it means to leave out. */
+  /** True if a model or a program sent the value, so that `0`, `[]` and `null` may stand for an argument that it means to leave out. */
   hasPlaceholders?: boolean;
-  /** The text behind a number or flag, so that `model: 4.10` keeps its zero. */
+  /** Gives the text that was typed for a number or flag, so that `model: 4.10` keeps its zero. */
   written?(path: Path): string | undefined;
   faults: Fault[];
 }
 
-/** Things that Squad's predecessors spell in two ways, folded. */
+/** Each pair is two documented names of one argument, in the form that `fold` gives. */
 const SYNONYMS = [
   ['profile', 'permissionprofile'],
   ['effort', 'reasoningeffort'],
   ['task', 'message'],
 ];
 
-/** The one of `names` that `written` spells, preferring the closest spelling. */
+/** Finds the name that `written` stands for: the same name, then one in another letter case, then a synonym. */
 export function matchKey(written: string, names: string[]): string | undefined {
   if (names.includes(written)) return written;
   const folded = fold(written);
@@ -64,7 +64,7 @@ export function conform(schema: z.core.$ZodType, value: unknown, path: Path, rea
       return conform(def.getter(), value, path, reading);
     case 'pipe':
       if (def.in._zod.def.type !== 'transform') return conform(def.in, value, path, reading);
-      // One number where a list of names belongs, as in `depends_on: 1`.
+      // One number may stand for a list of names, as in `depends_on: 1`.
       if (typeof value === 'number' && def.out._zod.def.type === 'array') return conform(def.out, value, path, reading);
       // A preprocessor reads plain values itself.
       return typeof value === 'object' ? conform(def.out, value, path, reading) : value;
@@ -107,13 +107,13 @@ function conformObject(def: z.core.$ZodObjectDef, value: unknown, path: Path, re
   return Object.fromEntries(entries);
 }
 
-/** Models put "null" in quotes too. Where text is expected, it may be meant. */
+/** Tells whether a text such as "null" stands for a missing value. In a field that takes text, it is kept as text. */
 function spellsNull(given: unknown, field: z.core.$ZodType): boolean {
   if (given !== 'null' && given !== 'undefined' && given !== 'None') return false;
   return z.safeParse(field, undefined).success && z.safeParse(field, given).data !== given;
 }
 
-/** Two spellings of one key may both be given, as long as they agree. */
+/** Stores a key's value. Two spellings of one key may both be given, as long as their values agree. */
 function keep(entries: Map<string, unknown>, name: string, value: unknown, path: Path, reading: Reading): void {
   const earlier = entries.get(name);
   if (isBlank(earlier)) entries.set(name, value);

@@ -1,10 +1,13 @@
-/** Bounds on the shape of input. A text of a harmless size can still parse into gigabytes, or overflow the stack. */
+/**
+ * Limits the shape of JSON before it is parsed. `JSON.parse` has no limits of its own, and a limit on bytes is not
+ * enough: 30 MB of `{},` cost it a gigabyte of memory.
+ */
 import { SquadError } from '../errors.ts';
 
 export const MAX_NESTING = 100;
 export const MAX_JSON_VALUES = 200_000;
 
-/** Why a JSON text is too much to parse, if it is. */
+/** Names the limit that a JSON text is over, if there is one. */
 export function jsonExcess(text: string): string | undefined {
   const mark = /["[\]{},]/g;
   let [depth, values] = [0, 0];

@@ -1,4 +1,4 @@
-/** Readings of a value as the type that was meant. Each returns what it cannot read unchanged, for zod to refuse. */
+/** Converts text to the number, flag or list that it stands for. Anything else is returned unchanged, for zod to refuse. */
 import { oneLine } from '../../../adapters/text/text.ts';
 import { checkJsonShape } from './json.ts';
 
@@ -12,7 +12,7 @@ export function asFlag(value: unknown): unknown {
   return /^(false|no|n|off|0)$/i.test(word) ? false : value;
 }
 
-/** `5000`, `0.6`, `250_000`, `250,000`, `250k` or `1.5M`. A lone `m` could be minutes, so millions take a capital. */
+/** Reads `5000`, `0.6`, `250_000`, `250,000`, `250k` or `1.5M`. A lone `m` could be minutes, so millions take a capital. */
 export function asNumber(value: unknown): unknown {
   if (typeof value !== 'string') return value;
   const match = /^([-+]?(?:[1-9]\d{0,2}(?:[, ]\d{3})+|\d+(?:_\d+)*)(?:\.\d+)?) ?([kKM])?$/.exec(
@@ -23,7 +23,7 @@ export function asNumber(value: unknown): unknown {
   return Number(`${match[1].replace(/[_, ]/g, '')}e${exponent}`);
 }
 
-/** The array or object that a string holds as JSON, or as Python prints a list. */
+/** Reads the array or object that a string holds as JSON. Some models send a list as Python prints it. */
 export function fromJson(value: unknown): unknown {
   if (typeof value !== 'string' || !/^\s*[[{]/.test(value)) return value;
   checkJsonShape(value, 'A value that is given as JSON text');
@@ -39,7 +39,7 @@ export function asList(value: unknown): unknown {
   return Array.isArray(parsed) || parsed === undefined || parsed === null ? parsed : [value];
 }
 
-/** A list, or names with commas between them. */
+/** Reads a list, or names with commas between them. */
 export function asNames(value: unknown): unknown {
   const parsed = fromJson(value);
   if (typeof parsed !== 'string') return asList(parsed);
@@ -54,7 +54,7 @@ export function isMap(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** A value as a message quotes it: short, on one line, with control characters escaped. */
+/** Quotes a value for a message: short, on one line, with control characters escaped. */
 export function shown(value: unknown): string {
   if (Array.isArray(value)) return 'a list';
   if (isMap(value)) return 'keys and values';

@@ -1,114 +1,96 @@
-import { type Document, isMap, isScalar, isSeq, LineCounter, type Pair } from 'yaml';
+/** Reads a user's YAML file against a zod schema, and names the line of each fault. */
+import { YAMLException } from 'js-yaml';
 import type { z } from 'zod';
-import { type ErrorCode, messageOf, SquadError } from '../errors.ts';
+import { oneLine } from '../../../adapters/text/text.ts';
+import { AS_TYPED, loadYaml } from '../../../adapters/text/yaml.ts';
+import { type ErrorCode, SquadError } from '../errors.ts';
 import { type Fault, matchKey, type Path } from './conform.ts';
 import { restoreProse } from './prose.ts';
 import { tooLarge } from './text.ts';
 import { listFaults, validate } from './validate.ts';
-import { keyName, offsetOf, readDocument, resolved, YamlError } from './yaml-document.ts';
+import { Outline } from './yaml-outline.ts';
 
 export const MAX_YAML_BYTES = 1024 * 1024;
+
+const SYNTAX_HINT =
+  'Check the indentation, quotes and brackets there. Put quotes around a value that contains ": " or starts with * or @, and remove any ``` or second --- line.';
 
 export interface YamlSource {
   /** The file's path, or whatever else names the text in a message. */
   name: string;
   code: ErrorCode;
-  /** The keys whose values are sentences. */
+  /** The keys whose values are sentences, which may contain `: ` and `#12` without quotes. */
   prose?: string[];
 }
 
 export interface Yaml<Value> {
   value: Value;
-  /** A refusal with file and line, for faults that only show beyond the schema. */
+  /** Makes an error with file and line, for faults that the schema cannot find. */
   refusal(faults: Fault[]): SquadError;
 }
 
-/** Parses and validates YAML (or JSON). An empty text counts as no keys. */
+/** Parses and validates YAML or JSON. An empty text counts as a map with no keys. */
 export function parseYaml<Schema extends z.ZodType>(
-  text: string,
+  given: string,
   schema: Schema,
-  source: YamlSource,
+  { name, code, prose = [] }: YamlSource,
 ): Yaml<z.output<Schema>> {
-  if (Buffer.byteLength(text) > MAX_YAML_BYTES) throw tooLarge(source.name, MAX_YAML_BYTES);
-  const lineCounter = new LineCounter();
-  const place = (offset: number) => `${source.name}:${lineCounter.linePos(offset).line}: `;
-  const typed = asTyped(text);
-  let document: Document;
+  if (Buffer.byteLength(given) > MAX_YAML_BYTES) throw tooLarge(name, MAX_YAML_BYTES);
+  const text = normalized(given);
+  const outline = new Outline((map) => restoreProse(map, text, prose));
+  let root: unknown;
   try {
-    document = readDocument(typed, { lineCounter, merge: true });
+    root = loadYaml(text, { listener: outline.listener });
   } catch (error) {
-    if (!(error instanceof YamlError)) throw error;
-    const code = error.isOverLimit ? 'input_too_large' : source.code;
-    throw new SquadError(code, `${place(error.offset)}${error.message}.`, error.hint);
-  }
-  if (source.prose) restoreProse(document, typed, source.prose);
-
-  const refusal = (faults: Fault[]) =>
-    new SquadError(
-      source.code,
-      listFaults(faults, (path) => place(locate(document, path).offset)),
-      `Correct ${source.name} and try again.`,
+    if (!(error instanceof YAMLException)) throw error;
+    const place = error.mark ? `${name}:${error.mark.line + 1}` : name;
+    if (!/^[\w ]+ exceeded /.test(error.reason))
+      throw new SquadError(code, `${place}: not valid YAML: ${oneLine(error.reason, 200)}.`, SYNTAX_HINT);
+    throw new SquadError(
+      'input_too_large',
+      `${place}: ${error.reason}.`,
+      'Check that it is the right file, or split it.',
     );
-  const result = validate(schema, expand(document, source) ?? {}, {
+  }
+
+  function place(path: Path): string {
+    const offsets = follow(root, path).steps.map(([collection, key]) => outline.offsetOf(collection, key));
+    return `${name}:${text.slice(0, offsets.findLast((offset) => offset !== undefined) ?? 0).split('\n').length}: `;
+  }
+  const refusal = (faults: Fault[]) =>
+    new SquadError(code, listFaults(faults, place), `Correct ${name} and try again.`);
+
+  let asTyped: unknown;
+  const result = validate(schema, root ?? {}, {
     written(path) {
-      const { node } = locate(document, path);
-      const scalar = resolved(node);
-      return isScalar(scalar) ? scalar.source : undefined;
+      asTyped ??= loadYaml(text, { schema: AS_TYPED, json: true });
+      const { value } = follow(asTyped, path);
+      return typeof value === 'string' && typeof follow(root, path).value !== 'string' ? value : undefined;
     },
   });
   if (result.faults) throw refusal(result.faults);
   return { value: result.value, refusal };
 }
 
-/** Undoes what copying from a page or a chat adds, no-break spaces and a code fence, and keeps the line numbers. */
-function asTyped(text: string): string {
-  const plain = text
+/** Text that is copied from a web page is often indented with no-break spaces, which YAML would read as part of a key. */
+function normalized(text: string): string {
+  return text
+    .replace(/^\ufeff/, '')
     .replace(/\r\n?/g, '\n')
     .replace(/^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w-]+:[ \u00a0]*)?/gm, (start) => start.replaceAll('\u00a0', ' '));
-  const fenced = /^(\s*)```\w* *(\n.*\n)```$/s.exec(plain.trimEnd());
-  return fenced ? `${fenced[1]}${fenced[2]}` : plain;
 }
 
-function expand(document: Document, source: YamlSource): unknown {
-  try {
-    return document.toJS({ maxAliasCount: -1 });
-  } catch (error) {
-    throw new SquadError(
-      source.code,
-      `${source.name}: its aliases cannot be expanded: ${messageOf(error)}.`,
-      'Write the values out.',
-    );
-  }
-}
-
-/** The node at a path, however its keys were spelt, and where the deepest part of the path that exists begins. */
-function locate(document: Document, path: Path): { node: unknown; offset: number } {
-  let node: unknown = document.contents;
-  let offset = offsetOf(node) ?? 0;
+/** Follows a path, however its keys were spelt. Gives the value at its end, and each collection and key on the way. */
+function follow(root: unknown, path: Path): { value: unknown; steps: [object, string][] } {
+  const steps: [object, string][] = [];
+  let value = root;
   for (const step of path) {
-    node = resolved(node);
-    if (isMap(node)) {
-      const pair = findPair(node, String(step));
-      offset = offsetOf(pair?.key) ?? offset;
-      node = pair?.value;
-    } else if (isSeq(node)) {
-      node = node.items[Number(step)];
-      offset = offsetOf(node) ?? offset;
-    } else if (step !== 0) node = undefined;
+    // One value may stand for a list of it.
+    if (step === 0 && !Array.isArray(value)) continue;
+    if (!(value instanceof Object)) return { value: undefined, steps };
+    const key = Object.hasOwn(value, step) ? String(step) : (matchKey(String(step), Object.keys(value)) ?? '');
+    steps.push([value, key]);
+    value = Reflect.get(value, key);
   }
-  return { node, offset };
-}
-
-/** Without it, a look-up for each key of a large map would take quadratic time. */
-const pairsByName = new WeakMap<object, Map<string, Pair>>();
-
-/** Looks in the maps that `<<` merges in as well. */
-function findPair(given: unknown, name: string): Pair | undefined {
-  const node = resolved(given);
-  if (isSeq(node)) return node.items.map((item) => findPair(item, name)).find(Boolean);
-  if (!isMap(node)) return undefined;
-  const pairs = pairsByName.get(node) ?? new Map(node.items.map((pair) => [keyName(pair.key), pair]));
-  pairsByName.set(node, pairs);
-  const own = pairs.get(name) ?? pairs.get(matchKey(name, [...pairs.keys()]) ?? name);
-  return own ?? findPair(pairs.get('<<')?.value, name);
+  return { value, steps };
 }

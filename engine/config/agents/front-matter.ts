@@ -1,7 +1,7 @@
 /** Reads front matter as its author meant it. Many agent files in the wild are not valid YAML. */
+import { AS_TYPED, loadYaml } from '../../../adapters/text/yaml.ts';
 import { isMap } from '../../base/input/lenient.ts';
 import { fold } from '../../base/input/suggest.ts';
-import { readDocument } from '../../base/input/yaml-document.ts';
 import { LIMIT_KEYS, MAP_KEYS } from './limits.ts';
 
 export const MAX_FRONT_MATTER_CHARS = 64_000;
@@ -21,14 +21,14 @@ interface Place {
 }
 
 export interface Parts {
-  /** By folded key. */
+  /** The values, by their keys in the form that `fold` gives. */
   fields: Map<string, unknown>;
   /** Each key as it was written, with its line in the file. */
   places: Map<string, Place>;
   body: string;
 }
 
-/** Undefined for a text with no front matter. Throws an `Error` that names the cause for one that never ends. */
+/** Gives undefined for a text with no front matter. Throws an `Error` that names the cause for one that never ends. */
 export function splitFrontMatter(text: string): Parts | undefined {
   const lines = text.split(/\r\n?|\n/);
   const start = lines.findIndex((line) => line.trim() !== '');
@@ -42,7 +42,7 @@ export function splitFrontMatter(text: string): Parts | undefined {
   const { entries, places } = entriesOf(head, start + 2, !isMap(whole));
   const fields = new Map<string, unknown>(
     isMap(whole)
-      ? Object.entries(whole).map(([key, value]) => [fold(key), value])
+      ? Object.entries(whole).map(([key, value]) => [fold(key), value ?? ''])
       : [...entries].filter(([key]) => KEYS.has(key)).map(([key, entry]) => [key, entryValue(key, entry)]),
   );
   // YAML would take the rest of "Fixes bug #12" for a comment.
@@ -66,16 +66,16 @@ function asTyped(line: string): string {
     .replace(/^([\w-]+)[:：][ \u00a0]*/, (typed, key: string) => (KEYS.has(fold(key)) ? `${key}: ` : typed));
 }
 
-/** Every scalar stays text, so that `model: 4.10` keeps its zero. Undefined if it is not valid. */
+/** Gives undefined for a text that is not valid YAML. A repeated key is let through, since `entriesOf` checks those. */
 function yamlOf(text: string): unknown {
   try {
-    return readDocument(text, { schema: 'failsafe', uniqueKeys: false }).toJS({ maxAliasCount: -1 });
+    return loadYaml(text, { schema: AS_TYPED, json: true });
   } catch {
     return undefined;
   }
 }
 
-/** Each key's lines, the first without the key. */
+/** Groups the lines by the key that they belong to. The first line of a group is without its key. */
 function entriesOf(head: string[], firstLine: number, isLoose: boolean) {
   const places = new Map<string, Place>();
   const entries = new Map<string, string[]>();
@@ -98,7 +98,7 @@ function entriesOf(head: string[], firstLine: number, isLoose: boolean) {
 function entryValue(key: string, entry: string[]): unknown {
   const parsed = yamlOf(`key: ${entry.join('\n')}`);
   const isWhole = isMap(parsed) && Object.keys(parsed).length === 1 && (!isMap(parsed.key) || MAP_KEYS.includes(key));
-  return isWhole ? parsed.key : asWritten(entry);
+  return isWhole ? (parsed.key ?? '') : asWritten(entry);
 }
 
 function asWritten(entry: string[]): string {
