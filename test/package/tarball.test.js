@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { bin } from '../../package.json';
+import { bin, dependencies } from '../../package.json';
 import { makeScratch, projectRoot } from '../support/scratch.js';
+import { startRegistry } from './registry.js';
 import { ECHO, makeUser, mustRun } from './user.js';
 
 const NODES = { 'this Node': process.execPath, 'Node 24': join(projectRoot, 'test/clis/node_modules/node/bin/node') };
@@ -13,6 +14,7 @@ const NODES = { 'this Node': process.execPath, 'Node 24': join(projectRoot, 'tes
 const packed = makeScratch();
 let tarball;
 let files;
+let registry;
 
 beforeAll(async () => {
   chmodSync(packed.root, 0o755);
@@ -21,26 +23,69 @@ beforeAll(async () => {
   const [report] = JSON.parse(await mustRun(pack, { cwd: projectRoot, env }));
   tarball = join(packed.work, report.filename);
   files = report.files.map(({ path }) => path);
+  // npm leaves out the optional node-pty when the registry lacks it, as it does where that has no binary.
+  registry = await startRegistry({ without: ['@lydell/node-pty'] });
 });
-afterAll(() => rmSync(packed.root, { recursive: true }));
+afterAll(() => {
+  registry?.close();
+  rmSync(packed.root, { recursive: true });
+});
 
-test.for(Object.entries(NODES))('on %s, an ordinary user installs it and delegates', async ([, node]) => {
-  const user = makeUser(node);
-  // Offline and with an empty cache, npm leaves out the optional node-pty, as it does where that has no binary.
-  await user.must('npm', 'install', '--global', '--offline', '--prefix', user.prefix, tarball);
-  expect(readdirSync(join(user.prefix, 'bin')).sort()).toEqual(Object.keys(bin).sort());
-  execFileSync('chmod', ['-R', 'a-w', user.prefix]);
-  await user.configure(ECHO);
+test.for(Object.entries(NODES))(
+  'on %s, an ordinary user installs it and delegates',
+  { timeout: 300_000 },
+  async ([, node]) => {
+    const user = makeUser(node);
+    await user.must(
+      'npm',
+      'install',
+      '--global',
+      '--no-audit',
+      '--registry',
+      registry.url,
+      '--prefix',
+      user.prefix,
+      tarball,
+    );
+    expect(readdirSync(join(user.prefix, 'bin')).sort()).toEqual(Object.keys(bin).sort());
+    execFileSync('chmod', ['-R', 'a-w', user.prefix]);
+    await user.configure(ECHO);
 
-  expect(await user.must('squad', 'run', '--cli', 'mock', '--alias', 'first', '[cwd]')).toBe(user.work);
-  expect(await user.must('agent-squad', 'send', 'first', '[history]')).toBe('[cwd]');
-  const withoutPty = await user.json('run', '--cli', 'echo', 'hello');
-  expect(withoutPty.error.message).toContain('@lydell/node-pty');
+    expect(await user.must('squad', 'run', '--cli', 'mock', '--alias', 'first', '[cwd]')).toBe(user.work);
+    expect(await user.must('agent-squad', 'send', 'first', '[history]')).toBe('[cwd]');
+    const withoutPty = await user.json('run', '--cli', 'echo', 'hello');
+    expect(withoutPty.error.message).toContain('@lydell/node-pty');
 
-  execFileSync('chmod', ['u+w', user.installed]);
-  const pty = 'node_modules/@lydell';
-  cpSync(join(projectRoot, pty), join(user.installed, pty), { recursive: true });
-  expect(await user.must('squad', 'run', '--cli', 'echo', 'hello')).toMatch(/^heard hello/);
+    execFileSync('chmod', ['-R', 'u+w', user.installed]);
+    const pty = 'node_modules/@lydell';
+    cpSync(join(projectRoot, pty), join(user.installed, pty), { recursive: true });
+    expect(await user.must('squad', 'run', '--cli', 'echo', 'hello')).toMatch(/^heard hello/);
+  },
+);
+
+/** Lists the packages that the build put into the bundles, each as `name@version`. */
+function bundledVersions() {
+  const notices = readFileSync(join(projectRoot, 'dist/THIRD-PARTY-NOTICES.txt'), 'utf8');
+  return [...notices.matchAll(/^={80}\n(\S+) (\S+)/gm)].map(([, name, version]) => `${name}@${version}`).sort();
+}
+
+test('its dependencies are exactly the packages that the bundles contain', () => {
+  // A second version of a package is listed under an alias, as `npm:name@version`.
+  const listed = Object.entries(dependencies).map(
+    ([name, wanted]) => /^npm:(.*)/.exec(wanted)?.[1] ?? `${name}@${wanted}`,
+  );
+  expect(listed.sort(), 'List each bundled package under "dependencies", with its exact version').toEqual(
+    bundledVersions(),
+  );
+});
+
+test('npm audit asks about each bundled package in a project that depends on it', { timeout: 300_000 }, async () => {
+  const user = makeUser();
+  await user.must('npm', 'init', '--yes');
+  await user.must('npm', 'install', '--package-lock-only', '--no-audit', '--registry', registry.url, tarball);
+  await user.must('npm', 'audit', '--registry', registry.url);
+  const asked = Object.entries(registry.audited).flatMap(([name, versions]) => versions.map((one) => `${name}@${one}`));
+  expect(asked).toEqual(expect.arrayContaining(bundledVersions()));
 });
 
 test('its MCP server greets a host with no package beside it', async () => {
