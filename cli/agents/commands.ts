@@ -5,10 +5,7 @@ const agents = () => import('./agents.ts');
 
 export function addAgentCommands(program: Command): void {
   const group = program.command('agents').description('list the roles that `squad run --agent` takes');
-  handle(
-    group.command('ls').alias('list').description('list the agents that this directory has'),
-    async () => (await agents()).list,
-  );
+  handle(group.command('ls').description('list the agents that this directory has'), async () => (await agents()).list);
   handle(group.command('show <name>').description('show one, with its prompt'), async () => (await agents()).show);
   handle(
     program

@@ -34,7 +34,6 @@ export interface ListFlags {
 export function listCommand(parent: Command, what: string): Command {
   return parent
     .command('ls')
-    .alias('list')
     .description(`list ${what} in this repository`)
     .option('--session <id>', 'only this session')
     .option('--all', 'in every repository')

@@ -48,7 +48,6 @@ export function addSessionCommands(program: Command): void {
   handle(
     sessionGroup
       .command('ls')
-      .alias('list')
       .description('list the sessions in this repository')
       .option('--all', 'in every repository')
       .option('--limit <n>', 'at most this many (default: 50)'),

@@ -34,7 +34,6 @@ export function addTaskCommands(program: Command): void {
   handle(
     group
       .command('ls [plan]')
-      .alias('list')
       .description("draw this repository's plans, or one")
       .option('--all', 'in every repository'),
     async () => (await reading()).list,

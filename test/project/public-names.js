@@ -1,4 +1,5 @@
-/** Every name that a user's script, prompt or file may rely on, each as one line. */
+/** Lists the names that Squad has, each as one line, and tells which of them the manual shows. */
+import { readdirSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
 import { addDaemonCommands, asDaemon } from '../../cli/agent-squad/commands.ts';
@@ -26,9 +27,21 @@ export function publicNames() {
     ]),
     state: JOB_STATES,
     error: Object.keys(STATUS_OF),
-    exit: Object.entries(EXIT).map(([meaning, code]) => `${code} ${meaning}`),
+    exit: Object.values(EXIT),
   };
   return [...new Set(Object.entries(kinds).flatMap(([kind, names]) => names.map((name) => `${kind} ${name}`)))];
+}
+
+const page = (path) => readFileSync(new URL(`../../${path}`, import.meta.url), 'utf8');
+const pages = readdirSync(new URL('../../docs', import.meta.url)).filter((name) => /\.(md|json)$/.test(name));
+const manual = [page('README.md'), ...pages.map((name) => page(`docs/${name}`))].join('\n');
+const wordsOf = (text) => text.match(/[\w$-]+/g);
+const SHOWN = new Set(wordsOf(manual));
+
+/** Tells whether the manual has every word of a name. A route's path names its subagent, so no argument has to. */
+export function isShown(name) {
+  if (/\{ref\}\S* (alias|subagent_id)$/.test(name)) return false;
+  return wordsOf(name.replace(/^\w+|\{\w+\}/g, '')).every((word) => SHOWN.has(word));
 }
 
 const under = (parent, names) => [parent, ...names.map((name) => `${parent} ${name}`)];
@@ -58,7 +71,7 @@ function routes() {
 
 const jsonSchema = (schema) => z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
 
-/** Each key by its path, where `*` is any key of a map, and each of its fixed values as `key=value`. */
+/** Lists each key by its path, where `*` is any key of a map, and each of its fixed values as `key=value`. */
 function keysOf(schema, path = '') {
   if (!schema || typeof schema !== 'object') return [];
   const { properties = {}, additionalProperties, items, anyOf = [], oneOf = [], allOf = [] } = schema;

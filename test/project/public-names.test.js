@@ -1,16 +1,16 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { publicNames } from './public-names.js';
+import { isShown, publicNames } from './public-names.js';
 
 const FILE = new URL('public-names.txt', import.meta.url);
 
 test('no public name has gone away', () => {
   const recorded = readFileSync(FILE, 'utf8').split(/\r?\n/).filter(Boolean);
   const current = new Set(publicNames());
-  // `npm run names`. It never takes a name out, so it cannot make this test pass.
+  // `npm run names` sets this. It never takes a name out, so it cannot make this test pass.
   if (process.env.SQUAD_RECORD_NAMES) {
-    writeFileSync(FILE, `${[...new Set([...recorded, ...current])].sort().join('\n')}\n`);
+    writeFileSync(FILE, `${[...new Set([...recorded, ...[...current].filter(isShown)])].sort().join('\n')}\n`);
   }
   const gone = recorded.filter((name) => !current.has(name));
-  expect(gone, 'Released names keep working: keep the old one as an alias').toEqual([]);
+  expect(gone, 'Names that the manual shows keep working: keep the old one as an alias').toEqual([]);
 });
