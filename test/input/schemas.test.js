@@ -20,6 +20,7 @@ async function read(content) {
 test.each([
   ['UTF-16 with CRLF', Buffer.from(`\ufeff${pretty.replaceAll('\n', '\r\n')}`, 'utf16le')],
   ['comments and a trailing comma', `// Mine\n${pretty.replace('false', 'false,')}`],
+  ['a code fence', `\`\`\`json\n${pretty}\n\`\`\`\n`],
   ["OpenAI's wrapper", JSON.stringify({ type: 'json_schema', json_schema: { name: 'a', schema: CLEAN } })],
   [
     'YAML with a quoted number and other letter cases',

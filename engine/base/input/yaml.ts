@@ -13,7 +13,7 @@ import { Outline } from './yaml-outline.ts';
 export const MAX_YAML_BYTES = 1024 * 1024;
 
 const SYNTAX_HINT =
-  'Check the indentation, quotes and brackets there. Put quotes around a value that contains ": " or starts with * or @, and remove any ``` or second --- line.';
+  'Check the indentation, quotes and brackets there. Put quotes around a value that contains ": " or starts with * or @, and remove a --- line that starts a second document.';
 
 export interface YamlSource {
   /** The file's path, or whatever else names the text in a message. */
@@ -72,11 +72,12 @@ export function parseYaml<Schema extends z.ZodType>(
   return { value: result.value, refusal };
 }
 
-/** Text that is copied from a web page is often indented with no-break spaces, which YAML would read as part of a key. */
+/** Undoes what copying from a page or a chat adds, a code fence and no-break spaces, and keeps the line numbers. */
 function normalized(text: string): string {
   return text
     .replace(/^\ufeff/, '')
     .replace(/\r\n?/g, '\n')
+    .replace(/^(\s*)```\w* *(\n.*\n)```\s*$/s, '$1$2')
     .replace(/^[ \u00a0]*(?:-[ \u00a0]+)?(?:[\w-]+:[ \u00a0]*)?/gm, (start) => start.replaceAll('\u00a0', ' '));
 }
 
