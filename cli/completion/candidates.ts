@@ -47,7 +47,7 @@ function candidatesAfter(program: Command, words: string[], partial: string): Ca
   let position = 0;
   let awaited: Option | undefined;
   for (const word of words) {
-    const child = command.commands.find((one) => [one.name(), ...one.aliases()].includes(word));
+    const child = command.commands.find((one) => one.name() === word);
     if (awaited) awaited = undefined;
     else if (/^-./.test(word))
       awaited = command.options.find((one) => one.required && [one.long, one.short].includes(word));

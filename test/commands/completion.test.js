@@ -22,7 +22,7 @@ const SHELLS = {
 /** What is typed before a Tab, and what stands there after it. */
 const LINES = {
   'squad inb': 'squad inbox',
-  'squad jobs list --state par': 'squad jobs list --state parked',
+  'squad jobs ls --state par': 'squad jobs ls --state parked',
   'squad run --background --cli=min': 'squad run --background --cli=mine',
   'squad run --file rel': 'squad run --file release-notes.md',
   'squad run "$(touch ran) it" --workt': 'squad run "$(touch ran) it" --worktree',
