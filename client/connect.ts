@@ -1,11 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { Home, SquadError } from '../engine/base/index.ts';
 import { existingDirectory } from '../engine/model/index.ts';
 import { processCaller } from './caller.ts';
 import { HttpTransport } from './http.ts';
 import { eventsOf, LocalClient } from './local.ts';
+import type { Transport } from './squad.ts';
 import { squadOver } from './squad.ts';
 import type { ConnectOptions, Squad } from './types.ts';
 import { LIBRARY_WORDING } from './wording.ts';

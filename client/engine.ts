@@ -3,7 +3,6 @@
 export {
   type ChoiceView,
   DIRECTORY,
-  type EventOptions,
   type HeldUp,
   inputOverHttp,
   inputSchemaOf,
@@ -15,7 +14,6 @@ export {
   type Operation,
   outputSchemaOf,
   type PlanView,
-  type PublicEvent,
   problem,
   publicEvent,
   type SubagentView,

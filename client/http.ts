@@ -3,9 +3,9 @@ import { request as httpsRequest } from 'node:https';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import { OPERATIONS, type PublicEvent } from '../engine/api/index.ts';
 import { type ErrorKind, isMap, messageOf, type Problem, SquadError, shown } from '../engine/base/index.ts';
+import type { Transport } from './squad.ts';
 import type { EventsOptions, OperationName } from './types.ts';
 
 /** With these two headers a request says where its caller stands, and that hints should name the library's calls. */

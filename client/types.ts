@@ -11,7 +11,7 @@ export interface CallOptions {
 
 /** The arguments may be left out where none is required. */
 type CallParameters<Name extends OperationName> =
-  Partial<InputOf<Name>> extends InputOf<Name>
+  Record<string, never> extends InputOf<Name>
     ? [args?: InputOf<Name>, options?: CallOptions]
     : [args: InputOf<Name>, options?: CallOptions];
 

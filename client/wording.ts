@@ -52,7 +52,7 @@ export const COMMAND_WORDING: Wording = {
 };
 
 /** Whether a step is something that only a person at a terminal can do. */
-export const isTerminalStep = (name: string) => ['up', 'trust', 'attach'].includes(name);
+const isTerminalStep = (name: string) => ['up', 'trust', 'attach'].includes(name);
 
 export const LIBRARY_WORDING: Wording = {
   step: (name, args) => (isTerminalStep(name) ? COMMAND_WORDING.step(name, args) : `\`${name}(${objectText(args)})\``),

@@ -2,6 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { bundlePrograms, bundleScreen, PROGRAMS, replaceFile } from './bundle.js';
+import { writeDeclarations } from './declarations.js';
 import { noticesFor } from './notices.js';
 import { root } from './setup.js';
 
@@ -18,6 +19,13 @@ writeFileSync(`${root}dist/board/dist/index.ejs`, page);
 
 const sources = [...(await bundlePrograms(PROGRAMS, `${root}dist`)), ...(await bundleScreen(`${root}dist`))];
 replaceFile(`${root}dist/THIRD-PARTY-NOTICES.txt`, noticesFor([...sources, pages]));
+
+// The library is one CommonJS bundle, so that `import` and `require` get the same classes.
+replaceFile(
+  `${root}dist/library.mjs`,
+  "import library from './library.cjs';\nexport const { connect, SquadError } = library;\n",
+);
+await writeDeclarations(`${root}dist/types`);
 
 // So that `squad --help` need load no command.
 replaceFile(`${root}dist/squad-help.txt`, execFileSync(process.execPath, [`${root}dist/commands.cjs`, '--help']));

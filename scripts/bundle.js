@@ -6,6 +6,7 @@ import { root } from './setup.js';
 export const PROGRAMS = {
   squad: 'cli/launch.ts',
   commands: 'cli/main.ts',
+  library: 'client/index.ts',
   'squad-mcp': 'mcp/main.ts',
   'agent-squad': 'cli/agent-squad/main.ts',
   'agent-squadd': 'cli/agent-squad/main.ts',
@@ -90,7 +91,7 @@ export async function bundlePrograms(programs, outdir, plugins = []) {
 export async function bundleScreen(outdir) {
   const { outputFiles, metafile } = await build({
     absWorkingDir: root,
-    entryPoints: ['cli/tui/screen/screen.tsx'],
+    entryPoints: ['cli/tui/screen/screen.ts'],
     outfile: `${outdir}/tui-screen.mjs`,
     bundle: true,
     platform: 'node',
@@ -112,7 +113,7 @@ export async function bundleScreen(outdir) {
   return Object.keys(metafile.inputs);
 }
 
-/** A running stack may start a program at any moment, so it must never see half a file. */
+/** Replaces a file in one step, since a running stack may start a program at any moment and must not see half of it. */
 export function replaceFile(path, contents, mode = 0o644) {
   const draft = `${path}.${process.pid}`;
   writeFileSync(draft, contents);

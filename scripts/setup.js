@@ -12,6 +12,7 @@ const BUILD_INPUTS = [
   'package-lock.json',
   'scripts/build.js',
   'scripts/bundle.js',
+  'scripts/declarations.js',
   'scripts/notices.js',
 ];
 

@@ -18,7 +18,7 @@ export type StreamEvent =
   | { type: 'content_block_delta'; delta: { text?: string } }
   | { type: 'message_delta'; delta?: { stop_reason?: string | null }; usage?: ApiUsage };
 
-export interface ModelUsage {
+interface ModelUsage {
   inputTokens: number;
   cacheReadInputTokens: number;
   cacheCreationInputTokens: number;

@@ -40,7 +40,7 @@ export interface ProjectFile {
 }
 
 /** What an adapter declares it can do. The conformance suite skips a case only for a `false` here. */
-export interface Capabilities {
+interface Capabilities {
   /** A new process can reopen a conversation by its id. */
   resume: boolean;
   /** A message can join the running turn. */

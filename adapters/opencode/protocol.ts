@@ -23,7 +23,7 @@ export interface SessionError {
   data?: { message?: string; statusCode?: number; responseBody?: string };
 }
 
-export interface Message extends Partial<ModelRef> {
+interface Message extends Partial<ModelRef> {
   id: string;
   role: string;
   /** True for the summary of a compaction. */

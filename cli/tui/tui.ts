@@ -67,7 +67,7 @@ export async function tui(invocation: Invocation, { here }: { here?: boolean }):
   }
 }
 
-function loadInk(): Promise<typeof import('./screen/screen.tsx')> {
+function loadInk(): Promise<typeof import('./screen/screen.ts')> {
   const { loadScreen } = createRequire(import.meta.url)(programPath('tui-load')) as typeof import('./screen/load.ts');
   return loadScreen(new URL('tui-screen.mjs', pathToFileURL(programPath('squad'))).href);
 }

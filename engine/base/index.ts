@@ -22,10 +22,9 @@ export { withoutMiddle } from './excerpt.ts';
 export { digest, type Environment, expandTilde, Home, readOwnJson, userHome, writePrivateFile } from './home.ts';
 export { iso, newId, newJobId } from './ids.ts';
 export { ArgumentError, parseArguments } from './input/arguments.ts';
-export { type Fault, matchKey, type Path } from './input/conform.ts';
+export { type Fault, matchKey } from './input/conform.ts';
 export { matchesGlob } from './input/glob.ts';
 export { checkJsonShape, jsonExcess } from './input/json.ts';
-export { readJsonSchema } from './input/json-schema.ts';
 export { asFlag, asNames, asNumber, fromJson, isMap, shown } from './input/lenient.ts';
 export { isWithin, leavesRepository, repositoryPath } from './input/paths.ts';
 export { keepsZero } from './input/placeholders.ts';
@@ -34,7 +33,6 @@ export { decodeText, readBytes, readTextFile, tooLarge } from './input/text.ts';
 export { listFaults, pathName, validate } from './input/validate.ts';
 export { count, dollars, duration, flag, formatDuration, list, parseDuration, shortText } from './input/values.ts';
 export { MAX_YAML_BYTES, parseYaml, type Yaml } from './input/yaml.ts';
-export { readDocument } from './input/yaml-document.ts';
 export {
   checkLength,
   checkPrompt,

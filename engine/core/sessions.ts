@@ -45,7 +45,7 @@ export function touchSession(tx: Transaction, id: string, listedIn: Scope[]): vo
   for (const scope of listedIn) if (scope !== scopes.session(id)) tx.index(keys.sessions(scope), id);
 }
 
-export function latestSessionKey(engine: Engine, caller: Caller) {
+function latestSessionKey(engine: Engine, caller: Caller) {
   return keys.latestSession(caller.agent?.id ?? `${engine.host} ${repositoryOf(caller.cwd)}`);
 }
 

@@ -4,7 +4,7 @@ import type { Scope } from './scopes.ts';
 
 export type ChoiceStatus = 'pending' | 'resolved' | 'cancelled';
 
-export interface Recommendation {
+interface Recommendation {
   option_id: string;
   reason?: string;
   confidence?: 'low' | 'medium' | 'high';

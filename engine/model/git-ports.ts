@@ -61,7 +61,7 @@ export type Rewritten =
   | { stuck: string; task?: string; conflicts: string[] };
 
 /** What a merged task changed, as it was checked. */
-export interface TaskChange {
+interface TaskChange {
   task: string;
   from: string;
   to: string;

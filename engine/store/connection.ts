@@ -40,7 +40,7 @@ export function unavailable(address: RedisAddress, cause: unknown): SquadError {
 }
 
 /** The next step when Redis is away. Squad starts only the private one, which is the one on a socket. */
-export function outageHint(isPrivate: boolean): string {
+function outageHint(isPrivate: boolean): string {
   if (isPrivate) return `Run ${stepTo('up')}. If that does not help, logs/redis.log in Squad's home says why.`;
   return (
     'Start that Redis; for the compose one, start Docker and run `docker compose up -d`. ' +

@@ -9,6 +9,17 @@ import { scopes } from '../../engine/model/scopes.ts';
 import { explainStoreError } from '../../engine/store/connection.ts';
 import { keys } from '../../engine/store/keys.ts';
 
+/** Every holder of a slot and every job in line, with its set and its state, all of one instant. */
+const SLOTS = `local found = {}
+for pattern, read in pairs({ ['slots'] = {'SMEMBERS'}, ['batch'] = {'SMEMBERS'}, ['lane'] = {'ZRANGE', 0, -1} }) do
+  for _, set in ipairs(redis.call('KEYS', 'squad:' .. pattern .. ':*')) do
+    for _, id in ipairs(redis.call(read[1], set, unpack(read, 2))) do
+      found[#found + 1] = { id, set, string.match(redis.call('GET', 'squad:job:' .. id) or '', '"state":"(%a+)"') or 'gone' }
+    end
+  end
+end
+return found`;
+
 /** No operation shows which processor has a job, so the measurements read the records. */
 const probes = {
   async owners({ store }) {
@@ -16,7 +27,13 @@ const probes = {
     return Object.fromEntries(running.flatMap(({ id, attempt }) => (attempt ? [[id, attempt.owner]] : [])));
   },
   jobIds: ({ store }) => store.redis.zrange(keys.jobs(scopes.all), 0, -1),
-  slotsHeld: ({ store, host }) => store.redis.smembers(keys.slots(host)),
+  slotsHeld: async ({ store }) => (await store.redis.eval(SLOTS, 0)).map(([id, set]) => `${id} in ${set}`),
+  straySlots: async ({ store }) =>
+    (await store.redis.eval(SLOTS, 0)).flatMap(([id, set, state]) =>
+      state === 'queued' || (state === 'running' && !set.startsWith('squad:lane:'))
+        ? []
+        : `${id} is ${state} in ${set}`,
+    ),
 };
 
 const OPERATIONS = {

@@ -24,7 +24,7 @@ export const MUTATIONS = {
     finds: 'steer not heard',
   },
   'whole-reply': {
-    file: 'engine/turns/attempts/settle.ts',
+    file: 'engine/turns/attempts/reply.ts',
     replace: [
       'keepReply(recording, text);\n  reportContext',
       'keepReply(recording, text.slice(0, 8000));\n  reportContext',
@@ -37,8 +37,8 @@ export const MUTATIONS = {
     finds: 'job duplicated',
   },
   mailbox: {
-    file: 'engine/core/accept.ts',
-    replace: ['runnable: mailbox.length === 0 &&', 'runnable:'],
+    file: 'engine/core/mailbox.ts',
+    replace: ['job.runnable = mailbox[0] === job.id &&', 'job.runnable ='],
     finds: 'overlap or reordering',
   },
   'first-answer': {
@@ -47,9 +47,14 @@ export const MUTATIONS = {
     finds: 'wrong answer',
   },
   'empty-reply': {
-    file: 'engine/turns/attempts/settle.ts',
+    file: 'engine/turns/attempts/reply.ts',
     replace: ["job.choices.length === 0 && text.trim() === ''", 'false'],
     finds: 'false success',
+  },
+  'slot-release': {
+    file: 'engine/core/transitions.ts',
+    replace: ["else if (to !== 'running') leave", "else if (to !== 'running' && to !== 'cancelled') leave"],
+    finds: 'slot outlived its job',
   },
   'tree-kill': {
     file: 'workers/processes/tree.ts',

@@ -51,6 +51,7 @@ export async function runChaos({ seed, turns, faults, workload = 'turns', withou
         driving = false;
       }),
       injectFaults(run, ownFaults, turns / Math.max(faults, 1), () => driving && run.wantsMore()),
+      watchSlots(run, () => driving),
     ]);
     for (const id of accepted(await clients.call('observer', 'slotsHeld'))) run.violation('slot never freed', id);
     await stopAndLook(run);
@@ -118,4 +119,17 @@ async function stopAndLook({ clients, processes, violation }) {
 function readAgentLog(file) {
   const lines = existsSync(file) ? readFileSync(file, 'utf8').split('\n') : [];
   return lines.filter(Boolean).map((line) => JSON.parse(line));
+}
+
+const SLOT_LOOK_MS = 500;
+
+/** No slot may outlive its job even for a moment, since a job gives its slots up in the step that ends or parks it. */
+async function watchSlots(run, goesOn) {
+  const reported = new Set();
+  while (goesOn()) {
+    const { value = [] } = await run.clients.call('observer', 'straySlots');
+    for (const stray of value.filter((some) => !reported.has(some))) run.violation('slot outlived its job', stray);
+    for (const stray of value) reported.add(stray);
+    await sleep(SLOT_LOOK_MS);
+  }
 }

@@ -13,6 +13,7 @@ export function project(squad, files) {
     cwd,
     git,
     call,
+    list,
     write: (path, content) => squad.write(join(cwd, path), content),
     read: (path) => readFileSync(join(cwd, path), 'utf8'),
     commit(path, content, message = `Change ${path}`) {

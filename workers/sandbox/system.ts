@@ -38,7 +38,7 @@ export async function confine(home: Home, env: Environment, rules: PathRule[]): 
 }
 
 /** Only the mounts change. Processes stay in sight, so that Squad still finds and ends a CLI's whole tree. */
-export function bubblewrapArguments(rules: PathRule[], { LD_LIBRARY_PATH }: Environment): string[] {
+function bubblewrapArguments(rules: PathRule[], { LD_LIBRARY_PATH }: Environment): string[] {
   const bind = ({ path, isWritable }: PathRule) => [isWritable ? '--bind' : '--ro-bind', path, path];
   const [whole, parts] = [rules.filter(({ path }) => path === '/'), rules.filter(({ path }) => path !== '/')];
   return [
@@ -58,7 +58,7 @@ export function bubblewrapArguments(rules: PathRule[], { LD_LIBRARY_PATH }: Envi
 }
 
 /** The paths are parameters, so that none is read as part of the profile. In a profile too, the last match decides. */
-export function seatbeltArguments(rules: PathRule[]): string[] {
+function seatbeltArguments(rules: PathRule[]): string[] {
   const profile = [
     '(version 1)',
     '(allow default)',

@@ -8,7 +8,7 @@ import type { Path, Syntax } from '../edit/syntax.ts';
 import { toml } from '../edit/toml.ts';
 
 /** A key with its `value`, or an `item` of a list. Without a `file`, it stands in the one that has the entry. */
-export type Approval = { file?: [path: string, syntax: Syntax]; path: Path } & ({ value: string } | { item: unknown });
+type Approval = { file?: [path: string, syntax: Syntax]; path: Path } & ({ value: string } | { item: unknown });
 
 export interface MainAgentCli {
   name: string;

@@ -5,7 +5,7 @@ import { titled } from '../parts/chrome.ts';
 import { remembered, Scroller } from '../parts/scroller.ts';
 import { hint, type View } from '../parts/view.ts';
 
-export function artifactView({ id, kind, path }: Artifact): View {
+export function artifactView({ id, kind, path }: Pick<Artifact, 'id' | 'kind' | 'path'>): View {
   let content: string | undefined;
   const scroller = new Scroller();
   const linesOf = remembered((text: string, columns) =>

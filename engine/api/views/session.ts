@@ -60,7 +60,7 @@ export async function describeSession({ store }: Engine, session: Session) {
   };
 }
 
-export async function describeMessage(store: Store, message: Message) {
+async function describeMessage(store: Store, message: Message) {
   return {
     id: message.id,
     session_id: message.session_id,

@@ -13,7 +13,7 @@ import {
 } from '../../base/index.ts';
 import { type Agent, MARKDOWN, parseAgent } from './agent.ts';
 
-export const MAX_AGENT_BYTES = 512 * 1024;
+const MAX_AGENT_BYTES = 512 * 1024;
 const MAX_ENTRIES = 20_000;
 const PROJECT_FOLDERS = ['.agents', '.claude/agents', '.pi/agents', '.squad/agents'];
 const NOTES = /^(readme|license|changelog|contributing|agents|claude)\.md$/i;

@@ -25,7 +25,7 @@ const SCOPES: LimitScope[] = ['account', 'provider', 'model'];
  * Where a limit of this scope is stored, which decides whom it covers. Models count by the name that was asked for: a
  * job that reaches the limited model by another name finds that out in one request, and no job waits for nothing.
  */
-export function pauseKey({ host, setup, env }: Login, scope: LimitScope): RecordKey<Pause> {
+function pauseKey({ host, setup, env }: Login, scope: LimitScope): RecordKey<Pause> {
   const { accountVariables = [] } = cliOf(setup);
   const account = Object.entries(env)
     .filter(([name]) => accountVariables.some((pattern) => matchesGlob(name, pattern)))

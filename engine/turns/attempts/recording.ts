@@ -12,4 +12,4 @@ export interface Recording<J extends SubagentJob = SubagentJob> {
 /** What a kind of job makes of a run that did its work. A run that failed or was stopped is settled alike for all. */
 export type OnSuccess<J extends SubagentJob> = (recording: Recording<J>, outcome: Success) => Promise<void>;
 
-export type Success = Extract<RunOutcome, { end: 'completed' | 'done' | 'found' | 'exited' }>;
+type Success = Extract<RunOutcome, { end: 'completed' | 'done' | 'found' | 'exited' }>;

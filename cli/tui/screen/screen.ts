@@ -1,5 +1,6 @@
 /** Lays a frame out with Ink. This file is the entry of a bundle of its own. */
 import { Box, render, Text } from 'ink';
+import { createElement as element, Fragment } from 'react';
 import { clip, widthOf } from '../../terminal/layout.ts';
 import type { Paint } from '../../terminal/paint.ts';
 import { plain } from '../../terminal/plain.ts';
@@ -21,7 +22,7 @@ export function openScreen(terminal: NodeJS.WriteStream, paint: Paint) {
   return {
     draw(frame: Frame): void {
       const next = JSON.stringify(frame);
-      if (next !== shown) ink.rerender(<Layout frame={frame} paint={paint} />);
+      if (next !== shown) ink.rerender(element(Layout, { frame, paint }));
       shown = next;
     },
     forget(): void {
@@ -33,20 +34,18 @@ export function openScreen(terminal: NodeJS.WriteStream, paint: Paint) {
 
 function Layout({ frame: { columns, rows, header, sections, footer }, paint }: { frame: Frame; paint: Paint }) {
   const gap = ' '.repeat(Math.max(1, columns - rowWidth(header.left) - rowWidth(header.right)));
-  return (
-    <Box flexDirection="column" width={columns} height={rows}>
-      <Rows rows={[[...header.left, { text: gap }, ...header.right]]} columns={columns} paint={paint} />
-      {sections.map((band, place) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: a band is its place
-        <Box key={place} height={band.rows} flexShrink={0}>
-          {band.panes.map((pane, at) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: and so is a pane
-            <Pane key={at} pane={pane} dividerRows={at > 0 ? band.rows : 0} paint={paint} />
-          ))}
-        </Box>
-      ))}
-      <Rows rows={footer} columns={columns} paint={paint} />
-    </Box>
+  const drawn = sections.map((section) => {
+    const panes = section.panes.map((pane, at) =>
+      element(Pane, { pane, dividerRows: at > 0 ? section.rows : 0, paint }),
+    );
+    return element(Box, { height: section.rows, flexShrink: 0 }, ...panes);
+  });
+  return element(
+    Box,
+    { flexDirection: 'column', width: columns, height: rows },
+    element(Rows, { rows: [[...header.left, { text: gap }, ...header.right]], columns, paint }),
+    ...drawn,
+    element(Rows, { rows: footer, columns, paint }),
   );
 }
 
@@ -59,11 +58,11 @@ function Pane({ pane, dividerRows, paint }: { pane: DrawnPane; dividerRows: numb
     { text: '─'.repeat(Math.max(0, columns - rowWidth(start) - widthOf(end))) + end, tone: 'dim' },
   ];
   const divider = Array.from({ length: dividerRows }, (_, at): Row => [{ text: at === 0 ? '─┬─' : ' │', tone: 'dim' }]);
-  return (
-    <>
-      {dividerRows > 0 && <Rows rows={divider} columns={DIVIDER_COLUMNS} paint={paint} />}
-      <Rows rows={[rule, ...rows]} columns={columns} paint={paint} />
-    </>
+  return element(
+    Fragment,
+    null,
+    dividerRows > 0 && element(Rows, { rows: divider, columns: DIVIDER_COLUMNS, paint }),
+    element(Rows, { rows: [rule, ...rows], columns, paint }),
   );
 }
 
@@ -74,11 +73,7 @@ function Rows({ rows, columns, paint }: { rows: Row[]; columns: number; paint: P
         .map(({ text, tone }) => paint(tone, text))
         .join('') || ' ',
   );
-  return (
-    <Box width={columns} height={rows.length} flexShrink={0}>
-      <Text>{lines.join('\n')}</Text>
-    </Box>
-  );
+  return element(Box, { width: columns, height: rows.length, flexShrink: 0 }, element(Text, null, lines.join('\n')));
 }
 
 function rowWidth(row: Row): number {

@@ -1,0 +1,11 @@
+// What counts as used, when `npm run lint` looks for unused files, exports and packages.
+import { PROGRAMS } from './scripts/bundle.js';
+
+export default {
+  entry: [...Object.values(PROGRAMS), 'cli/tui/screen/screen.ts', 'scripts/*.js', 'test/**/*.js'],
+  project: ['{adapters,engine,workers,client,mcp,cli}/**/*.ts', '{scripts,test}/**/*.js'],
+  // dependency-cruiser parses with this one, if it finds it.
+  ignoreDependencies: ['@swc/core'],
+  // `dependencies` lists every package that the bundles contain, and a test of the tarball checks that list.
+  include: ['files', 'exports', 'types', 'duplicates', 'unresolved', 'devDependencies'],
+};
