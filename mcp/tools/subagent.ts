@@ -11,7 +11,7 @@ import type { Tool } from './tool.ts';
 
 const batch = OPERATIONS['jobs.batch'].input.shape;
 
-const schema = OPERATIONS['run'].input.partial({ task: true }).extend({
+const schema = OPERATIONS.run.input.partial({ task: true }).extend({
   tasks: batch.tasks.optional().describe('Several at once. Each takes the same options as a single task'),
   concurrency: batch.concurrency,
   action: z

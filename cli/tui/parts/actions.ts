@@ -114,7 +114,7 @@ export function taskBindings(shell: Shell, plan: PlanView, task: TaskSummary | u
 }
 
 export function planBindings(shell: Shell, plan: PlanView | undefined): Binding[] {
-  if (!plan || !plan.actions.includes('apply')) return [];
+  if (!plan?.actions.includes('apply')) return [];
   const question = `Apply what ${plan.name} has accepted to ${plan.repository}?`;
   const apply = askFirst(shell, question, 'Applying', async (call) => {
     const { changed_files = [], notices } = await call('plans.apply', { plan: plan.id });
