@@ -88,7 +88,12 @@ test('a refusal names the cause and the next step', async () => {
     ['get_artifact', {}, 'validation_error', 'artifact_id'],
     ['delegate', {}, 'validation_error', 'no tool "delegate"'],
   ]) {
-    const error = { code, message: expect.stringContaining(cause), hint: expect.stringMatching(/\w/) };
+    const error = {
+      code,
+      kind: expect.any(String),
+      message: expect.stringContaining(cause),
+      hint: expect.stringMatching(/\w/),
+    };
     expect(await fail(tool, input)).toEqual({ error });
   }
 });
