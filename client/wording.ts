@@ -37,7 +37,8 @@ export const FLAG_OF_ARGUMENT: Record<string, string> = {
   output_schema: '--schema',
 };
 
-const flagOf = (name: string) => FLAG_OF_ARGUMENT[name] ?? `--${name.replaceAll('_', '-')}`;
+const flagOf = (name: string) =>
+  (Object.hasOwn(FLAG_OF_ARGUMENT, name) && FLAG_OF_ARGUMENT[name]) || `--${name.replaceAll('_', '-')}`;
 
 export const COMMAND_WORDING: Wording = {
   step(name, { action, job_id, alias, plan, task, ...options }) {
@@ -46,7 +47,7 @@ export const COMMAND_WORDING: Wording = {
       value === true ? flagOf(key) : [flagOf(key), value],
     );
     const words = [action, subject, ...flags].filter((word) => typeof word === 'string').map(shellWord);
-    return `\`${['squad', COMMAND_OF_STEP[name] ?? name, ...words].join(' ')}\``;
+    return `\`${['squad', Object.hasOwn(COMMAND_OF_STEP, name) ? COMMAND_OF_STEP[name] : name, ...words].join(' ')}\``;
   },
   argument: flagOf,
 };

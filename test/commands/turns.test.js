@@ -122,7 +122,10 @@ describe('a refusal names the cause and the next step', () => {
     const [text, json] = await Promise.all([squad.run(args), squad.run([...args, '--json'])]);
     expect(text).toMatchObject({ code, stdout: '', stderr: expect.stringMatching(said) });
     expect(text.stderr).not.toMatch(/\n\s+at /);
-    expect([json.code, Object.keys(JSON.parse(json.stdout).error)]).toEqual([code, ['code', 'kind', 'message', 'hint']]);
+    expect([json.code, Object.keys(JSON.parse(json.stdout).error)]).toEqual([
+      code,
+      ['code', 'kind', 'message', 'hint'],
+    ]);
   });
 });
 

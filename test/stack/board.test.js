@@ -34,6 +34,7 @@ test('Bull Board shows real jobs with alias, prompt, progress and log, and marku
 
   expect((await page.goto(`${origin}/queues`)).status()).toBe(401);
   await page.goto(url);
+  await shows('active is running, delayed is queued or delayed, waiting children is parked');
   await page.getByRole('link', { name: /mock/ }).first().click();
   await shows('turn slow');
   await openTab('Progress');

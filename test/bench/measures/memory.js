@@ -1,8 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { completed, median, residentMb, withSquad } from '../tools.js';
+import { completed, cpuNs, median, residentMb, withSquad } from '../tools.js';
 
 const KEEPERS = 3;
 /** V8 compacts its heap once, some seconds after the last work. */
@@ -10,13 +9,6 @@ const SETTLE_MS = 30_000;
 const IDLE_MS = 30_000;
 
 const mb = (value) => `${Math.round(value)} MB`;
-/** Nanoseconds on a core, over all of a process's threads. */
-const cpuNs = (pid) =>
-  readdirSync(`/proc/${pid}/task`).reduce(
-    (sum, task) => sum + Number(readFileSync(`/proc/${pid}/task/${task}/schedstat`, 'utf8').split(' ')[0]),
-    0,
-  );
-
 export const measure = () =>
   withSquad({ limits: { spares: 0 } }, async (squad) => {
     const bare = spawn(process.execPath, ['-e', 'console.log(); process.stdin.resume()'], { env: {} });
