@@ -92,7 +92,7 @@ export async function addPlan(
     change.finish(true);
     return { plan, added, changed };
   });
-  // Only now, since another call may have stored the plan with its own snapshot. A merge makes up for a crash here.
+  // The branch is made last, as another call may have stored the plan with its own snapshot. A merge repairs a crash.
   await engine.ports.git.placeResult({ repository, env }, resultRecordOf(plan)).catch(() => {});
   if (plan.paused)
     notices.push(`The plan is paused. ${stepTo('plans.steer', { plan: plan.name, action: 'resume' })} lets it go on.`);

@@ -7,32 +7,32 @@ import { isLive, nextStep, startable } from './schedule.ts';
 import { startStep } from './steps.ts';
 
 /**
- * Takes in the jobs that have ended, and starts what can start, in one transaction for each task. It goes by the records
- * alone, so it is safe to repeat.
+ * Records the results of a plan's ended jobs and starts the steps that can start, in one transaction for each task. It
+ * goes by the records alone, so it is safe to repeat.
  */
 export async function advancePlan(engine: Engine, planId: string): Promise<void> {
   while (await engine.transact((tx) => advanceOneTask(tx, planId)));
 }
 
-/** False if there was nothing to do. */
+/** Moves one task on. Returns false if there was nothing to do. */
 async function advanceOneTask(tx: Transaction, planId: string): Promise<boolean> {
   const plan = await tx.read(keys.plan(planId));
   if (!plan) return false;
   const change = new PlanChange(tx, plan);
-  // These are read outside the transaction: a running job changes all the time, and one that has ended never does.
+  // The jobs are read outside the transaction: a running job changes all the time, and one that has ended never does.
   const jobs = await tx.store.readAll(plan.nodes.flatMap(({ busy }) => (busy ? [keys.subagentJob(busy.job_id)] : [])));
   const ended = jobs.find(({ state }) => isFinal(state));
   const node = ended ? plan.nodes.find(({ busy }) => busy?.job_id === ended.id) : startable(plan)[0];
   if (!node) return false;
   const entry = await change.entry(node);
   if (ended) await conclude(change, entry, ended);
-  // Its next step starts in the same transaction if it can, so that nobody sees the task between two steps for nothing.
+  // The next step starts in the same transaction if it can, so that the task is not needlessly seen between steps.
   if (startable(plan)[0] === node) await startStep(change, entry, nextStep(node) ?? 'work');
   change.finish();
   return true;
 }
 
-/** Each job that the plan starts from now on is held too, so there is always one to retry. */
+/** Marks a live plan as restored from a backup. Each job that it starts is then held, so there is one to retry. */
 export function holdPlan(plan: Plan): void {
   if (isLive(plan)) plan.restored = true;
 }

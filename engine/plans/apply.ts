@@ -22,7 +22,7 @@ interface Shipped extends Pick<Applied, 'commits' | 'notices'> {
   status: 'applied' | 'nothing_to_apply' | 'draft_opened' | 'draft_updated';
   changed_files?: string[];
   url?: string;
-  /** For the plan's record and its log. */
+  /** The fields to store on the plan. `summary` is the line for its log. */
   record: Partial<Plan>;
   summary: string;
 }
@@ -41,7 +41,7 @@ export async function shipResult(
       'Ask for one of the two.',
     );
   const { plan, tip, wasMovedBack } = await settleResult(engine, caller, found);
-  // What was applied or pushed earlier may have to be taken back.
+  // An empty result is refused, unless work that was applied or pushed earlier may have to be taken back.
   if (tip === plan.base && !(args.draft_pr ? plan.drafted : (plan.applied ?? plan.absorbed)))
     throw new SquadError(
       'validation_error',
@@ -74,7 +74,7 @@ export async function shipResult(
   };
 }
 
-/** For the tasks that have no title, whose id would say nothing in a history. */
+/** Makes commit subjects from the objectives of untitled tasks, whose ids would say nothing in a git history. */
 function subjectsOf(tasks: Task[]): Record<string, string> {
   const untitled = tasks.filter(({ spec }) => spec.title === spec.id);
   return Object.fromEntries(untitled.map(({ spec }) => [spec.id, subjectFrom(spec.objective)]));

@@ -1,4 +1,4 @@
-/** The subagent that did a task can be asked about it, also after the merge has closed it. */
+/** Finds and reopens a task's author, the subagent that did it, so that it can be asked even after the merge. */
 
 import { SquadError } from '../base/index.ts';
 import { copyEnvironment } from '../config/index.ts';
@@ -7,7 +7,7 @@ import { type Caller, type Subagent, waitOptionsOf } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import { findNode, findPlan } from './find.ts';
 
-/** Any subagent by its alias or id, or a task's as PLAN:TASK. */
+/** Finds a subagent by its alias or id, or a task's author by PLAN:TASK. */
 export function findRecipient(engine: Engine, caller: Caller, ref: SubagentRef): Promise<Subagent> {
   return findSubagent(engine, caller, ref).catch(async (error) => {
     const [, name, id] = /^([^:]+):(.+)$/.exec(ref.alias ?? '') ?? [];
@@ -23,10 +23,10 @@ export function findRecipient(engine: Engine, caller: Caller, ref: SubagentRef):
   });
 }
 
-/** Opens the author of a merged task again. Its worktree comes back with its next turn. Any other is left as it is. */
+/** Reopens the author of a merged task, whose next turn restores its worktree. Other subagents are left alone. */
 export async function recallAuthor(engine: Engine, caller: Caller, found: Subagent): Promise<Subagent> {
   if (!found.task || found.worktree?.fate !== 'merged' || found.host !== engine.host) return found;
-  // Closing it would remove what is made here.
+  // A pending close has to finish first, since it would remove what is made here.
   const closing = await engine.store.readAll(found.mailbox.map(keys.job));
   if (closing.length > 0)
     await awaitJobs(engine, closing, 'all', { ...waitOptionsOf(caller, CANCEL_WAIT_MS), onAccepted: undefined });

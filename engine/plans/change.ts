@@ -1,5 +1,3 @@
-/** A plan inside one transaction. Every change of a task's state goes through here, and so into its history. */
-
 import { oneLine } from '../../adapters/text/text.ts';
 import { SquadError, stepTo } from '../base/index.ts';
 import { type Engine, holdJob, type JobRequest, postNotice, type Transaction } from '../core/index.ts';
@@ -17,18 +15,25 @@ import { keys } from '../store/index.ts';
 import { acceptClose } from '../turns/index.ts';
 import { isLive } from './schedule.ts';
 
-/** Squad itself, as an actor. */
+/** The name that a plan's history gives to Squad itself. */
 export const SQUAD = 'squad';
 
 const KEPT_HISTORY = 200;
 const NOTE_CHARS = 2000;
 
-/** A task with its place in the plan. */
+/**
+ * The two halves of a task. `node` is its place in the plan's graph, and is all that scheduling reads. `task` is its
+ * own record, with its definition, evidence and history.
+ */
 export interface TaskEntry {
   node: TaskNode;
   task: Task;
 }
 
+/**
+ * A plan that is being changed inside one transaction. Every change of a task's status goes through here, and so into
+ * the task's history and the plan's log. Call `finish` last.
+ */
 export class PlanChange {
   private changed = false;
 
@@ -76,7 +81,7 @@ export class PlanChange {
     this.tx.emit({ type: 'task', session_id, plan_id: id, plan: name, task, status });
   }
 
-  /** `step` is where the task goes on from when it is reopened. */
+  /** Blocks a task. `step` is where the task goes on from when it is reopened. */
   block(entry: TaskEntry, reason: string, step?: TaskStep, actor = SQUAD): void {
     this.move(entry, 'blocked', actor, reason);
     entry.node.step = step;
@@ -112,7 +117,7 @@ export class PlanChange {
       });
   }
 
-  /** The fields that tie a job to its task. */
+  /** Returns the fields that tie a job to its task. */
   jobFields({ node }: TaskEntry): Pick<JobRequest, 'parent' | 'sender'> {
     return { parent: { kind: 'plan', id: this.plan.id, task: node.id }, sender: this.plan.sender };
   }
@@ -132,7 +137,7 @@ export class PlanChange {
     if (!subagent.closed_at || fate) await acceptClose(this.tx, subagent);
   }
 
-  /** The last thing that a step does. `due` asks the plan's host to look at it. */
+  /** Updates the indexes and announces the change, if any. With `due`, it wakes the plan's host to advance it. */
   finish(due = false): void {
     const { tx, plan } = this;
     if (!this.changed) return;
@@ -149,7 +154,7 @@ export class PlanChange {
   }
 }
 
-/** One step on a stored plan, after which its host looks at it. Gives the plan as it then is. */
+/** Changes a stored plan in one transaction, and wakes its host to advance it. Returns the changed plan. */
 export function changePlan(
   engine: Engine,
   id: string,

@@ -1,4 +1,4 @@
-/** What each of the coordinator's decisions does to a task, inside its transaction. */
+/** What each decision does to a task. The coordinator, who decides, is the person or main agent running the plan. */
 
 import { SquadError, stepTo } from '../base/index.ts';
 import { copyEnvironment } from '../config/index.ts';
@@ -10,7 +10,7 @@ import { isBlockedByReview } from './schedule.ts';
 
 type Decide = (change: PlanChange, entry: TaskEntry, actor: string, note?: string) => Promise<void> | void;
 
-/** A task's commits are taken out of the result in the same step as it is cancelled or dropped. */
+/** The handler of each action. `decideOnTask` takes a cancelled or dropped task's commits out in the same step. */
 export const DECIDE: Record<TaskAction, Decide> = { accept, revise, block, cancel, drop: cancel, reopen };
 
 export function taskRefusal(change: PlanChange, { node }: TaskEntry, cause: string, hint: string): SquadError {
@@ -83,7 +83,7 @@ async function cancel(change: PlanChange, entry: TaskEntry, actor: string, note?
   else await change.release(task.subagent_id);
 }
 
-/** Those that have begun would be merged without the work that they build on. */
+/** Blocks the dependents that have begun, which would otherwise be merged without the work that they build on. */
 async function blockDependents(change: PlanChange, { node }: TaskEntry, actor: string): Promise<void> {
   for (const other of change.plan.nodes) {
     if (!other.depends_on.includes(node.id) || !['in_progress', 'needs_review'].includes(other.status)) continue;
@@ -91,7 +91,7 @@ async function blockDependents(change: PlanChange, { node }: TaskEntry, actor: s
   }
 }
 
-/** A blocked task goes on where it stopped, if it can. Any other starts anew. Both start from the present result. */
+/** Resumes a blocked task where it stopped if it can, and starts any other anew. Both get the present result. */
 async function reopen(change: PlanChange, entry: TaskEntry, actor: string, note?: string): Promise<void> {
   const { node, task } = entry;
   if (!['blocked', 'done', 'cancelled'].includes(node.status))
@@ -105,7 +105,7 @@ async function reopen(change: PlanChange, entry: TaskEntry, actor: string, note?
   task.rounds = { repairs: 0, reviews: 0 };
   const { step } = node;
   if (step && task.subagent_id) {
-    // From the check, since a person may have mended the worktree meanwhile.
+    // It goes back at least to the check, since a person may have mended the worktree meanwhile.
     node.step = note || step === 'work' ? 'work' : 'check';
     if (note) task.feedback = [note, task.feedback].filter(Boolean).join('\n\n');
     const { engine, tx, plan } = change;

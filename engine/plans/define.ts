@@ -1,4 +1,4 @@
-/** Settles every task's CLI, profile and reviewer when it is added, so that a mistake is not found in the night. */
+/** Resolves every task's CLI, profile and reviewer when it is added, so that a mistake shows before work starts. */
 
 import { digest, type Fault, SquadError, type Yaml } from '../base/index.ts';
 import type { Config } from '../config/index.ts';
@@ -14,7 +14,7 @@ interface DefineContext {
   repository: string;
   /** The rubric's file, where the plan names one. */
   rubric?: string;
-  /** Filled with the roles' texts and the rubric, by the ids that the definitions give them. */
+  /** Collects the roles' texts and the rubric, by the ids that the definitions give them. */
   texts: Map<string, string>;
   notices: string[];
   /** The profile that a person has named in a flag: the default of the tasks, and the most that one may ask for. */
@@ -43,15 +43,15 @@ export async function defineTasks(
     const {
       roleText,
       needsWorktree: _,
-      ...casting
+      ...spec
     } = await (specs.get(key) as Promise<SubagentSpec>).catch((error) => {
       if (!(error instanceof SquadError)) throw error;
       throw new SquadError(error.code, refusal([{ path, message: error.message }]).message, error.hint);
     });
     const role_id = roleText && `role_${digest(roleText, 24)}`;
     if (role_id) texts.set(role_id, roleText);
-    // Squad hands a task's reviewer the task's own diff.
-    return { ...casting, agent: casting.agent && { ...casting.agent, diff: false }, role_id };
+    // The agent's own `diff` is turned off, because Squad hands a task's reviewer the task's own diff.
+    return { ...spec, agent: spec.agent && { ...spec.agent, diff: false }, role_id };
   };
   const loaded = tasks.some(({ reviewer }) => reviewer) ? loadRubric(cwd, stage.rubric) : undefined;
   if (loaded) texts.set(loaded.rubric.id, loaded.json);

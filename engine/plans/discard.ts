@@ -1,5 +1,3 @@
-/** What a plan makes of `squad subagents discard` on one of its subagents. */
-
 import { SquadError } from '../base/index.ts';
 import type { Transaction } from '../core/index.ts';
 import type { Subagent } from '../model/index.ts';
@@ -7,7 +5,10 @@ import { keys } from '../store/index.ts';
 import { PlanChange } from './change.ts';
 import { findNode, taskStep } from './find.ts';
 
-/** Only a closed subagent's work may go. A task that still counted on it is blocked, and starts anew when reopened. */
+/**
+ * Updates a plan when the work of one of its subagents is discarded, and refuses unless that subagent is closed. A task
+ * that still counted on the work is blocked, and starts anew when reopened.
+ */
 export async function releaseFromTask(tx: Transaction, subagent: Subagent, actor: string) {
   const plan = subagent.task && (await tx.read(keys.plan(subagent.task.plan_id)));
   if (!plan || !subagent.task) return;

@@ -1,8 +1,8 @@
-/** The body of a plan's draft pull request. What a task says stays text there: no markup, mention or reference. */
+/** Writes the body of a plan's draft pull request. A task's words never become markup, a mention or a reference. */
 import type { Task } from '../model/index.ts';
 
 const BODY_CHARS = 60_000;
-/** GitHub acts on these even after a backslash, though not in code. */
+/** Matches mentions, references and links. GitHub acts on these even after a backslash, though not in code. */
 const ACTIVE = /((?:[\w./-]+)?[@#][\w./-]*\w|\bGH-\d+|\b(?:https?:\/\/|www\.)\S+)/i;
 
 const inOneLine = (text: string) => text.replace(/\s+/g, ' ').trim();
@@ -30,7 +30,7 @@ export function draftBody(name: string, tasks: Task[], subjects: Record<string, 
       `\nChecks passed: ${[...new Set(runs)].join(', ') || 'none were set'}. Accepted by: ${asText(reviewed_by)}.`,
     ].join('\n');
   });
-  // Whole entries only, since a cut could end a span of code early.
+  // Only whole entries are kept, since a cut could end a span of code early.
   let room = BODY_CHARS;
   const fitting = entries.filter(({ length }) => {
     room -= length + 2;

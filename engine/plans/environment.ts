@@ -6,7 +6,7 @@ import type { Caller, Plan } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import type { Definition } from './define.ts';
 
-/** It has to serve the tasks that the plan already has, as well as those that are being `added`. Gives notices. */
+/** Saves the environment that the plan's stored tasks and the `added` ones need. Returns notices for the caller. */
 export async function savePlanEnvironment(
   { home, store }: Engine,
   { env, hasNoShell }: Caller,

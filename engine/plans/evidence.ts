@@ -1,4 +1,4 @@
-/** What Squad's own checks found, and what that comes to. */
+/** Turns what Squad's own checks found into a task's evidence: a verdict and a list of faults. */
 import { listed } from '../../adapters/text/text.ts';
 import { type Problem, stepTo } from '../base/index.ts';
 import {
@@ -62,7 +62,7 @@ export function integrationFaults(integration: Integration): string[] {
     : runFaults(integration.runs).map((fault) => `Together with the work accepted before it, ${fault}`);
 }
 
-/** Stores what a check or a merge found under its job's id. Gives the job's error if the result is no pass. */
+/** Stores what a check or a merge found under its job's id. Returns the job's error if it did not pass. */
 export async function keepFindings(
   { tx, subagent, job }: Recording,
   result: Findings | Integration,

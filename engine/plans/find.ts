@@ -6,7 +6,7 @@ import { keys } from '../store/index.ts';
 
 export const planName = z.string().trim().describe("The plan's name in this repository, or its id");
 
-/** By its name in the caller's repository, or by its id from anywhere. */
+/** Finds a plan by its name in the caller's repository, or by its id from anywhere. */
 export async function findPlan({ store, host }: Engine, caller: Caller, name: string): Promise<Plan> {
   if (caller.hasNoDirectory && !name.startsWith('plan_')) {
     const message = `The request does not say which repository has the plan ${shown(name)}.`;
@@ -36,12 +36,12 @@ export function findNode({ name, nodes }: Plan, id: string): TaskNode {
   );
 }
 
-/** How the plan's history names whoever is calling. */
+/** Returns the name that the plan's history gives to the caller. */
 export function actorOf({ agent }: Caller): string {
   return agent ? `main agent (${agent.cli || 'unnamed'})` : 'user';
 }
 
-/** The mark of a step on one task, which `name` gives as PLAN:TASK. */
+/** Returns the `stepTo` placeholder that suggests an action on a task in a message. `name` is PLAN:TASK. */
 export function taskStep(action: string, name: string): string {
   const [plan, task] = name.split(':');
   return action === 'show' ? stepTo('tasks.show', { plan, task }) : stepTo('tasks.decide', { plan, task, action });

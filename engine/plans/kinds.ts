@@ -19,7 +19,7 @@ export const CHECK: JobKind<TaskJob> = {
   }),
 };
 
-/** A plan merges one task at a time, and its dependents must not wait for some long turn to free a slot. */
+/** Merges a task into the result. It needs no slot: merges run one at a time, and must not wait for a long turn. */
 export const INTEGRATE: JobKind<TaskJob> = { ...CHECK, slots: () => [] };
 
 export const PLAN: ParentKind = {
@@ -28,7 +28,7 @@ export const PLAN: ParentKind = {
   childMoved: (tx, { id }, { session_id }) => tx.emit({ type: 'plan', plan_id: id, session_id }),
   questionIn: closingQuestion,
 
-  /** From here on, the plan's jobs are no longer held. */
+  /** Stops holding the plan's new jobs, now that someone has let a restored one go on. */
   async childReleased(tx, { id }) {
     const plan = await tx.read(keys.plan(id));
     if (plan) plan.restored = undefined;

@@ -1,5 +1,3 @@
-/** What becomes of a task when one of its jobs has ended. */
-
 import {
   addUsage,
   type Evidence,
@@ -32,7 +30,7 @@ const AFTER: Record<TaskStep, (change: PlanChange, entry: TaskEntry, job: Subage
   integrate: afterIntegration,
 };
 
-/** Sets the task's next step, or leaves the task for the coordinator. */
+/** Records an ended job on its task, and sets the task's next step or leaves the task for the coordinator. */
 export async function conclude(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {
   const { node, task } = entry;
   const isOverruled = node.busy?.is_overruled;

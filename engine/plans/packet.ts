@@ -1,11 +1,11 @@
-/** All that a task's subagent is told at the start. */
+/** Writes a task's packet: the first message to its subagent, with all that it needs to do the task. */
 
 import { head } from '../../adapters/text/text.ts';
 import { formatDuration } from '../base/index.ts';
 import type { Plan, Task } from '../model/index.ts';
 import { REPORT_FORMAT } from './report.ts';
 
-/** For what other tasks add. The task's own words are never cut; the plan's format bounds them. */
+/** Characters allowed for what other tasks add. The task's own words are never cut; the plan's format bounds them. */
 const REPORTS_CHARS = 16_000;
 const MEMORY_CHARS = 6000;
 const LEAST_REPORT_CHARS = 300;

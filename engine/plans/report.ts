@@ -1,4 +1,4 @@
-/** A worker's own account of its task. It informs the coordinator and later tasks; only evidence decides. */
+/** Reads a report, a subagent's account of its task. It informs the coordinator and later tasks; evidence decides. */
 import { preview } from '../../adapters/text/text.ts';
 import { isMap } from '../base/index.ts';
 import type { Report } from '../model/index.ts';
@@ -8,7 +8,7 @@ const SUMMARY_CHARS = 6000;
 const ITEM_CHARS = 500;
 const ITEMS = 30;
 
-/** Not JSON itself, so that a model which quotes it has reported nothing. */
+/** Asks for the report. The template is not valid JSON, so a model that only quotes it has reported nothing. */
 export const REPORT_FORMAT = `End your reply with one JSON object:
 {"outcome": <"done", "partial" or "blocked">, "summary": <what you did and found>, "changes": <list>, "checks": <list of what you ran, and its result>, "assumptions": <list>, "next_action": <what should happen next, or null>}`;
 
@@ -21,7 +21,7 @@ const items = (value: unknown) =>
     .slice(0, ITEMS)
     .map((item) => preview(item, ITEM_CHARS));
 
-/** Models put "done" in their own words. Any other word is taken for `partial`, which waits for the coordinator. */
+/** Reads an outcome, allowing synonyms of "done". An unknown word means `partial`, which waits for the coordinator. */
 function outcomeOf(written: string): Report['outcome'] {
   if (/^\W*(done|completed?|finished|success(ful)?|succeeded)\W*$/i.test(written)) return 'done';
   return /^\W*blocked\b/i.test(written) ? 'blocked' : 'partial';
@@ -47,11 +47,11 @@ const ASKS_IN_OTHER_WORDS =
 const LIST_ITEM = /^\s*([-*•]|\(?\w{1,2}[.)])\s/;
 const QUESTION_CHARS = 4000;
 
-/** The end of a reply that gives no report and asks something instead. Its subagent has stopped to wait. */
+/** Returns the end of a reply if it asks a question instead of reporting. Its subagent has then stopped to wait. */
 export function closingQuestion(reply: string): string | undefined {
   const text = reply.trim().slice(-QUESTION_CHARS);
   const lines = text.split('\n');
-  // The options may follow the question.
+  // List items at the end are skipped, since the options may follow the question.
   const last = Math.max(
     0,
     lines.findLastIndex((line) => /^\S/.test(line) && !LIST_ITEM.test(line)),

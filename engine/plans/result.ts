@@ -1,4 +1,4 @@
-/** A plan's result branch, and the changes to it that are no merge: taking tasks out, and moving it to a newer commit. */
+/** Changes a plan's result branch other than by a merge: takes tasks out, or moves it onto a newer commit. */
 
 import { listed } from '../../adapters/text/text.ts';
 import { SquadError } from '../base/index.ts';
@@ -35,16 +35,16 @@ export function resultRecordOf(plan: Plan): ResultBranch {
 export const isMerging = ({ nodes }: Plan) => nodes.some((node) => runningStep(node) === 'integrate');
 
 interface Change {
-  /** Tasks to take out, beside those that are cancelled. */
+  /** The tasks to take out, besides those that are cancelled. */
   without?: string[];
   ontoHead?: boolean;
-  /** Stored in the same step. */
+  /** A further change to the plan, which is stored in the same transaction. */
   also?(change: PlanChange): Promise<void>;
 }
 
 /**
- * Brings the record and the branch into line with each other, and makes the change. `tip` is the result afterwards.
- * The record comes first, and whoever finds the branch still at `replaced` moves it, so a crash between loses nothing.
+ * Brings the plan's record and its result branch into line, and makes the change. `tip` is the result afterwards. The
+ * record is written first, and whoever finds the branch still at `replaced` moves it, so a crash loses nothing.
  */
 export async function settleResult(
   engine: Engine,

@@ -1,4 +1,4 @@
-/** What a reviewer is asked, and what its answers come to. */
+/** Writes the prompt for a task's reviewer, and scores its answers. */
 
 import { preview } from '../../adapters/text/text.ts';
 import { digest } from '../base/index.ts';
@@ -48,18 +48,18 @@ function criteriaOf({ spec }: Task): RubricQuestion[] {
 
 export function scorecardKey({ spec, report }: Task, { tree, base, checks }: Evidence, rubric: Rubric): string {
   const outcomes = checks.map(({ command, result }) => [command, result]);
-  // Where nothing is to change, the report is the work.
+  // If the task is to change no file, its report is the work that is judged.
   const work = spec.expect_changes ? tree : [tree, report?.summary];
   return digest(JSON.stringify([work, base, outcomes, rubric.id, spec.objective, spec.acceptance]), 24);
 }
 
-/** An earlier verdict on the very same work and terms, which makes another review needless. */
+/** Finds an earlier verdict on the very same work and terms, which makes another review needless. */
 export function standingScorecard(task: Task, evidence: Evidence, rubric: Rubric): Scorecard | undefined {
   const key = scorecardKey(task, evidence, rubric);
   return task.scorecards.find((card) => card.key === key && card.result !== 'could_not_run');
 }
 
-/** `file` has the whole diff, if that is long. */
+/** Writes the reviewer's prompt. If the diff has to be cut, the prompt points to `file`, which has all of it. */
 export function reviewPrompt(
   task: Task,
   evidence: Evidence,
@@ -83,7 +83,7 @@ export function reviewPrompt(
   ].join('\n\n');
 }
 
-/** A criterion that is not answered is not met, whatever the verdict says. */
+/** Scores a reviewer's reply. A criterion that is not answered is not met, whatever the verdict says. */
 export function scoreReview(task: Task, questions: RubricQuestion[], { verdict, summary, answers }: ReviewReply) {
   const answerTo = ({ id, question }: RubricQuestion): ReviewAnswer => {
     const { result = 'unknown', note = '' } =

@@ -1,4 +1,4 @@
-/** Where work goes once it is judged: back to its subagent, for a bounded number of rounds, or on to the coordinator. */
+/** Sends judged work back to its subagent, for a limited number of rounds, or on to the coordinator. */
 
 import { listed } from '../../adapters/text/text.ts';
 import { stepTo } from '../base/index.ts';
@@ -9,7 +9,7 @@ import { isAcceptedInAdvance, mayRepair, routeReview, unseenByReviewer, wasRedAl
 
 const KEPT_SCORECARDS = 5;
 
-/** `faults` has one for each of `runs` that did not pass, beside any others. */
+/** Sends failed work back for repair, or blocks the task. `faults` must include one for each run that did not pass. */
 export function sendBack(
   change: PlanChange,
   entry: TaskEntry,
@@ -61,7 +61,7 @@ export function applyReview(change: PlanChange, entry: TaskEntry, card: Scorecar
   }
 }
 
-/** The evidence is in. Only the coordinator accepts, now or, with `accept: checks`, in advance. */
+/** Offers passed work for acceptance. Only the coordinator accepts, now or, with `accept: checks`, in advance. */
 export function offer(change: PlanChange, entry: TaskEntry): void {
   const { node, task } = entry;
   const unseen = unseenByReviewer(task);

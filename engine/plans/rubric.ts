@@ -1,4 +1,4 @@
-/** The questions that a reviewer answers beside a task's own criteria. */
+/** A rubric is the list of questions that a reviewer answers besides a task's own criteria. */
 
 import { existsSync, realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
@@ -27,7 +27,7 @@ const DEFAULT = {
   ].map((question) => ({ id: undefined, question })),
 };
 
-/** A question may hold a colon, but a bare `id: X` is an entry that has lost its question. */
+/** Reads bare text as a question. It may hold a colon, but `id: X` alone is an entry that has lost its question. */
 function asEntry(written: unknown): unknown {
   if (isMap(written)) return written;
   return /^id: *\S+$/i.test(String(written)) ? {} : { question: written };
@@ -53,7 +53,7 @@ const rubricFile = z
     `A rubric takes 1 to ${MAX_QUESTIONS} questions`,
   );
 
-/** `named` is relative to the repository's root. */
+/** Loads the rubric `named` (relative to the repository's root), else the one in `.squad`, else the default. */
 export function loadRubric(repository: string, named?: string): { rubric: Rubric; json: string } {
   const usual = ['yml', 'yaml', 'json'].map((ending) => join(repository, `.squad/rubric.${ending}`)).find(existsSync);
   const file = named ? resolve(repository, named) : usual;
@@ -74,7 +74,7 @@ export function loadRubric(repository: string, named?: string): { rubric: Rubric
   return { rubric: { id: `rubric_${digest(version + json, 24)}`, version }, json };
 }
 
-/** Its text goes to a reviewer, and a link in a cloned repository can point at any file or device. */
+/** Refuses a rubric outside the repository. A reviewer gets its text, and a link can point at any file or device. */
 function checkInside(repository: string, file: string): void {
   if ((existsSync(file) ? realpathSync(file) : file).startsWith(join(realpathSync(repository), '/'))) return;
   throw new SquadError('validation_error', `The rubric ${file} leads out of the repository.`, 'Copy it inside.');

@@ -31,8 +31,8 @@ export function routeReview({ rounds, spec }: Task, { result }: Scorecard) {
 }
 
 /**
- * A subagent that says that it has not finished is believed, whatever its checks say. And a reviewer's pass does not
- * cover what it was not shown.
+ * Whether `accept: checks` accepts the task without the coordinator. It does not if the subagent says that it has not
+ * finished, whatever the checks say, or if the reviewer was not shown the whole change.
  */
 export function isAcceptedInAdvance(task: Task): boolean {
   return task.spec.accept === 'checks' && task.report?.outcome !== 'partial' && unseenByReviewer(task).length === 0;
@@ -42,14 +42,14 @@ export function unseenByReviewer({ reviewer, scorecards }: Task): string[] {
   return (reviewer && scorecards.at(-1)?.unseen) || [];
 }
 
-/** A check that is spelt out in the plan, and is not a suite of the project's, states the task's own goal. */
+/** Matches a check that is spelt out in the plan rather than a project's suite. It states the task's own goal. */
 const INLINE_ASSERTION =
   /(^|[;&|(!]\s*|\bif )(test|\[\[?|grep|rg|cmp|diff|cat|ls|jq|(node|ruby|perl) -e|python3? -c)\s/;
 const ASKS_FOR_GREEN = /\b(fix|repair|mend)\b|\b(make|get)\b[^.\n]*\b(pass(es|ing)?|green)\b/i;
 
 /**
- * Whether a check failed just so before the task began, and is none of its business. Many a check is red until its task
- * is done, so this holds only if nothing ties the two: neither the task's words nor the names of its files.
+ * Whether a check failed in the same way before the task began, and is unrelated to it. Many checks fail until their
+ * task is done, so this holds only if neither the task's words nor the names of its files tie the two together.
  */
 export function wasRedAlready(
   { spec, evidence }: Task,
@@ -85,8 +85,8 @@ export function routeMerge({ rounds }: Task, result: Integration) {
 }
 
 /**
- * The step that a blocked task goes on from after its definition has changed. What it has done was for the old one, so
- * it goes back as far as the change reaches. Undefined means that it starts anew.
+ * Returns the step that a blocked task goes on from after its definition has changed, or undefined if it starts anew.
+ * Its work so far was for the old definition, so it goes back as far as the change reaches.
  */
 export function rewoundStep(step: TaskStep | undefined, old: TaskSpec, spec: TaskSpec): TaskStep | undefined {
   const differs = (...fields: (keyof TaskSpec)[]) => fields.some((key) => !isDeepStrictEqual(old[key], spec[key]));

@@ -1,14 +1,13 @@
-/** Which tasks may take their next step now. */
 import type { Plan, TaskNode, TaskStep } from '../model/index.ts';
 import { overlap } from './scope.ts';
 
-/** The step that a task waits for its turn to take. */
+/** Returns the step that a task takes next, unless it is busy, blocked, finished or waiting to be accepted. */
 export function nextStep({ status, step, busy }: TaskNode): TaskStep | undefined {
   if (busy || status === 'blocked') return undefined;
   return status === 'todo' ? 'work' : step === 'accept' ? undefined : step;
 }
 
-/** The step that a task's job is at work on. */
+/** Returns the step that a task's job is working on, unless the coordinator has stopped that job. */
 export function runningStep({ step, busy }: TaskNode): TaskStep | undefined {
   return busy && !busy.is_overruled && step !== 'accept' ? step : undefined;
 }
@@ -26,7 +25,7 @@ export function nodesById({ nodes }: Plan): Map<string, TaskNode> {
   return new Map(nodes.map((node) => [node.id, node]));
 }
 
-/** Why a task whose dependencies are done must wait for one of those that hold something. */
+/** Says what a ready task must wait for, if anything. `holders` are the tasks that have a job under way. */
 export function obstacle(
   plan: Plan,
   node: TaskNode,
@@ -50,7 +49,7 @@ export function holdersOf({ nodes }: Plan) {
   return nodes.flatMap((node) => (node.busy ? [{ node, step: runningStep(node) }] : []));
 }
 
-/** Tasks that have begun come first, so that finished work reaches the result before more is started from it. */
+/** Lists the tasks that can start a step now. Begun ones come first, so work is merged before more starts. */
 export function startable(plan: Plan): TaskNode[] {
   const byId = nodesById(plan);
   const holders = holdersOf(plan);

@@ -3,7 +3,7 @@ import picomatch from 'picomatch';
 import { leavesRepository } from '../base/index.ts';
 import type { Findings } from '../model/index.ts';
 
-/** The part of each entry before its first wildcard. '' is the whole repository. */
+/** Returns the part of each scope entry before its first wildcard. '' is the whole repository. */
 export function rootsOf(scope: string[]): string[] {
   return scope
     .filter((entry) => !entry.startsWith('!'))
@@ -12,7 +12,7 @@ export function rootsOf(scope: string[]): string[] {
 
 const isWithin = (path: string, root: string) => root === '' || path === root || path.startsWith(`${root}/`);
 
-/** May say yes of two globs that share no file, which only makes one task wait. A task with no scope claims nothing. */
+/** Whether two lists of roots may share a file. A false yes only makes a task wait. An empty scope claims nothing. */
 export function overlap(some: string[], others: string[]): boolean {
   return some.some((one) => others.some((other) => isWithin(one, other) || isWithin(other, one)));
 }
@@ -22,11 +22,11 @@ function matcher(entries: string[]): (path: string) => boolean {
     entries.flatMap((entry) => [entry, `${entry}/**`]),
     { dot: true, noextglob: true },
   );
-  // Literally too, since folders are called `[id]` and `(shop)`.
+  // Entries also match literally, since folders have names such as `[id]` and `(shop)`.
   return (path) => entries.some((entry) => isWithin(path, entry === '.' ? '' : entry)) || globs(path);
 }
 
-/** The changes that the scope does not allow, each as a line to show. An entry that begins with `!` takes paths out. */
+/** Lists the changes that the scope does not allow, as lines to show. An entry that begins with `!` excludes paths. */
 export function outsideScope(scope: string[], changed: Findings['changed']): string[] {
   const included = scope.filter((entry) => !entry.startsWith('!'));
   const isIncluded = included.length > 0 ? matcher(included) : () => true;

@@ -1,4 +1,4 @@
-/** The coordinator decides on a whole plan. */
+/** The coordinator's actions on a whole plan: sync, pause, resume, cancel and remove. */
 
 import { messageOf, SquadError, stepTo } from '../base/index.ts';
 import { removeSubagentFiles } from '../config/index.ts';
@@ -13,7 +13,7 @@ import { isMerging, resultRecordOf, settleResult, siteOf, UNCHECKED_NOTICE } fro
 import { isLive, mergedDependents, runningStep } from './schedule.ts';
 import { watchPlan } from './wait.ts';
 
-/** `summary` says in a sentence what was done. */
+/** The result of an action. `summary` says in a sentence what was done. */
 type Outcome = { plan: Plan; summary: string; notices?: string[] };
 type Steer = (engine: Engine, caller: Caller, plan: Plan) => Promise<Outcome>;
 
@@ -46,7 +46,7 @@ function setPaused(paused: boolean): Steer {
   };
 }
 
-/** What is merged stays, and so does a merge that is under way. */
+/** Cancels a plan's unfinished tasks. What is merged stays, and a merge that is under way may finish. */
 async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outcome> {
   const [cancelled, blocked] = [new Set<string>(), new Set<string>()];
   const cancelOpen = () =>
@@ -67,7 +67,7 @@ async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outc
   const first = await cancelOpen();
   const isStill = ({ nodes }: Plan) =>
     !nodes.some(({ busy, status }) => busy && ['cancelled', 'blocked'].includes(status));
-  // A merge that fails sends its task back to work.
+  // A merge that fails sends its task back to work, so cancel again once it has ended.
   if (isMerging(first))
     await watchPlan(engine, found.id, (now) => !isMerging(now), waitOptionsOf(caller)).then(cancelOpen);
   const stopped = await watchPlan(engine, found.id, isStill, waitOptionsOf(caller, CANCEL_WAIT_MS));
@@ -77,14 +77,14 @@ async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outc
   ];
   const summary = news.filter(Boolean).join(' ') || `${found.name} has no unfinished task.`;
   if (found.host !== engine.host) return { plan: stopped, summary };
-  // A task that was reopened has work in the result from before.
+  // A cancelled task that had been reopened still has earlier work in the result, which is taken out here.
   return settleResult(engine, caller, stopped).then(
     ({ plan }) => ({ plan, summary }),
     (error) => ({ plan: stopped, summary, notices: [messageOf(error)] }),
   );
 }
 
-/** Frees its name and its branch. All its work can be had back until its session is pruned. */
+/** Removes a plan, which frees its name and its branch. Its work can be recovered until its session is pruned. */
 async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> {
   const { git } = engine.ports;
   const site = siteOf(engine, caller, plan);
@@ -108,7 +108,7 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
     for (const id of await tx.store.ids(keys.subagents(plan.session_id))) {
       const subagent = await tx.require(keys.subagent(id));
       const { worktree } = subagent;
-      // A new plan of the same name would have the same id.
+      // The link to the task is cut, because a new plan of the same name would have the same id.
       subagent.task = undefined;
       if (!worktree || worktree.fate) continue;
       if (worktree.head !== worktree.applied && worktree.changed_files.length > 0)

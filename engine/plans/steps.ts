@@ -1,5 +1,3 @@
-/** Starts a task's next job. */
-
 import { digest, SquadError } from '../base/index.ts';
 import { copyEnvironment } from '../config/index.ts';
 import { addToMailbox, checkTakesWork, newSubagentJob, sessionUsage } from '../core/index.ts';
@@ -24,7 +22,7 @@ import { packetOf } from './packet.ts';
 import { REPORT_FORMAT } from './report.ts';
 import { reviewPrompt, VERDICT_SCHEMA } from './review.ts';
 
-/** A review that keeps meeting a usage limit ends with no verdict, rather than holding its task for a day. */
+/** How many usage limits a review waits out. It then ends with no verdict, rather than hold its task for a day. */
 const REVIEW_PAUSES = 3;
 
 const CAUGHT_UP = `Whatever the plan has accepted meanwhile is now merged into your worktree, which may have left conflicts. ${HOW_TO_RESOLVE}`;
@@ -36,7 +34,7 @@ const STEPS: Record<TaskStep, (change: PlanChange, entry: TaskEntry) => Promise<
   integrate,
 };
 
-/** A step that is refused, by a budget for instance, blocks the task. */
+/** Starts a step of a task. If the step is refused, by a budget for instance, the task is blocked. */
 export async function startStep(change: PlanChange, entry: TaskEntry, step: TaskStep): Promise<void> {
   const spent = (step === 'work' || step === 'review') && (await overBudget(change, entry));
   if (spent)
@@ -89,7 +87,7 @@ async function work(change: PlanChange, entry: TaskEntry): Promise<void> {
   if (needsPacket) task.packet_id = subagent.assignment_id = job.message_id;
 }
 
-/** Has a subagent follow what its task has been changed to. True if that takes a new conversation. */
+/** Updates a subagent to its task's present role. Returns true if that takes a new conversation. */
 async function followNewSpec({ tx }: PlanChange, subagent: Subagent, role: TaskRole): Promise<boolean> {
   const { setup, fallback, agent, max_depth, role_id } = role;
   const hasNewSpec = subagent.casting !== specKey(role) || subagent.agent?.name !== agent?.name;
@@ -97,14 +95,14 @@ async function followNewSpec({ tx }: PlanChange, subagent: Subagent, role: TaskR
     Object.assign(subagent, { setup, agent, max_depth, casting: specKey(role) });
     tx.set(keys.text(subagent.id), role_id ? await tx.store.text(role_id) : '');
   }
-  // One that has fallen back keeps its own list, which leads back to the first CLI.
+  // A subagent that has moved to a fallback keeps its own list, which leads back to the first CLI.
   if (subagent.setup.cli === setup.cli) subagent.fallback = fallback;
   return hasNewSpec;
 }
 
 const specKey = ({ setup }: TaskRole) => digest(JSON.stringify(setup), 16);
 
-/** Someone may have closed it. Its worktree and conversation are still there, so it simply opens again. */
+/** Returns the task's subagent, reopened if someone closed it. Its worktree and conversation are still there. */
 async function authorOf({ engine, tx, plan }: PlanChange, { task }: TaskEntry): Promise<Subagent> {
   const subagent = await tx.require(keys.subagent(task.subagent_id ?? ''));
   if (subagent.closed_at && subagent.mailbox.length === 0) {
@@ -134,16 +132,16 @@ async function createAuthor(change: PlanChange, entry: TaskEntry): Promise<Subag
 async function createTaskSubagent(
   change: PlanChange,
   { node, task }: TaskEntry,
-  { role_id, ...casting }: TaskRole,
+  { role_id, ...spec }: TaskRole,
   alias: string,
   cwd: string,
 ): Promise<Subagent> {
   const { engine, tx, plan } = change;
-  // The same whenever this step runs again, so that the file below is never left without its subagent.
+  // The id is the same whenever this step runs again, so the environment file below is never left without a subagent.
   const hex = digest(JSON.stringify([plan.id, plan.created_at, alias, task.starts]), 32);
   const id = `sub_${hex.replace(/^(.{8})(.{4})(.{4})(.{4})/, '$1-$2-$3-$4-')}`;
   const { session_id, host, scopes, guard } = plan;
-  const subagent = newSubagent(casting, { id, session_id, host, scopes, guard, alias, cwd, role: '', ancestors: [] });
+  const subagent = newSubagent(spec, { id, session_id, host, scopes, guard, alias, cwd, role: '', ancestors: [] });
   subagent.task = { plan_id: plan.id, task_id: node.id };
   copyEnvironment(engine.home, plan.id, id);
   await storeSubagent(tx, subagent, role_id && (await tx.store.text(role_id)));
@@ -153,25 +151,25 @@ async function createTaskSubagent(
 async function startWorktreeCommand(
   change: PlanChange,
   entry: TaskEntry,
-  chore: WorktreeCommand,
+  command: WorktreeCommand,
   commands: number,
 ): Promise<void> {
-  // Each command has the limit to itself, and so do git and the setup.
+  // The job's timeout allows `commandMs` for each command, once more for git, and once more for the setup.
   const settings = {
-    timeout_ms: chore.commandMs * (commands + 2),
+    timeout_ms: command.commandMs * (commands + 2),
     stall_ms: change.plan.settings.stall_ms,
     attempts: 1,
   };
-  const about = `${change.nameOf(entry.node)}: ${chore.commands.join('; ') || 'its changes'}`;
+  const about = `${change.nameOf(entry.node)}: ${command.commands.join('; ') || 'its changes'}`;
   const { tx, plan } = change;
   const author = await authorOf(change, entry);
   await checkTakesWork(tx, author, settings);
   const job = await addToMailbox(tx, author, {
     ...newSubagentJob(tx, author, { ...change.jobFields(entry), about, settings }),
-    kind: chore.type,
-    chore: { ...chore, isUnread: plan.has_unread_commands },
+    kind: command.type,
+    chore: { ...command, isUnread: plan.has_unread_commands },
   });
-  await change.began(entry, chore.type, job);
+  await change.began(entry, command.type, job);
 }
 
 function check(change: PlanChange, entry: TaskEntry): Promise<void> {
@@ -186,7 +184,7 @@ function check(change: PlanChange, entry: TaskEntry): Promise<void> {
 
 function integrate(change: PlanChange, entry: TaskEntry): Promise<void> {
   const { spec, evidence, acceptance } = entry.task;
-  const chore: WorktreeCommand = {
+  const command: WorktreeCommand = {
     type: 'integrate',
     commit: evidence?.commit ?? '',
     onto: change.plan.head,
@@ -196,7 +194,7 @@ function integrate(change: PlanChange, entry: TaskEntry): Promise<void> {
     ownCommands: spec.checks,
     commandMs: Math.max(change.plan.settings.timeout_ms, spec.budget.timeout ?? 0),
   };
-  return startWorktreeCommand(change, entry, chore, chore.commands.length + spec.checks.length);
+  return startWorktreeCommand(change, entry, command, command.commands.length + spec.checks.length);
 }
 
 async function review(change: PlanChange, entry: TaskEntry): Promise<void> {

@@ -1,5 +1,3 @@
-/** Puts new tasks into a plan, and new definitions in the place of old ones. */
-
 import { isDeepStrictEqual } from 'node:util';
 import type { Yaml } from '../base/index.ts';
 import { MAX_PLAN_TASKS, NO_USAGE } from '../model/index.ts';
@@ -10,7 +8,7 @@ import { taskStep } from './find.ts';
 import { rewoundStep } from './rules.ts';
 import { rootsOf } from './scope.ts';
 
-/** A task's definition may change only while nothing is at work on it or has been accepted. */
+/** Adds new tasks to a plan and redefines old ones. Only a todo, blocked or cancelled task may be redefined. */
 export async function storeTasks(
   change: PlanChange,
   definitions: Definition[],

@@ -1,5 +1,3 @@
-/** The coordinator decides on one task. */
-
 import { listFaults, SquadError, stepTo } from '../base/index.ts';
 import { loadConfig } from '../config/index.ts';
 import { type Engine, senderOf } from '../core/index.ts';
@@ -19,14 +17,14 @@ interface Decision {
   task: string;
   action: TaskAction;
   note?: string;
-  /** For an acceptance: the start of the commit that the coordinator has seen. */
+  /** The start of the commit that the coordinator has seen. Only `accept` takes it. */
   commit?: string;
-  /** For a reopening: the CLI that goes on with the task. */
+  /** The CLI that goes on with the task. Only `reopen` takes it. */
   cli?: string;
   wait_ms?: number;
 }
 
-/** Makes the decision, and waits until it has taken effect: until the task is merged, or its job has stopped. */
+/** Carries out the coordinator's decision on a task, and waits until the task is merged or its job has stopped. */
 export async function decideOnTask(engine: Engine, caller: Caller, decision: Decision) {
   const { plan: name, task: taskId, action, note, commit, cli, wait_ms } = decision;
   checkFits(action, { commit, cli });
@@ -109,12 +107,12 @@ function afterDropping(plan: Plan, isRemoved: boolean): string[] {
 }
 
 /**
- * The fix for a blocked task is often a key or a PATH that the coordinator has set since, or a commit on the result
- * branch. Gives the step that hands the task to another CLI, if one is named.
+ * Refreshes the plan's environment and result before a task is reopened, since the fix is often a new key, PATH or
+ * commit on the result branch. Returns a function that hands the task to another CLI, if one is named.
  */
 async function prepareReopening(engine: Engine, caller: Caller, plan: Plan, task: Task, cli?: string) {
   if (plan.host !== engine.host && !cli) return undefined;
-  // A result that cannot be settled says so when it is applied, and must not keep a task from going on.
+  // A conflict is ignored here. It is reported when the result is applied, and must not keep a task from going on.
   await settleResult(engine, caller, plan).catch((error) => {
     if (!(error instanceof SquadError) || error.code !== 'apply_conflict') throw error;
   });

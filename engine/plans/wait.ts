@@ -1,20 +1,18 @@
-/** Waiting for a plan. */
-
 import { SquadError, stepTo } from '../base/index.ts';
 import type { Engine } from '../core/index.ts';
 import type { Job, Plan, WaitOptions } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import { isFinished, startable } from './schedule.ts';
 
-/** Tasks that start together tend to finish together, and one look at all of them is better than one at each. */
+/** How long a task that needs attention waits for others, so that tasks which finish together are shown together. */
 const COMPANY_MS = 10_000;
 
-/** The plan once nothing more can run. That wait goes on through pauses for usage limits. */
+/** Waits until nothing more can run, and returns the plan. The wait goes on through pauses for usage limits. */
 export function awaitRest(engine: Engine, id: string, waitOptions: WaitOptions): Promise<Plan> {
   return watchPlan(engine, id, async (plan) => (await standingOf(engine, plan)).state !== 'running', waitOptions);
 }
 
-/** The plan once it rests or needs a person, though other tasks may still be running. */
+/** Waits until the plan stops or needs the coordinator, though other tasks may still be running, and returns it. */
 export async function awaitNeed(engine: Engine, id: string, waitOptions: WaitOptions): Promise<Plan> {
   const deadline = engine.now() + (waitOptions.timeoutMs ?? Number.POSITIVE_INFINITY);
   const until = (holds: (standing: Standing) => boolean, within: WaitOptions) =>
@@ -33,7 +31,7 @@ function isUrgent({ state, asking, needed, isWorking }: Standing): boolean {
   return state !== 'running' || asking.length > 0 || (needed.length > 0 && !isWorking);
 }
 
-/** The plan once `isDone` holds for it, or when the wait is over. */
+/** Waits until `isDone` holds for the plan or the time is up, and returns the plan. */
 export function watchPlan(
   engine: Engine,
   id: string,
@@ -51,7 +49,7 @@ export function watchPlan(
   );
 }
 
-/** `waiting`: nothing more can run until a person or the main agent acts. */
+/** Sums up how a plan stands. `waiting` means that nothing more can run until a person or the main agent acts. */
 export async function standingOf(engine: Engine, plan: Plan) {
   const jobs = await jobsOf(engine, plan);
   const states = [...jobs.values()].map(({ state }) => state);
@@ -61,7 +59,7 @@ export async function standingOf(engine: Engine, plan: Plan) {
   const waiting = plan.nodes.filter((node) => node.status === 'blocked' || node.step === 'accept');
   return {
     state: isMoving ? 'running' : isFinished(plan) ? 'done' : plan.paused ? 'paused' : 'waiting',
-    /** Something goes on that does not wait for a usage limit to lift. */
+    /** Whether any work goes on that is not waiting for an answer or for a delay, such as a usage limit, to end. */
     isWorking: canStart || states.some((state) => state !== 'parked' && state !== 'delayed'),
     asking: asking.map(({ id }) => id),
     needed: [...asking, ...waiting].map(({ id }) => id),

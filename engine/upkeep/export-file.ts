@@ -1,4 +1,4 @@
-/** Exports as files: writing one without ever leaving half of it, and reading one. */
+/** Writes and reads export files. A write never leaves half a file behind. */
 
 import { randomUUID } from 'node:crypto';
 import {
@@ -28,13 +28,13 @@ function checkExportPath(file: string): void {
     throw new SquadError('validation_error', `${file} exists, and is not an earlier export.`, 'Name another file.');
 }
 
-/** `isMove` says that the caller has stopped Squad, so that an import may let the unfinished jobs go on. */
+/** Writes an export. `isMove` says that the caller has stopped Squad, so an import may let unfinished jobs go on. */
 export async function exportToFile({ store }: Engine, file: string, isMove: boolean) {
   checkExportPath(file);
   const draft = `${file}.${randomUUID()}`;
   try {
     const unfinished_jobs = (await openJobIds(store)).length;
-    // A worker in the foreground, or another host's, moves jobs on too.
+    // Squad counts as stopped only with no worker left: one in the foreground, or on another host, moves jobs on too.
     const stopped = isMove && (await listWorkers(store)).length === 0;
     const ended = async function* () {
       for await (const line of exportLines(store, stopped)) yield `${line}\n`;
@@ -58,7 +58,7 @@ export function importFromFile(engine: Engine, file: string) {
 
 function isExport(file: string): boolean {
   try {
-    // A device reads as empty, and would be replaced. Opening a pipe would block.
+    // Only a regular file counts. A device reads as empty and would be replaced, and opening a pipe would block.
     if (!statSync(file).isFile()) return false;
     const descriptor = openSync(file, 'r');
     const start = Buffer.alloc(MARK.length);
@@ -70,7 +70,7 @@ function isExport(file: string): boolean {
   }
 }
 
-/** In the system's own words, since Node's message names the draft. */
+/** Rewords a file error in the system's own words, since Node's message names the temporary file. */
 function fileProblem(error: unknown, what: string): unknown {
   const { syscall, errno = 0 } = error as NodeJS.ErrnoException;
   if (!syscall) return error;

@@ -4,7 +4,7 @@ import type { Engine } from '../core/index.ts';
 import { keys } from '../store/index.ts';
 import { listSpares } from '../turns/index.ts';
 
-/** Far longer than any client keeps trying to store what it saved an environment for. */
+/** How long an environment may go without its record. It is far longer than any client keeps trying to store one. */
 const ORPHANED_AFTER_MS = 600_000;
 
 /** Removes the environments whose subagent or plan was never stored, because its client died or was refused. */
@@ -12,7 +12,7 @@ export async function sweepEnvironments({ home, store }: Engine): Promise<void> 
   const spares = new Set(listSpares(home).map(({ id }) => id));
   for (const { id, mark } of unconfirmedEnvironments(home)) {
     const savedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
-    // A spare's time begins when it is taken.
+    // A spare's mark is kept fresh, so that its time only begins when the spare is taken.
     if (spares.has(id)) utimesSync(mark, new Date(), new Date());
     else if (await store.hasAny(keys.subagent(id), keys.plan(id), keys.job(id))) rmSync(mark, { force: true });
     else if (Date.now() - savedAt > ORPHANED_AFTER_MS) {

@@ -24,7 +24,7 @@ export interface PruneCounts {
   subagents: number;
   jobs: number;
   plans: number;
-  /** What is old enough, and why it stays. */
+  /** The things that are old enough to prune but stay, each with the reason. */
   kept: { name: string; reason: string }[];
 }
 
@@ -35,7 +35,7 @@ interface Pass {
   counts: PruneCounts;
 }
 
-/** Each host prunes its own subagents and plans, whose files only it has. A session goes with the last of them. */
+/** Prunes this host's old subagents and plans, as only it has their files. A session goes with the last of them. */
 export async function pruneBefore(engine: Engine, cutoff: number, dryRun = false): Promise<PruneCounts> {
   const { store } = engine;
   const pass: Pass = { engine, cutoff, dryRun, counts: { sessions: 0, subagents: 0, jobs: 0, plans: 0, kept: [] } };
@@ -56,7 +56,7 @@ async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined
   const { engine, dryRun, counts } = pass;
   const { store } = engine;
   const subagents = await store.readAll((await store.ids(keys.subagents(session.id))).map(keys.subagent));
-  // Those of one tree point to each other, and a plan's tasks to all of its subagents, so each goes whole or not at all.
+  // A family (one tree of subagents, or all of a plan's) goes whole or not at all, as its records refer to each other.
   const families = grouped(subagents, ({ id, ancestors }) => plan?.id ?? ancestors[0] ?? id);
   if (plan && !isPlanOver(pass, plan)) return;
   const doomed: Subagent[][] = [];
@@ -91,7 +91,7 @@ async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined
     );
 }
 
-/** A result that was only applied keeps its branch, which may be the only place where it is committed. */
+/** Removes a plan's files and branch. A result that was only applied keeps its branch, which may be its only commit. */
 async function clearPlanAway({ home, ports }: Engine, plan: Plan): Promise<void> {
   const site = { repository: plan.repository, env: readEnvironment(home, plan.id) ?? {} };
   if ([plan.base, plan.committed?.head, plan.drafted].includes(plan.head))
@@ -99,7 +99,7 @@ async function clearPlanAway({ home, ports }: Engine, plan: Plan): Promise<void>
   removeSubagentFiles(home, plan.id);
 }
 
-/** A session's jobs that were accepted before the cutoff: the ids of each subagent's, and those that have no subagent. */
+/** Reads a session's jobs from before the cutoff: the ids of each subagent's, and the jobs that have no subagent. */
 async function oldJobs({ engine: { store }, cutoff }: Pass, session: Session) {
   const ids = await store.ids(keys.jobs(session.id), '-inf', cutoff + 1);
   const owned: { id: string; subagent_id: string }[] = [];
@@ -113,7 +113,7 @@ async function oldJobs({ engine: { store }, cutoff }: Pass, session: Session) {
   return { jobsOf: grouped(owned, (job) => job.subagent_id), loose };
 }
 
-/** Removes those of the jobs without a subagent that ended here before the cutoff. Gives how many stay. */
+/** Removes the jobs without a subagent that ended on this host before the cutoff. Returns how many stay. */
 async function pruneLooseJobs({ engine, cutoff, dryRun, counts }: Pass, jobs: Job[]): Promise<number> {
   const over = jobs.filter(({ host, finished_at }) => host === engine.host && finished_at && finished_at <= cutoff);
   for (const job of dryRun ? [] : over) {
@@ -124,7 +124,7 @@ async function pruneLooseJobs({ engine, cutoff, dryRun, counts }: Pass, jobs: Jo
   return jobs.length - over.length;
 }
 
-/** Node 20 has no `Map.groupBy`. */
+/** Groups items by key. Node 20 has no `Map.groupBy`. */
 function grouped<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {
@@ -159,7 +159,7 @@ async function isOver({ engine, cutoff, counts }: Pass, family: Subagent[]): Pro
   return true;
 }
 
-/** By the files as they are, since a person may have worked there. Where git cannot tell, the work stays. */
+/** Says why a worktree must stay. It reads the files, as a person may have worked there. If git fails, it stays. */
 async function workAtStake({ ports, home }: Engine, { id, worktree }: Subagent): Promise<string | undefined> {
   if (!worktree || worktree.fate === 'discarded' || (worktree.fate && !existsSync(worktree.path))) return undefined;
   const site = { home, subagentId: id, worktree, env: readEnvironment(home, id) ?? {} };

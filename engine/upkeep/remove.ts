@@ -1,4 +1,4 @@
-/** Each of these deletes records with all that indexes them, in one step, and only if nothing has touched them since. */
+/** Deletes records together with their index entries, in one step, and only if nothing has touched them meanwhile. */
 
 import type { Engine, Transaction } from '../core/index.ts';
 import type { Artifact, Choice, Job, Message, Plan, Session, Subagent } from '../model/index.ts';
@@ -35,7 +35,7 @@ export function removeFamily(engine: Engine, family: Subagent[], jobIds: string[
   });
 }
 
-/** Removes a job that has ended, here and from Bull Board. */
+/** Removes a job that has ended, from the store and from Bull Board. */
 export async function removeJob(tx: Transaction, job: Job): Promise<void> {
   tx.delete(keys.job(job.id), keys.log(job.id), keys.text(job.id), ...(job.key_record ? [job.key_record] : []));
   if (job.kind === 'turn') await releaseImages(tx, job);
@@ -44,7 +44,7 @@ export async function removeJob(tx: Transaction, job: Job): Promise<void> {
   tx.syncJob(job);
 }
 
-/** Gives the ids of its messages. */
+/** Removes a subagent with its timeline, and returns the ids of its messages. */
 async function removeSubagent(tx: Transaction, { id, alias, session_id, scopes, host }: Subagent): Promise<string[]> {
   tx.write(keys.subagent(id), undefined);
   if ((await tx.read(keys.alias(session_id, alias))) === id) tx.write(keys.alias(session_id, alias), undefined);
@@ -62,7 +62,7 @@ async function removeSubagent(tx: Transaction, { id, alias, session_id, scopes, 
 export function removeSession(engine: Engine, { id, scopes, owner_key }: Session): Promise<boolean> {
   return engine.transact(async (tx) => {
     if (!(await tx.read(keys.session(id)))) return false;
-    // Adding a subagent or a command changes this, so one that is added just now keeps its session.
+    // This read guards the transaction: adding a subagent or a command changes the key, and so keeps the session.
     await tx.read(keys.newestInSession(id));
     if ((await tx.store.idCount(keys.subagents(id))) + (await tx.store.idCount(keys.jobs(id))) > 0) return false;
     tx.write(keys.newestInSession(id), undefined);
@@ -90,7 +90,7 @@ async function removeNotices(tx: Transaction, sessionId: string, isDoomed: (subj
   }
 }
 
-/** Gives each message as it was stored, by its id. */
+/** Removes a timeline with its texts. Returns each message as it was stored, by its id. */
 async function removeTimeline(tx: Transaction, ownerId: string): Promise<Map<string, string>> {
   const stored = await tx.store.items(keys.timeline(ownerId));
   const messages = new Map(stored.map((json) => [(JSON.parse(json) as Message).id, json]));

@@ -1,19 +1,17 @@
-/** Moving a subagent's work to a new conversation, in the same CLI or in a fallback. */
-
 import { cliOf, isUsable, readCliEnvironment, type Setup } from '../../config/index.ts';
 import { type Engine, logNotice, type Transaction } from '../../core/index.ts';
 import { addNotice, isOutageLong, type Subagent, type TurnJob } from '../../model/index.ts';
 import { dropDelivery, returnFromFallback } from '../subagents/fallback-return.ts';
 import { activePause, type StoredPause } from './pause.ts';
 
-/** Leaves the native conversation behind. The next prompt opens a new one, with a summary of the old. */
+/** Abandons the CLI's present conversation. The next prompt opens a new one, with a summary of the old. */
 export function beginHandover(tx: Transaction, subagent: Subagent, job: TurnJob, because: string): void {
   const { established, worked, handover, generation } = subagent.conversation;
   const hadBegun = established || worked || handover !== undefined || job.choices.length > 0;
   subagent.conversation = { generation: generation + 1, established: false, handover: hadBegun ? because : undefined };
   dropDelivery(tx, job);
   job.context = undefined;
-  // The summary has the answers and the steers.
+  // The answers and the steers are cleared, because the summary has them.
   job.choices = [];
   job.steered = undefined;
 }
@@ -24,8 +22,8 @@ export interface Wait extends StoredPause {
 }
 
 /**
- * Settles which CLI takes a turn's next attempt. If the subagent's own is paused or has been down for a while, the
- * subagent moves to the first fallback that can work now. Gives what to wait for if no CLI can take it.
+ * Chooses the CLI for a turn's next attempt. If the subagent's own is paused or has been down for a while, the subagent
+ * moves to the first fallback that can work now. Returns what to wait for if no CLI can take the turn.
  */
 export async function chooseCli(
   engine: Engine,
@@ -57,7 +55,7 @@ function fallBack(tx: Transaction, subagent: Subagent, job: TurnJob, next: Setup
   const { setup: previous, conversation } = subagent;
   const left = job.left ?? { cli: previous.cli, conversation };
   beginHandover(tx, subagent, job, `${cliOf(previous).label} ${trouble}`);
-  // When the network is down, the fallbacks fail too. That must not cost the subagent the conversation that it had.
+  // Going back to the first CLI restores its conversation, so an outage that fails the fallbacks too loses nothing.
   const isReturn = left.cli === next.cli && left.conversation.established;
   if (isReturn) {
     subagent.conversation = { ...left.conversation, generation: subagent.conversation.generation };
@@ -65,7 +63,7 @@ function fallBack(tx: Transaction, subagent: Subagent, job: TurnJob, next: Setup
   }
   job.left = isReturn ? undefined : left;
   job.setbacks.outage_since = undefined;
-  // The one that is left goes last, in case the new one fails too.
+  // The previous CLI becomes the last fallback, in case the new one fails too.
   subagent.fallback = [...subagent.fallback.filter((setup) => setup !== next), previous];
   subagent.setup = next;
   const notice = `${previous.cli} ${trouble}, so ${next.cli} took over, under the profile ${next.profile}.`;
@@ -73,7 +71,7 @@ function fallBack(tx: Transaction, subagent: Subagent, job: TurnJob, next: Setup
   logNotice(tx, job, notice);
 }
 
-/** Goes back from a fallback that could not do the job, so that the next start picks another or waits for the own CLI. */
+/** Leaves a fallback that could not do the job. The next start picks another, or waits for the subagent's own CLI. */
 export function ruleOutFallback(tx: Transaction, subagent: Subagent, job: TurnJob): void {
   job.unfit = [...(job.unfit ?? []), subagent.setup.cli];
   returnFromFallback(job, subagent);

@@ -1,4 +1,4 @@
-/** What a running job's keeper must be told. Read from the records alone, so any processor says the same. */
+/** Builds the orders that tell a keeper what to run. They come from the records alone, so all processors agree. */
 
 import type { Image, McpServer } from '../../../adapters/common/adapter.ts';
 import { programPath } from '../../../adapters/common/programs.ts';
@@ -18,7 +18,7 @@ import { loadImages } from '../content/stored-images.ts';
 import { permissionsOf } from '../subagents/permissions.ts';
 import { CONTINUATION, instructionsFor, RESEND_CAVEAT, recap } from './prompts.ts';
 
-/** The order for a run that has no prompt. By itself it only opens the conversation. */
+/** Builds the order for a run that has no prompt. By itself it only opens the conversation. */
 export async function runOrder(engine: Engine, job: SubagentJob, { run }: Attempt): Promise<RunOrder> {
   const subagent = await engine.store.require(keys.subagent(job.subagent_id));
   const identity = { SESSION_ID: subagent.session_id, SUBAGENT_ID: subagent.id, ALIAS: subagent.alias };
@@ -50,7 +50,7 @@ export async function turnOrder(engine: Engine, job: TurnJob, attempt: Attempt):
   return { ...order, prompt: delivery && { ...delivery, text, images, ...fallbacks }, checks: checksCommandOf(job) };
 }
 
-/** The part of an order that says how the CLI is started. */
+/** Builds the part of an order that says how the CLI is started. */
 export async function launchOrder(engine: Engine, subagent: Subagent) {
   const { cli, definition, profile, model, effort, tools } = subagent.setup;
   const { generation, established, native_id: nativeId } = subagent.conversation;
@@ -66,7 +66,7 @@ export async function launchOrder(engine: Engine, subagent: Subagent) {
   };
 }
 
-/** A subagent that may delegate gets Squad's tools, whether or not the user has registered them in its CLI. */
+/** Returns Squad's MCP server for a subagent that may delegate, whether or not the user has registered it there. */
 function ownServer({ home }: Engine, subagent: Subagent): McpServer[] | undefined {
   if (subagent.max_depth === 0 || !cliOf(subagent.setup).capabilities.mcp) return undefined;
   return [
@@ -74,7 +74,7 @@ function ownServer({ home }: Engine, subagent: Subagent): McpServer[] | undefine
   ];
 }
 
-/** Messages that should join this turn and have not. */
+/** Lists the steers, messages meant to join this running turn, that have not been delivered yet. */
 export async function owedSteers(
   { store }: Engine,
   job: TurnJob,

@@ -1,4 +1,4 @@
-/** Usage limits. A pause keeps the attempts that it covers from starting, and leaves running ones alone. */
+/** A pause records a usage limit. It keeps the attempts that it covers from starting, and leaves running ones alone. */
 
 import type { LimitScope } from '../../../adapters/common/failure.ts';
 import { digest, matchesGlob } from '../../base/index.ts';
@@ -22,8 +22,8 @@ export interface StoredPause {
 const SCOPES: LimitScope[] = ['account', 'provider', 'model'];
 
 /**
- * Where a limit of this scope is stored, which decides whom it covers. Models count by the name that was asked for: a
- * job that reaches the limited model by another name finds that out in one request, and no job waits for nothing.
+ * Returns the key for a limit of this scope, which decides whom it covers. Models count by the name that was asked for:
+ * a job that reaches the limited model by another name finds out in one request, and no job waits for nothing.
  */
 function pauseKey({ host, setup, env }: Login, scope: LimitScope): RecordKey<Pause> {
   const { accountVariables = [] } = cliOf(setup);
@@ -34,14 +34,14 @@ function pauseKey({ host, setup, env }: Login, scope: LimitScope): RecordKey<Pau
   return keys.pause(host, setup.cli, digest(JSON.stringify(reach), 12));
 }
 
-/** CLIs with several providers name their models `provider/model`. */
+/** Names the provider or model that a limit covers. CLIs with several providers name their models `provider/model`. */
 function limitedPart(model: string | undefined, scope: LimitScope): string | undefined {
   if (scope === 'account') return undefined;
   if (!model) return `default ${scope}`;
   return `${scope} ${scope === 'provider' ? model.split('/')[0] : model}`;
 }
 
-/** Of the pauses that cover this login now, the one that ends last. */
+/** Returns the pause that ends last among those that cover this login now. */
 export async function activePause(tx: Transaction, login: Login): Promise<StoredPause | undefined> {
   const candidates = [keys.pause(login.host, login.setup.cli), ...SCOPES.map((scope) => pauseKey(login, scope))];
   const stored = await Promise.all(candidates.map(async (key) => ({ key, pause: await tx.read(key) })));
@@ -62,12 +62,12 @@ export async function startPause(
   return { key, pause };
 }
 
-/** The key of the pause that a delayed job would be waiting for. */
+/** Returns the key of the pause that a delayed job would be waiting for. */
 export function pauseKeyOf(job: Job): RecordKey<Pause> {
   return job.pause_key ?? keys.pause(job.host, subagentFields(job).cli ?? job.kind);
 }
 
-/** For someone who has switched account or topped up: all jobs that wait for this one's pause are tried now. */
+/** Ends a delayed job's pause and resumes all jobs that wait for it, as after a switch of account or a top-up. */
 export async function liftPause(tx: Transaction, delayed: Job): Promise<Job> {
   const key = pauseKeyOf(delayed);
   const wasPaused = ((await tx.read(key))?.until ?? 0) > tx.now;

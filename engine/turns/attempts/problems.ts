@@ -1,4 +1,4 @@
-/** The errors that a job can end with, each with its way out. */
+/** The errors that a job can end with, each with a hint that says what to do next. */
 
 import type { Failure } from '../../../adapters/common/failure.ts';
 import { listed, preview } from '../../../adapters/text/text.ts';

@@ -20,7 +20,7 @@ import { worktreeInstructions } from '../worktrees/instructions.ts';
 import { changesFor } from '../worktrees/review-changes.ts';
 
 const HANDOVER_FILES = 2000;
-/** A question is quoted beside its answer. One that is a whole plan can be long. */
+/** The most characters of a question that are quoted beside its answer. One that is a whole plan can be long. */
 const QUESTION_CHARS = 16_000;
 
 export const RESEND_CAVEAT =
@@ -43,7 +43,7 @@ export function isRepair({ conversation }: Subagent, { schema, checks, repeat }:
   return Boolean(schema?.faults ?? checks?.faults) && conversation.established && !repeat;
 }
 
-/** The job's message, with all that goes with it; or the request to repair its work or its reply. */
+/** Writes a turn's prompt: its message with all that goes with it, or the request to repair its work or its reply. */
 export async function turnPrompt(engine: Engine, subagent: Subagent, job: TurnJob): Promise<string> {
   const format = job.schema && schemaInstructions(await engine.store.text(job.id));
   const checks = job.checks && (job.checks.faults ? repairRequest(job.checks) : checksAnnounced(job.checks));
@@ -63,7 +63,7 @@ export async function turnPrompt(engine: Engine, subagent: Subagent, job: TurnJo
   );
 }
 
-/** For an agent that reviews: the changes as they are now, unless it has had just these. */
+/** Returns the present diff for an agent that reviews, or '' if its conversation already has that very diff. */
 async function newDiff(engine: Engine, subagent: Subagent, room: number): Promise<string> {
   const { agent, conversation } = subagent;
   if (!agent?.diff) return '';
@@ -75,7 +75,7 @@ async function newDiff(engine: Engine, subagent: Subagent, room: number): Promis
   return diff;
 }
 
-/** The job's message, with whatever its conversation does not know yet. */
+/** Returns the job's message, with whatever its conversation does not know yet. */
 async function requestText(engine: Engine, subagent: Subagent, job: TurnJob): Promise<string> {
   const { established, handover } = subagent.conversation;
   // A job without a message of its own delivers the assignment.
@@ -91,7 +91,7 @@ async function requestText(engine: Engine, subagent: Subagent, job: TurnJob): Pr
     : sections(body, `---\n${await instructionsFor(engine, subagent)}`);
 }
 
-/** The job's request as it stood in the end, with its steers and answers. Absent if that is just the assignment. */
+/** Returns the job's request with its steers and answers, or undefined if that is just the assignment. */
 export async function wholeRequest({ store }: Engine, subagent: Subagent, job: TurnJob): Promise<string | undefined> {
   const added = recapOf(await readHistory(store, subagent, job));
   if (!added && !job.message_id) return undefined;
@@ -105,7 +105,7 @@ function recapOf({ answers, additions }: History): string {
   );
 }
 
-/** For a conversation in which no turn got anywhere, so that the task may never have arrived. */
+/** Puts the original task before a message. No turn of this conversation got anywhere, so it may not have arrived. */
 function withTask({ task }: History, message: string): string {
   if (!task || task.state === 'cancelled' || message.includes(task.text)) return message;
   return sections(`Assignment:\n${task.text}`, `Message:\n${message}`);
@@ -128,7 +128,7 @@ export function answersPrompt(answered: Choice[], addendum: string): string {
 export const CONTINUATION =
   '[squad] You were interrupted. Continue the last request from where you stopped; check what is already done rather than doing it again. If you had finished, give your final reply again.';
 
-/** What was added to a request while it ran. A CLI that was cut off may not have saved it, so it is said again. */
+/** Repeats the answers and messages added to a running request, since a CLI that was cut off may have lost them. */
 export function recap(answered: Choice[], additions: string[]): string {
   return sections(...answered.map(decision), ...additions.map(addition));
 }
@@ -165,7 +165,7 @@ async function handoverPrompt(
 async function filesChanged({ ports, home }: Engine, { id, cwd, worktree, created_at }: Subagent): Promise<string> {
   const since = worktree ? { commit: worktree.base } : { time: created_at };
   const found = await ports.changedFiles(cwd, readEnvironment(home, id) ?? {}, since);
-  // A worktree whose directory has gone is made again from its branch, which has the saved ones.
+  // The recorded files count too, since a worktree whose directory has gone is made again from its branch.
   const files = [...new Set([...(worktree?.changed_files ?? []), ...found])];
   const more = files.length - HANDOVER_FILES;
   return [...files.slice(0, HANDOVER_FILES), ...(more > 0 ? [`[${more} more are left out here.]`] : [])].join('\n');

@@ -1,5 +1,3 @@
-/** Folds a keeper's journal into the records. */
-
 import type { Question } from '../../../adapters/common/adapter.ts';
 import { appendLog, type JobKind, move, raiseChoice, spend, stopOverspenders } from '../../core/index.ts';
 import {
@@ -22,7 +20,7 @@ import { recordSavedWork } from '../worktrees/saved-work.ts';
 import type { OnSuccess, Recording } from './recording.ts';
 import { settle } from './settle.ts';
 
-/** The `record` hook of a kind of job that runs in its subagent's keeper. */
+/** Makes the `record` hook, which stores the events of a keeper's journal on the job and its subagent. */
 export function recorder<J extends SubagentJob>(onSuccess: OnSuccess<J>): JobKind<J>['record'] {
   return async (tx, job, attempt, entries) => {
     const subagent = await tx.require(keys.subagent(job.subagent_id));
@@ -48,13 +46,13 @@ export function recorder<J extends SubagentJob>(onSuccess: OnSuccess<J>): JobKin
   };
 }
 
-/** A retry or an error is a sign of life too, but only these show that the model itself has answered. */
+/** Whether an entry shows that the model itself has answered. A retry or an error is only a sign of life. */
 function isFromModel(entry: JournalEntry): boolean {
   if (entry.type === 'ended') return entry.outcome.end === 'completed';
   return entry.type === 'text' || entry.type === 'tool_start' || entry.type === 'ask';
 }
 
-/** Gives what the event adds to the job's log. */
+/** Applies one event to the records, and returns what it adds to the job's log. */
 async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] | undefined> {
   const { tx, job, attempt, subagent } = recording;
   const { conversation } = subagent;
@@ -64,7 +62,7 @@ async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] 
     case 'tool_start':
     case 'tool_end':
     case 'activity':
-      // What Squad runs in a worktree is no part of the conversation.
+      // Only output after a prompt counts, since what Squad itself runs in a worktree is no part of the conversation.
       conversation.worked ||= delivery !== undefined && delivery.state !== 'unsent';
       job.output.events++;
       job.output.last_at = tx.now;
@@ -139,7 +137,7 @@ async function recordAsk(
   for (const question of questions) {
     const earlier = await unusedAnswer(recording, question);
     if (earlier) {
-      // Moved to the end, since answers go back in the order of their questions.
+      // The choice moves to the end, since answers go back in the order of their questions.
       job.choices = [...job.choices.filter((raised) => raised !== earlier), { ...earlier, ask }];
     } else {
       raiseChoice(tx, job, question, ask);
@@ -149,7 +147,7 @@ async function recordAsk(
   return log;
 }
 
-/** The very same question, answered after the CLI that first asked it had gone. Nobody should have to say it twice. */
+/** Finds an answer to this very question that came after the asking CLI had gone, so nobody has to give it twice. */
 async function unusedAnswer(
   { tx, job, attempt }: Recording,
   { kind, question, options }: Question,

@@ -1,7 +1,10 @@
 import type { Transaction } from '../../core/index.ts';
 import type { Attempt, RunOutcome, Subagent, SubagentJob } from '../../model/index.ts';
 
-/** One transaction that folds a part of an attempt's journal into its job and its subagent. */
+/**
+ * The records that are open while a part of a keeper's journal is stored. Whatever handles a journal event or the end
+ * of an attempt receives this, and changes the job and the subagent in place. All is committed together in `tx`.
+ */
 export interface Recording<J extends SubagentJob = SubagentJob> {
   tx: Transaction;
   job: J;
@@ -9,7 +12,7 @@ export interface Recording<J extends SubagentJob = SubagentJob> {
   subagent: Subagent;
 }
 
-/** What a kind of job makes of a run that did its work. A run that failed or was stopped is settled alike for all. */
+/** Handles a run that did its work, for one kind of job. A failed or stopped run is settled alike for all kinds. */
 export type OnSuccess<J extends SubagentJob> = (recording: Recording<J>, outcome: Success) => Promise<void>;
 
 type Success = Extract<RunOutcome, { end: 'completed' | 'done' | 'found' | 'exited' }>;

@@ -1,4 +1,4 @@
-/** What becomes of a turn whose CLI has replied: it completes, parks on its questions, or goes back for a repair. */
+/** Settles a turn whose CLI has replied: it completes, parks on its questions, or goes back for a repair. */
 
 import { oneLine } from '../../../adapters/text/text.ts';
 import { REPORT_PREFIX } from '../../config/index.ts';
@@ -22,7 +22,7 @@ export async function settleReply(
   subagent.conversation.established = true;
   dropDelivery(tx, job);
   job.steered = undefined;
-  // What is left was asked in this turn, which ended without its answer.
+  // Choices whose answers were delivered are dropped. The rest were asked in this turn, which ended without them.
   job.choices = job.choices.filter(({ taken, told }) => !taken && !told);
   for (const question of [...asked, ...questions]) {
     raiseChoice(tx, job, question);
@@ -56,7 +56,7 @@ async function settleChecks(
   return tryAgain(recording, `${job.checks?.faults?.join(' ')} It goes back to the subagent.`);
 }
 
-/** A reply that does not fit its schema goes back once. */
+/** Completes the turn if its reply fits its output schema, or it has none. A reply that does not fit goes back once. */
 async function settleOutput(recording: Recording<TurnJob>, reply: string): Promise<void> {
   const { tx, job } = recording;
   const read = job.schema && (await readOutput(reply, await tx.store.text(job.id)));
@@ -68,7 +68,7 @@ async function settleOutput(recording: Recording<TurnJob>, reply: string): Promi
   return tryAgain(recording, `The reply does not fit the schema, so it goes back once: ${faults}`);
 }
 
-/** In the result for whoever sent the job, and as a notice for whoever started the subagent. */
+/** Reports a large context: in the result to the job's sender, and as a notice to whoever started the subagent. */
 function reportContext({ tx, job, subagent }: Recording<TurnJob>): void {
   const text = contextReport(subagent);
   if (!text) return;

@@ -23,7 +23,7 @@ const OUTAGES: Partial<Record<FailureKind, string>> = {
   offline: "the model's service cannot be reached",
   overloaded: "the model's service is overloaded",
 };
-/** These are not the fault of a fallback. Another must not be used to get round a hook of the user's. */
+/** Failures that are not a fallback's fault, so no other is tried. A fallback must not get round a user's hook. */
 const ENDS_THE_JOB: FailureKind[] = ['rate_limit', 'stopped', 'cut_off'];
 
 export async function settle<J extends SubagentJob>(
@@ -74,7 +74,7 @@ async function settleFailure(recording: Recording, failure: Failure, partial: st
   const env = readCliEnvironment(tx.engine.home, subagent.id, cliOf(subagent.setup)) ?? {};
   const login = { host: job.host, setup: subagent.setup, env };
   const { key, pause } = await startPause(tx, login, { scope: failure.scope, until: next.until, cause });
-  // With a fallback it returns at once, and the next start looks for a CLI that can take over.
+  // A turn with a fallback is queued again at once, and its next start looks for a CLI that can take over.
   const returnsAtOnce = job.kind === 'turn' && subagent.fallback.length > 0;
   await tryAgain(recording, pauseReason(pause), returnsAtOnce ? undefined : staggered(pause.until, tx));
   if (job.state === 'delayed') job.pause_key = key;

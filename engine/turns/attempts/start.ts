@@ -18,7 +18,7 @@ import { adoptEnvironment } from '../subagents/follow-up.ts';
 import { beginHandover, chooseCli } from './handover.ts';
 import { answersPrompt, isRepair, turnPrompt, withImagesExplained } from './prompts.ts';
 
-/** Readies a job that is no turn: its subagent's keeper gets a new run for it. */
+/** Readies a job other than a turn, by opening a new run for it in its subagent's keeper. */
 export async function beginRun(tx: Transaction, job: SubagentJob): Promise<void> {
   if (job.attempt) return;
   const subagent = await tx.require(keys.subagent(job.subagent_id));
@@ -53,14 +53,14 @@ export async function beginTurn(tx: Transaction, job: TurnJob): Promise<void> {
     const { text, images } = await nextPrompt(engine, tx, subagent, job);
     job.delivery = { id: randomUUID(), state: 'unsent', images };
     job.addendum_id = undefined;
-    // It is stored as sent, since a later attempt must look for exactly this text in the CLI's history.
+    // The prompt is stored as sent, since a later attempt must look for exactly this text in the CLI's history.
     tx.set(keys.text(job.delivery.id), text);
   }
   job.repeat = undefined;
   for (const raised of job.choices) raised.told = true;
 }
 
-/** Gives the job the CLI that its subagent has now. False if that takes other slots, for which it then waits in line. */
+/** Sets the job's CLI to its subagent's present one. Returns false if it must then wait in line for other slots. */
 function followSetup(tx: Transaction, { setup, conversation }: Subagent, job: SubagentJob): boolean {
   Object.assign(job, { cli: setup.cli, profile: setup.profile, model: conversation.model ?? setup.model });
   lineUp(tx, job);
@@ -78,14 +78,14 @@ interface NextPrompt {
   images?: JobImage[];
 }
 
-/** The answers, if the turn before ended with its questions. Otherwise the request itself. */
+/** Returns the next prompt: the answers if the last run ended with questions, and otherwise the request itself. */
 async function nextPrompt(engine: Engine, tx: Transaction, subagent: Subagent, job: TurnJob): Promise<NextPrompt> {
   if (job.repeat || job.choices.length === 0) return requestPrompt(engine, subagent, job);
   const answered = await Promise.all(job.choices.map(({ id }) => tx.require(keys.choice(id))));
   return { text: answersPrompt(answered, job.addendum_id ? await engine.store.text(job.addendum_id) : '') };
 }
 
-/** A conversation that is new to the subagent's work gets the images of the earlier requests too. */
+/** Returns the request as a prompt. A new conversation gets the images of the earlier requests too. */
 async function requestPrompt(engine: Engine, subagent: Subagent, job: TurnJob): Promise<NextPrompt> {
   const text = await turnPrompt(engine, subagent, job);
   if (isRepair(subagent, job)) return { text };
@@ -101,8 +101,8 @@ async function requestPrompt(engine: Engine, subagent: Subagent, job: TurnJob): 
 }
 
 /**
- * A store that came back from a backup, or lost its last writes, knows fewer runs than the keepers have journalled.
- * Using one of their numbers again would hand this job another job's reply.
+ * Raises the subagent's count of runs to what its keepers have journalled. A store that came from a backup, or lost its
+ * last writes, knows fewer, and using a run's number again would hand this job another job's reply.
  */
 function catchUpWithJournals({ ports, home }: Engine, tx: Transaction, subagent: Subagent, job: SubagentJob): void {
   const latest = ports.latestRun(home, subagent.id);
@@ -110,12 +110,12 @@ function catchUpWithJournals({ ports, home }: Engine, tx: Transaction, subagent:
   subagent.runs = latest.run;
   addNotice(job, `Squad's records of "${job.alias}" were behind its conversation, which has turns that they lack.`);
   if (job.kind !== 'turn' || job.created_at > latest.at) return;
-  // "Continue the last request" could now mean a later one.
+  // The request is sent again in full, since "Continue the last request" could now mean a later one.
   dropDelivery(tx, job);
   job.repeat = true;
 }
 
-/** A backup that is restored in another home has no journals there to say which turns its conversations have had since. */
+/** Makes a restored turn repeat its request if this home lacks the journals that say what has happened since. */
 function repeatIfUnjournalled({ ports, home }: Engine, tx: Transaction, subagent: Subagent, job: TurnJob): void {
   job.restored = undefined;
   if ((ports.latestRun(home, subagent.id)?.run ?? 0) >= subagent.runs) return;

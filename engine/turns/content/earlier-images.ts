@@ -1,18 +1,18 @@
-/** The images of a subagent's earlier requests, for a conversation that has not seen them. */
 import type { ErrorCode } from '../../base/index.ts';
 import { readWholeTimeline } from '../../core/index.ts';
 import { fitTogether, type JobImage, type Subagent, type TurnJob } from '../../model/index.ts';
 import { keys, type Store } from '../../store/index.ts';
 
-/** An image may have been the cause of these, and would then break each new conversation too. */
+/** Errors that an image may have caused. Such a job's images are left out, lest they break each new conversation. */
 const REFUSALS: (ErrorCode | undefined)[] = ['cli_failed', 'input_too_large'];
 
 export interface EarlierImages {
-  /** Oldest first. They fit in one prompt together with the present job's own. */
+  /** The images to send, oldest first. They fit in one prompt together with the present job's own. */
   kept: JobImage[];
   leftOut: JobImage[];
 }
 
+/** Collects the images of a subagent's earlier requests, for a conversation that has not seen them. */
 export async function earlierImages(store: Store, subagent: Subagent, present: TurnJob): Promise<EarlierImages> {
   const timeline = await readWholeTimeline(store, subagent.id);
   const ended = new Set(timeline.flatMap(({ job_id }) => (job_id && !subagent.mailbox.includes(job_id) ? job_id : [])));
@@ -23,7 +23,7 @@ export async function earlierImages(store: Store, subagent: Subagent, present: T
   );
 }
 
-/** `jobs` are oldest first. Where not all fit beside `own`, those of the first request go first, and then the newest. */
+/** Picks the images that fit beside `own`: the first request's, then the newest. `jobs` must be oldest first. */
 export function pickImages(jobs: Pick<TurnJob, 'images' | 'error'>[], own: JobImage[]): EarlierImages {
   const imagesOf = (some: typeof jobs) => {
     const byDigest = new Map(some.flatMap(({ images = [] }) => images.map((image) => [image.digest, image] as const)));

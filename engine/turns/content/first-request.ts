@@ -1,7 +1,7 @@
 import { readWholeTimeline } from '../../core/index.ts';
 import type { Store } from '../../store/index.ts';
 
-/** What a subagent was first asked to do after a time. With nothing after it, what it was asked last. */
+/** Returns the first request to a subagent after the given time, or its last request if none came after. */
 export async function firstRequest(store: Store, subagentId: string, after = 0): Promise<string> {
   const requests = (await readWholeTimeline(store, subagentId)).filter(({ kind }) => kind === 'main_to_sub');
   const request = requests.find(({ created_at }) => created_at > after) ?? requests.at(-1);

@@ -1,4 +1,4 @@
-/** What a subagent has been told and has said, read from its timeline for a conversation that was not there. */
+/** Reads from a subagent's timeline what it has been told and has said, so that a new conversation can be told. */
 
 import { withoutMiddle } from '../../base/index.ts';
 import { readWholeTimeline } from '../../core/index.ts';
@@ -15,7 +15,7 @@ import { keys, type Store } from '../../store/index.ts';
 const EXCHANGE_CHARS = 60_000;
 const MESSAGE_CHARS = 16_000;
 const PERMISSION_CHARS = 500;
-/** A job can start in the millisecond in which the one before it replied. */
+/** Half a millisecond, which sorts a request after the previous job's reply when both have the same time. */
 const AFTER_A_TIE = 0.5;
 
 export interface History {
@@ -29,7 +29,7 @@ export interface History {
   additions: string[];
 }
 
-/** Shown as plain requests, the ones that did not complete would look like work that is done or still to do. */
+/** Labels for requests that did not complete. Unlabelled, they would look like work that is done or still to do. */
 const REQUEST_LABELS: Partial<Record<JobState, string>> = {
   cancelled: 'Request, since cancelled',
   failed: 'Request, which failed',
@@ -87,7 +87,7 @@ export async function readHistory(store: Store, subagent: Subagent, present: Tur
   };
 }
 
-/** A request that was taken back before it began, or that no CLI could take, is not what the subagent is there for. */
+/** Whether a request can count as the subagent's task. One cancelled unstarted, or that no CLI could take, cannot. */
 function isTask(job: TurnJob | undefined): boolean {
   return !wasTakenBack(job) && !['input_too_large', 'images_unsupported'].includes(job?.error?.code ?? '');
 }
@@ -96,7 +96,7 @@ function wasTakenBack(job: TurnJob | undefined): boolean {
   return job?.state === 'cancelled' && !job.started_at;
 }
 
-/** The answered choices, by the id of the message that gave each its answer. */
+/** Reads the answered choices, keyed by the id of the message that answered each. */
 async function readDecisions(store: Store, timeline: Message[]): Promise<Map<string, Choice>> {
   const entries = await Promise.all(
     timeline
@@ -109,7 +109,7 @@ async function readDecisions(store: Store, timeline: Message[]): Promise<Map<str
   return new Map(entries);
 }
 
-/** As many of the newest as fit, after a line that counts the rest. */
+/** Renders as many of the newest messages as fit, after a line that counts the rest. */
 async function latestLines(messages: Message[], lineOf: (message: Message) => Promise<string>): Promise<string> {
   const lines: string[] = [];
   let room = EXCHANGE_CHARS;

@@ -1,5 +1,3 @@
-/** Reads the image files that a request names. */
-
 import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
@@ -28,6 +26,7 @@ const SIGNATURE_BYTES = 12;
 /** The files that one call has read, by path, so that all the tasks of a batch get the same bytes. */
 export type ImageFiles = Map<string, RequestImage>;
 
+/** Reads the image files that a request names. */
 export async function readImages(
   { store }: Engine,
   caller: Caller,
@@ -69,13 +68,13 @@ function readImage(path: string): RequestImage {
   return { digest, name: basename(path), media_type, bytes: bytes.length, base64: bytes.toString('base64') };
 }
 
-/** Reading one would hold up a server, or use up its own input. */
+/** Whether a path is a pipe or a device. Reading one would block a server, or use up the server's own input. */
 function isPipeOrDevice(path: string): boolean {
   try {
     const kind = statSync(path);
     return !kind.isFile() && !kind.isDirectory();
   } catch {
-    // Reading it then tells what is wrong.
+    // The read that follows reports what is wrong.
     return false;
   }
 }

@@ -30,14 +30,14 @@ function compilable({ $schema, $async, ...schema }: Record<string, unknown>) {
   return schema;
 }
 
-/** Refuses a schema that is not valid or has an unknown keyword, which would check less than was meant. Gives its text. */
+/** Returns a schema as text. Refuses one that is invalid or has an unknown keyword, which would check too little. */
 export async function checkSchema(given: Record<string, unknown>): Promise<string> {
   checkSize('output schema', JSON.stringify(given), MAX_SCHEMA_CHARS);
   const inner = unwrapped(unwrapped(given, 'json_schema'), 'schema');
   const ajv = await ajvFor(inner.$schema, { strictSchema: true, allowMatchingProperties: true, keywords: ANNOTATIONS });
   const keywords = Object.keys(ajv.RULES.keywords);
 
-  /** Reads the two liberties that the manual allows: keywords in another letter case, and numbers in quotes. */
+  /** Corrects the two variations that the manual allows: keywords in another letter case, and numbers in quotes. */
   function respelt(schema: unknown): unknown {
     if (!isMap(schema)) return Array.isArray(schema) ? schema.map(respelt) : schema;
     const result = new Map<string, unknown>();

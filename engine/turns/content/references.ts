@@ -1,4 +1,4 @@
-/** `context_policy: with_refs`: the artifacts and jobs that a message names by id go with it. */
+/** Implements `context_policy: with_refs`, which sends a message with the artifacts and jobs that it names by id. */
 
 import { head } from '../../../adapters/text/text.ts';
 import { MAX_PROMPT_CHARS } from '../../base/index.ts';
@@ -9,7 +9,7 @@ const REFERENCE = /\b(?:art_[\da-f-]{36}|job_[\da-f]{14})\b/g;
 const MAX_REFERENCES = 20;
 const HEADING_CHARS = 200;
 
-/** Read at delivery, so that a message can name the job that is ahead of it. `used` is the prompt's length so far. */
+/** Reads the texts that a message names, at delivery so it can name the job ahead. `used` is the prompt's length. */
 export async function referencedTexts(store: Store, message: string, used: number): Promise<string[]> {
   const ids = [...new Set(message.match(REFERENCE))];
   const delivered = ids.slice(0, MAX_REFERENCES);

@@ -1,11 +1,11 @@
-/** The bytes of images in the store. A session keeps each once, for as long as one of its subagents holds it. */
+/** Stores the bytes of images. A session keeps each image once, for as long as one of its subagents holds it. */
 
 import type { Image } from '../../../adapters/common/adapter.ts';
 import type { Transaction } from '../../core/index.ts';
 import type { Job, JobImage, RequestImage, Subagent, TurnJob } from '../../model/index.ts';
 import { keys, present, type Store } from '../../store/index.ts';
 
-/** Gives what the job's record keeps of them. */
+/** Stores a request's images, and returns their descriptions for the job's record. */
 export async function storeImages(tx: Transaction, subagent: Subagent, images: RequestImage[]): Promise<JobImage[]> {
   const { id, session_id } = subagent;
   for (const { digest, base64 } of images) {
@@ -25,7 +25,7 @@ export function loadImages(store: Store, { session_id }: Job, images: JobImage[]
   );
 }
 
-/** For a job that is pruned together with its subagent. */
+/** Releases a job's images when it is pruned with its subagent, and deletes those that no other subagent holds. */
 export async function releaseImages(tx: Transaction, { session_id, subagent_id, images = [] }: TurnJob): Promise<void> {
   for (const { digest } of images) {
     const others = (await tx.read(keys.imageHolders(session_id, digest)))?.filter((id) => id !== subagent_id) ?? [];

@@ -3,7 +3,7 @@ import type { CloseJob } from '../../model/index.ts';
 import { recorder } from '../attempts/record.ts';
 import { beginRun } from '../attempts/start.ts';
 
-/** A close has no order, because its worker ends the keeper instead of telling it anything. */
+/** The job that closes a subagent. It has no order, since its worker ends the keeper instead of telling it anything. */
 export const CLOSE: JobKind<CloseJob> = {
   slots: () => [],
   begin: beginRun,

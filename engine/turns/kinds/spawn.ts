@@ -6,7 +6,7 @@ import { recorder } from '../attempts/record.ts';
 import { beginRun } from '../attempts/start.ts';
 import { cliSlots } from './turn.ts';
 
-/** A CLI that has not even opened a conversation by then never will. */
+/** How long a CLI gets to open a conversation. One that has not done so by then never will. */
 const SPAWN_TIMEOUT_MS = 120_000;
 
 export const SPAWN: JobKind<SpawnJob> = {
@@ -14,13 +14,13 @@ export const SPAWN: JobKind<SpawnJob> = {
   begin: beginRun,
   async order(engine, job, attempt) {
     const order = await runOrder(engine, job, attempt);
-    // Making a worktree and running its setup may take as long as any work.
+    // With a worktree the job's full timeout applies, since making it and running its setup may take as long as work.
     return order.worktree ? order : { ...order, timeoutMs: SPAWN_TIMEOUT_MS };
   },
   record: recorder(({ tx, job }) => move(tx, job, 'complete')),
   subagentStatus: ({ state }) => (isFinal(state) ? 'ready' : 'starting'),
 
-  /** A spawn that did not succeed frees its alias, and takes with it what was sent meanwhile. */
+  /** Closes the subagent if its spawn did not succeed, which frees its alias, and cancels what was sent meanwhile. */
   async ended(tx, spawn) {
     if (spawn.state === 'completed') return;
     const subagent = await tx.require(keys.subagent(spawn.subagent_id));

@@ -5,7 +5,7 @@ import { recorder } from '../attempts/record.ts';
 import { beginRun } from '../attempts/start.ts';
 import { afterSync } from '../requests/sync.ts';
 
-/** The keeper merges whatever a worktree has to catch up with before any run, so a sync is a check with no commands. */
+/** The job that updates a worktree. The keeper merges before any run, so this is just a check with no commands. */
 export const SYNC: JobKind<SyncJob> = {
   slots: ({ host, depth }) => [hostSlot(host, depth)],
   begin: beginRun,

@@ -32,12 +32,12 @@ async function ended(tx: Transaction, job: TurnJob): Promise<void> {
   if (subagent.conversation.worked) subagent.conversation.established = true;
 }
 
-/** A cancel is no news, since whoever cancelled knows. No word of the reply goes in, since a notice is read as Squad's own. */
+/** Words the sender's notice. It never quotes the reply, as it is read as Squad's own. A canceller needs no notice. */
 function news(job: TurnJob, hasManagingParent: boolean): string | undefined {
   const who = `${job.id} (${job.alias}, ${job.cli}: "${oneLine(job.summary, 80)}")`;
   const wait = stepTo('jobs.wait', { job_id: job.id });
   if (job.state === 'parked') return `${who} waits for an answer. ${wait} shows the question.`;
-  // Its plan tells of the task instead.
+  // A task's turn sends no notice of its end, because its plan reports on the task instead.
   if (hasManagingParent) return undefined;
   if (job.error) return `${who} ended as ${job.state} (${job.error.code}). ${wait} tells why.`;
   if (job.state !== 'completed' || job.joined) return undefined;

@@ -48,7 +48,7 @@ export function expandBatch<Args extends BatchTask>(tasks: (Args & { count: numb
   return entries;
 }
 
-/** Numbering can arrive at a name that another task asked for outright. */
+/** Refuses an alias or key that an earlier entry has. Numbering can produce a name that another task asked for. */
 function checkDistinct(entry: BatchEntry, earlier: BatchEntry[]): void {
   const { alias, session_id, idempotency_key: key } = entry.args;
   for (const { number, args } of earlier) {

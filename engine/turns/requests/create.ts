@@ -58,7 +58,7 @@ export async function createSubagents<T>(
       } else saveEnvironment(home, subagent.id, env);
     }
     return await engine.transact(async (tx) => {
-      // After an earlier round that lost to another writer, nothing is stored yet.
+      // The transaction runs again if it lost to another writer, and then nothing has been stored yet.
       unused = drafts;
       const values: T[] = [];
       for (const [index, draft] of drafts.entries()) values.push(await store(tx, structuredClone(draft), index));
@@ -76,7 +76,7 @@ export async function createSubagents<T>(
   }
 }
 
-/** Stores a drafted subagent. Gives the turn that delegates to it, if a subagent has asked for it. */
+/** Stores a drafted subagent. If another subagent asked for it, returns that one's turn as the parent. */
 export async function addSubagent(
   tx: Transaction,
   caller: Caller,
@@ -107,7 +107,7 @@ export async function storeSubagent(tx: Transaction, subagent: Subagent, roleTex
   }
 }
 
-/** One that failed before it had a conversation has nothing to lose, so the same command can simply be run again. */
+/** Refuses a taken alias, unless its holder failed before it had a conversation: the command can then be run again. */
 async function takeAlias(tx: Transaction, holder: Subagent, parentId: string | undefined): Promise<void> {
   if (holder.closed_at) return;
   const latest = holder.latest_job_id ? await tx.read(keys.job(holder.latest_job_id)) : undefined;

@@ -1,5 +1,3 @@
-/** New subagents and their first turns, in one call. */
-
 import { randomUUID } from 'node:crypto';
 import { z } from 'zod';
 import { checkPrompt, checkRoomForWork } from '../../base/index.ts';
@@ -33,9 +31,9 @@ interface CheckedTask {
 interface Batch {
   id: string;
   limit: number;
-  /** Writers in one directory run one after the other. */
+  /** Whether subagents that write in the same directory run one after the other. */
   takesTurns: boolean;
-  /** Set if its jobs are that many attempts at one task. Each that can write then gets a worktree. */
+  /** The number of attempts, if the jobs all try the same task. Each that can write then gets a worktree. */
   attempts?: number;
 }
 
@@ -44,7 +42,7 @@ const BATCH_CONCURRENCY = 4;
 /** Rewords the refusal of the task at this index, and throws it. */
 type Refuse = (error: unknown, index: number) => never;
 
-/** What the tasks of one call read once, so that they all start from the same. */
+/** The snapshots and images that one call reads only once, so that all its tasks start from the same ones. */
 interface Shared {
   snapshots: Snapshots;
   imageFiles: ImageFiles;
@@ -120,9 +118,9 @@ export async function acceptBatch(
   concurrency?: number,
   attempts?: number,
 ): Promise<Job[]> {
-  // This refuses the caller, and so is not put down to its first task.
+  // This is checked first, so that its refusal is not blamed on the batch's first task.
   checkRoomForWork(engine.home);
-  // A person names a few CLIs, and means all of them.
+  // By default a person's batch runs all at once: a person names a few CLIs, and means all of them.
   const limit = concurrency ?? (caller.isPerson ? entries.length : BATCH_CONCURRENCY);
   return acceptTasks(
     engine,

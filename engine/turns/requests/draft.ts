@@ -25,7 +25,10 @@ import { authorToReview } from '../worktrees/review-author.ts';
 import { snapshotNotices, takeSnapshot } from '../worktrees/snapshot.ts';
 import type { SubagentOptions } from './create.ts';
 
-/** A request for a subagent that passed every check which needs no transaction. Nothing has been written for it. */
+/**
+ * A request for a subagent that has passed every check which needs no transaction. Nothing has been written for it yet.
+ * `createSubagents` turns it into a `Draft`, and stores that.
+ */
 export interface CheckedRequest {
   options: SubagentOptions;
   casting: SubagentSpec;
@@ -35,7 +38,7 @@ export interface CheckedRequest {
   /** What its worktree starts from, if it gets one. */
   snapshot?: Snapshot;
   config: Config;
-  /** Absent on another host, which has its own. */
+  /** The environment to save for it. Absent if it runs on another host, which has its own. */
   env?: KeptEnvironment;
   notices: string[];
 }
@@ -43,11 +46,11 @@ export interface CheckedRequest {
 /** A subagent with its id, session and alias, not yet stored. */
 export interface Draft extends Pick<CheckedRequest, 'config' | 'env' | 'notices'> {
   subagent: Subagent;
-  /** Its agent's own text. */
+  /** The prompt from its agent's definition. */
   roleText?: string;
 }
 
-/** By directory and base, so that the worktrees of one batch all start from the same moment. */
+/** Snapshots by directory and base, kept so that the worktrees of one batch all start from the same moment. */
 export type Snapshots = Map<string, Snapshot>;
 
 export async function checkRequest(
@@ -70,7 +73,7 @@ export async function checkRequest(
   const cwd = isLocal
     ? existingDirectory(caller, author?.worktree.path ?? options.cwd ?? usualCwd)
     : remoteDirectory(host, options.cwd);
-  // The work under review must not choose its reviewer's role or settings.
+  // A reviewer's config comes from the author's source checkout: the work must not choose its role or settings.
   const localCwd = author?.worktree.source ?? (isLocal ? cwd : caller.cwd);
 
   const callerEnv = environmentOf(engine.home, caller);
@@ -96,7 +99,7 @@ export async function checkRequest(
   if (isLocal && spec.setup.level === 'workspace') checkDirectory(engine.home, caller, cwd, parent);
   const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
   const env = keptFor({ env: callerEnv, hasNoShell: caller.hasNoShell }, config, localCwd, [spec]);
-  // The host's stored environment holds the keys of every CLI, which no caller over HTTP meant to pass on.
+  // A caller over HTTP gets no such notices: it never meant to pass on the keys in the host's stored environment.
   if (isLocal && !caller.hasNoShell) notices.push(...withheldNotices(callerEnv, config, env, [spec.setup.cli]));
   let snapshot: Snapshot | undefined;
   if (
@@ -131,7 +134,7 @@ export async function checkRequest(
 /** Gives each request its session, and an alias that none of the others has asked for. */
 export async function draftSubagents(engine: Engine, caller: Caller, requests: CheckedRequest[]): Promise<Draft[]> {
   const asked = new Set(requests.map(({ options }) => options.alias));
-  // Each is looked up once, so that a batch stays together even if its caller starts another session meanwhile.
+  // Each session is looked up once, so a batch stays together even if its caller starts another session meanwhile.
   const sessions = new Map<string | undefined, Session>();
   const drafts: Draft[] = [];
   for (const { options, casting: spec, place, sessionId, snapshot, config, env, notices } of requests) {

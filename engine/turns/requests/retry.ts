@@ -14,14 +14,14 @@ export async function retryTurn(engine: Engine, caller: Caller, old: TurnJob): P
   const message = await wholeRequest(engine, target, old);
 
   const config = configFor(engine, caller, target);
-  // The fix for these is often a key or a PATH that the caller has set since. Over HTTP that is the host's.
+  // These errors are often fixed by a new key or PATH, so the caller's environment is taken (over HTTP, the host's).
   const mayNeedNewEnvironment = ['auth_required', 'billing', 'adapter_unavailable'].includes(old.error?.code ?? '');
   const environment = mayNeedNewEnvironment
     ? bringEnvironment(engine, { ...caller, hasNoShell: false }, config, target)
     : old.environment;
 
   const schema = old.schema && (await engine.store.text(old.id));
-  // The budget is today's: raising it is how a job that it stopped gets to run.
+  // The budget comes from the present config, since raising it is how a job that it stopped gets to run.
   const settings = { ...old.settings, budget: jobSettingsOf(config).budget };
   const request = {
     about: old.summary,

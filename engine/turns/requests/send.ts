@@ -34,12 +34,12 @@ interface FollowUp extends TurnOptions {
   message: string;
   /** What it does if the subagent is busy: wait in line, join the running turn, or cancel that turn first. */
   mode: 'queue' | 'steer' | 'interrupt';
-  /** It is sent although the subagent's context is full. */
+  /** Whether to send it even though the subagent's context is full. */
   confirm: boolean;
   fresh: boolean;
 }
 
-/** Stores a message as a turn. If it answers the question of the present turn instead, that turn is given. */
+/** Stores a message as a new turn. If it answers the present turn's question instead, returns that turn. */
 export async function acceptMessage(
   engine: Engine,
   caller: Caller,
@@ -53,7 +53,7 @@ export async function acceptMessage(
   const turn = await turnRequest(engine, caller, { config, cli: target.setup.cli }, message, followUp);
   const environment = bringEnvironment(engine, caller, config, target);
   const fingerprint = [message, target.id, mode, fresh, output_schema, ...attachedTo(turn)];
-  // An answer is text alone.
+  // Only a message that is plain text can count as an answer.
   const isPlain = mode !== 'interrupt' && !fresh && !output_schema && !turn.images && !turn.checks;
 
   return engine.transact((tx) =>
@@ -67,7 +67,7 @@ export async function acceptMessage(
 
       checkOpen(subagent);
       const lowered = keepToCeiling(config, caller, subagent);
-      // A steer is a correction to work that is under way, not more work.
+      // A steer needs no confirming, since it corrects work that is under way and is not more work.
       const warnings = fresh ? [] : guardSend(subagent, confirm || (mode === 'steer' && current !== undefined));
       const request = {
         ...turn,
@@ -93,7 +93,7 @@ async function interrupt(tx: Transaction, subagent: Subagent, current: TurnJob, 
   return job;
 }
 
-/** The message is a job like any other, next in line, so it is not lost if the turn ends before taking it. */
+/** Sends a message into the running turn. It is also a job, next in line, so it is not lost if the turn ends first. */
 async function steer(tx: Transaction, subagent: Subagent, current: TurnJob, request: TurnRequest): Promise<Job> {
   const cli = cliOf(subagent.setup);
   if (request.images && cli.capabilities.steer) {
@@ -114,7 +114,7 @@ async function steer(tx: Transaction, subagent: Subagent, current: TurnJob, requ
   return job;
 }
 
-/** Takes a message sent to a parked job as its answer, or as a word to go with answers given. False if it is neither. */
+/** Takes a message to a parked job as its answer, or as a note on answers given. Returns false if it is neither. */
 async function answerWithMessage(tx: Transaction, caller: Caller, job: TurnJob, message: string): Promise<boolean> {
   if (caller.subagentId === job.subagent_id) return false;
   const pending = await pendingChoices(tx, job);

@@ -19,7 +19,7 @@ export async function stop(engine: Engine, subagentId: string, close: boolean, w
     const family = [subagent, ...below];
     const jobs = await Promise.all(family.flatMap(({ mailbox }) => mailbox).map((id) => tx.require(keys.job(id))));
     const work = jobs.filter((job) => job.kind !== 'close');
-    // The last goes first, so that none becomes runnable on the way.
+    // Jobs are cancelled from last to first, so that none becomes runnable on the way.
     for (const job of work.toReversed()) await requestCancel(tx, job, 'its subagent was stopped');
     const closing = jobs.filter((job) => job.kind === 'close');
     for (const member of family) if (close && !member.closed_at) closing.push(await acceptClose(tx, member));
@@ -30,7 +30,7 @@ export async function stop(engine: Engine, subagentId: string, close: boolean, w
   return { status, cancelled } as const;
 }
 
-/** Closing is a job, so that the keeper is ended on the subagent's own host, whatever crashes first. */
+/** Closes a subagent. This is a job, so that the keeper is ended on the subagent's own host even after a crash. */
 export function acceptClose(tx: Transaction, subagent: Subagent): Promise<CloseJob> {
   const request = { about: `Close ${subagent.alias}`, settings: CLOSE_SETTINGS };
   subagent.closed_at ??= tx.now;

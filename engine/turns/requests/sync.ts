@@ -1,4 +1,4 @@
-/** Brings a subagent's worktree up to the checkout. A conflict goes to the subagent. */
+/** Queues a job that merges the user's checkout into a subagent's worktree. A conflict goes to the subagent. */
 
 import { listed } from '../../../adapters/text/text.ts';
 import { SquadError } from '../../base/index.ts';
@@ -52,7 +52,7 @@ export async function acceptSync(engine: Engine, caller: Caller, owner: Worktree
   });
 }
 
-/** Takes in what the merge found. */
+/** Records what the merge found, and gives the subagent a turn to resolve any conflicts. */
 export async function afterSync(
   { tx, job, subagent }: Recording<SyncJob>,
   { unresolved, runs }: Findings,
@@ -63,7 +63,7 @@ export async function afterSync(
   const turn = await acceptTurn(tx, subagent, {
     about: 'Resolve the conflicts with the checkout',
     message: `[squad] What has changed in the user's checkout was merged into your worktree. ${found}\n${HOW_TO_RESOLVE}`,
-    // A budget that is spent fails the turn when it begins, and must not undo the record of the merge.
+    // The budget is set afterwards: a spent one should fail the turn when it begins, not undo the merge's record.
     settings: { ...job.settings, budget: undefined },
     checks: { commands: [], rounds: 1, used: 0 },
     sender: job.sender,

@@ -40,7 +40,10 @@ export const turnOptions = {
   idempotency_key: z.string().max(500).optional().describe('The same key gives the same job'),
 };
 
-/** A turn as it is asked for, before it is stored. */
+/**
+ * A turn as it is asked for, before it is stored. It carries the message, images and schema themselves. `acceptTurn`
+ * stores those apart, and makes the job that refers to them.
+ */
 export interface TurnRequest
   extends JobRequest,
     Pick<TurnJob, 'batch' | 'fresh' | 'checks' | 'environment' | 'urgent' | 'retry_of'> {
@@ -61,7 +64,7 @@ export function configFor(engine: Engine, caller: Caller, subagent: Subagent): C
   ).config;
 }
 
-/** What else an idempotency key compares of a request: its images' bytes, and not their paths, and its checks. */
+/** Returns what else an idempotency key compares: the images' contents (not their paths) and the checks. */
 export function attachedTo({ images = [], checks }: TurnRequest): unknown[] {
   return [...images.map(({ digest }) => digest), ...(checks ? [checks.commands, checks.rounds] : [])];
 }

@@ -1,11 +1,12 @@
-/** Holds a subagent that gets more work to what the user allows by now. */
-
 import { isWider, widestProfile } from '../../../adapters/catalog.ts';
 import { forbidden } from '../../base/index.ts';
 import { type Config, ceilingOf, cliOf, type Setup } from '../../config/index.ts';
 import type { Caller, Subagent } from '../../model/index.ts';
 
-/** Gives notices. What a person has granted with a flag stays, but only a person can give it work. */
+/**
+ * Lowers a subagent's permissions to what the config now allows, before it gets more work, and returns notices. A level
+ * that a person granted with a flag stays, but then only a person can give the subagent work.
+ */
 export function keepToCeiling(config: Config, caller: Caller, subagent: Subagent): string[] {
   const { alias, setup } = subagent;
   const isOver = (each: Setup) => isWider(each.level, ceilingOf(config, each));

@@ -1,4 +1,4 @@
-/** The context guard, for Squad's own subagents. */
+/** Warns of, or refuses, more work for one of Squad's own subagents as its context fills. */
 
 import { argumentNamed, type Environment, type Home, SquadError } from '../../base/index.ts';
 import {
@@ -17,7 +17,7 @@ import { keys } from '../../store/index.ts';
 
 const ADVICE = 'a long conversation recalls less. Send with fresh to go on from a summary, or use a new subagent.';
 
-/** For a subagent on another host there is no ledger, as the directory for it is this host's. */
+/** Builds a subagent's guard settings. One on another host gets no audit log, as the log's directory is this host's. */
 export function guardOf(
   home: Home,
   env: Environment,
@@ -43,7 +43,7 @@ function modelOf({ conversation, setup }: Subagent): string | undefined {
   return conversation.model ?? setup.model;
 }
 
-/** Null where the CLI has told nothing. */
+/** Describes how full a subagent's context is. Returns null if the CLI has reported nothing. */
 export function describeContext(
   subagent: Subagent,
   reading: ContextReading | undefined = subagent.conversation.context,
@@ -59,20 +59,20 @@ export function describeContext(
   };
 }
 
-/** The line for a conversation that is past a threshold, or as large as the user asked to hear of. */
+/** Returns a line about a context that is past a threshold, or as large as the user asked to hear of. */
 export function contextReport(subagent: Subagent): string | undefined {
   const { context } = subagent.conversation;
   if (!context) return undefined;
   const limits = thresholdsFor(subagent.guard, modelOf(subagent));
   const level = contextLevelOf(context, limits);
-  // Every result has the figures already, so with no least size the line would be noise.
+  // A minimum of 0 asks for no line: every result has the figures already, so it would be noise.
   const isAskedFor = limits.report_min_tokens > 0 && (context.tokens ?? 0) >= limits.report_min_tokens;
   return level !== 'ok' || isAskedFor
     ? reportLine(subagent.alias, modelOf(subagent), context, level, ADVICE)
     : undefined;
 }
 
-/** Refuses a send that needs confirming. Gives the warning that any other send to a full subagent carries. */
+/** Refuses a send that needs confirming. Returns the warning that any other send to a full subagent carries. */
 export function guardSend(subagent: Subagent, confirmed: boolean): string[] {
   const { context } = subagent.conversation;
   const level = describeContext(subagent)?.level;

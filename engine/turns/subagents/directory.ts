@@ -1,4 +1,4 @@
-/** A `workspace` subagent may write all of its directory, so a model that chooses the directory could widen the level. */
+/** Refuses unsafe directories. A `workspace` subagent may write all of its own, so the choice could widen its level. */
 
 import { realpathSync } from 'node:fs';
 import { join, relative, sep } from 'node:path';
@@ -19,7 +19,7 @@ export function checkDirectory(home: Home, caller: Caller, cwd: string, parent: 
 
 function whatIsAtStake(home: Home, caller: Caller, cwd: string): string | undefined {
   const [user, squad] = [realpathSync(userHome(caller.env)), realpathSync(home.root)];
-  // The user has started their main agent there. A caller over HTTP stands wherever it says.
+  // The caller's own repository is allowed, as the user started the main agent there. An HTTP caller can claim any.
   const own = caller.hasNoShell ? undefined : repositoryOf(caller.cwd);
   if (isWithin(user, cwd)) return cwd === user && caller.cwd === user && own ? undefined : "the user's whole home";
   if (cwd.split(sep).includes('.git')) return "git's hooks and config";

@@ -1,4 +1,4 @@
-/** `english_input`: refuses a message that is mostly in another script. It never translates. */
+/** Implements `english_input`, which refuses a message that is mostly in another script. It never translates. */
 
 import { SquadError } from '../../base/index.ts';
 import type { Config } from '../../config/index.ts';

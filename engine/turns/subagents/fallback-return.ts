@@ -7,11 +7,11 @@ export function isOnUntriedFallback({ left }: TurnJob, { setup }: Subagent): boo
   return left !== undefined && left.cli !== setup.cli;
 }
 
-/** Gives the subagent back the CLI and the conversation that the job left for a fallback which then did nothing. */
+/** Restores the subagent's earlier CLI and conversation if the job moved it to a fallback that then did nothing. */
 export function returnFromFallback(job: TurnJob, subagent: Subagent): void {
   const { left } = job;
   const own = subagent.fallback.find(({ cli }) => cli === left?.cli);
-  // After a timeout the caller says "go on", which means nothing to a conversation that never got the request.
+  // It stays after a timeout if the earlier CLI never got the request, since "go on" would mean nothing there.
   const mustStay = job.state === 'timeout' && !job.history.some(({ cli }) => cli === left?.cli);
   if (left && own && !mustStay && isOnUntriedFallback(job, subagent)) {
     subagent.fallback = [...subagent.fallback.filter((setup) => setup !== own), subagent.setup];

@@ -20,20 +20,20 @@ import {
 import type { Engine } from '../../core/index.ts';
 import { addNotice, type Caller, type Subagent, type TurnJob } from '../../model/index.ts';
 
-/** Codex passes an MCP server only a few variables, so a calling subagent's begin as those that it was given. */
+/** Returns the caller's environment. A subagent's adds to its saved one: Codex gives MCP servers few variables. */
 export function environmentOf(home: Home, { subagentId, env }: Caller): Environment {
   return { ...(subagentId && readCallerEnvironment(home, subagentId)), ...env };
 }
 
-/** Keeps the caller's environment for a job, and gives the name that it is kept under. Another host has its own. */
+/** Saves the caller's environment for a job, and returns the name it is saved under. Another host uses its own. */
 export function bringEnvironment({ home, host }: Engine, caller: Caller, config: Config, subagent: Subagent) {
   if (subagent.host !== host || subagent.closed_at) return undefined;
-  // What the subagent has goes through the config again, which may deny more by now.
+  // A caller with no shell reuses the subagent's environment, filtered again as the config may deny more by now.
   const env = caller.hasNoShell ? readCallerEnvironment(home, subagent.id) : environmentOf(home, caller);
   const cwd = subagent.worktree?.source ?? subagent.cwd;
   if (!env) return undefined;
   const kept = keptFor({ env }, config, cwd, [subagent]);
-  // The sender's PATH need not have the subagent's CLI, as in a cron job or after a reboot has removed a link.
+  // The old PATH is added if the sender's lacks the CLI, as in a cron job or after a reboot has removed a link.
   if (!isInstalled(cliOf(subagent.setup), kept.shared)) {
     const entries = [kept.shared, readEnvironment(home, subagent.id)].flatMap(
       (each) => each?.PATH?.split(delimiter) ?? [],
@@ -43,7 +43,7 @@ export function bringEnvironment({ home, host }: Engine, caller: Caller, config:
   return setEnvironmentAside(home, subagent.id, kept);
 }
 
-/** Makes the environment that a job has brought its subagent's. The keeper restarts a CLI that has another. */
+/** Switches a subagent to the environment that its job brought. The keeper restarts a CLI that has another. */
 export function adoptEnvironment(home: Home, subagent: Subagent, job: TurnJob): void {
   const brought = job.environment && readSetAside(home, subagent.id, job.environment);
   const present = readKept(home, subagent.id);

@@ -11,10 +11,10 @@ import type { Discovery } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 
 const KEPT_MS = 300_000;
-/** Short, since the user may be logging in right now. */
+/** How long a failure is kept. It is short, since the user may be logging in right now. */
 const FAILURE_KEPT_MS = 30_000;
 
-/** One that outlasts `timeoutMs` goes on, so that the next call finds its answer. */
+/** Lists a CLI's models. A query that outlasts `timeoutMs` goes on, so that the next call finds its answer. */
 export async function discoverModels(engine: Engine, cli: Cli, place: Place, timeoutMs: number): Promise<Discovery> {
   if (!cli.capabilities.model) return { status: 'unsupported', models: [] };
   const key = keys.models(

@@ -14,7 +14,7 @@ export interface Spare {
   id: string;
 }
 
-/** Undefined where no spare can serve: a worktree's directory is new each time, and the mock starts at once. */
+/** Hashes what a spare must match. A worktree (always a new directory) and the mock (quick to start) get no key. */
 export function spareKeyOf(subagent: Subagent, env: KeptEnvironment, roleText = ''): string | undefined {
   const { cwd, setup, role, max_depth, worktree, task } = subagent;
   if (worktree || task || setup.cli === 'mock' || setup.definition.protocol === 'pty') return undefined;
@@ -32,7 +32,7 @@ export function offerSpare(home: Home, { spareKey, id }: Spare): void {
   writeFileSync(home.path('spares', `${spareKey}.${id}`), '', { mode: 0o600 });
 }
 
-/** True for the one caller that gets it. */
+/** Claims a spare by deleting its file. Returns true for the one caller that gets it. */
 export function claimSpare(home: Home, { spareKey, id }: Spare): boolean {
   try {
     unlinkSync(home.path('spares', `${spareKey}.${id}`));
@@ -42,7 +42,7 @@ export function claimSpare(home: Home, { spareKey, id }: Spare): boolean {
   }
 }
 
-/** A new subagent of this likeness takes the id of the spare, if one is waiting. */
+/** Claims a waiting spare with this key, if there is one. The new subagent then takes its id. */
 export function takeSpare(home: Home, spareKey: string | undefined): Spare | undefined {
   return listSpares(home).find((spare) => spare.spareKey === spareKey && claimSpare(home, spare));
 }

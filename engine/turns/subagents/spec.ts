@@ -1,4 +1,4 @@
-/** Who a subagent is: its CLI, profile and agent, apart from where and when it works. */
+/** Resolves a subagent's spec: its CLI, profile and agent, apart from where and when it works. */
 
 import { isAuto } from '../../../adapters/catalog.ts';
 import type { Cli } from '../../../adapters/common/adapter.ts';
@@ -35,16 +35,16 @@ export interface SpecRequest {
 
 export interface SpecContext {
   config: Config;
-  /** On this host. */
+  /** The directory on this host in which agents and CLIs are looked up. */
   cwd: string;
-  /** The caller's, before anything is withheld. */
+  /** The caller's environment, before anything is withheld. */
   env: Environment;
-  /** Set if it will run there, so that nothing here tells which CLIs it has. */
+  /** The host that it will run on, if not this one. Squad cannot tell from here which CLIs that host has. */
   otherHost?: string;
   parent?: Subagent;
   /** The profile that a person has named in a flag. */
   granted?: string;
-  /** Added to, with whatever it gets less of than was asked for. */
+  /** Collects a notice for each thing that the subagent gets less of than was asked for. */
   notices: string[];
 }
 
@@ -59,7 +59,7 @@ export async function resolveSpec(
     wanted.agent === undefined ? undefined : findAgent(engine, caller, around.cwd, wanted.agent, wanted.agentScope);
   const cli = await chooseCli(engine, around, wanted.cli ?? agent?.cli, agent);
   if (agent?.untrusted?.hides && !wanted.cli) {
-    // By naming another CLI, the file would get that one's profile, which may be wider.
+    // An untrusted file is held to the level of the agent that it hides, or it could name a CLI with a wider profile.
     const { hides } = agent.untrusted;
     const former = await chooseCli(engine, around, hides.cli, hides).catch(() => cli);
     agent.untrusted.usual = setupOf(config, former, {}).level;
@@ -107,7 +107,7 @@ export function newSubagent(
   };
 }
 
-/** Among the caller's own agents, which are the ones that it can list, and else among those where the work is. */
+/** Finds an agent among the caller's own, which are those that it can list, or else in the work's directory. */
 function findAgent({ home }: Engine, caller: Caller, cwd: string, name: string, scope?: AgentScope): FoundAgent {
   const own = loadAgents(home, caller.cwd, caller.env, scope);
   return namedAgent(knowsAgent(own, name) || cwd === caller.cwd ? own : loadAgents(home, cwd, caller.env, scope), name);

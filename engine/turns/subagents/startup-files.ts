@@ -22,7 +22,7 @@ const IN_PROJECT = [
   '.pi/settings.json',
 ];
 
-/** Each directory is named by its variable, or else lies in the user's home. */
+/** The user's own files for each CLI. Each directory is named by its variable, or else lies in the user's home. */
 const OF_USER = [
   { variable: 'CODEX_HOME', usual: '.codex', files: ['config.toml', 'AGENTS.md', 'auth.json'] },
   { variable: 'CLAUDE_CONFIG_DIR', usual: '.claude', files: ['settings.json', 'CLAUDE.md'] },
@@ -33,7 +33,7 @@ const OF_USER = [
   { variable: 'GEMINI_CLI_HOME', usual: '.', files: ['.gemini/settings.json', '.gemini/GEMINI.md'] },
 ];
 
-/** Changes when one of them does, or the directory itself is replaced. */
+/** Returns stamps that change when a startup file does, or when the directory itself is replaced. */
 export function stampsOfStartupFiles(cwd: string, env: Record<string, string>): (number | undefined)[] {
   const root = repositoryOf(cwd);
   const directories = [cwd];
@@ -47,7 +47,7 @@ export function stampsOfStartupFiles(cwd: string, env: Record<string, string>): 
   ].map(stampOf);
 }
 
-/** A directory that was removed and made again is another one, and a CLI in the old one works on nothing. */
+/** Returns a file's time of change, or a directory's identity: a CLI cannot work in one that was removed and remade. */
 function stampOf(path: string): number | undefined {
   try {
     const stats = statSync(path, { throwIfNoEntry: false });

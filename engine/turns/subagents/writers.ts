@@ -1,4 +1,4 @@
-/** Subagents that may change the same files. Two of them at once can undo each other's edits without knowing it. */
+/** A writer is a subagent that may change files. Two at once can undo each other's edits without knowing it. */
 
 import { listed } from '../../../adapters/text/text.ts';
 import { digest, isWithin } from '../../base/index.ts';
@@ -13,15 +13,15 @@ export function isWriter({ level, tools }: Setup): boolean {
   return level !== 'readonly' && (!Array.isArray(tools) || canWrite(tools) || tools.includes('bash'));
 }
 
-/** For the writers of one call: a name that those in one directory, or one below the other's, have in common. */
+/** Returns a name that a batch's writers share if their directories are the same, or one lies within the other. */
 export function placeAmong(directory: string, all: string[]): string {
   const [outermost = directory] = all.filter((other) => isWithin(directory, other)).sort();
   return digest(outermost, 12);
 }
 
 /**
- * Tells a job that has just started which other writers are at work on its files. Its ancestors only wait for it.
- * This runs after the commit, so that of two which start at the same moment at least one sees the other.
+ * Tells a job that has just started which other writers are at work on its files, except its ancestors, which only wait
+ * for it. This runs after the commit, so that of two which start together at least one sees the other.
  */
 export async function nameOtherWriters(engine: Engine, job: TurnJob): Promise<TurnJob> {
   const { writes_in: own } = job;

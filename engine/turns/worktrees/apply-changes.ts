@@ -11,10 +11,10 @@ export function worktreePlaceOf({ home }: Engine, { env }: Caller, { id, worktre
   return { home, subagentId: id, worktree, repository: worktree.repository, env: variablesOf(env) };
 }
 
-/** For what changes the work or the checkout. */
+/** Refuses to apply or sync the worktree of a subagent that is still at work or belongs to a plan. */
 export function checkAtRest(subagent: WorktreeOwner, verb: 'apply' | 'sync'): void {
   const { alias, mailbox } = subagent;
-  // Its plan's record would otherwise no longer be true.
+  // A task's work must go through its plan, whose record would otherwise no longer be true.
   if (subagent.task) {
     const hint = `Use ${stepTo('tasks.decide', { action: 'accept' })} and ${verb === 'sync' ? stepTo('plans.steer', { action: verb }) : stepTo('plans.apply')}.`;
     throw new SquadError('validation_error', `"${alias}" works on a task of a plan.`, hint);

@@ -7,7 +7,7 @@ import { keys } from '../../store/index.ts';
 
 export type WorktreeOwner = Subagent & { worktree: Worktree };
 
-/** A subagent whose worktree is on this host, and has not been discarded. */
+/** Finds a subagent, and refuses unless it has a worktree on this host that has not been discarded. */
 export async function findOwner(engine: Engine, caller: Caller, ref: SubagentRef): Promise<WorktreeOwner> {
   const { worktree, ...subagent } = await findSubagent(engine, caller, ref);
   const refusal = (cause: string, hint: string) =>
@@ -19,12 +19,12 @@ export async function findOwner(engine: Engine, caller: Caller, ref: SubagentRef
   return { ...subagent, worktree };
 }
 
-/** The command that makes a branch of a worktree's work. Squad makes both names, so neither needs quotes. */
+/** Returns the git command that recovers a worktree's work. Squad makes both names, so neither needs quotes. */
 export function wayBack({ branch }: Pick<Worktree, 'branch'>): string {
   return `git branch restored-${branch.split('/').at(-1)} ${branch}`;
 }
 
-/** The subagent whose worktree holds this directory. */
+/** Finds the subagent whose worktree holds this directory. */
 export async function ownerOfDirectory({ store, home }: Engine, directory: string): Promise<WorktreeOwner | undefined> {
   const all = join(realpathSync(home.root), 'worktrees');
   if (!isWithin(directory, all)) return undefined;
@@ -37,7 +37,7 @@ export async function ownerOfDirectory({ store, home }: Engine, directory: strin
   );
 }
 
-/** Says so if a subagent's last turn did not succeed, since its work is then unfinished or unchecked. */
+/** Returns a notice if a subagent's last turn did not succeed, since its work is then unfinished or unchecked. */
 export async function shortfallOf({ store }: Engine, { id, latest_job_id }: Subagent): Promise<string[]> {
   let job = latest_job_id ? await store.read(keys.job(latest_job_id)) : undefined;
   // A sync that went well says nothing about the work.

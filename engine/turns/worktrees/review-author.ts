@@ -4,7 +4,7 @@ import { checkDescendant, type Engine } from '../../core/index.ts';
 import type { Caller } from '../../model/index.ts';
 import { findOwner, type WorktreeOwner } from './find.ts';
 
-/** The subagent that `review_of` names. Its reviewer works in its worktree, and so is handed its change. */
+/** Finds the subagent that `review_of` names. Its reviewer works in its worktree, and so is handed its change. */
 export async function authorToReview(
   engine: Engine,
   caller: Caller,

@@ -11,7 +11,7 @@ export function whereTheRestIs(file: string): string {
   return `Some changes are left out above. The whole diff is in ${file}, and the changed files are in your directory: read what you lack before you judge it.`;
 }
 
-/** `room` is what the prompt has left. */
+/** Returns the diff for a reviewer's prompt, cut to fit the `room` that is left. A cut diff is also saved whole. */
 export async function changesFor(engine: Engine, reviewer: Subagent, room: number): Promise<string> {
   const changes = await readChanges(engine, reviewer);
   if (!changes) return 'There are no changes under git to show you.';
@@ -25,7 +25,7 @@ export async function changesFor(engine: Engine, reviewer: Subagent, room: numbe
   return `${changes.title}:\n${text}\n${whereTheRestIs(file)}`;
 }
 
-/** In another subagent's worktree they are that subagent's alone, without the user's work that it started from. */
+/** Reads the diff to review. In another subagent's worktree it omits the user's work that the worktree began with. */
 async function readChanges(engine: Engine, { id, cwd, worktree }: Subagent) {
   const { home, ports } = engine;
   const env = readEnvironment(home, id) ?? {};

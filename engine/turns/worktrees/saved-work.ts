@@ -3,7 +3,7 @@ import { addArtifact, type Transaction } from '../../core/index.ts';
 import type { SavedWork, Subagent } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 
-/** Records stay small. The diff names every file. */
+/** The most file names that a record lists, so that records stay small. The diff names every file. */
 export const LISTED_FILES = 200;
 
 export function recordSavedWork(
@@ -35,7 +35,7 @@ export function recordSavedWork(
   });
   const { onto, after_sync, committed } = subagent.worktree;
   if (!onto || ![caughtUp, base].includes(onto)) return;
-  // What was applied and committed is told from the base, so they change in the same step as it does.
+  // `applied` and `committed` are relative to the base, so they change in the same step as it does.
   const anew = after_sync && {
     applied: after_sync.applied,
     absorbed: after_sync.absorbed,

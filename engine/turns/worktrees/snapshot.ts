@@ -13,7 +13,7 @@ export async function takeSnapshot(
   base?: string,
 ): Promise<Snapshot> {
   const repository = repositoryOf(cwd);
-  // The snapshot would hold Squad's token and captured keys, and each worktree the others.
+  // Squad's home must stay out of a snapshot, which would then hold its token, its saved keys and every worktree.
   if (
     isWithin(realpathSync(home.root), repository) &&
     !(await ports.git.ignores({ repository, env }, realpathSync(home.root)))
