@@ -40,7 +40,7 @@ export class Calls {
   /** The jobs that each call waits for. */
   private readonly awaited = new Map<AbortSignal, string[]>();
   private readonly order = new CallOrder();
-  /** Only a call starts the stack, so an idle shim leaves it down after `squad down`. */
+  /** The client starts the stack only for a call, so an idle MCP server leaves it down after `squad down`. */
   private readonly client = new LocalClient(this.home, {
     env: process.env,
     notify: (text) => console.error(text),

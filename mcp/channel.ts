@@ -6,8 +6,8 @@ import { TOOL_WORDING } from './wording.ts';
 const LOOK_EVERY_MS = 1000;
 
 /**
- * A session without the channel drops these messages in silence, so none of them uses its notice up.
- * Nothing is sent while a call is open, since its result will tell the same.
+ * Sends each new notice over the channel. A session without it drops them in silence, so sending does not use a notice
+ * up. Nothing is sent while a call is open, since its result will tell the same.
  */
 export function openChannel(env: Environment, isBusy: () => boolean, send: (message: object) => void): void {
   if (!env.CLAUDE_CODE_SESSION_ID) return;

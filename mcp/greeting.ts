@@ -1,4 +1,4 @@
-/** The requests that a host makes at start. Their answers are fixed when Squad is built. */
+/** The answers to the requests that a main agent makes at start. They are fixed when Squad is built. */
 import type {
   Implementation,
   JSONRPCRequest,
@@ -9,7 +9,7 @@ import type {
 import { getPrompt } from './prompts.ts';
 
 export interface Greeting {
-  /** Newest first. */
+  /** The protocol versions that are supported, newest first. */
   versions: string[];
   serverInfo: Implementation;
   capabilities: ServerCapabilities;
@@ -18,7 +18,7 @@ export interface Greeting {
   prompts: Prompt[];
 }
 
-/** Undefined for a request that needs the server. */
+/** Answers a request from the greeting, or gives undefined if the request needs the full server. */
 export function greet({ versions, tools, prompts, ...about }: Greeting, { method, params }: JSONRPCRequest) {
   switch (method) {
     case 'initialize': {
@@ -26,7 +26,7 @@ export function greet({ versions, tools, prompts, ...about }: Greeting, { method
       return { result: { protocolVersion, ...about } };
     }
     case 'server/discover':
-      // This code is what sends a newer host on to `initialize`. Met with silence, Codex goes without the tools.
+      // This error code sends a newer main agent on to `initialize`. Met with silence, Codex goes without the tools.
       return {
         error: { code: -32601, message: 'Use initialize', data: { supportedVersions: versions } },
       };

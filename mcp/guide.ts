@@ -1,4 +1,4 @@
-/** Some hosts show a model this before any tool's description, and cut it at about 2,000 characters. */
+/** The server's instructions. Some main agents show them before any tool, and cut them at about 2,000 characters. */
 export const GUIDE = `Squad hands work to other coding CLIs on this machine (such as codex or claude) and brings back their answers. Use it for a second opinion, a review, or work that can go on beside yours. Jobs are stored: they go on if a call is cut off or you restart.
 
 - Delegate: subagent {cli, task, alias}. The subagent sees the files but none of your conversation, so give it the goal, the paths, the limits and what to report. Add permission_profile "readonly" if it must change nothing.

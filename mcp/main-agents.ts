@@ -1,4 +1,4 @@
-/** What differs between the agents that host the shim. */
+/** What differs between the main agents that start Squad's MCP server. */
 
 import { randomUUID } from 'node:crypto';
 import { type Environment, messageOf, parseDuration, SquadError } from '../engine/base/index.ts';
@@ -6,17 +6,17 @@ import { type Environment, messageOf, parseDuration, SquadError } from '../engin
 type Meta = Record<string, unknown> | undefined;
 
 interface MainAgentProfile {
-  /** Its `clientInfo.name`. */
+  /** Matches the main agent's `clientInfo.name`. */
   name: RegExp;
   maxWaitMs(env: Environment): number;
   conversation?(env: Environment, meta: Meta): unknown;
-  /** For a host that calls approved tools also in a mode that may change nothing, and says so with each call. */
+  /** Whether a call comes in a read-only mode. Some main agents call approved tools even then, and say so each time. */
   isReadOnly?(meta: Meta): boolean;
 }
 
-/** opencode, Kimi Code and pi cut a call at 60 s, as does any host that keeps the MCP SDK's default. */
+/** The default limit on a wait. opencode, Kimi Code, pi and others with the MCP SDK's default cut a call at 60 s. */
 const USUAL_MAX_WAIT_MS = 50_000;
-/** In code mode Codex hands control back to its model after 30 s, and may then cancel the call. */
+/** Codex's limit on a wait. In code mode it returns control to its model after 30 s, and may then cancel the call. */
 export const CODEX_MAX_WAIT_MS = 25_000;
 
 const PROFILES: MainAgentProfile[] = [
@@ -37,7 +37,7 @@ const connectionId = randomUUID();
 
 const profileOf = (clientName: string) => PROFILES.find(({ name }) => name.test(clientName));
 
-/** Only the host's own id counts: one that runs in another's shell inherits that one's variables. */
+/** Identifies the main agent by its own kind of id only, since one run in another's shell inherits its variables. */
 export function mainAgent(clientName: string, env: Environment, meta: Meta) {
   const conversation = profileOf(clientName)?.conversation?.(env, meta);
   if (typeof conversation === 'string' && conversation) return { id: `${clientName} ${conversation}`, cli: clientName };

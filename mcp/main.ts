@@ -1,4 +1,4 @@
-/** `squad-mcp`. Every conversation of a host starts one and most never call a tool, so the server is loaded late. */
+/** The `squad-mcp` program. Every conversation starts one and most never call a tool, so the server is loaded late. */
 
 import { createRequire } from 'node:module';
 import { finished } from 'node:stream';
@@ -76,7 +76,7 @@ function serve(): void {
   });
 }
 
-/** Without parsing the rest, so that the host's call ends. Hosts put the id before the parameters, or last. */
+/** Finds a request's id without parsing it, so the call can end. Main agents put it before the params, or last. */
 function idOf(line: string): unknown {
   const [, id] =
     /^\{[^{[]*?"id": ?(\d+|"[\w-]*")/.exec(line.slice(0, 200)) ??

@@ -6,12 +6,12 @@ import type { Squad } from '../client/index.ts';
 import { type LogEntry, plainOutput } from '../engine/model/index.ts';
 
 const MIN_GAP_MS = 500;
-/** Some hosts give up on a call that is silent for long. */
+/** How often progress is repeated, since some main agents give up on a call that is silent for long. */
 const HEARTBEAT_MS = 10_000;
 const MESSAGE_CHARS = 200;
 const TAIL_CHARS = 1000;
 
-/** Tells a host what the jobs behind one call are doing, for as long as the call lasts. */
+/** Tells a main agent what the jobs behind one call are doing, for as long as the call lasts. */
 export class Progress {
   private readonly ended = new AbortController();
   private readonly followed = new Set<string>();
@@ -29,7 +29,7 @@ export class Progress {
   follow(squad: Squad, jobIds: string[]): void {
     for (const id of jobIds.filter((id) => !this.followed.has(id))) {
       this.followed.add(id);
-      // The call itself reports a store that fails.
+      // An error is ignored here, because the call itself reports a store that fails.
       followJob(squad, id, (job, entries) => this.note(job, entries), { signal: this.ended.signal }).catch(() => {});
     }
   }

@@ -1,6 +1,6 @@
 /**
- * Prompts, which hosts show as slash commands. Each only tells the model what to call: a host may fetch one just to
- * list it, with a placeholder for its argument, so fetching does nothing and one text serves with or without a value.
+ * The prompts, which main agents show as slash commands. Each only tells the model what to call. One may be fetched
+ * with a placeholder argument just to be listed, so fetching does nothing and one text serves with or without a value.
  */
 import type { Prompt } from '@modelcontextprotocol/sdk/types.js';
 import { oneLine } from '../adapters/text/text.ts';

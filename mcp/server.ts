@@ -1,4 +1,4 @@
-/** The part of the shim that runs tools. It is a bundle of its own, which `main.ts` loads at the first call. */
+/** The part of the MCP server that runs tools. It is a bundle of its own, which `main.ts` loads at the first call. */
 
 import { setImmediate as nextTick } from 'node:timers/promises';
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
@@ -25,10 +25,10 @@ import { TOOLS } from './tools/table.ts';
 
 const serverFor = (asAgentSquad: boolean) => (asAgentSquad ? AGENT_SQUAD_SERVER : { name: 'squad', tools: TOOLS });
 const capabilities = { tools: {}, prompts: {}, completions: {}, experimental: { 'claude/channel': {} } };
-/** The protocol's limit. */
+/** The most completions that the protocol allows in one answer. */
 const MAX_COMPLETIONS = 100;
 
-/** Time for a request that came just before the host left to be stored, even if the stack has to start first. */
+/** How long calls may go on after the main agent has left, so a last request is stored even if the stack must start. */
 const FINISH_MS = 30_000;
 
 export interface Shim {
@@ -51,7 +51,7 @@ export function greeting(asAgentSquad: boolean): Greeting {
   };
 }
 
-/** Only agents' names, which are in files. Jobs' ids would need the stack. */
+/** Completes a prompt's argument. Only agents' names are offered: they are in files, while jobs' ids need the stack. */
 function complete({ argument: { name, value } }: CompleteRequest['params']) {
   const agents = name === 'agent' ? loadAgents(Home.of(process.env), process.cwd(), process.env).agents : [];
   const names = agents

@@ -1,4 +1,4 @@
-/** The skill that `squad install` gives a host. Some hosts never show their model the server's instructions. */
+/** The skill that `squad install` gives a main agent, since some never show their model the server's instructions. */
 import { GUIDE } from './guide.ts';
 
 /** Tells Squad's skill, of any version, from another of the same name. */

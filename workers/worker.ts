@@ -95,14 +95,14 @@ export async function runWorker(
   ];
   const repair = async () => {
     while (!stopping.aborted) {
-      // Side by side: one that keeps failing stops no other, and an idle Redis is woken once.
+      // The repairs run side by side, so that one which keeps failing stops no other and an idle Redis is woken once.
       for (const outcome of await Promise.allSettled(repairs.map(async (step) => step())))
         if (outcome.status === 'rejected') log.warn({ err: outcome.reason }, 'reconciling failed');
       await sleep(RECONCILE_MS, undefined, { signal: stopping }).catch(() => {});
     }
   };
   const retire = async () => {
-    // Not at once: whoever starts Squad after weeks away may have come for just those records.
+    // The first pruning waits too, since whoever starts Squad after weeks away may have come for just those records.
     while (await sleep(PRUNE_EVERY_MS, true, { signal: stopping }).catch(() => false)) {
       const { retention } = context.config();
       if (retention > 0)
@@ -110,7 +110,7 @@ export async function runWorker(
     }
   };
   void retire();
-  // Not awaited: it blocks while Redis is down, and a stop must not.
+  // This is not awaited, because it blocks while Redis is down and a stop must not.
   void repair();
   await stopped;
 
@@ -120,7 +120,7 @@ export async function runWorker(
   log.info('stopped');
 }
 
-/** A typo made while jobs run must not stop them. The commands report it. */
+/** Gives a config reader that keeps the last good config, so a typo does not stop running jobs. Commands report it. */
 function lastGoodConfig(home: Home, log: Logger): () => Config {
   let good = loadHomeConfig(home, {});
   let reported: string | undefined;

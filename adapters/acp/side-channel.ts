@@ -1,7 +1,7 @@
 import type { SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
 import type { Failure } from '../common/failure.ts';
 
-/** What a witness may do with the turn that it watches. */
+/** What a side channel may do with the turn that it watches. */
 export interface TurnControls {
   /** Ends the turn with this failure, to cut the agent's retries short. */
   abandon(failure: Failure): void;

@@ -1,4 +1,4 @@
-/** Whether a CLI, as a host, would get Squad's tools. */
+/** Whether a CLI, as a main agent, would get Squad's tools. */
 import { existsSync } from 'node:fs';
 import { isAbsolute } from 'node:path';
 import { locate } from '../../adapters/process/locate.ts';

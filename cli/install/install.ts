@@ -16,7 +16,7 @@ import { forgetFound, rememberFound } from './targets/found.ts';
 import type { InstallOptions, InstallPlan, Target } from './targets/target.ts';
 
 const OTHER_NAMES: Record<string, string> = { 'claude-code': 'claude', 'kimi-code': 'kimi', agy: 'antigravity' };
-/** Node's timers, which most hosts use, overflow soon after the longest. */
+/** Node's timers, which most main agents use, overflow soon after the longest. */
 const TIMEOUT_MS = { least: parseDuration('1s'), most: parseDuration('24d') };
 
 type Action = 'install' | 'uninstall';

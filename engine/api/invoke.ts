@@ -26,7 +26,7 @@ export async function invoke(engine: Engine, from: Caller, name: OperationName, 
   }
 }
 
-/** A request over HTTP has no directory of its own, so every operation takes `cwd` there. */
+/** Gives an operation's input with `cwd` added, since a request over HTTP has no directory of its own. */
 export function inputOverHttp({ input }: Operation): z.ZodObject {
   return input.extend({ cwd: z.string().trim().min(1).optional().describe(DIRECTORY) });
 }
@@ -40,7 +40,7 @@ interface Whereabouts {
   host?: string;
 }
 
-/** Such a caller stands in its session's directory, else in `cwd`. It never stands in the server's. */
+/** Gives an HTTP caller its directory: its session's, or else `cwd`. It is never the server's own. */
 async function placeCaller(
   engine: Engine,
   caller: Caller,

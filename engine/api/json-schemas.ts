@@ -8,9 +8,9 @@ export function inputSchemaOf(schema: z.ZodObject): JsonSchema {
   return converted;
 }
 
-/** Results refer to the shapes that have names. Those are collected in `named`, and found under `#/$defs/`. */
+/** Converts a result's schema. The named shapes that it refers to under `#/$defs/` are collected in `named`. */
 export function outputSchemaOf(schema: z.ZodType, named: Record<string, JsonSchema>): JsonSchema {
-  // As an input, an object is open, which is what a result is to a program that will meet later releases.
+  // Converting it as an input leaves objects open, so that a program accepts the fields that later releases add.
   const { $defs, properties } = z.toJSONSchema(z.object({ result: schema }), { io: 'input' });
   for (const [name, { id: _, ...shape }] of Object.entries($defs ?? {})) named[name] = shape;
   return properties?.result as JsonSchema;

@@ -18,7 +18,7 @@ interface OpenOptions {
   onlyReads?: boolean;
 }
 
-/** An engine on this connection. It migrates a store of an older format, and refuses one of a newer. */
+/** Opens an engine on this connection. It migrates a store of an older format, and refuses one of a newer. */
 export async function openEngine(
   redis: RedisConnection,
   home: Home,

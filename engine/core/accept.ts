@@ -9,7 +9,7 @@ import { recordState } from './transitions.ts';
 
 const SUMMARY_CHARS = 300;
 
-/** What any job is asked for with. */
+/** The fields that every request for a job has, whatever its kind. */
 export interface JobRequest extends Pick<JobBase, 'settings' | 'sender' | 'parent'> {
   /** What listings show of it. */
   about: string;

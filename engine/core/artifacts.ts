@@ -32,7 +32,7 @@ export function artifactOfMessage(
   });
 }
 
-/** The text that is being read in pages. Texts never change, and fetching one anew for each page takes quadratic time. */
+/** Caches the text that is being read in pages. Texts never change, and a fetch for each page takes quadratic time. */
 let paged: { id: string; text: string; expiry: NodeJS.Timeout } | undefined;
 
 export async function contentOf(store: Store, id: string): Promise<string> {

@@ -44,7 +44,7 @@ export function askChoice(
   });
 }
 
-/** The choice once it is settled, or as pending when the wait is over. */
+/** Waits until the choice is settled, and gives its answer. If the wait ends first, its status is `pending`. */
 export function awaitAnswer(
   engine: Engine,
   caller: Caller,

@@ -92,7 +92,7 @@ export function closeAttempt(
   job.attempt = undefined;
 }
 
-/** Has another attempt follow: once the open questions are answered, at the time `at`, or at once. */
+/** Schedules another attempt: once the open questions are answered, at the time `at`, or at once. */
 export function tryAgain({ tx, job }: { tx: Transaction; job: Job }, reason: string, at?: number): Promise<void> {
   logNotice(tx, job, reason);
   if (isAsking(job)) return move(tx, job, 'park');

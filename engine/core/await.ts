@@ -2,7 +2,7 @@ import { foundJob, hasSubagent, isFinal, type Job, keeperOf, type WaitOptions, w
 import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 
-/** The job that keeps a queued one from starting until someone answers it. */
+/** Gives the parked job that is ahead of a queued one in its mailbox, and so blocks it until someone answers. */
 export async function parkedAhead({ store }: Engine, job: Job): Promise<Job | undefined> {
   if (job.state !== 'queued' || job.runnable || !hasSubagent(job)) return undefined;
   const [first] = (await store.require(keys.subagent(job.subagent_id))).mailbox;
@@ -10,13 +10,13 @@ export async function parkedAhead({ store }: Engine, job: Job): Promise<Job | un
   return ahead?.state === 'parked' ? ahead : undefined;
 }
 
-/** Nothing more will happen to it unless someone acts. */
+/** Whether a job is at rest, which means that nothing more will happen to it unless someone acts. */
 export async function isAtRest(engine: Engine, job: Job): Promise<boolean> {
   if (waitsForRetry(job)) return true;
   return isFinal(job.state) || job.state === 'parked' || (await parkedAhead(engine, job)) !== undefined;
 }
 
-/** The jobs as they are once all, or any, are at rest, or when the wait is over. */
+/** Waits until all, or any, of the jobs are at rest or the wait is over, and gives them as they then are. */
 export function awaitJobs(engine: Engine, refs: Job[], until: 'all' | 'any', waitOptions: WaitOptions): Promise<Job[]> {
   waitOptions.onWait?.(refs.map((ref) => ref.id));
   // Any job of the same subagent may be the one that keeps these waiting.
@@ -50,7 +50,7 @@ export async function awaitJob<J extends Job>(engine: Engine, ref: J, waitOption
   return job as J;
 }
 
-/** The job once `isNews` holds for it, it is at rest, or the wait is over. It is looked at after each piece of output. */
+/** Waits until `isNews` holds for the job, it is at rest, or the wait is over. It checks after each piece of output. */
 export function awaitChange(
   engine: Engine,
   ref: Job,

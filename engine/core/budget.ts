@@ -6,7 +6,7 @@ import { type Budget, sessionProblem } from '../model/index.ts';
 import { keys, type Store } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 
-/** Counters rather than a record, so that busy subagents do not contend for it. */
+/** Adds to a session's usage. That is kept in counters and not in a record, so that busy subagents do not contend. */
 export function spend(tx: Transaction, sessionId: string, usage: Usage): void {
   for (const [field, amount] of Object.entries(usage)) {
     if (Number.isFinite(amount)) tx.addToField(keys.usage(sessionId), field, amount);

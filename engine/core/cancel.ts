@@ -5,15 +5,15 @@ import type { Transaction } from './engine.ts';
 import { move } from './transitions.ts';
 import { markForEviction } from './warm.ts';
 
-/** Enough for a CLI that ignores the request and has to be killed, and for a dead worker to be replaced. */
+/** How long a cancel is waited for. It allows for killing a CLI that ignores it, and for replacing a dead worker. */
 export const CANCEL_WAIT_MS = 20_000;
 
-/** A job that waits ends at once. A running one is marked, and ends when its processor has ended the CLI. */
+/** Cancels a job. One that waits ends at once. A running one is marked, and ends once its processor ends the CLI. */
 export async function requestCancel(tx: Transaction, job: Job, reason: string): Promise<void> {
   if (isFinal(job.state) || tx.engine.kindOf(job).isCleanup) return;
   if (job.state === 'running') {
     job.cancel_requested ??= reason;
-    // Its delivery may be waiting out an error.
+    // BullMQ may have delayed the job after an error, and this brings it back at once.
     tx.syncJob(job);
   } else if (job.started_at || job.state === 'delayed') {
     job.cancel_requested = reason;

@@ -58,7 +58,7 @@ export function keepReply({ tx, job }: Ending, text: string): boolean {
   return true;
 }
 
-/** For a job that no keeper is working on, whose log is then all that knows what the CLI had said. */
+/** Rebuilds the partial reply from the job's log, which is the only source once no keeper is working on the job. */
 export async function loggedReply({ tx, job }: Ending): Promise<string> {
   // A turn that ended with its question has its reply already.
   if (job.reply_id && !job.attempt) return '';

@@ -6,7 +6,7 @@ import { type Caller, hasSubagent, type Job, type Parent, refuseSubagent, type S
 import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
-/** The calling subagent, if it may delegate. Undefined for a person or a main agent. */
+/** Gives the calling subagent, or throws if it may not delegate. Gives undefined for a person or a main agent. */
 export async function delegatingParent({ store }: Engine, caller: Caller): Promise<Subagent | undefined> {
   if (!caller.subagentId) return undefined;
   const parent = await store.read(keys.subagent(caller.subagentId));
@@ -18,7 +18,7 @@ export async function delegatingParent({ store }: Engine, caller: Caller): Promi
   );
 }
 
-/** Work that a subagent hands out belongs to its turn, so a cancel of that turn can never miss it. Gives that turn. */
+/** Gives the calling subagent's turn. Work that it hands out belongs to that turn, so a cancel can never miss it. */
 export async function delegatingTurn(tx: Transaction, caller: Caller): Promise<Parent | undefined> {
   if (!caller.subagentId) return undefined;
   const [current] = (await tx.require(keys.subagent(caller.subagentId))).mailbox;
@@ -49,7 +49,7 @@ export async function adopt(tx: Transaction, child: Subagent, { limits }: Config
   }
 }
 
-/** Anyone else may be wider than the caller, or waiting for it, or in need of the slot that it holds. */
+/** Refuses a subagent any target not below it, which may have wider permissions, wait for it, or need its slot. */
 export function checkDescendant(caller: Caller, target: Subagent, action: string): void {
   if (!caller.subagentId || target.ancestors.includes(caller.subagentId)) return;
   const whom = target.id === caller.subagentId ? 'itself' : `"${target.alias}", which it did not start`;

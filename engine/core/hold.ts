@@ -20,12 +20,12 @@ export async function findAttachable(engine: Engine, caller: Caller, ref: Subage
       `Run ${stepTo('attach')} there.`,
     );
   }
-  // A turn that is under way may yet make one.
+  // Refuses early if there is nothing to open. A turn that is under way may yet create the conversation.
   if (subagent.mailbox.length === 0 || !cliOf(subagent.setup).attachArguments) attachCommand(subagent);
   return subagent;
 }
 
-/** The words that open the conversation in its own CLI. */
+/** Gives the command line that opens the conversation in its own CLI. */
 export function attachCommand({ alias, setup, conversation }: Subagent): string[] {
   const { label, command, attachArguments } = cliOf(setup);
   if (!attachArguments) {
@@ -38,7 +38,7 @@ export function attachCommand({ alias, setup, conversation }: Subagent): string[
   return [...command, ...attachArguments(conversation.native_id)];
 }
 
-/** Gives the hold's token. The job that has begun, if any, still runs to its end. */
+/** Keeps a subagent's jobs from starting, and gives the hold's token. A job that has begun still runs to its end. */
 export function holdMailbox(engine: Engine, subagentId: string): Promise<string> {
   return engine.transact(async (tx) => {
     const subagent = await tx.require(keys.subagent(subagentId));
@@ -50,7 +50,7 @@ export function holdMailbox(engine: Engine, subagentId: string): Promise<string>
   });
 }
 
-/** Does nothing if another hold has replaced this one. */
+/** Ends a hold, so that the subagent's jobs go on. It does nothing if another hold has replaced this one. */
 export function releaseMailbox(engine: Engine, subagentId: string, token: string): Promise<void> {
   return engine.transact(async (tx) => {
     const subagent = await tx.require(keys.subagent(subagentId));
@@ -66,7 +66,7 @@ export async function heldSubagents({ store, host }: Engine): Promise<Subagent[]
   return store.readAll((await store.members(keys.held(host))).map(keys.subagent));
 }
 
-/** The job that has begun and not ended. */
+/** Gives the subagent's job that has begun and not ended, if there is one. */
 export async function jobUnderWay({ store }: Engine, subagentId: string) {
   const [first] = (await store.require(keys.subagent(subagentId))).mailbox;
   const job = first ? await store.require(keys.job(first)) : undefined;

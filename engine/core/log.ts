@@ -1,4 +1,4 @@
-/** What a job did, in order, cut down to what is worth keeping in Redis. */
+/** A job's log: what it did, in order, cut down to what is worth keeping in Redis. */
 
 import { preview } from '../../adapters/text/text.ts';
 import { aboutJob, type Job, type LogEntry, plainOutput } from '../model/index.ts';
@@ -26,7 +26,7 @@ export function logNotice(tx: Transaction, job: Job, text: string): void {
   appendLog(tx, job, [{ type: 'notice', text: preview(text, TOOL_OUTPUT_CHARS) }]);
 }
 
-/** Joins pieces of text, and under a flood keeps the newest. */
+/** Makes one batch of the entries. It joins pieces of text, and keeps only the newest if there are too many. */
 function condense(entries: LogEntry[]): LogEntry[] {
   const kept: LogEntry[] = [];
   let room = BATCH_TEXT_CHARS;
@@ -48,7 +48,7 @@ function condense(entries: LogEntry[]): LogEntry[] {
   return kept.reverse();
 }
 
-/** The batches with these numbers and between, as far as they are still kept. */
+/** Reads the entries of the batches from `first` to `last`, as far as they are still kept. */
 export async function readBatches({ store }: Engine, jobId: string, first: number, last: number): Promise<LogEntry[]> {
   const stored = await store.ids(keys.log(jobId), first, last);
   return stored.flatMap(logEntriesOf);

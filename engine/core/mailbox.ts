@@ -60,7 +60,7 @@ export async function leaveMailbox(tx: Transaction, subagent: Subagent, job: Sub
   subagent.mailbox = subagent.mailbox.filter((id) => id !== job.id);
   subagent.last_seen_at = tx.now;
   if (job.state !== 'cancelled' || job.started_at || subagent.latest_job_id !== job.id) return;
-  // A job that was taken back before it began says nothing of a subagent that has other work ahead.
+  // A job that was cancelled before it began should not give the subagent its status, so one in the mailbox does.
   for (const id of subagent.mailbox)
     if (!tx.engine.kindOf(await tx.require(keys.job(id))).isCleanup) subagent.latest_job_id = id;
 }

@@ -41,7 +41,7 @@ export interface Taking {
   awaited: string[];
 }
 
-/** Gives each notice once, oldest first. */
+/** Takes the notices that are kept for a main agent, oldest first. Each is given only once. */
 export async function takeNotices(
   engine: Engine,
   agent: MainAgent,
@@ -62,14 +62,14 @@ export async function takeNotices(
   if (existsSync(mirrorFile(engine.home, agent.id)))
     await engine.transact(async (tx) => tx.addMember(keys.unmirrored(engine.host), agent.id));
   const isFirstTold = ({ notice }: Held) => notice.to.pid !== undefined || claimNotice(engine.home, notice.id);
-  // Even with no file yet: a worker may be about to write one from what it read a moment ago.
+  // These are claimed even if there is no file yet, since a worker may be about to write one from an earlier read.
   needless.forEach(isFirstTold);
   const more =
     news.length > taken.length ? [`${news.length - taken.length} more notices come with your next calls.`] : [];
   return [...taken.filter(isFirstTold).map(({ notice }) => notice.text), ...more];
 }
 
-/** Only an agent that is known by its connection has a pid. */
+/** Whether the recipient's process has ended. Only an agent that is known by its connection has a pid to check. */
 function hasGone({ pid }: Recipient): boolean {
   try {
     return pid !== undefined && !process.kill(pid, 0);

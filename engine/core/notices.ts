@@ -1,10 +1,10 @@
-/** Keeps word of a job that finished or asks for the main agent that sent it, until that agent has been told. */
+/** A notice tells a main agent that a job which it sent has finished or asks. It is kept until the agent is told. */
 
 import type { Caller, Job, JobState, Notice, Recipient } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
-/** A later notice on the same subject replaces the earlier one. */
+/** Stores a notice. It replaces any earlier one on the same subject. */
 export function postNotice(
   tx: Transaction,
   sessionId: string,
@@ -18,7 +18,7 @@ export function postNotice(
 }
 
 function noticesChanged(tx: Transaction, to: Recipient): void {
-  // Only a conversation's own id leads a hook to its file.
+  // A hook finds its file by the conversation's id, so an agent that is known only by its connection gets none.
   if (to.pid === undefined) tx.addMember(keys.unmirrored(to.host), to.id);
   tx.emit({ type: 'notice', recipient: to.id, host: to.host });
 }

@@ -1,4 +1,4 @@
-/** The start of a job's or a choice's id, in the place of the whole. */
+/** Lets a caller name a job or a choice by the start of its id. */
 
 import { oneLine } from '../../adapters/text/text.ts';
 import { type ErrorCode, SquadError, stepTo } from '../base/index.ts';
@@ -6,7 +6,7 @@ import { type Caller, type Choice, foundJob, type Job, scopes, subagentFields } 
 import { keys, type RecordKey } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 
-/** Fewer may be a misspelt alias, or an id that a model has made up, such as `job_1`. */
+/** The shortest prefix that counts. A shorter one may be a misspelt alias, or a made-up id such as `job_1`. */
 const LEAST_CHARS = 4;
 const LISTED_CANDIDATES = 10;
 const GIST_CHARS = 60;
@@ -38,7 +38,7 @@ const JOBS: IdKind<Job> = {
     `${job.id} (${subagentFields(job).alias ?? job.kind}, ${job.state}: ${oneLine(job.summary, GIST_CHARS)})`,
 };
 
-/** Settled ones count too, so that a prefix which meant one question never comes to mean the next. */
+/** Settled choices are searched too, so that a prefix which meant one question never comes to mean the next. */
 const CHOICES: IdKind<Choice> = {
   noun: 'choice',
   unknown: 'validation_error',
@@ -59,7 +59,7 @@ export function listChoiceCandidates(choices: Choice[]): string {
   return listCandidates(CHOICES, choices);
 }
 
-/** A word that begins no id comes back as it is, for the operation to refuse. */
+/** Expands a prefix to the whole id. A word that begins no id comes back as it is, for the operation to refuse. */
 async function wholeId<T extends { id: string }>(engine: Engine, caller: Caller, kind: IdKind<T>, word: string) {
   const [, named, rest] = kind.pattern.exec(word) ?? [];
   if (rest === undefined || (!named && rest.length < LEAST_CHARS)) return word;
@@ -81,7 +81,7 @@ async function wholeId<T extends { id: string }>(engine: Engine, caller: Caller,
   );
 }
 
-/** A subagent finds only its own and those of the subagents below it, so guessing tells it nothing of the rest. */
+/** Finds the records with this prefix. A subagent finds only its own and those below it, so guessing is no use. */
 async function candidates<T>({ store }: Engine, { subagentId }: Caller, kind: IdKind<T>, prefix: string): Promise<T[]> {
   const records = await store.readAll((await store.idsStartingWith(kind.index, prefix)).map(kind.keyOf));
   if (!subagentId) return records;
@@ -94,7 +94,7 @@ function listCandidates<T>({ describe }: IdKind<T>, records: T[]): string {
   return [...records.slice(0, LISTED_CANDIDATES).map(describe), ...(more > 0 ? [`and ${more} more`] : [])].join('; ');
 }
 
-/** By its id, or by the start of that. */
+/** Finds a job by its id or by the start of its id, and throws if there is none. */
 export async function findJob(engine: Engine, caller: Caller, word: string): Promise<Job> {
   return foundJob(word, await engine.store.read(keys.job(await wholeJobId(engine, caller, word))));
 }

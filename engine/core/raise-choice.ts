@@ -1,4 +1,4 @@
-/** The two ends of a choice's life. Whatever its source, it is made and settled here. */
+/** Creates and settles choices. Every choice begins and ends here, whatever its source. */
 
 import { preview } from '../../adapters/text/text.ts';
 import { newId } from '../base/index.ts';
@@ -39,7 +39,7 @@ export function createChoice(
   return choice;
 }
 
-/** A choice that the job must park on. */
+/** Creates a choice that the job must park on. */
 export function raiseChoice(tx: Transaction, job: Job, asked: Asked, ask?: RaisedChoice['ask']): Choice {
   const { session_id, scopes } = job;
   const asker = hasSubagent(job) ? { subagent_id: job.subagent_id, alias: job.alias } : undefined;
@@ -52,7 +52,7 @@ export function raiseChoice(tx: Transaction, job: Job, asked: Asked, ask?: Raise
   return choice;
 }
 
-/** With no answer, the choice is cancelled. */
+/** Resolves a choice with the answer, or cancels it if there is none. */
 export function settleChoice(tx: Transaction, choice: Choice, answer?: Choice['answer']): void {
   const { id, session_id, job_id } = choice;
   choice.status = answer ? 'resolved' : 'cancelled';

@@ -42,7 +42,7 @@ export function checkAnswer(choice: Choice, { selected, text }: Answer): Answer 
   return { selected: option.id, text };
 }
 
-/** By its id, else by a spelling of its id or label that fits no other. */
+/** Finds an option by its exact id, or else by its id or label in any letter case, if only one fits. */
 export function optionNamed({ options }: Choice, name: string) {
   const plain = name.trim().toLowerCase();
   const alike = options.filter(({ id, label }) => id.toLowerCase() === plain || label.toLowerCase() === plain);

@@ -9,7 +9,7 @@ import { keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { delay, move } from './transitions.ts';
 
-/** Leaves alone what will not run by itself, or does no work: a question that waits, a cancel and a clean-up. */
+/** Holds a restored job. One that waits for an answer, is being cancelled or only cleans up is left alone. */
 export async function holdJob(tx: Transaction, job: Job): Promise<void> {
   if (job.started_at) job.restored = true;
   const waitsForAnswer = job.state === 'parked' && isAsking(job);

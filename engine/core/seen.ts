@@ -6,7 +6,7 @@ import type { Engine } from './engine.ts';
 
 const JOBS_AT_ONCE = 100;
 
-/** For a front that has delivered these. It never fails: a mark that is missed only has the inbox tell a result again. */
+/** Marks results as delivered. It never fails, since a missed mark only makes the inbox list a result again. */
 export async function markSeen(engine: Engine, { subagentId, signal }: Caller, ids: string[]): Promise<void> {
   // The result of a call that was cancelled reaches nobody.
   if (signal?.aborted) return;

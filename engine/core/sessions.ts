@@ -12,7 +12,7 @@ export const sessionId = z.string().optional().describe('Default: your latest se
 
 type Beginning = { cwd: string; task: string; owner_cli?: string };
 
-/** It becomes the caller's latest. */
+/** Stores a new session, and makes it the caller's latest. */
 export function createSession(tx: Transaction, engine: Engine, caller: Caller, beginning: Beginning): Session {
   const session = storeSession(tx, caller, beginning);
   session.owner_key = latestSessionKey(engine, caller);

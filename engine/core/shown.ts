@@ -1,4 +1,4 @@
-/** Who has been shown a question. Only they can answer it with a plain message or by an alias; anyone else names the choice. */
+/** Tracks who has been shown a question. Only they can answer it by a plain message or an alias, without its id. */
 import type { Caller, Choice, Job } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
@@ -21,7 +21,7 @@ export async function markShown(engine: Engine, caller: Caller, job: Job): Promi
   });
 }
 
-/** For a front that could not deliver the result which had these questions. */
+/** Undoes `markShown`, for a front that could not deliver the result which had these questions. */
 export async function forgetShown(engine: Engine, caller: Caller, choiceIds: string[]): Promise<void> {
   const reader = readerOf(caller);
   await engine.transact(async (tx) => {

@@ -2,7 +2,7 @@ import { aboutSubagent, type Job, type Subagent, statusOf } from '../model/index
 import { keys } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
-/** `job` is the first in its mailbox, else its latest. */
+/** Gives a subagent's status. `job` is the first in its mailbox, or else its latest. */
 export function subagentStatus(engine: Engine, { closed_at, held }: Subagent, job: Job | undefined): string {
   if (closed_at) return 'closed';
   if (held) return 'attached';
@@ -10,7 +10,7 @@ export function subagentStatus(engine: Engine, { closed_at, held }: Subagent, jo
   return engine.kindOf(job).subagentStatus?.(job) ?? statusOf(job);
 }
 
-/** The last thing in a step, since a status follows from several records and only the step's outcome counts. */
+/** Emits an event for each subagent whose status changed. It runs last in a transaction, as only the outcome counts. */
 export async function announceStatuses(tx: Transaction): Promise<void> {
   const touched = tx.events.flatMap((event) =>
     event.type === 'job' || event.type === 'subagent' ? (event.subagent_id ?? []) : [],

@@ -3,7 +3,7 @@ import type { Message } from '../model/index.ts';
 import { keys, type Store } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 
-/** Gives the message's id. */
+/** Adds a message to the timelines of its session and its subagents, and gives the message's id. */
 export function appendMessage(tx: Transaction, fields: Omit<Message, 'id' | 'created_at'>, content: string): string {
   const message: Message = { id: newId('msg'), ...fields, created_at: tx.now };
   const subagents = [message.from, message.to].flatMap((peer) => (peer && peer !== 'main' ? [peer] : []));

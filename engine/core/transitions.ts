@@ -1,4 +1,4 @@
-/** Every change of a job's state goes through here, inside the transaction that checked its cause. */
+/** Changes a job's state. Every such change goes through here, inside the transaction that checked its cause. */
 
 import {
   aboutJob,
@@ -46,7 +46,7 @@ export async function move(tx: Transaction, job: Job, transition: Transition): P
   }
 }
 
-/** Has a job wait until `at`, or with no time until someone retries it. */
+/** Delays a job until `at`. Without a time, the job waits until someone retries it. */
 export async function delay(tx: Transaction, job: Job, reason: string, at?: number): Promise<void> {
   await move(tx, job, 'delay');
   job.reason = reason;
@@ -61,7 +61,7 @@ export function recordState(tx: Transaction, job: Job): void {
   tx.emit({ type: 'job', ...aboutJob(job), state, status: statusOf(job), kind, host, queue });
 }
 
-/** Sessions are small, so they have no index by state. */
+/** Gives the scopes that index the job by state. Sessions are small, so they have no such index. */
 function stateScopes(job: Job) {
   return job.scopes.filter((scope) => scope !== scopes.session(job.session_id));
 }

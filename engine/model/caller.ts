@@ -6,13 +6,13 @@ import { type Scope, scopes } from './scopes.ts';
 export interface MainAgent {
   id: string;
   cli: string;
-  /** Set where it is known only by its connection, which ends with this process. */
+  /** The process that serves its connection. It is set only for an agent that is known by nothing else. */
   pid?: number;
 }
 
 /**
- * Who asks for an operation, as its front knows that. It decides where the work happens, which environment it gets,
- * what may be asked for, and how long a wait may last.
+ * A caller is whoever asks for an operation, as described by the front (CLI, MCP or HTTP) that took the call. It
+ * decides where the work happens, with which environment, what may be asked for, and how long a wait may last.
  */
 export interface Caller {
   cwd: string;
@@ -21,15 +21,15 @@ export interface Caller {
   agent?: MainAgent;
   /** Set when the call comes from inside one of Squad's subagents. */
   subagentId?: string;
-  /** It is a command that the user, or a script of theirs, has run. Its flags may grant more than the config does. */
+  /** The call is a command that the user or their script ran. Its flags may grant more than the config does. */
   isPerson?: boolean;
-  /** It is a main agent that the user runs in a mode that may change nothing. */
+  /** The caller is a main agent that the user runs in a read-only mode. */
   isReadOnly?: boolean;
-  /** It came over HTTP, so `env` is the host's stored environment and not its own. */
+  /** The call came over HTTP, so `env` is the host's stored environment and not the caller's own. */
   hasNoShell?: boolean;
   /** Names the shell that a command runs in. It is worked out only when a question is shown or answered. */
   shell?(): string;
-  /** When the call arrived, where it may have waited behind others of its connection since. */
+  /** When the call arrived. It may have waited behind other calls of its connection since. */
   sentAt?: number;
   /** Its subagents must know their alias and session from the start, so none of them may begin as a spare. */
   takesNoSpares?: boolean;
@@ -37,11 +37,11 @@ export interface Caller {
   hasNoDirectory?: boolean;
   /** The longest that this caller can be kept waiting. */
   maxWaitMs?: number;
-  /** Ends a wait, never the work. */
+  /** Aborting it ends the caller's wait, but never the work. */
   signal?: AbortSignal;
-  /** Told which jobs the call has begun to wait for, so that a front can show their progress. */
+  /** Called with the jobs that the call has begun to wait for, so that a front can show their progress. */
   onWait?(jobIds: string[]): void;
-  /** Told when the call has stored all that it asked for, and from now on only waits. */
+  /** Called once the call has stored all that it asked for, and from then on only waits. */
   onAccepted?(): void;
 }
 
@@ -89,7 +89,7 @@ export function refuseReadOnly(caller: Caller, action: string): void {
 
 /** How long a caller waits, and what it is told meanwhile. */
 export interface WaitOptions {
-  /** Without it, there is no limit. */
+  /** The longest time to wait. Without it, there is no limit. */
   timeoutMs?: number;
   signal?: AbortSignal;
   onWait?(jobIds: string[]): void;

@@ -3,10 +3,10 @@ import { preview } from '../../adapters/text/text.ts';
 
 const TELLS_OF_FAILURE =
   /\b[Ee]rror(\[\w+\]| [A-Z]+\d+)?:|\b(FAIL(ED|URE)?|ERROR|\w+(Error|Exception)|[Ff]ailed|Failure|Traceback|panic(ked)?|fatal)\b|^\s*(not ok\b|[✗✘✖×●] )/;
-/** A test that passed may have "error" in its name, and a summary may count no failures. */
+/** Matches lines that report success, which may still have "error" in a test's name or count "0 failed". */
 const TELLS_OF_SUCCESS = /^\s*(ok\b|PASS\b|--- PASS|[✓✔√] |# Subtest)|\b(PASSED|\.\.\. ok)\b|\b0 (failed|errors?)\b/;
 const EXCERPT = { before: 2, after: 20, chars: 2500 };
-/** A tool may print a whole bundle as one line. */
+/** Lines are cut to this length, because a tool may print a whole bundle as one line. */
 const LINE_CHARS = 500;
 
 const linesOf = (output: string) => output.split(/\r?\n/).map((line) => line.slice(0, LINE_CHARS));
@@ -26,13 +26,13 @@ export function firstError(output: string): string | undefined {
   );
 }
 
-/** The lines that say what failed. Where none does, all of them. */
+/** Gives the lines that say what failed, or all lines if none does. */
 export function failureLines(output: string): string[] {
   const lines = linesOf(output).filter((line) => line.trim());
   return lines.some(isFailure) ? lines.filter(isFailure) : lines;
 }
 
-/** The same for two runs that fail alike, however their times, counts and line numbers differ. */
+/** Gives the failure lines with their numbers masked, so that runs which fail in the same way compare equal. */
 export function failureMarks(output: string): string[] {
   return [...new Set(failureLines(output).map((line) => line.replace(/\b\d[\d.]*(m?s)?\b/g, '#').trim()))];
 }

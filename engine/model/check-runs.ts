@@ -1,4 +1,4 @@
-/** What the runs of checks come to, in words for a subagent or a person. */
+/** Describes the results of checks in words, for a subagent or a person. */
 import { listed } from '../../adapters/text/text.ts';
 import { CONFLICT_NOTE } from './conflicts.ts';
 import type { CommandRun, Findings } from './worktree-command.ts';
@@ -22,7 +22,7 @@ export function conflictFaults({ unresolved }: Pick<Findings, 'unresolved'>): st
   ];
 }
 
-/** The output of those that did not pass, for the subagent that is to mend them. */
+/** Gives the output of the checks that did not pass, for the subagent that is to mend them. */
 export function runOutputs(runs: CommandRun[]): string[] {
   return runs
     .filter(({ result }) => result !== 'pass')

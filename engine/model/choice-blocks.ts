@@ -6,11 +6,11 @@ import { CHOICE_MARKERS } from '../base/index.ts';
 import type { Asked } from './choice.ts';
 
 const { open: OPEN, close: CLOSE } = CHOICE_MARKERS;
-/** Each question is a job of its own, and each option a line that somebody reads. */
+/** Limits on one reply's questions and their options. Each question is a BullMQ job, and each option a line to read. */
 export const MAX_BLOCKS = 50;
 export const MAX_BLOCK_OPTIONS = 200;
 
-/** The sample is not JSON, so a model that quotes these instructions asks nothing by accident. */
+/** Tells a model how to ask. The sample is not valid JSON, so a model that quotes it asks nothing by accident. */
 export const CHOICE_INSTRUCTIONS = `Another agent or a person gave you this work and reads only your final reply, so make it complete. \
 If you need their decision before you can go on, end your reply with one block per question; the answers come as your next message:
 ${OPEN}
@@ -24,7 +24,7 @@ const option = z.union([
   z.object({ id: word.optional(), label: word.optional(), tradeoff: z.string().optional().catch(undefined) }),
 ]);
 
-// Lenient, because a question that is not recognised would end its job as a success.
+// The schema is lenient, because a question that is not recognised would end its job as a success.
 const block = z.object({
   question: z.string().trim().min(1),
   options: z

@@ -27,7 +27,7 @@ export interface Choice extends Asked {
   asker?: { subagent_id: string; alias: string };
   /** The job that is parked on it. */
   job_id?: string;
-  /** The callers who were given it in the result of a wait, each with the first time. */
+  /** The callers who were shown it in the result of a wait, each with the time that it was first shown. */
   shown_to?: Record<string, number>;
   answer?: Answer & { rationale?: string };
   created_at: number;

@@ -9,12 +9,12 @@ export function acceptedTrailer(commit: string, branch: string): string {
   return `Squad-Accepted: ${commit} ${branch}`;
 }
 
-/** The task whose commit has this message. Undefined for a commit of the user's own. */
+/** Gives the id of the task that a commit message belongs to, or undefined for a commit of the user's own. */
 export function taskOfCommit(message: string): string | undefined {
   return TRAILER.exec(message)?.[1];
 }
 
-/** A message of the result branch without Squad's mark, and with the subject that `subjects` has for its task. */
+/** Rewrites a task's commit message for the user's history, without Squad's trailer and with its given subject. */
 export function forHistory(message: string, subjects: Record<string, string>): string {
   const task = taskOfCommit(message);
   if (task === undefined) return message;
@@ -36,7 +36,7 @@ export function subjectFrom(request: string): string {
   return fitting.replace(/^\p{Ll}(?=\p{Ll}*\s)/u, (letter) => letter.toUpperCase()) || 'Apply the work of a subagent';
 }
 
-/** For work that becomes one commit. `own` are the messages of the commits that the subagent made itself. */
+/** Gives the message for work that becomes one commit. `own` are the messages of the subagent's own commits. */
 export function messageFor(request: string, own: string[]): string {
   const [first, ...later] = own.map((message) => message.trim());
   if (!first) return subjectFrom(request);

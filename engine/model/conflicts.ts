@@ -6,7 +6,7 @@
  */
 export const CONFLICT_NOTE = '.squad-conflict';
 
-/** The first and the last marker of a merge of Squad's, with any line ending. Both git and JavaScript read it. */
+/** Matches the first and last conflict marker of Squad's merges, with any line ending. Git and JavaScript use it. */
 export const CONFLICT_MARKER = '^(<{7,} HEAD|>{7,} [0-9a-f]{40,64})(:.*)?\r?$';
 
 export const HOW_TO_RESOLVE = `Resolve each conflict, keeping both sides' intent. Most have conflict markers in the file. Any other has a note beside it, whose name ends in ${CONFLICT_NOTE}: do what it says.`;

@@ -21,8 +21,8 @@ export interface AboutSubagent {
 }
 
 /**
- * Events say where to look. They are written with the change that they announce; the records hold the truth.
- * Beyond ids they carry only what a record will not remember, for readers that come late.
+ * An event announces a change to a record, and is committed together with that change. It only says where to look,
+ * since the records hold the truth. Beyond ids it carries only what a record will not remember, for late readers.
  */
 export type StoreEvent =
   | { type: 'session'; session_id: string }
@@ -40,7 +40,7 @@ export type StoreEvent =
   | ({ type: 'control' } & AboutJob)
   /** Whoever waits for the job should stop waiting. */
   | ({ type: 'detach' } & AboutJob)
-  /** A slot was freed or a job joined the line, so that host should look who may start. */
+  /** A slot was freed or a job joined the line, so that host should check which jobs may start. */
   | { type: 'slots'; host: string }
   /** The plan, or one of its jobs, has changed. */
   | { type: 'plan'; plan_id: string; session_id: string }

@@ -4,12 +4,12 @@ import { isGenerated, isLockFile } from './file-kinds.ts';
 
 /** The most of a diff that a reviewer is handed. */
 export const REVIEW_CHARS = 200_000;
-/** Of each generated file that has to be cut. More would be paid for, and not read. */
+/** Characters kept of each generated file when they do not all fit. More would be paid for, and not read. */
 const GENERATED_CHARS = 4000;
 const CUT_MARK = '[The rest of the changes to this file is left out.]\n';
-/** A file that git takes for binary, and the pointer that stands for one in LFS. */
+/** Matches the diff of a file that git takes for binary, or of the LFS pointer that stands for one. */
 const OPAQUE = /^Binary files .* and (?!\/dev\/null)|^\+oid sha256:[0-9a-f]{64}$/m;
-/** Nobody expects to read these in a diff. */
+/** Matches media files, whose content nobody expects to read in a diff. */
 const MEDIA = /\.(png|jpe?g|gif|webp|avif|ico|bmp|pdf|woff2?|ttf|otf|eot|mp[34]|wav|ogg|webm|mov)$/i;
 
 interface Part {
@@ -21,7 +21,7 @@ export interface FairDiff {
   text: string;
   /** Something is left out of `text`. */
   isCut: boolean;
-  /** The files whose changes are not all in `text`, but for lock files and pictures. */
+  /** The files whose changes are not all in `text`. Lock files and binary media do not count. */
   unseen: string[];
 }
 
@@ -52,7 +52,7 @@ export function fileList(diff: string): string {
   return listOf(partsOf(diff), Number.POSITIVE_INFINITY);
 }
 
-/** Each line of a file's content has a sign before it, so none can pass for the start of another file. */
+/** Splits a diff by file. Content lines begin with a sign, so none can pass for the start of another file. */
 function partsOf(diff: string): Part[] {
   return diff
     .split(/(?<=^|\n)(?=diff --git )/)
@@ -60,7 +60,7 @@ function partsOf(diff: string): Part[] {
     .map((text) => {
       const names = text.slice('diff --git '.length, text.indexOf('\n'));
       const renamed = /\n(?:rename|copy) to (.*)/.exec(text.split('\n@@', 1)[0] ?? '')?.[1];
-      // Otherwise the line has the same name twice, which may hold spaces.
+      // Without a rename, the line has the same name twice, and that name may hold spaces.
       const path = renamed ?? names.slice((names.length + 1) / 2).replace(/^("?)b\//, '$1');
       return { path: path.replace(/^"(.*)"$/, '$1'), text };
     });
@@ -84,7 +84,7 @@ function listOf(parts: Part[], maxChars: number): string {
 
 const sizeOf = (parts: Part[]) => parts.reduce((sum, { text }) => sum + text.length, 0);
 
-/** What the small ones do not need of an equal share goes to the large ones. */
+/** Shares `chars` equally among the files. What the small ones do not need goes to the large ones. */
 function shared(parts: Part[], chars: number): Part[] {
   const shares = new Map<Part, string>();
   let room = Math.max(0, chars);
@@ -96,7 +96,7 @@ function shared(parts: Part[], chars: number): Part[] {
   return parts.map((part) => ({ path: part.path, text: shares.get(part) ?? '' }));
 }
 
-/** The first line always stays, so that a diff which is cut again still has every file. */
+/** Cuts one file's diff at a line end. The first line stays, so a diff that is cut again still has every file. */
 function cutTo(text: string, chars: number): string {
   if (text.length <= chars) return text;
   const kept = head(text, Math.max(0, chars - CUT_MARK.length));

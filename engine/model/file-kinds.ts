@@ -1,4 +1,4 @@
-/** Files that are known by their names: those that say what a project installs, and those that tools make. */
+/** Recognises files by name: those that say what a project installs, and those that tools generate. */
 import picomatch from 'picomatch';
 
 const LOCK_FILES = [
@@ -54,7 +54,7 @@ function anywhere(patterns: string[]): (path: string) => boolean {
 export const isLockFile = anywhere(LOCK_FILES);
 export const isGenerated = anywhere([...LOCK_FILES, ...GENERATED]);
 const hasDisposableName = anywhere(DISPOSABLE);
-/** Among the sources, a folder of such a name is one that the rules of `.gitignore` catch by accident. */
+/** Matches source folders that have a build folder's name, which `.gitignore` rules catch by accident. */
 const AMONG_SOURCES = /(^|\/)src\/(build|deps|vendor|target|coverage)(\/|$)/;
 export const isDisposable = (path: string) => hasDisposableName(path.replace(AMONG_SOURCES, '$1src$3'));
 const isManifest = anywhere([...LOCK_FILES, ...MANIFESTS]);

@@ -18,25 +18,25 @@ export interface WorktreePlace {
   env: Variables;
 }
 
-/** Work for the user's checkout: what changed from `base` to `head`, and how far earlier calls got with it. */
+/** A range of work for the user's checkout: the changes from `base` to `head`, and how much of it is there already. */
 export interface WorkRange {
   base: string;
   head: string;
   applied?: string;
   committed?: Committed;
-  /** Commits of the user's that had some of the work when it was synced onto them. That part is no longer its own. */
+  /** The user's commits that already had some of the work when it was synced onto them. That part no longer counts. */
   absorbed?: string[];
 }
 
-/** One commit with this message, or one for each commit of a plan's result, with better subjects by task. */
+/** How to commit work: as one commit with `message`, or as one for each task of a plan, with `subjects` by task. */
 export type CommitWording = { message: string } | { subjects: Record<string, string> };
 
 export interface Applied {
   files: string[];
-  /** The checkout had all of it. */
+  /** The checkout already had all of the work. */
   already: boolean;
   commits?: { id: string; subject: string }[];
-  /** The branch's tip after those. */
+  /** The branch's tip after those commits. */
   tip?: string;
   notices: string[];
 }
@@ -44,11 +44,11 @@ export interface Applied {
 /** A plan's result, as its record has it. */
 export interface ResultBranch extends WorkRange, Pick<Snapshot, 'origin'> {
   branch: string;
-  /** What it was before it was rewritten, while its branch may still be there. */
+  /** The result's tip before it was rewritten. It is kept while the branch may still point there. */
   replaced?: string;
 }
 
-/** A result's commits made again, or the first of them that did not fit. */
+/** The outcome of rewriting a result: its new commits, or the first commit that did not apply. */
 export type Rewritten =
   | (Pick<ResultBranch, 'origin' | 'base' | 'head' | 'applied' | 'committed' | 'absorbed'> & {
       /** The branch's tip that this was made from. */
@@ -71,7 +71,7 @@ interface TaskChange {
 export interface ResultChange {
   /** The tasks whose commits are left out. */
   without: string[];
-  /** One of them that is done. If the user has reworded its commit, or committed it to their own branch, it is undone by this. */
+  /** The dropped task, if done. This undoes it if the user has reworded its commit or put it on their branch. */
   dropped?: TaskChange;
   /** The other tasks that are done, none of which may lose any of its work. */
   kept: TaskChange[];
@@ -85,24 +85,24 @@ export interface DraftRequest extends Pick<WorkRange, 'base' | 'head'>, Pick<Sna
   subjects: Record<string, string>;
   title: string;
   body: string;
-  /** Ends the body where the draft stands on other files than the checks ran on. */
+  /** Text that ends the body if the draft's files differ from those that the checks ran on. */
   caveat: string;
 }
 
 export interface GitPorts {
   snapshot(cwd: string, env: Variables, copy: string[], base?: string): Promise<Snapshot>;
   ignores(site: GitPlace, path: string): Promise<boolean>;
-  /** A diff of more than `maxChars` gives each file its share of them. */
+  /** Gives the diff between two commits. If it is longer than `maxChars`, each file gets its share of them. */
   diff(site: GitPlace, from: string, to: string, maxChars: number): Promise<{ diff: string; files: string[] }>;
-  /** All or nothing. Only with `wording` does it touch the index, to commit. A refusal advises `syncStep`. */
+  /** Applies all the work or none. Only with `wording` does it touch the index. A refusal advises `syncStep`. */
   apply(home: Home, site: GitPlace, work: WorkRange, syncStep: string, wording?: CommitWording): Promise<Applied>;
 
-  /** The worktree's files as they are now, against `since`. It writes nothing lasting. */
+  /** Compares the worktree's present files with `since`. It writes nothing lasting. */
   lookAtWork(site: WorktreePlace, since: string): Promise<{ diff: string; files: string[]; unsaved?: Unsaved }>;
-  /** The same files as a commit, with the conflicts left in them and the messages of the subagent's own commits. */
+  /** Commits the worktree's files. Also gives the conflicts left in them, and the subagent's own commit messages. */
   takeWork(site: WorktreePlace): Promise<{ head: string; unsaved?: Unsaved; unresolved: string[]; messages: string[] }>;
 
-  /** What a worktree has to merge in to be up to date with a snapshot of its checkout. */
+  /** Works out what a worktree has to merge in to be up to date with a snapshot of the user's checkout. */
   prepareSync(
     site: GitPlace,
     worktree: Worktree,
@@ -112,9 +112,9 @@ export interface GitPorts {
 
   /** Clears the name for a branch that is to start at `commit`. Refuses if work would be lost. */
   freeBranch(site: GitPlace, branch: string, commit: string): Promise<void>;
-  /** The branch's tip, as the user may have changed it. A branch that is missing, or still at `replaced`, is put right. */
+  /** Gives the branch's tip, which the user may have moved. A branch that is missing or at `replaced` is put right. */
   placeResult(site: GitPlace, result: ResultBranch): Promise<string>;
-  /** The same tip, with nothing put right. */
+  /** Gives the same tip as `placeResult`, but changes nothing. */
   resultTip(site: GitPlace, result: ResultBranch): Promise<string>;
   /** Makes the result's commits again without those of some tasks, or on the checkout's HEAD. It moves no branch. */
   rewriteResult(site: GitPlace, result: ResultBranch, change: ResultChange): Promise<Rewritten>;

@@ -10,7 +10,7 @@ export interface JobImage {
   name: string;
   media_type: string;
   bytes: number;
-  /** The steer that brought it into a running turn, by its message's id. */
+  /** The id of the steer message that brought the image into a running turn. */
   steer?: string;
 }
 
@@ -27,7 +27,7 @@ export function fitTogether(images: JobImage[]): boolean {
   return images.length <= MAX_REQUEST_IMAGES && totalBytes(images) <= MAX_REQUEST_IMAGE_BYTES;
 }
 
-/** `whose` begins the refusal, as in "The request has". */
+/** Throws if the images are too many or too large for one request. `whose` begins the message, as in "The request". */
 export function checkFitTogether(images: JobImage[], whose: string, hint: string): void {
   if (fitTogether(images)) return;
   const [has, limit] =

@@ -21,28 +21,28 @@ export interface TurnJob extends SubagentJobBase {
   images?: JobImage[];
   /** The name under which its sender's environment is kept on its host. */
   environment?: string;
-  /** At most `limit` jobs of one batch run at once, and only one of those with the same `place`. */
+  /** The batch that it belongs to. At most `limit` of its jobs run at once, and only one for each `place`. */
   batch?: { id: string; limit: number; place?: string };
   /** The directory in which it may change files. */
   writes_in?: string;
   /** The checks that must pass before it is complete. */
   checks?: TurnChecks;
-  /** Set if the reply must fit a schema, which is stored under the job's id. `faults` are those of a reply that went back. */
+  /** Set if the reply must fit a schema, stored under the job's id. `faults` says why a reply was sent back. */
   schema?: { faults?: string };
   /** It begins a new conversation, from a summary of the old. */
   fresh?: boolean;
   delivery?: PromptDelivery;
   /** Its next prompt gives the whole request again, to a conversation that may have had it already. */
   repeat?: boolean;
-  /** A message that came while it was parked, and goes with the answers. */
+  /** The id of a message that came while the job was parked. It is delivered with the answers. */
   addendum_id?: string;
   /** The queued jobs whose messages should join this turn. */
   steers: string[];
   /** The messages that have joined this turn. An attempt that continues it repeats them. */
   steered?: string[];
-  /** The turn that took this one's message. */
+  /** The turn that this job's message was steered into. */
   joined?: string;
-  /** The conversation that it left for a fallback. It is kept until a fallback has done anything. */
+  /** The conversation that the job left for a fallback. It is kept until a fallback has done any work. */
   left?: { cli: string; conversation: Conversation };
   /** The fallbacks that failed before they had done anything. This job does not try them again. */
   unfit?: string[];
@@ -91,7 +91,7 @@ export interface CommandJob extends JobBase {
   runs: number;
   /** Its present run has started the command, which may therefore have changed something. */
   has_begun?: true;
-  /** Null for a command that a signal ended. */
+  /** The command's exit code, or null if a signal ended it. */
   exit_code?: number | null;
 }
 
@@ -122,5 +122,4 @@ export function foundJob(id: string, job: Job | undefined): Job {
 export function asTurn(job: Job): TurnJob | undefined {
   return job.kind === 'turn' ? job : undefined;
 }
-/** The type of job that has this kind. */
 export type JobOfKind<Kind, J extends Job = Job> = J extends unknown ? (Kind extends J['kind'] ? J : never) : never;

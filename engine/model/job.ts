@@ -32,14 +32,14 @@ export interface JobBase {
   /** The start of what was asked, for listings. */
   summary: string;
   settings: JobSettings;
-  /** The job that this one was sent again for. */
+  /** The earlier job that this one retries. */
   retry_of?: string;
   /** The record of its idempotency key, which is pruned with it. */
   key_record?: string;
 
   /** Nothing is ahead of it in a mailbox, so it may run once it has its slots. */
   runnable: boolean;
-  /** Its place in the line for slots: the time of its acceptance, made unique. `created_at` stands in for it. */
+  /** Its place in the line for slots: the time of its acceptance, made unique. If absent, `created_at` is used. */
   order?: number;
   /** The slots that it waits in line for. */
   lane?: Slot[];

@@ -1,6 +1,6 @@
 import type { Moment } from '../base/index.ts';
 
-/** A usage limit that one host has met. */
+/** A pause records a usage limit that a CLI has met on one host. Jobs under the same limit wait until it ends. */
 export interface Pause {
   cli: string;
   /** The provider or model that is limited, in words. Absent where it is the whole account. */
@@ -9,12 +9,12 @@ export interface Pause {
   cause: string;
 }
 
-/** A job that was already running may report the same limit with an earlier end. That never shortens the pause. */
+/** Gives the pause that ends later. A job that was already running may report the same limit with an earlier end. */
 export function longerPause(stored: Pause | undefined, reported: Pause): Pause {
   return stored && stored.until >= reported.until ? stored : reported;
 }
 
-/** A little after a pause's end, so that the jobs which waited do not all return in one instant. */
+/** Gives a random time shortly after a pause's end, so that the jobs which waited do not all return at once. */
 export function staggered(until: number, moment: Moment): number {
   return Math.round(until + moment.random() * Math.min(5000, (until - moment.now) / 10));
 }

@@ -16,7 +16,7 @@ import { MAX_ROUNDS } from './turn-checks.ts';
 
 export const MAX_PLAN_TASKS = 2000;
 
-/** It becomes part of a branch's name and of an alias. */
+/** The name of a plan or a task. It is restricted because it becomes part of a branch's name and of an alias. */
 const name = z
   .string()
   .trim()
@@ -87,7 +87,7 @@ export type PlanSpec = z.output<typeof planSchema>;
 export type TaskSpec = ReturnType<typeof withDefaults>;
 
 export function withDefaults(task: PlanSpec['tasks'][number], defaults: PlanSpec['defaults'] = {}) {
-  // A model that is meant for the default CLI would mean nothing to another.
+  // A task on another CLI does not inherit the default model and effort, which would mean nothing there.
   const { model, effort, ...portable } = defaults;
   const given = { ...(task.cli && task.cli !== defaults.cli && defaults.cli ? portable : defaults), ...task };
   return {
@@ -107,7 +107,7 @@ export function withDefaults(task: PlanSpec['tasks'][number], defaults: PlanSpec
   };
 }
 
-/** What only shows across tasks. `known` are the live plan's. Corrects the letter case of ids in place. */
+/** Finds faults in tasks and their dependencies. `known` are the stored tasks. Corrects the case of ids in place. */
 export function graphFaults(tasks: TaskSpec[], known: { id: string; depends_on: string[] }[]): Fault[] {
   const faults: Fault[] = [];
   const ids = new Map([...tasks, ...known].map(({ id }) => [id.toLowerCase(), id]));
@@ -165,7 +165,7 @@ function findCycle(dependencies: Map<string, string[]>): string[] | undefined {
   return undefined;
 }
 
-/** For editors. It has the usual spelling of each value; Squad itself reads more. */
+/** Gives the plan's JSON Schema, for editors. It has the usual spelling of each value, though Squad accepts more. */
 export function planJsonSchema() {
   return z.toJSONSchema(planSchema, {
     io: 'output',

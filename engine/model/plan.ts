@@ -36,7 +36,7 @@ export interface TaskNode {
   id: string;
   status: TaskStatus;
   depends_on: string[];
-  /** The fixed beginnings of its scope's entries. */
+  /** The fixed beginning of each path or glob in its scope, by which overlapping tasks are found. */
   roots: string[];
   resources: string[];
   /**
@@ -44,7 +44,7 @@ export interface TaskNode {
    * the task starts anew. A task that has not begun, is done or was cancelled has none.
    */
   step?: TaskStep | 'accept';
-  /** Its job. While it has one, it holds its scope and resources. The outcome of an overruled job moves nothing on. */
+  /** The job that it has now, which holds its scope and resources. The outcome of an overruled job is ignored. */
   busy?: { job_id: string; is_overruled?: true };
 }
 
@@ -67,37 +67,37 @@ export interface Plan extends Snapshot {
   committed?: Committed;
   /** The user's commits that had some of the result when it was synced onto them. */
   absorbed?: string[];
-  /** The commit up to which it is in the draft. */
+  /** The commit up to which the result is in the draft pull request. */
   drafted?: string;
   draft_url?: string;
-  /** The commit that was pushed for it. */
+  /** The commit that was last pushed for that draft. */
   pushed?: string;
-  /** It starts nothing but merges. */
+  /** A paused plan starts no jobs except merges. */
   paused?: boolean;
   checks: string[];
   /** Some of its checks came in a tool call or over HTTP, so the user may never have read them. */
   has_unread_commands?: boolean;
   budget?: Budget;
   concurrency: number;
-  /** The file that it names, which also serves the tasks that are added later. */
+  /** The rubric file that the plan names. It also serves the tasks that are added later. */
   rubric?: string;
-  /** As they were when it was last added to. */
+  /** The job, worktree and context settings, as they were when tasks were last added. */
   settings: JobSettings;
   worktree: Config['worktree'];
   guard: Guard;
-  /** Who added it, and so accepts in advance what `accept: checks` names. */
+  /** Who added the plan. Tasks with `accept: checks` count as accepted in advance by them. */
   coordinator: string;
   sender?: Recipient;
-  /** It came from a backup, so its jobs wait for `squad jobs retry` until one of them has had it. */
+  /** The plan came from a backup, so its jobs are held until `squad jobs retry` is run on one of them. */
   restored?: boolean;
   nodes: TaskNode[];
-  /** What the coordinator said on accepting, the latest last. */
+  /** The notes that the coordinator gave when accepting tasks, oldest first. */
   memory: { task: string; note: string }[];
   created_at: number;
   updated_at: number;
 }
 
-/** A casting with its role's text stored apart. */
+/** The spec of a task's worker or reviewer. Its role text is stored apart, under `role_id`. */
 export type TaskRole = Omit<SubagentSpec, 'roleText'> & { role_id?: string };
 
 /** One task of a plan: what was asked, who does and reviews it, and what has come of that so far. */
@@ -111,17 +111,17 @@ export interface Task {
   reviews: number;
   subagent_id?: string;
   packet_id?: string;
-  /** What its subagent is told next, until a turn with it has finished: one that stopped short may not have read it. */
+  /** What its subagent is told next. It is kept until a turn with it finishes, as one cut short may miss it. */
   feedback?: string;
-  /** Since the coordinator last spoke. */
+  /** The rounds that it has used since the coordinator last revised or reopened it. */
   rounds: { repairs: number; reviews: number; rechecks?: number };
   report?: Report;
   evidence?: Evidence;
   /** The diff that the evidence is about. */
   diff_artifact_id?: string;
-  /** The latest last. */
+  /** Its latest reviews, oldest first. */
   scorecards: Scorecard[];
-  /** The coordinator's word, kept while the merge is under way. */
+  /** Who accepted it, and with what note. This is kept while the merge is under way. */
   acceptance?: { by: string; note?: string };
   reviewed_by?: string;
   /** Why it is blocked. */
@@ -166,7 +166,7 @@ export type CheckResult = CommandRun['result'];
 
 export interface Evidence {
   result: CheckResult;
-  /** Why it is no pass, a sentence each. */
+  /** The reasons why it did not pass, one sentence each. */
   faults: string[];
   commit: string;
   tree: string;
@@ -174,7 +174,7 @@ export interface Evidence {
   changed_files: string[];
   outside_scope: string[];
   checks: CommandRun[];
-  /** The plan's checks, on the combination. */
+  /** The runs of the plan's checks on this work merged with the plan's result. */
   integration?: CommandRun[];
 }
 
@@ -187,7 +187,7 @@ export interface ReviewAnswer {
 }
 
 export interface Scorecard {
-  /** Of all that it was given. While that is the same, it stands. */
+  /** Identifies all that the reviewer was given. The scorecard is reused while that stays the same. */
   key: string;
   /** `could_not_run`: the reviewer gave no verdict. */
   result: 'pass' | 'fail' | 'could_not_run';
@@ -200,11 +200,11 @@ export interface Scorecard {
   /** The rubric's answers that are not a plain pass. */
   gaps: ReviewAnswer[];
   score: { points: number; maximum: number };
-  /** The files whose changes it was not handed in full. */
+  /** The files whose changes the reviewer was not shown in full. */
   unseen?: string[];
 }
 
-/** Its questions are stored apart, under `id`, which changes with any word of them. */
+/** Refers to a reviewer's questions. They are stored apart under `id`, which changes whenever their text does. */
 export interface Rubric {
   id: string;
   version: string;

@@ -12,7 +12,10 @@ export interface Discovery {
   detail?: string;
 }
 
-/** What the engine needs done outside Redis. `workers/` supplies it. */
+/**
+ * The ports are what the engine needs done outside Redis, such as running git or asking a CLI for its models. The
+ * engine only declares them, and `workers/` supplies them.
+ */
 export interface Ports extends Inspector {
   models(cli: Cli, place: Place): Promise<Model[]>;
   /** The paths that were changed after a commit or a time, whether or not the changes are committed. */
@@ -23,7 +26,7 @@ export interface Ports extends Inspector {
   ): Promise<string[]>;
   /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
   latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
-  /** Undefined where there is no repository or no change. */
+  /** Gives the changes that a reviewer should be shown, or undefined if there is no repository or no change. */
   changesToReview(
     cwd: string,
     env: Record<string, string>,

@@ -4,26 +4,26 @@ import type { Moment } from '../base/index.ts';
 import type { Setbacks } from './job.ts';
 import type { Job } from './job-kinds.ts';
 
-/** A job that kills its keeper, by filling memory for instance, must not do so for ever. */
+/** How often a job's keeper may die. A job that kills it, by filling memory for instance, must not do so for ever. */
 const MAX_RECOVERIES = 20;
 /** This many keepers are replaced with no delay, since a lost one is usually a single accident. */
 const PROMPT_RECOVERIES = 3;
-/** About a day, for a limit that never says when it lifts. */
+/** How many usage limits a job waits out by default. That is about a day, for a limit that never says when it lifts. */
 const MAX_PAUSES = 100;
-/** A reset that has already passed is believed this often. After that it would bring the job straight back for ever. */
+/** How often a reset time in the past is believed. Without a limit, it would bring the job straight back for ever. */
 const STALE_RESETS = 2;
-/** About half a minute of tries, which outlasts a passing shortage of memory or file descriptors. */
+/** How many worker errors in a row fail a job. They take about half a minute, which outlasts a passing shortage. */
 const MAX_ERRORS = 6;
-/** A shorter outage is waited out, because a fallback has to start from a summary. */
+/** How long an outage lasts before a fallback takes over. It waits because a fallback has to start from a summary. */
 const OUTAGE_BEFORE_FALLBACK_MS = 15_000;
 
 /** What went wrong: the CLI failed, its keeper died, or a worker threw an error while it handled the job. */
 export type Setback = Failure | { kind: 'lost_keeper' } | { kind: 'worker_error' };
 
 export type Next =
-  /** Without a time, at once. */
+  /** Try again at that time, or at once if there is none. */
   | { action: 'retry'; at?: number }
-  /** Other jobs under the same limit wait too. */
+  /** Wait out a usage limit. Other jobs under the same limit wait too. */
   | { action: 'pause'; until: number }
   | { action: 'fail' };
 
@@ -67,7 +67,7 @@ export function afterSetback(
   }
 }
 
-/** The counts once the model has been heard from. An outage is then over, and the next one starts from nothing. */
+/** Resets the outage counts once the model has been heard from, so that the next outage starts from nothing. */
 export function afterProgress(setbacks: Setbacks): Setbacks {
   return { ...setbacks, outages: 0, outage_since: undefined };
 }
@@ -76,7 +76,7 @@ export function isOutageLong({ outage_since }: Setbacks, now: number): boolean {
   return outage_since !== undefined && now - outage_since >= OUTAGE_BEFORE_FALLBACK_MS;
 }
 
-/** Doubles with each try. Up to half is taken off at random, so that jobs which failed together do not return together. */
+/** Gives a delay that doubles with each try, less up to half at random, so that failed jobs do not return together. */
 function backoff(tries: number, firstMs: number, maxMs: number, moment: Moment): number {
   return Math.round(Math.min(firstMs * 2 ** (tries - 1), maxMs) * (0.5 + moment.random() / 2));
 }

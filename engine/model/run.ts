@@ -11,7 +11,7 @@ export type Order = RunOrder | CommandOrder;
 
 /** One run of a subagent's CLI, or of the commands that Squad runs for it. */
 export interface RunOrder {
-  /** Rises over the subagent's life. A keeper starts each number at most once. */
+  /** The run's number, which rises over the subagent's life. A keeper starts each number at most once. */
   run: number;
   cli: string;
   definition: CliDefinition;
@@ -20,25 +20,25 @@ export interface RunOrder {
   replaceable: boolean;
   launch: Omit<Launch, 'command' | 'env' | 'stateDir' | 'wrapper' | 'rules' | 'mayEdit' | 'untrusted'>;
   permissions: Permissions;
-  /** Added to the captured environment. */
+  /** Variables that are added to the captured environment. */
   variables: Record<string, string>;
-  /** Absent for a run that only opens the conversation. */
+  /** The prompt to send. It is absent for a run that only opens the conversation. */
   prompt?: Prompt & {
     state: PromptDelivery['state'];
-    /** Sent instead where the CLI has the prompt already. */
+    /** The text that is sent instead if the CLI has the prompt already. */
     continuation: string;
-    /** Put before the prompt where nobody can tell whether it has. */
+    /** The text that is put before the prompt if nobody can tell whether the CLI has it. */
     caveat: string;
     /** The answers and steers that earlier attempts were given, put after whichever text is sent. */
     recap: string;
     /** The images of those steers. */
     recapImages?: Image[];
   };
-  /** Made before the CLI starts, and saved after its turn. */
+  /** The worktree to work in. It is made before the CLI starts, and saved after its turn. */
   worktree?: Worktree;
-  /** Done there instead of a turn. */
+  /** A command that is run in the worktree instead of a turn. */
   chore?: WorktreeCommand;
-  /** Run once the turn has finished, with or without a worktree. */
+  /** The checks that are run once the turn has finished, with or without a worktree. */
   checks?: WorktreeCommand;
   timeoutMs: number;
   /** How long the turn, or a command in the worktree, may go without a sign of life. */
@@ -64,7 +64,7 @@ export type RunOutcome =
   /** The worktree could not be made or worked in, or a command was not allowed to run. */
   | { end: 'broken'; message: string }
   | { end: 'failed'; failure: Failure; partial: string }
-  /** `stalled`: it was the silence that lasted too long, not the work. */
+  /** The run was out of time. `stalled` means that it was silent for too long, and not that it worked too long. */
   | { end: 'timeout'; partial: string; stalled?: boolean }
   /** `suspended`: Squad itself stopped the CLI, and the job goes on later. */
   | { end: 'cancelled' | 'suspended'; partial: string }
@@ -86,7 +86,7 @@ export type RunEvent =
 /** An event with the run's working time so far. */
 export type JournalEntry = RunEvent & { worked: number };
 
-/** A `notice` here is any line from Squad itself: a retry, a question, a handover. */
+/** One entry of a job's log. A `notice` is any line from Squad itself, such as a retry, a question or a handover. */
 export type LogEntry = Extract<CliEvent, { type: 'text' | 'tool_start' | 'tool_end' | 'notice' }>;
 
 export interface Permissions {
@@ -98,7 +98,7 @@ export interface Permissions {
   mayDelegate: boolean;
 }
 
-/** What the CLI said and which tools it called. */
+/** Gives what the CLI said and which tools it called, as plain text. */
 export function plainOutput(entries: RunEvent[]): string {
   const pieces = entries.map((entry) =>
     entry.type === 'text' ? entry.text : entry.type === 'tool_start' ? `\n[${entry.name}] ${entry.summary}\n` : '',

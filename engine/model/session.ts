@@ -54,7 +54,7 @@ export interface Recipient extends Pick<MainAgent, 'id' | 'pid'> {
 
 /** News of a job or a plan, kept for a main agent until it has been told. */
 export interface Notice {
-  /** Differs each time that there is something new to tell. */
+  /** It changes each time that there is something new to tell. */
   id: string;
   /** The job whose result tells the same, if any. */
   job_id?: string;

@@ -12,7 +12,7 @@ export interface ContextSize extends ContextReading {
 }
 
 export interface Conversation {
-  /** Rises with each handover. A keeper that holds an earlier one starts its CLI anew. */
+  /** The conversation's number, which rises with each handover. A keeper that holds an earlier one restarts its CLI. */
   generation: number;
   native_id?: string;
   /** The CLI is known to have saved something, so losing the conversation would lose context. */
@@ -37,7 +37,7 @@ export interface Subagent {
   session_id: string;
   alias: string;
   role: string;
-  /** The agent's own text is stored apart, under the subagent's id. */
+  /** The named agent that it runs as. The agent's own text is stored apart, under the subagent's id. */
   agent?: { name: string; diff: boolean };
   host: string;
   cwd: string;
@@ -48,7 +48,7 @@ export interface Subagent {
   fallback: Setup[];
   conversation: Conversation;
   guard: Guard;
-  /** `cwd` is then inside it. */
+  /** Its own checkout, if it has one. `cwd` is then inside it. */
   worktree?: Worktree;
   /** Set if it does or reviews a task of a plan. */
   task?: TaskRef;
@@ -67,10 +67,10 @@ export interface Subagent {
   has_images?: true;
   /** Its unfinished jobs. Only the first may run. */
   mailbox: string[];
-  /** Counts the runs of all its jobs, so that its keeper can refuse a stale order. */
+  /** How many runs all its jobs have had. The count lets its keeper refuse a stale order. */
   runs: number;
   latest_job_id?: string;
-  /** The status that its last event told of. */
+  /** The status that its latest event announced. */
   announced?: string;
   usage: Usage;
   closed_at?: number;
@@ -88,7 +88,7 @@ export interface SubagentSpec extends Pick<Subagent, 'setup' | 'fallback' | 'age
   needsWorktree?: boolean;
 }
 
-/** As its latest sender had them, since a worker has neither that sender's variables nor its project. */
+/** A subagent's context settings, copied from its latest sender, whose variables and project a worker does not have. */
 export type Guard = Thresholds & LedgerSettings & Pick<ContextSettings, 'models'>;
 
 export function describeTelemetry({ conversation: { context }, usage }: Subagent) {

@@ -15,12 +15,12 @@ const USUAL_ROUNDS = 3;
 
 export interface TurnChecks {
   commands: string[];
-  /** How often a failure may go back, and how often one has. */
+  /** How often a failed check may be sent back for repair, and how often one has been. */
   rounds: number;
   used: number;
-  /** They came in a tool call or over HTTP, so the user may never have read them. */
+  /** The commands came in a tool call or over HTTP, so the user may never have read them. */
   is_unread?: true;
-  /** The latest. */
+  /** The results of the latest round. */
   runs?: CommandRun[];
   /** Why the work is back with its subagent. */
   faults?: string[];
@@ -41,7 +41,7 @@ export function checksOf(
 ): TurnChecks | undefined {
   if (checks.length > 0)
     return { commands: checks, rounds: rounds ?? USUAL_ROUNDS, used: 0, is_unread: caller.isPerson ? undefined : true };
-  // A model fills in numbers that it has no use for.
+  // Only a person is refused for `rounds` without checks, since a model fills in numbers that it has no use for.
   if (rounds === undefined || !caller.isPerson) return undefined;
   throw new SquadError(
     'validation_error',
@@ -56,7 +56,7 @@ export function checksCommandOf({ checks, settings }: TurnJob): WorktreeCommand 
   );
 }
 
-/** Said with the request, so that the subagent can run them first. */
+/** Gives the text that announces the checks with the request, so that the subagent can run them first. */
 export function checksAnnounced({ commands }: TurnChecks): string {
   if (commands.length === 0) return '';
   return `When you have finished, Squad runs these checks, which must pass:\n${commands.map((command) => `- ${command}`).join('\n')}`;

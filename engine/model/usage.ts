@@ -3,7 +3,7 @@ import { type Problem, stepTo } from '../base/index.ts';
 
 export const NO_USAGE: Usage = { input_tokens: 0, cached_input_tokens: 0, output_tokens: 0 };
 
-/** The cost stays unknown until one side has one. */
+/** Adds two usages. The cost stays unknown only if both lack one. */
 export function addUsage(a: Usage, b: Usage): Usage {
   const sum = {
     input_tokens: a.input_tokens + b.input_tokens,
@@ -20,7 +20,7 @@ export interface Budget {
   tokens?: number;
 }
 
-/** Which limit is reached, in words. */
+/** Says in words which limit of the budget is reached, or gives undefined if none is. */
 export function overrun({ input_tokens, output_tokens, cost_usd = 0 }: Usage, budget: Budget): string | undefined {
   const tokens = input_tokens + output_tokens;
   if (budget.cost_usd !== undefined && cost_usd >= budget.cost_usd)

@@ -1,4 +1,4 @@
-/** What a keeper does without the CLI, and what it finds. */
+/** A worktree command has a keeper check or merge work without the CLI. This file also has the types of its results. */
 
 export type WorktreeCommand = (Checking | Merging) & {
   commands: string[];
@@ -17,10 +17,10 @@ interface Merging {
   commit: string;
   /** The result as the plan last recorded it. */
   onto: string;
-  /** What the result was before it was rewritten, while its branch may still be there. */
+  /** The result's tip before it was rewritten. It is kept while the branch may still point there. */
   replaced?: string;
   message: string;
-  /** Run as well if the combination differs from `commit`, on which they have passed. */
+  /** The task's own checks. They passed on `commit`, and are run again only if the merged files differ from it. */
   ownCommands: string[];
 }
 
@@ -32,18 +32,18 @@ export interface CommandRun {
   timed_out?: boolean;
   started_at: string;
   duration_ms: number;
-  /** Its end. */
+  /** The end of what the command printed. */
   output: string;
-  /** Where `output` is not all of a failure's: the first error, and the file that has the rest. */
+  /** The first error, and the file with the whole output. They are set only if a failure's `output` was cut. */
   first_error?: string;
   log?: string;
   /** It fails in the same way without the task's changes. */
   fails_on_base?: boolean;
-  /** Empty outside a worktree. */
+  /** The commit that the command ran on. It is empty outside a worktree. */
   commit: string;
 }
 
-/** Facts only. Whether they pass is the engine's to say. */
+/** What a keeper found when it checked some work. These are only facts: the engine decides whether they pass. */
 export interface Findings {
   commit: string;
   tree: string;
@@ -53,7 +53,7 @@ export interface Findings {
   unresolved: string[];
   /** Repositories inside the worktree, whose files no commit can hold. */
   nested: string[];
-  /** Those that were changed. */
+  /** The submodules that were changed. */
   submodules?: string[];
   runs: CommandRun[];
 }

@@ -1,11 +1,11 @@
-/** A subagent's own checkout, outside the user's. */
+/** A worktree is a subagent's own checkout, outside the user's. Its work is saved as commits, to be applied later. */
 
 import { realpathSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import type { Home } from '../base/index.ts';
 import type { Config } from '../config/index.ts';
 
-/** Where work starts from. */
+/** A snapshot is the state of the user's checkout that work starts from. */
 export interface Snapshot {
   /** The root of the user's checkout. */
   repository: string;
@@ -33,7 +33,7 @@ export interface Worktree {
   base: string;
   /** A newer state of what it builds on, which is merged in before anything else is done there. */
   onto?: string;
-  /** What this record is to say once that is done. */
+  /** The values that this record takes once `onto` is merged in. */
   after_sync?: Pick<Worktree, 'applied' | 'absorbed'>;
   /** A plan's result branch. What has been merged in from it is not this worktree's own change. */
   trunk?: string;
@@ -43,14 +43,14 @@ export interface Worktree {
   head?: string;
   changed_files: string[];
   diff_artifact_id?: string;
-  /** As of the latest save. Absent where there is none. */
+  /** The work that the latest save could not commit, if there was any. */
   unsaved?: Unsaved;
   /** The commit up to which its changes are in the user's checkout. */
   applied?: string;
   committed?: Committed;
   /** The user's commits that had some of its work when it was synced onto them. */
   absorbed?: string[];
-  /** Closing its subagent then removes the directory, unless that has unsaved work. Its commits stay until it is pruned. */
+  /** Once this is set, a close removes the directory unless it has unsaved work. The commits stay until pruning. */
   fate?: 'merged' | 'discarded';
 }
 

@@ -43,7 +43,7 @@ type WithCommit = Redis & {
 /** Thrown when a transaction asked for room in a set that is full. Nothing was written. */
 export class NoRoom extends Error {}
 
-/** Writes a transaction with its events, all or nothing. False if a record that it read has changed since. */
+/** Writes a transaction with its events, all or nothing. Gives false if a record that it read has changed since. */
 export async function commit(redis: WithCommit, tx: StoreTransaction): Promise<boolean> {
   const guards = tx.guards();
   const writes = tx.writes();

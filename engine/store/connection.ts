@@ -8,19 +8,19 @@ export type RedisConnection = Redis;
 /** A `redis://` or `rediss://` URL, which may hold a password, or the absolute path of a unix socket. */
 export type RedisAddress = string;
 
-/** ioredis's own backoff would add seconds to every outage. */
+/** The fixed pause before reconnecting. ioredis's own backoff would add seconds to every outage. */
 const RECONNECT_MS = 250;
 const CONNECT_TIMEOUT_MS = 4000;
-/** A command that someone waits for rides out a restart of Redis, then gives up: about 15 s. */
+/** How often a command that someone waits for is retried. That takes about 15 s, which outlasts a restart of Redis. */
 const BOUNDED_RETRIES = 60;
 
-/** Commands that are made together leave in one write, and so share one wake-up of Redis and one sync of its disk. */
+/** A client that sends commands made together in one write, so that they share one wake-up and disk sync of Redis. */
 class CorkedRedis extends Redis {
   override sendCommand(...args: Parameters<Redis['sendCommand']>): unknown {
     const { stream } = this;
     if (this.status === 'ready' && stream.writableCorked === 0) {
       stream.cork();
-      // Through a promise first, so that this runs after every continuation that is ready, even outside one.
+      // Going through a promise first makes this run after every continuation that is ready, even from outside one.
       void Promise.resolve().then(() => process.nextTick(() => stream.uncork()));
     }
     return super.sendCommand(...args);
@@ -48,7 +48,7 @@ function outageHint(isPrivate: boolean): string {
   );
 }
 
-/** Has a connection that lives long take the password of `addressNow` once its own is refused. */
+/** Makes a long-lived connection take the password from `addressNow` once its own is refused. */
 export function followPassword(redis: Redis, addressNow: () => RedisAddress | undefined): void {
   redis.on('error', (error) => {
     const address = isWrongPassword(error) && addressNow();
@@ -61,8 +61,8 @@ export function isWrongPassword({ message }: Error): boolean {
 }
 
 /**
- * Fails at once if Redis cannot be reached, and reconnects after that.
- * With `outlastsOutages`, which is for workers, it holds its commands through an outage of any length.
+ * Connects to Redis. It fails at once if Redis cannot be reached, but reconnects after a later outage. With
+ * `outlastsOutages`, which is for workers, it holds its commands through an outage of any length.
  */
 export async function connect(address: RedisAddress, { outlastsOutages = false } = {}): Promise<Redis> {
   let connected = false;
@@ -72,7 +72,7 @@ export async function connect(address: RedisAddress, { outlastsOutages = false }
     connectTimeout: CONNECT_TIMEOUT_MS,
     maxRetriesPerRequest: outlastsOutages ? null : BOUNDED_RETRIES,
     retryStrategy: () => (connected ? RECONNECT_MS : null),
-    // Two exchanges at each connection that only hosted Redis services have a use for.
+    // These turn off two exchanges at each connection that only hosted Redis services have a use for.
     disableClientInfo: true,
     maintNotifications: 'disabled',
     disconnectTimeout: 50,

@@ -1,4 +1,4 @@
-/** A store as JSON lines: a header, one line for each key, and a count that shows that none is missing. */
+/** Exports and imports a store as JSON lines: a header, a line for each key, and a count that shows none is missing. */
 
 import type { Redis } from 'ioredis';
 import { z } from 'zod';
@@ -12,12 +12,12 @@ import type { Store } from './store.ts';
 import type { StoreTransaction } from './transaction.ts';
 
 const PAGE = 100;
-/** Events, caches and marks. BullMQ's keys are left behind too, since the records rebuild them. */
+/** The keys that are not exported, such as caches and marks. Neither are BullMQ's, since the records rebuild them. */
 const PASSING = ['squad:format', 'squad:outbox:', 'squad:applied:', 'squad:models:', keys.choiceReaders('')];
 const IMAGES = 'squad:image:';
-/** Most of a store's bytes. They are never rewritten, so they need not be read in the same instant as the rest. */
+/** The keys that hold most of the bytes. They are never rewritten, so they need not be read at once with the rest. */
 const BULK = ['squad:text:msg_', 'squad:text:art_', 'squad:log:', IMAGES];
-/** Both stores having one of these means that the file was imported before, or clashes. */
+/** Matches keys that an import must not find in the store, where they mean an earlier import or a clash. */
 const UNIQUE = /^squad:(session|plan):/;
 
 const READ = `
@@ -59,12 +59,12 @@ const entry = z.union([
 ]);
 type Entry = z.output<typeof entry>;
 
-/** `stopped` says that no job moves on in this store, so that an import may let the unfinished ones go on. */
+/** Yields the lines of an export. `stopped` says that no job goes on here, so an import may resume the open ones. */
 export async function* exportLines({ redis }: Store, stopped = false): AsyncGenerator<string> {
   const read = (...args: (string | number)[]) =>
     redis.eval(READ, 0, ...args) as Promise<[[string, string, unknown][], string[]]>;
   yield JSON.stringify({ squad_export: 1, format: FORMAT_VERSION, exported_at: new Date().toISOString(), stopped });
-  // One script, so that the records and their indexes are those of one instant.
+  // One script reads them, so that the records and their indexes are those of one instant.
   let [entries, later] = await read(PASSING.length, ...PASSING, ...BULK);
   let count = 0;
   const pages = pagesOf(later);
@@ -81,7 +81,7 @@ export async function* exportLines({ redis }: Store, stopped = false): AsyncGene
   yield JSON.stringify({ entries: count });
 }
 
-/** An image may be megabytes long, so each is a page of its own. */
+/** Groups keys into pages to read. An image may be megabytes long, so each is a page of its own. */
 function pagesOf(names: string[]): string[][] {
   const pages = names.filter((name) => name.startsWith(IMAGES)).map((name) => [name]);
   const texts = names.filter((name) => !name.startsWith(IMAGES));
@@ -147,8 +147,8 @@ async function checkNoneIsHere(redis: Redis, entries: Entry[], source: string): 
 }
 
 /**
- * Records know their host only by name, so a name that means another home here would hand that home their work.
- * The importing home may stand in for its namesake, which is how a backup is restored on a new installation.
+ * Refuses an export whose host names mean other homes here. Records know their host only by name, so those homes would
+ * get their work. The importing home may stand in for its namesake, to restore a backup on a new installation.
  */
 async function checkHostNames(store: Store, host: string, entries: Entry[], source: string): Promise<void> {
   const here = new Map(Object.entries(await store.fields(keys.hosts)));
@@ -167,8 +167,8 @@ async function checkHostNames(store: Store, host: string, entries: Entry[], sour
 }
 
 /**
- * A subagent may have run on since the export. Were its next run given a number that its home has a journal of, the
- * old reply would pass for the new one. No count of runs catches up with the clock.
+ * Raises an imported subagent's run count to the clock's time, which no real count reaches. It may have run on since
+ * the export, and if a run reused a number that its home has a journal of, the old reply would pass for the new.
  */
 function withUnusedRuns(found: Entry): Entry {
   const [name, kind, value] = found;
@@ -194,7 +194,7 @@ async function readEntries(lines: AsyncIterable<string>, source: string) {
       if (value.squad_export !== 1 || (value.format !== 1 && value.format !== FORMAT_VERSION))
         throw refusal(`has format ${value.format}, and this Squad reads format ${FORMAT_VERSION}`, 'Upgrade Squad.');
       begun = true;
-      // An export that does not say may be a backup.
+      // An export that does not say that it was stopped may be a backup.
       stopped = value.stopped === true;
     } else if (typeof value?.entries === 'number') promised = value.entries;
     else {

@@ -11,7 +11,7 @@ export interface StoredEvents {
   events: StoreEvent[];
 }
 
-/** Stands for the latest entry while there is none. */
+/** The id that stands for the latest entry while the stream is empty. */
 const BEGINNING = '0-0';
 
 export async function latestEntryId({ redis }: Store): Promise<string> {
@@ -19,7 +19,7 @@ export async function latestEntryId({ redis }: Store): Promise<string> {
   return latest?.[0] ?? BEGINNING;
 }
 
-/** The entry `from` and those after it. `lost`: that entry is gone, and so later ones may be. */
+/** Reads the entry `from` and those after it. `lost` means that this entry is gone, and so later ones may be too. */
 export async function readEntries({ redis }: Store, from: string, count: number) {
   const stored = await redis.xrange(keys.events, from, '+', 'COUNT', count);
   const entries = stored.map(([id, fields]): StoredEvents => ({ id, events: JSON.parse(fields.at(-1) ?? '[]') }));

@@ -24,7 +24,7 @@ export class Feed {
 
   constructor(private readonly store: Store) {}
 
-  /** Every event from the moment this resolves reaches the subscriber. Gives the function that ends that. */
+  /** Subscribes to every event from the moment that this resolves. Gives the function that unsubscribes. */
   async subscribe(subscriber: Subscriber): Promise<() => void> {
     this.started ??= this.start().catch((error) => {
       this.started = undefined;
@@ -35,7 +35,7 @@ export class Feed {
     return () => this.subscribers.delete(subscriber);
   }
 
-  /** Looks now and after each event that matters, until the look says done or the wait is over. Gives the last look. */
+  /** Calls `look` now and after each event that matters, until it says done or the wait ends. Gives its last value. */
   async watch<T>(
     matters: (event: StoreEvent) => boolean,
     look: () => Promise<{ value: T; done: boolean }>,
@@ -70,7 +70,7 @@ export class Feed {
 
   private async start(): Promise<void> {
     const [queues, latest] = await Promise.all([this.store.queues(), latestEntryId(this.store)]);
-    // Waiters then look at once, and so learn of an outage instead of sleeping through it.
+    // A gap makes waiters look at once, so that they learn of an outage instead of sleeping through it.
     this.store.redis.on('close', () => this.deliver({ type: 'gap' }));
     void this.follow(queues, latest);
   }
@@ -84,7 +84,7 @@ export class Feed {
         cursor = id;
         for (const event of JSON.parse(events) as StoreEvent[]) this.deliver(event);
       });
-      // It ends when Redis refuses a read, as it does while it loads its data. The next one goes on from the cursor.
+      // A reader ends when Redis refuses a read, as it does while it loads its data. The next goes on from the cursor.
       await reader.run().catch(() => {});
       reader.close().catch(() => {});
       if (!this.isClosed) await sleep(RETRY_MS);

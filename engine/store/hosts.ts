@@ -13,7 +13,7 @@ interface Identity {
   name: string;
 }
 
-/** The home's name in this store. Where another home has that name, a number tells them apart. */
+/** Registers the home as a host, and gives its name. If another home has that name, a number is added. */
 export async function registerHost({ redis }: Store, home: Home): Promise<string> {
   const { id, name } = identityOf(home);
   const known = Object.entries(await redis.hgetall(keys.hosts)).find(([, owner]) => owner === id);
@@ -27,7 +27,7 @@ export async function registerHost({ redis }: Store, home: Home): Promise<string
 
 export const identityFile = (home: Home) => home.path('host.json');
 
-/** Made on first need, under the wanted name or the machine's, and never renamed: records point to it. */
+/** Gives the home's identity, made on first need from `wantedName` or the machine's. Records use it, so it is fixed. */
 export function identityOf(home: Home, wantedName?: string): Identity {
   const file = identityFile(home);
   const stored = readOwnJson<Identity>(file);

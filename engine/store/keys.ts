@@ -31,7 +31,7 @@ export const EVENT_QUEUE = 'squad';
 
 export const keys = {
   format: 'squad:format',
-  /** Stream of a BullMQ queue that has no jobs. It has one entry for each transaction, holding its events. */
+  /** The event stream, which belongs to a BullMQ queue with no jobs. Each entry holds one transaction's events. */
   events: `bull:${EVENT_QUEUE}:events`,
   /** Marks a transaction as applied, for a client that sends it again after losing the reply. */
   applied: (id: string) => `squad:applied:${id}`,
@@ -39,14 +39,14 @@ export const keys = {
   session: (id: string): RecordKey<Session> => `squad:session:${id}`,
   subagent: (id: string): RecordKey<Subagent> => `squad:subagent:${id}`,
   job: (id: string): RecordKey<Job> => `squad:job:${id}`,
-  /** The same keys, for an id that a mailbox or another record has given, and whose kind is known from there. */
+  /** The same keys as `job`, typed for an id whose kind is known from the mailbox or record that gave it. */
   subagentJob: (id: string): RecordKey<SubagentJob> => `squad:job:${id}`,
   turn: (id: string): RecordKey<TurnJob> => `squad:job:${id}`,
   /** Set of a job's unfinished children. */
   children: (jobId: string) => `squad:children:${jobId}`,
   choice: (id: string): RecordKey<Choice> => `squad:choice:${id}`,
   artifact: (id: string): RecordKey<Artifact> => `squad:artifact:${id}`,
-  /** Plain text of a message, an artifact, a prompt in delivery, a subagent's role or a job's schema or findings, kept apart so that records stay small. */
+  /** Text kept apart so that records stay small: a message, artifact, prompt or role, or a job's schema or findings. */
   text: (id: string) => `squad:text:${id}`,
   /** An image's bytes in base64, and the subagents whose jobs have it. */
   image: (sessionId: string, digest: string) => `squad:image:${sessionId}:${digest}`,
@@ -117,7 +117,7 @@ export const keys = {
   held: (host: string) => `squad:held:${host}`,
   /** A CLI's models, for a few minutes. */
   models: (host: string, place: string): RecordKey<Discovery> => `squad:models:${host}:${place}`,
-  /** `reach` tells a CLI's accounts, providers and models apart. A pause that was stored without one covers them all. */
+  /** A CLI's pause. `reach` tells its accounts, providers and models apart, and a pause without one covers them all. */
   pause: (host: string, cli: string, reach?: string): RecordKey<Pause> =>
     `squad:pause:${host}:${cli}${reach ? `:${reach}` : ''}`,
 };

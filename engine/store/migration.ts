@@ -14,7 +14,7 @@ const REPLACE = `
 if redis.call('GET', '${keys.format}') ~= ARGV[1] or redis.call('GET', KEYS[1]) ~= ARGV[2] then return end
 redis.call('SET', KEYS[1], ARGV[3])`;
 
-/** The events keep their ids, so that a reader of the HTTP stream goes on where it was. */
+/** Ends the migration. The events keep their ids, so that a reader of the HTTP stream goes on where it was. */
 const FINISH = `
 if redis.call('GET', '${keys.format}') ~= '${MIGRATING}' then return end
 if redis.call('EXISTS', 'squad:events') == 1 then redis.call('RENAME', 'squad:events', '${keys.events}') end
@@ -50,7 +50,7 @@ export async function bringFormatUpToDate(store: Store): Promise<void> {
   await redis.eval(FINISH, 0);
 }
 
-/** A string value of format 1 as format 2 has it. One that is upgraded already, or needs nothing, comes back as it is. */
+/** Converts a string value from format 1 to format 2. One that needs no change comes back as it is. */
 export async function upgradeRecord(
   key: string,
   json: string,

@@ -24,7 +24,7 @@ export class QueueDelivery {
     this.jobId = bull.id ?? '';
   }
 
-  /** Shows progress on the board. Nothing waits for that, and a failure is of no account. */
+  /** Shows progress on Bull Board. Nothing waits for that, and a failure is ignored. */
   show({ state, reason, output }: Job, newOutput: string): void {
     const text = preview(newOutput.trim(), BOARD_LOG_CHARS);
     if (text && output.batches <= BOARD_LOG_BATCHES) this.bull.log(text).catch(() => {});
@@ -83,7 +83,7 @@ export class QueueDelivery {
     throw new WaitingChildrenError();
   }
 
-  /** An answer, a cancel or a slot that came during the move found the job still active. This spares it the outbox's pace. */
+  /** Syncs the job sooner than the outbox would. An answer, cancel or slot during the move found it still active. */
   private async catchUp(): Promise<void> {
     await this.queues.syncJob(this.store, this.bull.queueName, this.jobId).catch(() => {});
   }

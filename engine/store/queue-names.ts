@@ -1,6 +1,5 @@
 /** The names of a host's BullMQ queues. */
 
-/** The queue of one CLI's jobs. */
 export function cliQueueName(host: string, cli: string): string {
   return `${host}.${encodeURIComponent(cli)}`;
 }
@@ -15,7 +14,7 @@ export function choiceQueueName(host: string): string {
   return `${host}+choices`;
 }
 
-/** The queue of requests to look at a plan. Its jobs have no record. */
+/** The queue of requests to look at a parent, such as a plan. Its jobs have no record. */
 export function wakeQueueName(host: string): string {
   return `${host}+wakes`;
 }

@@ -14,15 +14,15 @@ const WAKE_RETRIES = { attempts: 1_000_000, backoff: { type: 'fixed', delay: 200
 const WORKER_OPTIONS = {
   // The slots are the limit. A job reaches a worker only once it has them.
   concurrency: 100_000,
-  // A dead worker's job is delivered again within about six seconds. Doing so too eagerly is harmless: it attaches.
+  // A dead worker's job is delivered again in about six seconds. Too early is harmless: it joins the open attempt.
   lockDuration: 5000,
   stalledInterval: 1000,
-  // BullMQ never resets this count, and every sleep of a laptop adds to it.
+  // The limit is out of reach, because BullMQ never resets this count and every sleep of a laptop adds to it.
   maxStalledCount: 1_000_000,
   runRetryDelay: 250,
 };
 
-/** BullMQ, on the store's connection. This is the file that loads it. */
+/** Wraps BullMQ's queues and workers, on the store's connection. BullMQ is loaded only when this file is. */
 export class Queues {
   private readonly opened = new Map<string, Queue>();
 
@@ -45,7 +45,7 @@ export class Queues {
     return names.sort().map((name) => this.get(name));
   }
 
-  /** Makes BullMQ agree with a job's record. It is safe to repeat from any process. False if it has to be repeated. */
+  /** Makes BullMQ agree with a job's record. Any process may repeat it safely. Gives false if it must be repeated. */
   async syncJob(store: Store, queueName: string, id: string): Promise<boolean> {
     const queue = this.get(queueName);
     for (;;) {
@@ -101,7 +101,7 @@ export class Queues {
     );
   }
 
-  /** BullMQ wakes a parent when its last child goes. The answers are in the records, so the children carry none. */
+  /** Unparks a job by removing its children, as BullMQ wakes a parent when the last goes. They carry no answers. */
   private async removeChildren({ id, queue, host }: Job): Promise<void> {
     const { unprocessed = [] } = (await (await this.get(queue).getJob(id))?.getDependencies()) ?? {};
     const choices = this.get(choiceQueueName(host));
@@ -109,7 +109,7 @@ export class Queues {
   }
 }
 
-/** False if someone else has moved the job meanwhile. */
+/** Moves a delayed job to waiting. Gives false if someone else has moved it meanwhile. */
 async function promote(queue: Queue, id: string): Promise<boolean> {
   try {
     await queue.getBackend().promote(id);

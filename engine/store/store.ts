@@ -164,7 +164,7 @@ export class Store {
     return (await this.page(index, keyOf, selection)).records;
   }
 
-  /** The same records, with the cursor that leads to the older ones. It is null once there are none. */
+  /** Reads like `newest`, and also gives the cursor that leads to the older records, or null if there are none. */
   async page<T>(
     index: string,
     keyOf: (id: string) => RecordKey<T>,
@@ -206,12 +206,12 @@ export class Store {
     return { items: await this.readAll(ids.map(keyOf)), first, total };
   }
 
-  /** Counts one up, outside any transaction, and gives the new number. */
+  /** Increments a hash's field outside any transaction, and gives the new number. */
   nextNumber(hash: string, field: string): Promise<number> {
     return this.writer.hincrby(hash, field, 1);
   }
 
-  /** Empties a set, and gives what it held. */
+  /** Takes up to 1,000 members out of a set, and gives them. */
   takeMembers(set: string): Promise<string[]> {
     return this.writer.spop(set, 1000);
   }

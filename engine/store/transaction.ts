@@ -15,7 +15,7 @@ interface Room {
 }
 
 interface Tracked {
-  /** The record as it was read, with '' for none. It is undefined for a record that was written without a look. */
+  /** The record as it was read, with '' for none. It is undefined for a record that was written without being read. */
   stored?: string;
   value: unknown;
 }
@@ -134,12 +134,12 @@ export class StoreTransaction implements Moment {
     this.events.push(event);
   }
 
-  /** Has BullMQ brought into line with this job's record, after the commit or once `at` has come. */
+  /** Asks for BullMQ to be made to agree with this job's record, after the commit or once `at` has come. */
   syncJob({ id, host, queue }: Job, at = 0): void {
     this.post({ host, at, task: { job: id, queue } });
   }
 
-  /** Has a worker of that host look at a plan, or at another parent. Wakes that pile up become one. */
+  /** Asks a worker of that host to look at a parent, such as a plan. Wakes that pile up become one. */
   wake(host: string, kind: string, id: string): void {
     this.post({ host, at: 0, task: { wake: kind, id } });
   }

@@ -14,7 +14,7 @@ export interface StoreWatcher {
 
 const PING_TIMEOUT_MS = 2000;
 
-/** `addressNow` is where to learn a new password, should the store's change meanwhile. */
+/** Connects a watcher. `addressNow` gives the new password if the store's is changed meanwhile. */
 export async function watchStore(
   address: RedisAddress,
   addressNow?: () => RedisAddress | undefined,

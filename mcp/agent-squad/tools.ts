@@ -3,7 +3,7 @@ import { OPERATIONS } from '../../client/engine.ts';
 import { TOOLS } from '../tools/table.ts';
 import { runningWith, type Tool } from '../tools/tool.ts';
 
-/** Agent Squad's callers follow an answer with a message. Were the job resumed first, that would be a second turn. */
+/** By default this only stores an answer, or the message that Agent Squad's callers send next is a second turn. */
 const storing = OPERATIONS['choices.resolve'].input.extend({
   resume: z.boolean().default(false).describe('true: the job goes on at once'),
 });

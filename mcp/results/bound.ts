@@ -2,11 +2,11 @@ import type { Squad } from '../../client/index.ts';
 import { type Fields, RESULT_BYTES } from './envelope.ts';
 import { shrink } from './shrink.ts';
 
-/** The value as it fits a result. Whatever is cut from it can be read from an artifact that it names. */
+/** Cuts a value to fit a result. Whatever is cut can be read from an artifact that the result names. */
 export async function bounded(squad: Squad, whole: Fields, bytes = RESULT_BYTES): Promise<Fields> {
   const { value, cutReplies, cutOther } = shrink(whole, bytes);
   for (const result of cutReplies) {
-    // A short form of a result lacks these fields.
+    // The job is read again, because the short form of a result lacks these fields.
     const { message_id = '', session_id, subagent_id } = await squad.jobs.show({ job_id: String(result.job_id) });
     const from = subagent_id ?? undefined;
     result.artifact_id = (await squad.artifacts.ofMessage({ message_id, session_id, from })).artifact_id;

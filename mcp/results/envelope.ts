@@ -3,14 +3,14 @@ import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 
 export type Fields = Record<string, unknown>;
 
-/** 24 KB, less room for the JSON-RPC frame. Hosts cut larger results, or put them in a file. */
+/** The most bytes in a result: 24 KB, less the JSON-RPC frame. Main agents cut larger ones, or put them in a file. */
 export const RESULT_BYTES = 23_800;
 
 export function toolResult(value: Fields, isError = false): CallToolResult {
   return { content: [{ type: 'text', text: JSON.stringify(value) }], structuredContent: value, isError };
 }
 
-/** Counts both copies as they are sent, escapes included. */
+/** Whether a value fits a result. It counts both the text and the structured copy as sent, escapes included. */
 export function fits(value: Fields, bytes = RESULT_BYTES): boolean {
   return Buffer.byteLength(JSON.stringify(toolResult(value))) <= bytes;
 }
@@ -28,7 +28,7 @@ export function largest(low: number, high: number, passes: (amount: number) => b
 }
 
 export interface ToolAnswer {
-  /** Of any size: it is cut to fit afterwards. */
+  /** The value may have any size, since it is cut to fit afterwards. */
   value: Fields;
   failed?: boolean;
 }

@@ -6,7 +6,7 @@ import { shrink } from './shrink.ts';
 
 const isFailure = ({ state }: JobResult) => state === 'failed' || state === 'timeout' || state === 'cancelled';
 
-/** Said in the result itself, because not every host shows a model the guide. */
+/** Gives the model's next step. It is said in the result itself, because not every main agent shows the guide. */
 function nextStep({ status, choices, ...job }: JobResult): string | undefined {
   if (waitsForRetry(job)) return 'The job does not go on by itself. Ask the user whether to retry or cancel it.';
   if (choices.length > 0) return 'Answer each of choices with resolve_choice, then call wait_subagent with job_id.';
@@ -18,7 +18,7 @@ export function jobAnswer(job: JobResult): ToolAnswer {
   return { value: { status, next: nextStep(job), ...rest }, failed: isFailure(job) };
 }
 
-/** Where they do not all fit, details give way to replies, and then replies to the ids that lead to them. */
+/** Gives several jobs' results. If they do not fit, details are dropped first, and then all but ids and statuses. */
 export function jobsAnswer(jobs: JobResult[]): ToolAnswer {
   const failures = jobs.filter(isFailure).length;
   const listed = (form: (job: JobResult) => Fields, next?: string) => ({

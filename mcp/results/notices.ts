@@ -6,7 +6,7 @@ const NOTICES_BYTES = 9000;
 
 /** Adds what the main agent has not yet been told of its other jobs. `awaited` are those that its other calls wait for. */
 export async function withNotices(squad: Squad, args: unknown, value: Fields, awaited: string[]): Promise<Fields> {
-  // A page cannot give way to them without losing its place, so they wait for the next result.
+  // A page cannot be cut to make room without losing its place, so the notices wait for the next result.
   if ('next_offset' in value && !fits(value, RESULT_BYTES - NOTICES_BYTES)) return value;
   const results = [value, ...(Array.isArray(value.results) ? value.results : [])].filter(isMap);
   const sessions = [args, ...results].flatMap((fields) =>

@@ -7,7 +7,7 @@ import { parseArguments } from '../../engine/base/index.ts';
 import { bounded } from './bound.ts';
 import { type Fields, fits, largest, RESULT_BYTES } from './envelope.ts';
 
-/** More than fit on a page even when they are empty. */
+/** How many messages are read for a page. It is more than fit, even when they are empty. */
 const MESSAGES_READ = 50;
 /** What the fields around a page's messages may take. */
 const PAGE_FRAME_BYTES = 200;
@@ -41,7 +41,7 @@ export async function messagesPage(squad: Squad, args: unknown): Promise<Fields>
   return page(messages);
 }
 
-/** One that no page could hold is cut to a third of a page, so that its neighbours show beside it. */
+/** Gives a message for a page. One too long for any page is cut to a third of one, so its neighbours show beside it. */
 async function shownMessage(squad: Squad, message: ResultOf<'messages.list'>['messages'][number]): Promise<Fields> {
   if (fits(message, RESULT_BYTES - PAGE_FRAME_BYTES)) return message;
   const { id: message_id, session_id, from_peer_id } = message;

@@ -4,9 +4,9 @@ import { head, preview } from '../../adapters/text/text.ts';
 import { isMap } from '../../engine/base/index.ts';
 import { type Fields, fits, largest, RESULT_BYTES } from './envelope.ts';
 
-/** No id is longer, an option's included, so none is ever cut. */
+/** The shortest that a text is cut to. No id is longer, an option's included, so none is ever cut. */
 const MIN_TEXT_CHARS = 200;
-/** Keeps the room for an artifact's id until there is one. */
+/** A placeholder that keeps the room for an artifact's id until there is one. */
 const ID_TO_COME = 'art_'.padEnd(40, '0');
 
 interface Limits {

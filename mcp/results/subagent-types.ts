@@ -1,11 +1,11 @@
-/** A CLI may list hundreds of models, and a result has room for a few. */
+/** Fits the list of CLIs into a result. A CLI may list hundreds of models, and a result has room for a few. */
 
 import type { ResultOf } from '../../client/index.ts';
 import { fits, largest, RESULT_BYTES, type ToolAnswer } from './envelope.ts';
 
-/** Ids are cheap, so each model that is described in full buys this many more by name. */
+/** How many more models are listed by id alone for each one that is described in full. */
 const NAMED_PER_DESCRIBED = 4;
-/** Leaves room for the notices that any result may carry. */
+/** The listing's size limit, which leaves room for the notices that any result may carry. */
 const BYTES = RESULT_BYTES - 2000;
 
 export function typesAnswer(listing: ResultOf<'subagents.types'>): ToolAnswer {

@@ -19,7 +19,7 @@ function annotationsOf(effect: Effect) {
   };
 }
 
-/** Only keywords that every model's API takes. The engine checks the bounds, and names the one that was passed. */
+/** Cuts a schema to the keywords that every model's API takes. The engine checks the bounds, and names a broken one. */
 function lean({ type, description, enum: values, default: preset, items, properties, required }: Schema): Schema {
   return {
     type,

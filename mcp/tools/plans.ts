@@ -56,7 +56,7 @@ const updating = z.object({
   cli: z.string().optional().describe('For reopen'),
 });
 
-/** Some hosts take only one type for an argument. */
+/** The schema that the list of tools shows. `commit` is a string there, as some main agents take only one type. */
 const listedUpdate = updating.extend({
   commit: z.string().optional().describe('For apply, "true" to commit. For accept, the sha that you read'),
 });
@@ -109,7 +109,7 @@ export const PLAN_TOOLS: Tool[] = [
         const hint = 'Leave task out, and cancel or drop first whatever should not be in it.';
         throw new SquadError('validation_error', `The action ${action} takes no task: it is for the whole plan.`, hint);
       }
-      // The operation reads a flag from text.
+      // The cast is safe, because the operation also reads a flag that is given as text.
       if (action === 'apply') return { value: await squad.plans.apply({ plan, commit: commit as boolean }) };
       const ofPlan = PLAN_ACTIONS.find((known) => known === action);
       if (ofPlan) return { value: await squad.plans.steer({ plan, action: ofPlan }) };
@@ -118,7 +118,7 @@ export const PLAN_TOOLS: Tool[] = [
   },
 ];
 
-/** In a large plan, the tasks that need the coordinator come first, so that they are not the ones that are cut. */
+/** Gives a plan's result. If it is too large, the tasks that need the coordinator come first, so they are not cut. */
 function planAnswer<Result extends { plan: PlanView; tasks: TaskSummary[] }>(result: Result): ToolAnswer {
   const { state, needs_you } = result.plan;
   const first = needs_you.length > 0 ? 'See to the tasks in needs_you, or add until "rest" to wait past them. ' : '';

@@ -25,7 +25,7 @@ const schema = OPERATIONS.run.input.partial({ task: true }).extend({
   commit_message: z.string().optional(),
 });
 
-/** In the list of tools a task shows only its usual options, since all of them stand beside it. */
+/** The schema that the list of tools shows. A task has only its usual options there, since all stand beside it. */
 const listedSchema = schema.extend({
   tasks: z
     .array(

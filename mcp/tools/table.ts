@@ -1,4 +1,4 @@
-/** Every tool, in the order that hosts list them. */
+/** Every tool, in the order that main agents list them. */
 
 import { z } from 'zod';
 import { OPERATIONS } from '../../client/engine.ts';
@@ -11,7 +11,7 @@ import { PLAN_TOOLS } from './plans.ts';
 import { subagentTool } from './subagent.ts';
 import { running, runningWith, type Tool } from './tool.ts';
 
-/** A model is told of a reply that takes longer, and goes on with other work meanwhile. */
+/** The input of a send, with a 30 s wait. A later reply comes as a notice, so the model can do other work meanwhile. */
 const sending = OPERATIONS.send.input.extend({
   soft_timeout_ms: z.int().positive().default(30_000).describe('How long to wait for the result'),
 });

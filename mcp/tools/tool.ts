@@ -33,7 +33,7 @@ export function running<Name extends OperationName>(
   };
 }
 
-/** The same for an operation whose arguments the tool has otherwise, as with another default. */
+/** Works like `running`, for a tool whose schema differs from the operation's, as by another default. */
 export function runningWith<Name extends OperationName>(
   name: Name,
   schema: z.ZodObject,

@@ -17,7 +17,7 @@ export class Admission {
     if (!this.isUnderWay) void this.run();
   }
 
-  /** For the reconciler. It repeats a pass that failed, and makes one if the limits have changed. */
+  /** Repeats a pass that failed, or starts one if the limits have changed. The worker calls this at intervals. */
   review(): void {
     const { limits, subagents } = this.context.config();
     const now = JSON.stringify([

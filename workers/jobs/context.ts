@@ -8,6 +8,6 @@ export interface WorkerContext {
   log: Logger;
   /** The home's config as it is now. */
   config(): Config;
-  /** Aborted when the worker must hand its jobs over. */
+  /** It is aborted when the worker must hand its jobs over. */
   stopping: AbortSignal;
 }

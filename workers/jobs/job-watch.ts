@@ -14,7 +14,7 @@ export class JobWatch {
     this.wakeup.ring();
   };
 
-  /** True once for each spell of changes. */
+  /** Whether the job may have changed since the last call. */
   takeChange(): boolean {
     const { changed } = this;
     this.changed = false;

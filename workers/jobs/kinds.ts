@@ -19,7 +19,7 @@ import { keepSpare } from './spares.ts';
 interface Work<J extends Job = Job> {
   /** Does the attempt in the worker itself, and gives the job as it is afterwards. */
   run?(context: WorkerContext, job: J, attempt: Attempt): Promise<J>;
-  /** Follows each attempt that this worker has seen to its end or handed over. Nothing waits for what it starts. */
+  /** Runs after each attempt that this worker has seen to its end or handed over. Nothing waits for what it starts. */
   afterAttempt?(context: WorkerContext, job: J, attempt: Attempt): void;
   /** Clears up on this host once the job has ended, whether or not it ever ran. */
   afterEnd?(context: WorkerContext, job: J): Promise<void> | void;
@@ -46,7 +46,7 @@ export function workOf(job: Job): Work {
   return (WORK[job.kind] as Work | undefined) ?? {};
 }
 
-/** A new subagent whose first run went well has shown that its setup works. */
+/** Starts a spare once a new subagent's first run has gone well, which shows that its setup works. */
 function offerSpareAfter(context: WorkerContext, job: SubagentJob, { run }: Attempt): void {
   if (run === 1 && job.state === 'completed')
     keepSpare(context, job).catch((err) => context.log.warn({ err }, 'no spare was started'));
@@ -58,7 +58,7 @@ async function close({ engine, log }: WorkerContext, job: CloseJob, { owner }: A
   if (worktree?.fate) {
     const [{ home }, subagentId] = [engine, job.subagent_id];
     const checkout = new Checkout({ worktree, home, subagentId, env: readEnvironment(home, subagentId) ?? {} });
-    // Twice, since this job may be running in another worker too. A directory that stays loses nothing.
+    // This is tried twice, since the job may be running in another worker too. A directory that stays loses nothing.
     await checkout
       .close()
       .catch(() => checkout.close())

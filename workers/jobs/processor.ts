@@ -1,4 +1,4 @@
-/** BullMQ may deliver a job twice, even at once. So a delivery only says "look at this record and do what it needs". */
+/** Processes BullMQ's deliveries. A job may come twice, even at once, so its record alone says what is to be done. */
 
 import { randomUUID } from 'node:crypto';
 import { checkNotFull, isDiskFull, messageOf } from '../../engine/base/index.ts';

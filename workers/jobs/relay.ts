@@ -61,7 +61,7 @@ export class KeeperRelay {
   }
 
   private async step(): Promise<void> {
-    // The journal first: a keeper may have finished the run and left since anyone looked.
+    // The journal is read first, since a keeper may have finished the run and left since anyone looked.
     const { entries, cursor, more } = this.journals.read(this.attempt.run, this.cursor);
     this.cursor = cursor;
     this.unrecorded = this.unrecorded.concat(entries);
@@ -88,7 +88,7 @@ export class KeeperRelay {
     return cancel_requested ? 0 : this.heardAt + (settings.stall_ms ?? settings.timeout_ms) - performance.now();
   }
 
-  /** No keeper has this run any more, and its journal cannot say so where this attempt would read it. */
+  /** Records the run as lost. No keeper has it now, and its journal cannot say so where this attempt would read. */
   private recordLoss(): Promise<void> {
     this.unrecorded.push({ type: 'ended', outcome: { end: 'lost' }, worked: 0 });
     return this.record();
@@ -125,7 +125,7 @@ export class KeeperRelay {
     await this.sendOwed();
   }
 
-  /** A frozen keeper is waited for only while it has this run and the run is still wanted. */
+  /** Waits for the keeper's greeting. A frozen keeper is killed unless it has this run and the run is still wanted. */
   private async greetingOf(link: KeeperLink): Promise<KeeperGreeting | undefined> {
     const { engine, stopping } = this.context;
     while (this.isMine() && !stopping.aborted) {
@@ -139,7 +139,7 @@ export class KeeperRelay {
     return undefined;
   }
 
-  /** The keeper ignores what it has had before. */
+  /** Sends the keeper the cancel, or the answers and steers, that it is owed. It ignores any that it has had before. */
   private async sendOwed(): Promise<void> {
     const { link, job, attempt } = this;
     const { run } = attempt;

@@ -10,7 +10,7 @@ import { removeKeeperFiles, stopKeeper, tellKeeper } from '../keeper/keepers.ts'
 import { KeeperLink } from '../keeper/link.ts';
 import type { WorkerContext } from './context.ts';
 
-/** Likenesses for which this worker is starting one. A batch of ten like subagents needs one spare, not ten. */
+/** The keys of the spares that this worker is starting. A batch of ten like subagents needs one spare, not ten. */
 const starting = new Set<string>();
 
 export async function keepSpare({ engine, config, stopping }: WorkerContext, job: SubagentJob): Promise<void> {
@@ -35,13 +35,13 @@ export async function keepSpare({ engine, config, stopping }: WorkerContext, job
     for (const spare of others.slice(0, Math.max(0, others.length + starting.size - room))) {
       if (!claimSpare(home, spare)) continue;
       await discard(home, spare.id);
-      // Left on the list, it would push out a CLI that is really warm.
+      // If it stayed on the warm list, it would push out a CLI that is really warm.
       await unlistAsWarm(engine, spare.id);
     }
     const id = newId('sub');
     const fresh = { ...subagent, conversation: { generation: 1, established: false } };
     const order = { ...(await launchOrder(engine, fresh)), variables: { SQUAD_SUBAGENT_ID: id }, run: 0, timeoutMs: 0 };
-    // One started now could come up after `squad down` has looked for keepers.
+    // A keeper that is started now could come up after `squad down` has looked for keepers.
     if (stopping.aborted) return;
     saveEnvironment(home, id, env);
     const link = await KeeperLink.open(home, id);
@@ -55,7 +55,7 @@ export async function keepSpare({ engine, config, stopping }: WorkerContext, job
   }
 }
 
-/** A spare's keeper leaves as any idle one does. Its copy of the environment must not stay behind. */
+/** Clears away the spares whose keepers have left, so that their copies of the environment do not stay behind. */
 export async function sweepSpares(home: Home): Promise<void> {
   for (const spare of listSpares(home)) {
     const link = await KeeperLink.toLive(home, spare.id);

@@ -1,4 +1,4 @@
-/** Squad's entries among a host's MCP servers: finding them, and what they should hold. */
+/** Squad's entries among a main agent's MCP servers: finding them, and what they should hold. */
 
 import { programPath } from '../../../adapters/common/programs.ts';
 import { type Environment, formatDuration, type Home, isMap, parseDuration } from '../../../engine/base/index.ts';
@@ -22,7 +22,7 @@ export interface ServerEntry {
   family: ProgramFamily;
 }
 
-/** A host's files, each read once, so that all edits of one file make one step. */
+/** A main agent's files, each read once, so that all edits of one file make one step. */
 export class MainAgentFiles {
   private readonly opened = new Map<string, SettingsFile>();
 

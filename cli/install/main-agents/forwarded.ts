@@ -22,7 +22,7 @@ const OF_A_CLI = /^(ANTHROPIC|CLAUDE_CODE|OPENAI|CODEX|OPENCODE|KIMI|PI|GEMINI|G
 /** Without these, a subagent's tools would work on the default account of a cloud or cluster. */
 const OF_A_TARGET = /^(AWS|AZURE|CLOUDSDK)_|^KUBE/;
 
-/** Names only: no value is written to the host's file. */
+/** Names only: no value is written to the main agent's file. */
 export function forwardedVariables(home: Home, env: Environment, codexConfig: SettingsFile): string[] {
   const config = loadHomeConfig(home, env);
   const providers: ({ env_key?: unknown } | undefined)[] = Object.values(codexConfig.get(['model_providers']) ?? {});

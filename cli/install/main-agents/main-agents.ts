@@ -26,13 +26,13 @@ export interface MainAgentCli {
   timeout: { key: string; unitMs: number };
   /** A limit on one call's wait that no timeout lifts. */
   longestWaitMs?: number;
-  /** Where the host withholds its environment from servers: the list of the variables to pass on. */
+  /** Where the main agent withholds its environment from servers: the list of the variables to pass on. */
   forwardKey?: string;
   /** The settings that take Squad's hooks. */
   hooksFile?: string;
-  /** Absent where the host never asks. */
+  /** Absent where the main agent never asks. */
   approval?(server: string): Approval;
-  /** For a host whose read-only mode would call any tool unasked: where that mode's rule for one tool stands. */
+  /** For a main agent whose read-only mode would call any tool unasked: where that mode's rule for one tool stands. */
   readOnlyRule?(server: string, tool: string): Path;
 }
 

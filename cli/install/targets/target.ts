@@ -19,11 +19,11 @@ export interface InstallPlan {
 }
 
 export interface InstallOptions {
-  /** Lets the host call Squad's tools without asking. */
+  /** Lets the main agent call Squad's tools without asking. */
   approve?: boolean;
   /** Claude Code's hooks: adds them to an installation, and limits a removal to them. */
   hooks?: boolean;
-  /** How long the host lets one tool call take. */
+  /** How long the main agent lets one tool call take. */
   timeoutMs?: number;
 }
 

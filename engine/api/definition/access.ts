@@ -11,7 +11,7 @@ import { type Caller, isFinal, refuseReadOnly, refuseSubagent } from '../../mode
 import { findRecipient } from '../../plans/index.ts';
 
 export interface Access<Args> {
-  /** `own`: a subagent may call it only for itself, or for the subagents and jobs below it. */
+  /** Which subagents may call it. With `own`, one may do so only for itself, or for the subagents and jobs below it. */
   subagents: 'any' | 'own' | 'none';
   /** Throws if this caller may not make this call. */
   check(engine: Engine, caller: Caller, args: Args): Promise<unknown> | unknown;
@@ -19,15 +19,15 @@ export interface Access<Args> {
 
 export const ANYONE: Access<unknown> = { subagents: 'any', check() {} };
 
-/** Subagents whose agent allows them to delegate, within their depth. */
+/** Admits a subagent only if its agent allows it to delegate, within its depth. */
 export const DELEGATORS: Access<unknown> = { subagents: 'own', check: delegatingParent };
 
-/** `action` completes the refusal "A subagent may not …". */
+/** Refuses every subagent. `action` completes the message "A subagent may not …". */
 export function noSubagent(action: string): Access<unknown> {
   return { subagents: 'none', check: (_engine, caller) => refuseSubagent(caller, action) };
 }
 
-/** Neither a subagent nor a main agent that the user runs in a read-only mode. */
+/** Refuses subagents, and main agents that the user runs in a read-only mode. */
 export function coordinatorOnly<Args>(action: (args: Args) => string): Access<Args> {
   return {
     subagents: 'none',
@@ -38,7 +38,7 @@ export function coordinatorOnly<Args>(action: (args: Args) => string): Access<Ar
   };
 }
 
-/** A subagent, only for one below it. With `readOnlyAction`, a read-only main agent is refused as well. */
+/** Admits a subagent only for a target below it. With `readOnlyAction`, it refuses a read-only main agent as well. */
 export function ownSubagent(action: string, readOnlyAction?: string): Access<SubagentRef> {
   return {
     subagents: 'own',
@@ -49,7 +49,7 @@ export function ownSubagent(action: string, readOnlyAction?: string): Access<Sub
   };
 }
 
-/** A subagent, only for a job of one below it. */
+/** Admits a subagent only for the job of a subagent below it. */
 export function ownJob(action: string): Access<{ job_id: string }> {
   return {
     subagents: 'own',
@@ -58,7 +58,7 @@ export function ownJob(action: string): Access<{ job_id: string }> {
   };
 }
 
-/** A subagent may wait only for jobs below it, since any other may need its slot. One that has ended is only read. */
+/** Lets a subagent wait only for jobs below it, since any other may need its slot. It may read any finished job. */
 export const WAITS_FOR_OWN: Access<{ job_id?: string; job_ids?: string[] }> = {
   subagents: 'own',
   async check(engine, caller, { job_id, job_ids = job_id ? [job_id] : [] }) {

@@ -12,7 +12,7 @@ export interface Operation<Input extends z.ZodObject = z.ZodObject, Output exten
   summary: string;
   /** Its HTTP route. Each `:name` in the path is one of its arguments. */
   route: `${'GET' | 'POST'} /${string}`;
-  /** One that `reads` gets a store that cannot write. */
+  /** Whether it changes anything. One that only `reads` gets a store that cannot write. */
   effect: 'reads' | 'acts';
   /** Which subagents may call it. It is checked before `run`. */
   access: Access<z.output<Input>>;

@@ -11,7 +11,7 @@ type EventOf<Type> = Extract<PublicEvent, { type: Type }>;
 /** A public event before it has its id. */
 export type Frame = Pick<PublicEvent, 'type' | 'payload'>;
 
-/** Reads only those parts of records that never change, so that a replay says what the live event said. */
+/** Makes the public form of an event. It reads only fields that never change, so a replay matches the live event. */
 export async function frameOf(engine: Engine, event: StoreEvent): Promise<Frame | undefined> {
   if (!('session_id' in event)) return undefined;
   const { store } = engine;

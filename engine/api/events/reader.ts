@@ -17,7 +17,7 @@ const GAP = {
   },
 } as const;
 
-/** After the first `seen` events of one entry. */
+/** A place in the stream, which is after the first `seen` events of one entry. */
 interface Position {
   entry: string;
   seen: number;
@@ -30,7 +30,7 @@ class EventReader {
     private readonly sessionId?: string,
   ) {}
 
-  /** With no id, it begins at the present. */
+  /** Opens a reader after `lastId`, or at the present if there is none. */
   static async open(engine: Engine, lastId: string | undefined, sessionId?: string): Promise<EventReader> {
     const position = lastId ? positionOf(lastId) : { entry: await latestEntryId(engine.store), seen: ALL };
     return new EventReader(engine, position, sessionId);
@@ -40,7 +40,7 @@ class EventReader {
     return idOf(this.position);
   }
 
-  /** Moves on only if it succeeds. `more`: there is another page already. */
+  /** Reads the next page, and moves on only if that succeeds. `more` means that another page is ready. */
   async next(): Promise<{ frames: PublicEvent[]; more: boolean }> {
     const { engine, position } = this;
     const { entries, lost } = await readEntries(engine.store, position.entry, PAGE_ENTRIES);
@@ -84,11 +84,11 @@ export interface EventOptions {
   after?: string;
   /** Ends the events. */
   signal?: AbortSignal;
-  /** An empty page comes after this long without events, so that a server can show that it is alive. */
+  /** After this long without events an empty page is given, so that a server can show that it is alive. */
   heartbeatMs?: number;
 }
 
-/** The events from a place on, a page at a time. `id` is the place after that page. It ends when the engine is closed. */
+/** Streams the events in pages until the engine is closed. Each `id` is the place to go on from. */
 export async function openEvents(engine: Engine, { session_id, after, signal, heartbeatMs }: EventOptions) {
   if (session_id) await findSession(engine, { cwd: engine.home.root, env: {} }, session_id);
   const reader = await EventReader.open(engine, after, session_id);

@@ -27,7 +27,7 @@ const agentSummary = z.object({
   path: z.string().nullable(),
 });
 
-/** With no directory there is no project, so only the user's agents and the bundled ones count. */
+/** Loads the agents that the caller can use. Without a directory, only the user's and the bundled ones count. */
 function agentsOf({ home }: Engine, caller: Caller, args: { cwd?: string; agentScope: AgentScope }): Agents {
   const scope = caller.hasNoDirectory ? 'user' : args.agentScope;
   return loadAgents(home, existingDirectory(caller, args.cwd ?? '.'), caller.env, scope);

@@ -130,7 +130,7 @@ export const resolveChoice = operation({
   },
 });
 
-/** A subagent may answer those it delegated to, but never itself, and it grants nothing. */
+/** Checks who may answer. A subagent may answer only those below it, and neither it nor a read-only agent may grant. */
 async function checkAnswerer(
   engine: Engine,
   caller: Caller,

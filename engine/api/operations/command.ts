@@ -10,7 +10,7 @@ import { operation } from '../definition/operation.ts';
 import { awaitResult } from '../views/awaited.ts';
 import { describeJob, jobResult } from '../views/job.ts';
 
-/** The system takes an argument of at most 128 KiB, and a character may have three bytes. */
+/** The longest command. The system takes an argument of at most 128 KiB, and a character may have three bytes. */
 const MAX_COMMAND_CHARS = 40_000;
 
 export const runCommand = operation({

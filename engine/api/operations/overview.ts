@@ -36,7 +36,7 @@ const UNFINISHED: JobState[] = ['parked', 'running', 'delayed', 'queued'];
 
 const BRIEF = { unfinished: 25, finished: 10, subagents: 15, choices: 8, sessions: 5, chars: 100 };
 
-/** Far more than a night's work. It bounds what one command reads. */
+/** The most jobs of one state that the inbox reads. It is far more than a night's work. */
 const INBOX_JOBS = 5000;
 const INBOX_PLANS = 50;
 
@@ -55,7 +55,7 @@ async function jobsIn(
 
 const newestFirst = (a: Job, b: Job) => (b.finished_at ?? b.created_at) - (a.finished_at ?? a.created_at);
 
-/** It is how a main agent that lost its ids finds its work. */
+/** Lists a repository's work in brief. It is how a main agent that has lost its ids finds them again. */
 export const overview = operation({
   summary: "A repository's jobs, subagents, choices, plans and sessions in brief",
   route: 'GET /v1/overview',

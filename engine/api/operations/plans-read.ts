@@ -61,7 +61,7 @@ export const showPlan = operation({
   },
 });
 
-/** Its wait ends when the task needs the coordinator, or is over. */
+/** Shows one task. With `wait_ms`, it first waits until the task needs the coordinator or is over. */
 export const showTask = operation({
   summary: 'One task with its packet, evidence and diff',
   route: 'GET /v1/plans/:plan/tasks/:task',

@@ -1,4 +1,4 @@
-/** New subagents and their first turns, in one call. */
+/** The operations that start new subagents and give them their first turns, in one call. */
 import { z } from 'zod';
 import { MAX_BATCH_TASKS, MAX_COUNT } from '../../base/index.ts';
 import { awaitJobs } from '../../core/index.ts';

@@ -18,7 +18,7 @@ import {
 import { texts, time } from '../views/shapes.ts';
 import { subagentView, subagentViews } from '../views/subagent.ts';
 
-/** A subagent may not, because its session would become the latest of whoever works in that repository. */
+/** Starts a session. A subagent may not, as that would become the latest session of whoever works in the repository. */
 export const startSession = operation({
   summary: 'Begin a separate piece of work, with its own aliases and timeline',
   route: 'POST /v1/sessions',
@@ -139,7 +139,7 @@ export const skimMessages = operation({
   },
 });
 
-/** The messages about a choice hold JSON, which is for agents. */
+/** Gives the start of a message for a person. One about a choice holds JSON for agents, so it is put into words. */
 async function gistOf(store: Store, { id, kind }: Message, bytes: number): Promise<string> {
   if (kind !== 'choice_request' && kind !== 'choice_resolved') return store.textStart(id, bytes);
   const choice = await store.read(keys.choice(JSON.parse(await store.text(id)).choice_id));

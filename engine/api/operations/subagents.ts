@@ -34,7 +34,7 @@ import { contextView, texts, time } from '../views/shapes.ts';
 import { describeSubagent, subagentView, subagentViews } from '../views/subagent.ts';
 import { longWait } from './jobs-control.ts';
 
-/** Starting takes seconds. Past this the job is waiting for a slot or a pause, and sends can queue behind it. */
+/** How long a spawn is waited for. One that takes longer waits for a slot or a pause, and sends can queue behind it. */
 const SPAWN_WAIT_MS = 30_000;
 
 const LISTED_CONTEXTS = 200;

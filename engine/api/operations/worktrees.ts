@@ -107,7 +107,7 @@ export const discardWorktree = operation({
     const subagent = await findOwner(engine, caller, ref);
     const { id, alias, worktree } = subagent;
     if (!subagent.task) await stop(engine, id, true, waitOptionsOf(caller, CANCEL_WAIT_MS));
-    // Only for the message, and a repository that has gone must not keep its worktree from going too.
+    // This look only serves the message, so it may fail: a missing repository must not keep its worktree from going.
     const seen = await engine.ports.git
       .lookAtWork(worktreePlaceOf(engine, caller, subagent), worktree.base)
       .catch(() => undefined);

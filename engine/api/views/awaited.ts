@@ -4,10 +4,10 @@ import { type Caller, foundJob, type Job, type WaitOptions } from '../../model/i
 import { keys } from '../../store/index.ts';
 import { describeJob, type JobResult } from './job.ts';
 
-/** A front may give a longer list as ids alone, so the questions in one do not count as shown. */
+/** The most results whose questions count as shown. A front may give a longer list as ids alone. */
 const RESULTS_READ_IN_FULL = 20;
 
-/** Waiting is also the word to go on, for a job whose choices were answered with `resume: false`. */
+/** Finds the job to wait for. It also resumes one whose choices were answered with `resume: false`. */
 export async function jobToWaitFor(engine: Engine, caller: Caller, word: string): Promise<Job> {
   const id = await wholeJobId(engine, caller, word);
   return engine.transact(async (tx) => {

@@ -1,4 +1,4 @@
-/** The choice that a word means: an id, the start of one, or the alias of the subagent that asks. */
+/** Finds the choice that a word means: an id, the start of one, or the alias of the subagent that asks. */
 
 import { preview } from '../../../adapters/text/text.ts';
 import { SquadError, stepTo } from '../../base/index.ts';
@@ -9,7 +9,7 @@ import { keys } from '../../store/index.ts';
 
 const QUOTED_CHARS = 2000;
 
-/** A whole id wins over an alias, and an alias over the start of an id. */
+/** Gives the choice's id. A whole id wins over an alias, and an alias over the start of an id. */
 export async function choiceIdOf(engine: Engine, caller: Caller, word: string, session_id?: string): Promise<string> {
   if (await engine.store.hasAny(keys.choice(word))) return word;
   const asker = await findRecipient(engine, caller, { alias: word, session_id }).catch((error) => {
@@ -28,7 +28,7 @@ export async function choiceIdOf(engine: Engine, caller: Caller, word: string, s
   return id;
 }
 
-/** An alias says nothing of which question is meant, so it stands only for one that the caller has seen. */
+/** Gives a subagent's one open question, but only if the caller has seen it, as an alias does not say which. */
 async function openQuestionOf(engine: Engine, caller: Caller, subagent: Subagent): Promise<string> {
   checkDescendant(caller, subagent, 'answer');
   const { id, alias, session_id } = subagent;

@@ -19,7 +19,7 @@ export const heldUpFields = {
 };
 export type HeldUp = z.output<z.ZodObject<typeof heldUpFields>>;
 
-/** Empty for a job that neither asks nor is paused, such as one that waits a few seconds to retry a failure. */
+/** Gives a job's open question or the end of its pause. It is empty otherwise, as in a short wait before a retry. */
 export async function heldUp(store: Store, job: Job): Promise<HeldUp> {
   if (job.state === 'parked') {
     const raised = job.choices.find(({ pending }) => pending);

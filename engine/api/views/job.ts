@@ -87,7 +87,7 @@ export type JobSummary = z.output<typeof jobSummary>;
 export type JobRow = z.output<typeof jobRow>;
 export type JobResult = z.output<typeof jobResult>;
 
-/** What the record alone can tell. */
+/** Describes a job from its record alone, without reading the store. */
 export function summarizeJob(engine: Engine, job: Job): JobSummary {
   const { failures } = job.setbacks;
   return {
@@ -129,12 +129,11 @@ function actionsOn(engine: Engine, job: Job): JobSummary['actions'] {
   return (['wait', 'answer', 'cancel', 'retry'] as const).filter((action) => allowed[action]);
 }
 
-/** Jobs as a listing shows them. */
 export function jobRows(engine: Engine, jobs: Job[]): Promise<JobRow[]> {
   return Promise.all(jobs.map(async (job) => ({ ...summarizeJob(engine, job), ...(await heldUp(engine.store, job)) })));
 }
 
-/** It only reads. `awaitResult` is what gives a caller a question that a message may then answer. */
+/** Gives a job's full result. Unlike `awaitResult`, it does not mark questions as shown for a message to answer. */
 export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0): Promise<JobResult> {
   const [subagent, reply, asking] = await Promise.all([
     hasSubagent(job) ? engine.store.require(keys.subagent(job.subagent_id)) : undefined,

@@ -170,7 +170,7 @@ export async function describeTask(engine: Engine, plan: Plan, id: string): Prom
   };
 }
 
-/** As it was sent, or as it would be now. */
+/** Gives the packet that briefs a task's subagent, as it was sent or else as it would be sent now. */
 export async function packetText({ store }: Engine, plan: Plan, id: string): Promise<string> {
   const node = findNode(plan, id);
   const task = await store.require(keys.task(plan.id, node.id));

@@ -19,7 +19,7 @@ export const waitingWorktree = worktreeView.extend({
   notices: texts,
 });
 
-/** Newest first. A plan speaks for the worktrees of its tasks, and a subagent at work has nothing to apply yet. */
+/** Lists them, newest first. It leaves out a plan's tasks, which the plan reports, and subagents that are at work. */
 export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Scope, limit: number) {
   const idle = await engine.store.newest(keys.subagents(scope), keys.subagent, {
     limit,
@@ -45,7 +45,7 @@ export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Sc
   return waiting;
 }
 
-/** `applied` need not be a commit that was saved, so only git can tell whether a later turn has changed more. */
+/** Whether all of the work is applied. `applied` need not be a saved commit, so after a later turn git has to tell. */
 async function isApplied(engine: Engine, caller: Caller, subagent: Subagent, worktree: Worktree): Promise<boolean> {
   const { applied, head = worktree.base, repository } = worktree;
   if (!applied) return false;

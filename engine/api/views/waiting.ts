@@ -8,7 +8,7 @@ import { keys, listWorkers } from '../../store/index.ts';
 
 const SOME_SLOT = 'it waits for a free slot';
 
-/** Undefined for a job that works, has ended, or waits for the answer to a question that its result shows. */
+/** Says why a job waits. Gives undefined if it is working, or waits on a question that its result shows. */
 export async function whyWaiting(engine: Engine, job: Job, subagent?: Subagent): Promise<string | undefined> {
   if (isFinal(job.state)) return job.reason;
   if (job.state === 'parked')
@@ -40,7 +40,7 @@ async function ownReason(engine: Engine, job: Job, subagent?: Subagent): Promise
   return slotReason(engine, job).catch(() => SOME_SLOT);
 }
 
-/** It fails for a config with a typo, under which the workers go on with the last good one. */
+/** Says which slot a job waits for. It throws if the config has a typo, though workers go on with the last good one. */
 async function slotReason(engine: Engine, job: Job): Promise<string> {
   // Another host's limits are in its own config.
   if (job.host !== engine.host) return SOME_SLOT;
