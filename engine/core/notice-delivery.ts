@@ -80,10 +80,16 @@ function hasGone({ pid }: Recipient): boolean {
 
 /** Brings the files of this host's main agents up to date. */
 export async function mirrorNotices(engine: Engine): Promise<void> {
-  for (const id of await engine.store.takeMembers(keys.unmirrored(engine.host))) {
-    const notices = (await heldIn(engine, id)).map(({ notice }) => notice).filter(({ to }) => to.id === id && !to.pid);
-    if (notices.length > 0) writePrivateFile(mirrorFile(engine.home, id), JSON.stringify(notices));
-    else rmSync(mirrorFile(engine.home, id), { force: true });
+  const unmirrored = keys.unmirrored(engine.host);
+  const noticesOf = async (id: string) =>
+    JSON.stringify((await heldIn(engine, id)).map(({ notice }) => notice).filter(({ to }) => to.id === id && !to.pid));
+  for (const id of await engine.store.members(unmirrored)) {
+    const notices = await noticesOf(id);
+    if (notices === '[]') rmSync(mirrorFile(engine.home, id), { force: true });
+    else writePrivateFile(mirrorFile(engine.home, id), notices);
+    // The mark goes only now, so a crash or a full disk leaves it. A notice that came meanwhile puts it back.
+    await engine.transact(async (tx) => tx.removeMember(unmirrored, id));
+    if ((await noticesOf(id)) !== notices) await engine.transact(async (tx) => tx.addMember(unmirrored, id));
   }
   sweepClaims(engine.home);
 }

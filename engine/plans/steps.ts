@@ -90,10 +90,16 @@ async function work(change: PlanChange, entry: TaskEntry): Promise<void> {
 /** Updates a subagent to its task's present role. Returns true if that takes a new conversation. */
 async function followNewSpec({ tx }: PlanChange, subagent: Subagent, role: TaskRole): Promise<boolean> {
   const { setup, fallback, agent, max_depth, role_id } = role;
-  const hasNewSpec = subagent.casting !== specKey(role) || subagent.agent?.name !== agent?.name;
+  const [roleText, roleTextSoFar] = await Promise.all([
+    role_id ? tx.store.text(role_id) : '',
+    tx.store.text(subagent.id),
+  ]);
+  const hasNewSpec =
+    subagent.casting !== specKey(role) || subagent.agent?.name !== agent?.name || roleText !== roleTextSoFar;
+  subagent.max_depth = max_depth;
   if (hasNewSpec) {
-    Object.assign(subagent, { setup, agent, max_depth, casting: specKey(role) });
-    tx.set(keys.text(subagent.id), role_id ? await tx.store.text(role_id) : '');
+    Object.assign(subagent, { setup, agent, casting: specKey(role) });
+    tx.set(keys.text(subagent.id), roleText);
   }
   // A subagent that has moved to a fallback keeps its own list, which leads back to the first CLI.
   if (subagent.setup.cli === setup.cli) subagent.fallback = fallback;

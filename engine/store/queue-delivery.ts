@@ -34,6 +34,8 @@ export class QueueDelivery {
 
   /** Ends the delivery as the record says. BullMQ is told by a return or a throw. */
   async release(job: Job): Promise<object> {
+    // A crash while it was parked can leave a child behind, and BullMQ would then refuse to finish the job.
+    if (this.wasRedelivered && job.state !== 'parked') await this.queues.removeChildren(job);
     switch (job.state) {
       case 'completed':
         return { state: job.state, reply: job.output.tail, usage: job.usage };
@@ -50,6 +52,10 @@ export class QueueDelivery {
       case 'running':
         return this.passOn();
     }
+  }
+
+  private get wasRedelivered(): boolean {
+    return this.bull.attemptsStarted > 1;
   }
 
   /** Has the job delivered again at that time, after an error in its processor. */

@@ -102,7 +102,7 @@ export class Queues {
   }
 
   /** Unparks a job by removing its children, as BullMQ wakes a parent when the last goes. They carry no answers. */
-  private async removeChildren({ id, queue, host }: Job): Promise<void> {
+  async removeChildren({ id, queue, host }: Job): Promise<void> {
     const { unprocessed = [] } = (await (await this.get(queue).getJob(id))?.getDependencies()) ?? {};
     const choices = this.get(choiceQueueName(host));
     await Promise.all(unprocessed.map((key) => choices.remove(key.slice(key.lastIndexOf(':') + 1))));

@@ -211,11 +211,6 @@ export class Store {
     return this.writer.hincrby(hash, field, 1);
   }
 
-  /** Takes up to 1,000 members out of a set, and gives them. */
-  takeMembers(set: string): Promise<string[]> {
-    return this.writer.spop(set, 1000);
-  }
-
   /** Removes a hash's field if it still has this value. If that empties the hash, `member` leaves `set` as well. */
   async removeFieldIfSame(hash: string, field: string, value: string, set: string, member: string): Promise<void> {
     const script = `if redis.call('HGET', KEYS[1], ARGV[1]) == ARGV[2] then redis.call('HDEL', KEYS[1], ARGV[1]) end

@@ -1,8 +1,11 @@
 /** Makes docs/reference.md from the programs themselves. `npm run docs` rewrites it. */
+
 import { expect, test } from 'vitest';
 import { httpStatusOf } from '../../cli/http/statuses.ts';
 import { buildProgram } from '../../cli/program.ts';
 import { exitCodeOfJob, exitCodeOfRefusal } from '../../cli/terminal/exit-codes.ts';
+import { inputSchemaOf } from '../../engine/api/json-schemas.ts';
+import { OPERATIONS } from '../../engine/api/registry.ts';
 import { KIND_OF_CODE } from '../../engine/base/errors.ts';
 import { describeTool } from '../../mcp/tools/describe.ts';
 import { TOOLS } from '../../mcp/tools/table.ts';
@@ -50,6 +53,8 @@ const MEANINGS = {
 };
 const ONLY_OF_JOBS = [
   'context_lost',
+  'command_failed',
+  'command_interrupted',
   'rate_limited',
   'cli_failed',
   'empty_reply',
@@ -86,6 +91,12 @@ function toolRow({ name, inputSchema: { properties = {}, required = [] } }) {
   return [code(name), terms.join(', ')];
 }
 
+function operationRow([name, { summary, route, input }]) {
+  const { properties = {}, required = [] } = inputSchemaOf(input);
+  const terms = Object.keys(properties).map((key) => (required.includes(key) ? `**${code(key)}**` : code(key)));
+  return [code(name), summary, [route].flat().map(code).join(', '), terms.join(', ')];
+}
+
 function exitOf(error) {
   const state = error === 'send_timeout' ? 'timeout' : ONLY_OF_JOBS.includes(error) && 'failed';
   return state ? exitCodeOfJob({ state, error: { code: error } }) : exitCodeOfRefusal(error);
@@ -96,6 +107,7 @@ test('the reference is up to date', async () => {
   const errors = Object.entries(MEANINGS).map(([error, meaning]) => [
     code(error),
     meaning,
+    code(KIND_OF_CODE[error]),
     exitOf(error),
     httpStatusOf(error),
   ]);
@@ -103,8 +115,7 @@ test('the reference is up to date', async () => {
 
 <!-- Made by \`npm run docs\`. -->
 
-Routes are in [HTTP](http.md), config keys in [Configuration](configuration.md#keys), and a plan's keys in
-[its schema](plan.schema.json).
+Config keys are in [Configuration](configuration.md#keys), and a plan's keys in [its schema](plan.schema.json).
 
 ## Commands
 
@@ -118,9 +129,16 @@ Bold arguments are required. [MCP](mcp.md#tools) says what each tool does, and \
 
 ${table(['Tool', 'Arguments'], TOOLS.map(describeTool).map(toolRow))}
 
+## Operations
+
+Each is a method of [the library](library.md) and a route of [the HTTP API](http.md). Bold arguments are required. The
+library's types and the OpenAPI document explain them, and give each result's shape.
+
+${table(['Operation', 'What it does', 'Route', 'Arguments'], Object.entries(OPERATIONS).map(operationRow))}
+
 ## A job's result
 
-MCP, HTTP and \`--json\` give the same object.
+MCP, HTTP, the library and \`--json\` give the same object.
 
 | Field | Value |
 | --- | --- |
@@ -134,7 +152,10 @@ MCP, HTTP and \`--json\` give the same object.
 | \`choices\` | The pending ones: \`{choice_id, kind, question, options, recommendation}\` |
 | \`worktree\` | \`{path, branch, base, changed_files, diff_artifact_id, left_behind}\`, where it has one |
 | \`checks\` | \`[{command, result, exit_code, output}]\`, where it has any. Long output adds \`first_error\` and \`log\` |
-| \`error\` | \`{code, message, hint}\` |
+| \`error\` | \`{code, kind, message, hint}\` |
+| \`exit_code\`, \`stdout\`, \`stderr\` | Of a [command](library.md#commands) |
+| \`parent\` | \`{kind, id}\` of what it is a part of, such as a plan |
+| \`actions\` | What can be done with it now |
 | \`usage\`, \`context\` | This job's tokens and cost; the [conversation's size](context.md) |
 | \`notices\` | Short lines, such as other jobs that finished or a fallback that was taken |
 
@@ -142,6 +163,6 @@ MCP, HTTP and \`--json\` give the same object.
 
 The HTTP status is that of a refused request. A job that fails is a result, with status 200 and its code in \`error\`.
 
-${table(['Code', 'Meaning', 'Exit', 'HTTP'], errors)}
+${table(['Code', 'Meaning', 'Kind', 'Exit', 'HTTP'], errors)}
 `).toMatchFileSnapshot('../../docs/reference.md');
 });

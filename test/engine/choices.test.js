@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { extractChoices } from '../../engine/model/choice-blocks.ts';
+import { cliQueueName } from '../../engine/store/queue-names.ts';
 import { stopKeepers } from '../../workers/keeper/keepers.ts';
 import { stopStack } from '../../workers/stack/stack.ts';
 import { eventually, sharedSquad } from '../support/fixtures.js';

@@ -1,4 +1,5 @@
 /** Lists the names that Squad has, each as one line, and tells which of them the manual shows. */
+
 import { readdirSync, readFileSync } from 'node:fs';
 import { z } from 'zod';
 import { BUILT_IN_CLIS } from '../../adapters/catalog.ts';
@@ -6,6 +7,7 @@ import { addDaemonCommands, asDaemon } from '../../cli/agent-squad/commands.ts';
 import { openApiDocument } from '../../cli/http/openapi.ts';
 import { buildProgram } from '../../cli/program.ts';
 import { EXIT } from '../../cli/terminal/exit-codes.ts';
+import { OPERATIONS } from '../../engine/api/registry.ts';
 import { KIND_OF_CODE } from '../../engine/base/errors.ts';
 import { configSchema } from '../../engine/config/schema.ts';
 import { JOB_STATES } from '../../engine/model/job.ts';
@@ -18,6 +20,7 @@ export function publicNames() {
     program: Object.keys(bin),
     command: commands(),
     tool: TOOLS.flatMap(({ name, schema }) => under(name, keysOf(jsonSchema(schema)))),
+    operation: Object.entries(OPERATIONS).flatMap(([name, { input }]) => under(name, keysOf(jsonSchema(input)))),
     route: routes(),
     config: keysOf(jsonSchema(configSchema)),
     plan: keysOf(planJsonSchema()),

@@ -54,8 +54,8 @@ export class CommandGate {
   /** One question covers all the checks of a job, so that a person is needed once for them. */
   private async askFor(command: string, purpose: 'check' | 'setup'): Promise<void> {
     if (this.allowed.has(command)) return;
-    const chore = this.order.chore ?? this.order.checks;
-    const checks = [...(chore?.commands ?? []), ...(chore?.type === 'integrate' ? chore.ownCommands : [])];
+    const planned = this.order.chore ?? this.order.checks;
+    const checks = [...(planned?.commands ?? []), ...(planned?.type === 'integrate' ? planned.ownCommands : [])];
     const commands = purpose === 'setup' ? [command] : [...new Set(checks)];
     const what = purpose === 'setup' ? "the worktree's setup" : "the task's checks";
     const question = `Allow ${what}\n\n${commands.join('\n')}`;

@@ -173,9 +173,9 @@ export class Run implements Listener {
     if (signal.aborted) await this.worktreeCommands.stop();
     await this.checking;
     // A merge that went through just as it was stopped has happened, and must be told so.
-    const chore = await this.beforeTurn;
-    if (chore?.end === 'found') outcome = chore;
-    else if (!chore && !this.checking && outcome.end !== 'suspended') await this.worktreeCommands.saveTurn();
+    const commandOutcome = await this.beforeTurn;
+    if (commandOutcome?.end === 'found') outcome = commandOutcome;
+    else if (!commandOutcome && !this.checking && outcome.end !== 'suspended') await this.worktreeCommands.saveTurn();
     await within(STEER_VERDICT_MS, Promise.all(this.steering));
     this.write({ type: 'ended', outcome });
     this.over = true;

@@ -33,14 +33,14 @@ export class WorktreeCommands {
   /** Gives the run's outcome, unless a turn is to follow. */
   async beforeTurn(): Promise<RunOutcome | undefined> {
     const { workspace, order } = this;
-    const { chore } = order;
+    const { chore: command } = order;
     if (!workspace) return undefined;
     try {
-      if (chore && (chore.commands.length > 0 || (chore.type === 'integrate' && chore.ownCommands.length > 0)))
+      if (command && (command.commands.length > 0 || (command.type === 'integrate' && command.ownCommands.length > 0)))
         await this.endCli();
       await workspace.prepare();
-      if (!chore) return undefined;
-      const result = await (chore.type === 'check' ? check(workspace, chore) : integrate(workspace, chore));
+      if (!command) return undefined;
+      const result = await (command.type === 'check' ? check(workspace, command) : integrate(workspace, command));
       return { end: 'found', result };
     } catch (error) {
       return { end: 'broken', message: messageOf(error) };
@@ -60,11 +60,11 @@ export class WorktreeCommands {
     return checks && questions.length + extractChoices(reply).asked.length === 0 ? checks : undefined;
   }
 
-  async checkTurn(outcome: Completed, chore: WorktreeCommand): Promise<RunOutcome> {
+  async checkTurn(outcome: Completed, command: WorktreeCommand): Promise<RunOutcome> {
     try {
-      if (chore.commands.length > 0) await this.endCli();
+      if (command.commands.length > 0) await this.endCli();
       await this.saveTurn();
-      const { runs, unresolved } = this.workspace ? await check(this.workspace, chore) : await this.inPlace(chore);
+      const { runs, unresolved } = this.workspace ? await check(this.workspace, command) : await this.inPlace(command);
       return { ...outcome, checked: { runs, unresolved } };
     } catch (error) {
       return { ...outcome, checked: { refused: messageOf(error) } };

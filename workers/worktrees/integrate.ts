@@ -13,16 +13,16 @@ type Merge = Extract<WorktreeCommand, { type: 'integrate' }>;
  * The result is merged into the task's own worktree, which is set up already, and where its subagent finds the
  * combination if it has to mend it. Only a combination that passes becomes the result's next commit.
  */
-export async function integrate(workspace: Workspace, chore: Merge): Promise<Integration> {
+export async function integrate(workspace: Workspace, merge: Merge): Promise<Integration> {
   const { checkout, worktree } = workspace;
   const { git } = checkout;
-  const tip = await trunkTip(workspace, chore);
+  const tip = await trunkTip(workspace, merge);
   // It names the commit, so an attempt that died after the merge does not merge twice.
-  const trailer = acceptedTrailer(chore.commit, worktree.branch);
-  const search = ['log', '-1', '--format=%H', '--fixed-strings', `--grep=${trailer}`, `${chore.onto}..${tip}`];
-  if (tip !== chore.onto && (await git.text(search))) return { outcome: 'merged', head: tip, runs: [] };
+  const trailer = acceptedTrailer(merge.commit, worktree.branch);
+  const search = ['log', '-1', '--format=%H', '--fixed-strings', `--grep=${trailer}`, `${merge.onto}..${tip}`];
+  if (tip !== merge.onto && (await git.text(search))) return { outcome: 'merged', head: tip, runs: [] };
   const own = await workspace.save();
-  if (own.head !== chore.commit || own.unsaved?.submodules.length) return { outcome: 'changed' };
+  if (own.head !== merge.commit || own.unsaved?.submodules.length) return { outcome: 'changed' };
 
   checkout.beginBusy(own.head, own.unsaved);
   const combined = own.base === tip ? { ...own, conflicts: [] } : await mergeIn(checkout, own.base, tip);
@@ -32,12 +32,12 @@ export async function integrate(workspace: Workspace, chore: Merge): Promise<Int
     return result;
   };
   if (combined.conflicts.length > 0) return handBack({ outcome: 'conflict', files: combined.conflicts });
-  const commands = [...new Set([...chore.commands, ...(combined.tree === own.tree ? [] : chore.ownCommands)])];
+  const commands = [...new Set([...merge.commands, ...(combined.tree === own.tree ? [] : merge.ownCommands)])];
   const failedSetup = await workspace.refreshSetup(combined.head);
-  const runs = failedSetup ? [failedSetup] : await runChecks(workspace, commands, chore.commandMs, combined.head, tip);
+  const runs = failedSetup ? [failedSetup] : await runChecks(workspace, commands, merge.commandMs, combined.head, tip);
   if (runs.some(({ result }) => result !== 'pass')) return handBack({ outcome: 'checks_failed', runs });
   // Nothing follows that could fail and so deny a merge that has happened. The worktree is about to go.
-  const head = await advanceTrunk(workspace, tip, combined.tree, `${chore.message}\n\n${trailer}\n`);
+  const head = await advanceTrunk(workspace, tip, combined.tree, `${merge.message}\n\n${trailer}\n`);
   return { outcome: 'merged', head, runs };
 }
 

@@ -65,7 +65,7 @@ export const spawnSubagent = operation({
   run: async (engine, caller, { message, ...options }) => {
     checkPrompt(message);
     const request = await checkRequest(engine, caller, options);
-    checkEnglish(request.config, request.casting.setup.cli, message);
+    checkEnglish(request.config, request.spec.setup.cli, message);
     const accepted = await acceptSpawn(engine, caller, request, message);
     const job = await awaitJob(engine, accepted, waitOptionsOf(caller, SPAWN_WAIT_MS));
     if (job.error) throw new SquadError(job.error.code, job.error.message, job.error.hint);

@@ -6,8 +6,12 @@ import { argumentNamed, formatDuration, type Problem, stepTo } from '../../base/
 import { cliOf } from '../../config/index.ts';
 import type { Subagent, SubagentJob } from '../../model/index.ts';
 
-const retry = (job: SubagentJob) =>
-  job.kind === 'turn' ? `run ${stepTo('jobs.retry', { job_id: job.id })}` : 'spawn it again';
+/** How the job is had again, as the end of a sentence. */
+function retry(job: SubagentJob): string {
+  if (job.kind === 'turn') return `run ${stepTo('jobs.retry', { job_id: job.id })}`;
+  if (job.kind === 'spawn') return 'spawn it again';
+  return job.kind === 'sync' ? 'sync it again' : 'reopen its task';
+}
 
 export function problemFor(job: SubagentJob, subagent: Subagent, failure: Failure): Problem {
   const { label, loginHint, installHint, testedVersion } = cliOf(subagent.setup);

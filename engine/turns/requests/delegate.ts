@@ -61,7 +61,7 @@ async function checkTask(
   const turn = await turnRequest(
     engine,
     caller,
-    { config: subagent.config, cli: subagent.casting.setup.cli },
+    { config: subagent.config, cli: subagent.spec.setup.cli },
     task,
     args,
     shared.imageFiles,
@@ -99,7 +99,7 @@ export async function acceptTasks(
   for (const [index, task] of tasks.entries())
     checked.push(await checkTask(engine, caller, task, shared, batch).catch((error) => refuse(error, index)));
   const requests = checked.map(({ subagent }) => subagent);
-  const directoryOf = ({ casting: spec, place, snapshot }: CheckedRequest) =>
+  const directoryOf = ({ spec, place, snapshot }: CheckedRequest) =>
     batch?.takesTurns && isWriter(spec.setup) && !snapshot ? [`${place.host}:${place.cwd}`] : [];
   const directories = requests.flatMap(directoryOf);
   const inBatch = requests.map((request) => {

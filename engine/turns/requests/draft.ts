@@ -31,7 +31,7 @@ import type { SubagentOptions } from './create.ts';
  */
 export interface CheckedRequest {
   options: SubagentOptions;
-  casting: SubagentSpec;
+  spec: SubagentSpec;
   place: Pick<Subagent, 'host' | 'cwd' | 'guard' | 'ancestors'>;
   /** The session that it names or inherits. Absent for the caller's latest, which may have yet to be started. */
   sessionId?: string;
@@ -121,7 +121,7 @@ export async function checkRequest(
   }
   return {
     options,
-    casting: spec,
+    spec,
     place: { host, cwd, guard, ancestors: parent ? [...parent.ancestors, parent.id] : [] },
     sessionId,
     snapshot,
@@ -137,7 +137,7 @@ export async function draftSubagents(engine: Engine, caller: Caller, requests: C
   // Each session is looked up once, so a batch stays together even if its caller starts another session meanwhile.
   const sessions = new Map<string | undefined, Session>();
   const drafts: Draft[] = [];
-  for (const { options, casting: spec, place, sessionId, snapshot, config, env, notices } of requests) {
+  for (const { options, spec, place, sessionId, snapshot, config, env, notices } of requests) {
     const session = sessions.get(sessionId) ?? (await findOrStartSession(engine, caller, sessionId));
     sessions.set(sessionId, session);
     const stem = spec.agent?.name.slice(0, 50) ?? spec.setup.cli;
