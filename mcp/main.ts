@@ -7,6 +7,7 @@ import { agentSquadProgram, programPath } from '../adapters/common/programs.ts';
 import { LineSplitter, MAX_LINE_BYTES, parseJsonLine } from '../adapters/process/lines.ts';
 import { jsonExcess } from '../engine/base/index.ts';
 import { type Greeting, greet } from './greeting.ts';
+import type * as Server from './server.ts';
 import type { Shim } from './server.ts';
 
 const asAgentSquad = agentSquadProgram() !== undefined;
@@ -53,11 +54,7 @@ function serve(): void {
     const answer = greet(greeting, message);
     if (answer) send({ jsonrpc: '2.0', id: message.id, ...answer });
     else {
-      shim ??= (load(programPath('mcp-server')) as typeof import('./server.ts')).startShim(
-        clientName,
-        asAgentSquad,
-        send,
-      );
+      shim ??= (load(programPath('mcp-server')) as typeof Server).startShim(clientName, asAgentSquad, send);
       shim.receive(message);
     }
   }

@@ -1,5 +1,6 @@
 // Fails on an import against the layers, or on a cycle between folders. Imports of types count like any other.
 // docs/architecture.md describes the layers.
+import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { cruise } from 'dependency-cruiser';
 
@@ -43,11 +44,18 @@ const { output } = await cruise(SOURCE, {
 });
 const faults = [
   ...output.summary.violations.map(({ rule, from, to }) => `${rule.name}: ${from} imports ${to}`),
+  ...output.modules.filter(hasInlineImport).map(({ source }) => `inline-import: ${source} needs \`import type\``),
   ...folderCycles(output.modules).map((cycle) => `cycle: ${cycle.join(' > ')}`),
 ];
 if (!output.modules.some(({ dependencies }) => dependencies.length > 0)) faults.push('No import was found at all.');
 for (const fault of faults) console.error(fault);
 process.exitCode = faults.length > 0 ? 1 : 0;
+
+/** The parser does not see an import inside a type, which could therefore break any rule. */
+function hasInlineImport({ source }) {
+  const inType = /typeof import\(|import\('[^']+'\)\.[A-Z]/;
+  return new RegExp(under(SOURCE)).test(source) && inType.test(readFileSync(source, 'utf8'));
+}
 
 /**
  * Every folder counts by itself, also against the folder around it, which dependency-cruiser's own rule passes over.

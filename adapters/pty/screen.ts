@@ -1,6 +1,7 @@
 import { createRequire } from 'node:module';
 import type { Terminal } from '@xterm/headless';
 import { programPath } from '../common/programs.ts';
+import type * as Emulator from './emulator.ts';
 
 export const COLUMNS = 200;
 export const ROWS = 50;
@@ -21,7 +22,7 @@ export class Screen {
 
   /** `respond` gets the terminal's answers to queries, such as where the cursor is. */
   constructor(respond: (data: string) => void) {
-    const emulator: typeof import('./emulator.ts') = createRequire(import.meta.url)(programPath('emulator'));
+    const emulator: typeof Emulator = createRequire(import.meta.url)(programPath('emulator'));
     const size = { cols: COLUMNS, rows: ROWS, scrollback: SCROLLBACK_ROWS };
     this.terminal = new emulator.Terminal({ ...size, allowProposedApi: true, logLevel: 'off' });
     this.terminal.onData(respond);

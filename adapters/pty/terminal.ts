@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type * as NodePty from '@lydell/node-pty';
 import type { IPty } from '@lydell/node-pty';
 import type { Place } from '../common/adapter.ts';
 import { type Failure, invalid } from '../common/failure.ts';
@@ -19,7 +20,7 @@ const HOLDER = `trap : HUP INT; "$@"; printf '\\033]${EXIT_MARK};%d\\007' $?; wh
 export async function loadPty() {
   try {
     // Not import(), which code that runs from the code cache lacks.
-    return createRequire(import.meta.url)('@lydell/node-pty') as typeof import('@lydell/node-pty');
+    return createRequire(import.meta.url)('@lydell/node-pty') as typeof NodePty;
   } catch (error) {
     const cause = (error as Error).message.split('\n')[0];
     const message = `a terminal program needs Squad's optional package @lydell/node-pty, which did not load (${cause}). Install Squad again with \`--include=optional\``;

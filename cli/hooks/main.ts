@@ -4,9 +4,10 @@ import { readFileSync } from 'node:fs';
 import { programPath } from '../../adapters/common/programs.ts';
 import { Home, messageOf } from '../../engine/base/index.ts';
 import { drain } from './drain.ts';
+import type * as Measure from './measure.ts';
 import type { HookInput, HookOutput } from './protocol.ts';
 
-const measuring = () => require(programPath('hook-measure')) as typeof import('./measure.ts');
+const measuring = () => require(programPath('hook-measure')) as typeof Measure;
 
 async function answer(): Promise<HookOutput | undefined> {
   const input: HookInput = JSON.parse(readFileSync(0, 'utf8'));

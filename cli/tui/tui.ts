@@ -9,6 +9,8 @@ import type { Invocation } from '../invocation/invocation.ts';
 import { isTerminal } from '../terminal/paint.ts';
 import { App } from './app.ts';
 import { takeTerminal } from './parts/keyboard.ts';
+import type * as Load from './screen/load.ts';
+import type * as Screen from './screen/screen.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP', 'SIGQUIT'] as const;
 /** Elapsed times move on even when nothing happens. */
@@ -67,7 +69,7 @@ export async function tui(invocation: Invocation, { here }: { here?: boolean }):
   }
 }
 
-function loadInk(): Promise<typeof import('./screen/screen.ts')> {
-  const { loadScreen } = createRequire(import.meta.url)(programPath('tui-load')) as typeof import('./screen/load.ts');
+function loadInk(): Promise<typeof Screen> {
+  const { loadScreen } = createRequire(import.meta.url)(programPath('tui-load')) as typeof Load;
   return loadScreen(new URL('tui-screen.mjs', pathToFileURL(programPath('squad'))).href);
 }

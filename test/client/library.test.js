@@ -69,7 +69,7 @@ describe.for(Object.keys(WAYS))('%s', (way) => {
     expect(refused).toMatchObject({ code: 'job_not_found', kind: 'not_found', hint: 'See `jobs.list({all: true})`.' });
     await expect(squad.run({ cli: 'mock', task: 'x', colour: 'red' })).rejects.toMatchObject({ kind: 'invalid' });
     await expect(squad.call('jobs.explode')).rejects.toMatchObject({ kind: 'invalid' });
-    const failed = await squad.run({ cli: 'mock', task: '[fail auth]' });
+    const failed = await squad.run({ cli: 'mock', task: '[fail 401]' });
     expect(failed.error).toMatchObject({
       code: 'auth_required',
       hint: expect.stringContaining(`jobs.retry({job_id: "${failed.job_id}"})`),

@@ -35,7 +35,7 @@ function faultsOf(imports, form) {
   return { status, faults: stderr.trim().split('\n').sort() };
 }
 
-test.for(Object.keys(FORMS))(
+test.for(['value', 'type', 'lazy'])(
   'an import of the form %s is refused against the layers or in a cycle, and nowhere else',
   (form) => {
     const imports = {
@@ -61,6 +61,10 @@ test.for(Object.keys(FORMS))(
     });
   },
 );
+
+test('an import inside a type is refused', () => {
+  expect(faultsOf({ 'mcp/a.ts': './b.ts' }, 'inline').faults).toContain('inline-import: mcp/a.ts needs `import type`');
+});
 
 /** The lines of code below a folder, without comments, each after its file's name. */
 function codeOf(folder) {
