@@ -8,7 +8,7 @@ import type {
 import { within } from '../adapters/process/within.ts';
 import { processCaller } from '../client/caller.ts';
 import { finishedJobsIn, LocalClient } from '../client/local.ts';
-import { CallOrder, Home, inWords, problemOf, SquadError } from '../engine/base/index.ts';
+import { CallOrder, Home, inWords, problemOf, SquadError, textInWords } from '../engine/base/index.ts';
 import type { Caller } from '../engine/model/index.ts';
 import { isReadOnlyMainAgent, mainAgent, maxWaitMs } from './main-agents.ts';
 import { Progress } from './progress.ts';
@@ -43,7 +43,7 @@ export class Calls {
   /** The client starts the stack only for a call, so an idle MCP server leaves it down after `squad down`. */
   private readonly client = new LocalClient(this.home, {
     env: process.env,
-    notify: (text) => console.error(text),
+    notify: (text) => console.error(textInWords(text, TOOL_WORDING)),
     reconnects: true,
   });
   private self?: Caller;

@@ -40,9 +40,11 @@ const quickStart = {
   setup({ onResolve, onLoad }) {
     const standIns = {
       'msgpackr-extract': 'module.exports = undefined;',
+      // `debug` takes it wherever it happens to be installed, which would make the bundles depend on the tools' packages.
+      'supports-color': 'module.exports = undefined;',
       'string-width': "export default (text) => require('string-width').default(text);",
     };
-    onResolve({ filter: /^(msgpackr-extract|string-width)$/ }, ({ path, namespace }) =>
+    onResolve({ filter: /^(msgpackr-extract|supports-color|string-width)$/ }, ({ path, namespace }) =>
       namespace === 'file' ? { path, namespace: 'stand-in' } : undefined,
     );
     onLoad({ filter: /./, namespace: 'stand-in' }, ({ path }) => ({ contents: standIns[path], resolveDir: root }));

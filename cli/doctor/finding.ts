@@ -1,4 +1,5 @@
-import { problemOf } from '../../engine/base/index.ts';
+import { COMMAND_WORDING } from '../../client/wording.ts';
+import { problemOf, textInWords } from '../../engine/base/index.ts';
 
 export interface Finding {
   /** A `problem` keeps work from being done. A `warning` may cost money or work. A `note` is only worth knowing. */
@@ -12,8 +13,8 @@ export function about(subject: string) {
   const finding = (level: Finding['level'], message: string, fix?: string): Finding => ({
     level,
     subject,
-    message,
-    fix,
+    message: textInWords(message, COMMAND_WORDING),
+    fix: fix && textInWords(fix, COMMAND_WORDING),
   });
   return {
     ok: (message: string) => finding('ok', message),

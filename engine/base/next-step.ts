@@ -1,6 +1,6 @@
 /**
  * The engine's hints name no command and no tool, because it does not know who reads them. It marks the next step in
- * the text, as in `Run ‹jobs.retry job_id=job_1›.`, and each front puts its own words in the place of the mark.
+ * the text, as in `Run ‹squad jobs.retry job_id=job_1›.`, and each front puts its own words in the place of the mark.
  */
 
 import { unescape as decode } from 'node:querystring';
@@ -15,7 +15,8 @@ export interface Wording {
   argument(name: string): string;
 }
 
-const MARK = /‹(:?[a-zA-Z_.]+)((?: \w+(?:=[^\s›]*)?)*)›/g;
+/** It begins with Squad's name, since people and models quote with these brackets too. */
+const MARK = /‹squad (:?[a-zA-Z_.]+)((?: \w+(?:=[^\s›]*)?)*)›/g;
 /** The fields of a result that hold Squad's own sentences. What a model or a user wrote is in others, and stays as it is. */
 const OWN_TEXTS = new Set(['message', 'hint', 'reason', 'notices', 'next_action', 'blocker', 'summary', 'note']);
 
@@ -24,12 +25,12 @@ export function stepTo(name: string, args: Record<string, string | boolean | und
   const given = Object.entries(args).flatMap(([key, value]) =>
     value ? (value === true ? key : `${key}=${encodeURIComponent(value)}`) : [],
   );
-  return `‹${[name, ...given].join(' ')}›`;
+  return `‹squad ${[name, ...given].join(' ')}›`;
 }
 
 /** The mark of an argument's name, which a command has as a flag. */
 export function argumentNamed(name: string): string {
-  return `‹:${name}›`;
+  return `‹squad :${name}›`;
 }
 
 /** A text with each mark put into words. */

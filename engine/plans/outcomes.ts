@@ -60,7 +60,7 @@ function note(
 
 const whyNot = (job: SubagentJob) =>
   job.error
-    ? `${job.error.message.replace(/(?<![.?!])$/, '.')} ${job.error.hint.replace(/,? ?(then|Then|or) run ‹jobs\.retry.*/, '')}`
+    ? `${job.error.message.replace(/(?<![.?!])$/, '.')} ${job.error.hint.replace(/,? ?(then|Then|or) run ‹squad jobs\.retry.*/, '')}`
     : `Its job was cancelled: ${job.reason}.`;
 
 async function afterWork(change: PlanChange, entry: TaskEntry, job: SubagentJob): Promise<void> {

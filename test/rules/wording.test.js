@@ -47,7 +47,7 @@ test('what a model wrote keeps its marks, and a broken mark harms nothing', () =
     reply: mark,
     output: { reason: mark },
     notices: [mark],
-    reason: '‹jobs.wait job_id=%E0› ‹constructor›',
+    reason: '‹squad jobs.wait job_id=%E0› ‹squad constructor›',
   };
   expect(inWords(result, COMMAND_WORDING)).toEqual({
     reply: mark,
@@ -55,4 +55,9 @@ test('what a model wrote keeps its marks, and a broken mark harms nothing', () =
     notices: ['`squad jobs ls`'],
     reason: expect.stringMatching(/^`squad wait \S+` `squad constructor`$/),
   });
+});
+
+test('words that someone quoted in the same brackets stay as they are', () => {
+  const report = { summary: 'Der Knopf heisst jetzt ‹send›, nicht ‹trust me›.' };
+  expect(inWords(report, COMMAND_WORDING)).toEqual(report);
 });
