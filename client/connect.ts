@@ -1,10 +1,11 @@
 import { setMaxListeners } from 'node:events';
 import { resolve } from 'node:path';
-import { Home, SquadError } from '../engine/base/index.ts';
+import { z } from 'zod';
+import { Home, isMap, parseArguments, SquadError, shown } from '../engine/base/index.ts';
 import { existingDirectory } from '../engine/model/index.ts';
 import { processCaller } from './caller.ts';
 import { HttpTransport } from './http.ts';
-import { eventsOf, LocalClient } from './local.ts';
+import { LocalClient } from './local.ts';
 import type { Transport } from './squad.ts';
 import { squadOver } from './squad.ts';
 import type { ConnectOptions, Squad } from './types.ts';
@@ -12,6 +13,7 @@ import { LIBRARY_WORDING } from './wording.ts';
 
 /** Connects to Squad: in this process, starting its stack if need be, or with `url` to a `squad serve`. */
 export async function connect(options: ConnectOptions = {}): Promise<Squad> {
+  checkOptions(options);
   const transport = await (options.url === undefined ? inProcess(options) : overHttp(options.url, options));
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
@@ -44,6 +46,25 @@ export async function connect(options: ConnectOptions = {}): Promise<Squad> {
   });
 }
 
+const OPTIONS = z.object({
+  url: z.string().optional(),
+  token: z.string().optional(),
+  cwd: z.string().optional(),
+  env: z.custom((env) => typeof env === 'object', 'must be an object of variables').optional(),
+});
+
+/** A mistake here would send the work to another Squad than the one that was meant. */
+function checkOptions(options: ConnectOptions): void {
+  const refusal = (message: string, hint: string) => new SquadError('validation_error', message, hint);
+  if (!isMap(options as unknown))
+    throw refusal(`The options are ${shown(options)}.`, 'Give one object, as in connect({ url }).');
+  parseArguments(OPTIONS, options, false);
+  if (options.url === undefined && options.token !== undefined)
+    throw refusal('There is a token, and no url.', 'Give the address that `squad serve` prints.');
+  if (options.url !== undefined && options.env !== undefined)
+    throw refusal('A server uses its own environment.', 'Leave env out, or url.');
+}
+
 async function inProcess({ cwd, env = process.env }: ConnectOptions): Promise<Transport> {
   const home = Home.of(env);
   const self = { ...processCaller(home, cwd && existingDirectory({ cwd: '.', env }, cwd)), env };
@@ -57,7 +78,7 @@ async function inProcess({ cwd, env = process.env }: ConnectOptions): Promise<Tr
   await squad.status();
   return {
     call: (name, args, signal) => squad.call(name, args as never, { signal }),
-    events: async (options) => eventsOf(await client.eventPages(options), options.signal),
+    events: (options) => client.events(options, LIBRARY_WORDING),
     close: () => client.close(),
   };
 }
@@ -71,6 +92,10 @@ async function overHttp(url: string, { token, cwd }: ConnectOptions): Promise<Tr
     );
   const isHere = /^(localhost|127\.[\d.]+|\[::1\])$/.test(new URL(url).hostname);
   const transport = new HttpTransport(url, token, isHere ? resolve(cwd ?? '.') : cwd);
-  await transport.call('status', {});
+  await transport.call('status', {}).catch((error) => {
+    if (error.code === 'unauthorized') error.hint = "Give the content of the server's $SQUAD_HOME/token as token.";
+    else if (error.kind === 'not_found') error.hint = 'Give the address that `squad serve` prints, without /v1.';
+    throw error;
+  });
   return transport;
 }

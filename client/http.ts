@@ -4,7 +4,7 @@ import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OPERATIONS, type PublicEvent } from '../engine/api/index.ts';
-import { type ErrorKind, isMap, messageOf, type Problem, SquadError, shown } from '../engine/base/index.ts';
+import { type ErrorKind, messageOf, type Problem, parseArguments, SquadError } from '../engine/base/index.ts';
 import type { Transport } from './squad.ts';
 import type { EventsOptions, OperationName } from './types.ts';
 
@@ -22,14 +22,10 @@ export class HttpTransport implements Transport {
   ) {}
 
   async call(name: OperationName, args: unknown, signal?: AbortSignal): Promise<unknown> {
-    if (!isMap(args))
-      throw new SquadError(
-        'validation_error',
-        `The arguments of ${name} are ${shown(args)}.`,
-        'Give them as one object.',
-      );
+    // JSON would turn Infinity into null, and the server would take a 0 for a model's placeholder.
+    parseArguments(OPERATIONS[name].input, args, false);
     const [method = '', template = ''] = OPERATIONS[name].route.split(' ');
-    const rest = { ...args };
+    const rest: Record<string, unknown> = { ...(args as object) };
     const path = template.replace(/:(\w+)/g, (_match, key: string) => {
       const value = String(rest[key] ?? '');
       delete rest[key];

@@ -51,9 +51,15 @@ export class LocalClient {
   as(audience: Audience): Squad {
     return squadOver({
       call: (name, args, signal) => this.call(audience, name, args, signal),
-      events: async (options) => eventsOf(await this.eventPages(options), options.signal),
+      events: (options) => this.events(options, audience.wording),
       close: () => this.close(),
     });
+  }
+
+  /** Resolves once the place in the events is fixed. */
+  async events(options: EventOptions, wording: Wording) {
+    const opened = await this.eventPages(options).catch((error) => Promise.reject(errorInWords(error, wording)));
+    return eventsOf(opened, options.signal);
   }
 
   /** The events a page at a time, for a server that passes them on. */
@@ -121,7 +127,7 @@ interface Hold<T> {
   use(subagent: Subagent): Promise<T>;
 }
 
-export async function* eventsOf({ pages }: Awaited<ReturnType<typeof openEvents>>, signal?: AbortSignal) {
+async function* eventsOf({ pages }: Awaited<ReturnType<typeof openEvents>>, signal?: AbortSignal) {
   for await (const { events } of pages) {
     for (const event of events) {
       if (signal?.aborted) return;

@@ -17,7 +17,11 @@ export function squadOver(transport: Transport): Squad {
 
   async function call(name: OperationName, args: unknown = {}, { signal }: CallOptions = {}) {
     if (!Object.hasOwn(OPERATIONS, name))
-      throw new SquadError('validation_error', `There is no operation ${shown(name)}.`, 'docs/library.md lists them.');
+      throw new SquadError(
+        'validation_error',
+        `There is no operation ${shown(name)}.`,
+        'docs/reference.md lists them.',
+      );
     if (eventsOpened) await eventsOpened;
     return transport.call(name, args, signal);
   }

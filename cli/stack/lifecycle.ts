@@ -7,7 +7,7 @@ import { readLoad } from '../../client/store-checks.ts';
 import { SquadError } from '../../engine/base/index.ts';
 import { refuseSubagent } from '../../engine/model/index.ts';
 import { sweepSpares } from '../../workers/jobs/spares.ts';
-import { listKeepers, stopKeepers } from '../../workers/keeper/keepers.ts';
+import { listKeepers, runsCommand, stopKeepers } from '../../workers/keeper/keepers.ts';
 import { listForeground, stopForeground } from '../../workers/stack/foreground.ts';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
 import { wholeFlag } from '../invocation/flags.ts';
@@ -48,7 +48,8 @@ export async function down({ home, out }: Invocation) {
   const wasRunning = stack !== undefined || keepers.length + foreground.length > 0;
   // Only for the report: a store that does not answer must not keep Squad from stopping.
   const load = wasRunning ? await readLoad(home).catch(() => undefined) : undefined;
-  const suspended = load ? Object.values(load.jobs).reduce((sum, amount) => sum + amount) : null;
+  const cut_off = keepers.filter(runsCommand).length;
+  const suspended = load ? Math.max(0, Object.values(load.jobs).reduce((sum, amount) => sum + amount) - cut_off) : null;
 
   // Foreground workers need Redis to hand their jobs back, and a live worker would replace a keeper that left.
   await stopForeground(home);
@@ -56,8 +57,9 @@ export async function down({ home, out }: Invocation) {
   await stopKeepers(home);
   await sweepSpares(home);
 
-  out.result({ was_running: wasRunning, suspended }, () => {
+  out.result({ was_running: wasRunning, suspended, cut_off: cut_off || undefined }, () => {
     if (!wasRunning) return out.line('Squad was not running.');
+    if (cut_off > 0) out.line(`Cut off: ${counted(cut_off, 'command')}. A command starts again only if it has rerun.`);
     if (suspended === null) return out.line('Squad has stopped. Any unfinished jobs go on at the next start.');
     if (suspended === 0) return out.line('Squad has stopped. No job was suspended.');
     const goOn = suspended === 1 ? 'is suspended, and goes on' : 'are suspended, and go on';

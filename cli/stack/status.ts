@@ -6,7 +6,7 @@ import type { ResultOf } from '../../client/index.ts';
 import { readLoad } from '../../client/store-checks.ts';
 import { COMMAND_WORDING } from '../../client/wording.ts';
 import { type Home, inWords, type Problem, problemOf } from '../../engine/base/index.ts';
-import { listKeepers } from '../../workers/keeper/keepers.ts';
+import { listKeepers, runsCommand } from '../../workers/keeper/keepers.ts';
 import { listForeground } from '../../workers/stack/foreground.ts';
 import { runningStack } from '../../workers/stack/stack.ts';
 import { addressOf, readStore } from '../../workers/stack/store-record.ts';
@@ -64,7 +64,8 @@ export function showStatus(out: Output, status: Status): number {
       'other hosts': otherHosts
         .map((name) => `${name} (${counted(workers.filter((worker) => worker.host === name).length, 'worker')})`)
         .join(', '),
-      'live CLIs': keepers.length > 0 && `${keepers.length} (keeper ${keepers.map(({ pid }) => pid).join(', ')})`,
+      'live CLIs': withPids(keepers.filter((keeper) => !runsCommand(keeper))),
+      commands: withPids(keepers.filter(runsCommand)),
       serving: status.servers.map(({ url }) => url).join(', '),
       jobs: jobs && (open.join(', ') || 'none open'),
     });
@@ -75,4 +76,8 @@ export function showStatus(out: Output, status: Status): number {
     else if (!running) out.note('It starts with `squad up`, or with any command that needs it.');
   });
   return status.error ? EXIT.unavailable : EXIT.done;
+}
+
+function withPids(keepers: { pid: number }[]): string | false {
+  return keepers.length > 0 && `${keepers.length} (keeper ${keepers.map(({ pid }) => pid).join(', ')})`;
 }

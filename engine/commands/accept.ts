@@ -1,5 +1,5 @@
 import { checkRoomForWork, forbidden, newJobId, SquadError } from '../base/index.ts';
-import { keptFor, loadConfig, removeSubagentFiles, saveEnvironment } from '../config/index.ts';
+import { allowsCommands, keptFor, loadConfig, removeSubagentFiles, saveEnvironment } from '../config/index.ts';
 import { type Engine, findOrStartSession, findSession, newJob, onceForKey, storeJob } from '../core/index.ts';
 import {
   type Caller,
@@ -23,19 +23,24 @@ interface CommandRequest extends Pick<CommandJob, 'command' | 'rerun'> {
   retry_of?: string;
 }
 
+const HELD_BACK = 'It runs at readonly, since no profile in the config lets a CLI run commands unasked.';
+
 /** Stores a command job on this host, with the caller's environment less its credentials. */
 export async function acceptCommand(engine: Engine, caller: Caller, request: CommandRequest): Promise<Job> {
   const { home, host } = engine;
-  const { command, rerun, profile: level, idempotency_key, retry_of } = request;
+  const { command, rerun, profile, idempotency_key, retry_of } = request;
   checkRoomForWork(home);
-  if (level === 'full' && !caller.isPerson) {
-    const hint = 'Leave the profile out, or call the library in a process of your own.';
+  if (profile === 'full' && !caller.isPerson) {
+    const hint = 'Run it at the profile workspace, or call the library in a process of your own.';
     throw forbidden('Only the user can run a command outside the sandbox.', hint);
   }
   const named = request.session_id ? await findSession(engine, caller, request.session_id) : undefined;
   const cwd = existingDirectory(caller, request.cwd ?? named?.cwd ?? '.');
+  const { config, notices: ofConfig } = loadConfig(home, cwd, caller.env);
+  const isHeldBack = profile === 'workspace' && !caller.isPerson && !allowsCommands(config);
+  const level = isHeldBack ? 'readonly' : profile;
+  const notices = isHeldBack ? [...ofConfig, HELD_BACK] : ofConfig;
   if (level === 'workspace') checkDirectory(home, caller, cwd, undefined);
-  const { config, notices } = loadConfig(home, cwd, caller.env);
   const { timeout_ms } = jobSettingsOf(config, request.hard_timeout_ms);
   const session = named ?? (await findOrStartSession(engine, caller));
   const place = {
@@ -48,7 +53,7 @@ export async function acceptCommand(engine: Engine, caller: Caller, request: Com
   // The environment is a file under the job's id, so it is written before the record.
   const id = newJobId();
   saveEnvironment(home, id, keptFor(caller, config, cwd, []));
-  const job = await engine.transact((tx) =>
+  const storing = engine.transact((tx) =>
     onceForKey(tx, caller, idempotency_key, ['command', command, cwd, level], async () => {
       if (!(await tx.read(keys.session(session.id))))
         throw new SquadError('session_not_found', `The session ${session.id} was pruned just now.`, 'Try again.');
@@ -59,6 +64,11 @@ export async function acceptCommand(engine: Engine, caller: Caller, request: Com
       return job;
     }),
   );
+  const job = await storing.catch((error) => {
+    // After any other error the job may have been stored, and needs the file.
+    if (error instanceof SquadError && error.code !== 'store_unavailable') removeSubagentFiles(home, id);
+    throw error;
+  });
   if (job.id !== id) removeSubagentFiles(home, id);
   return job;
 }

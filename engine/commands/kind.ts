@@ -60,7 +60,7 @@ export const COMMAND: JobKind<CommandJob> = {
     }),
 };
 
-/** What a command printed. Both are empty until it has exited. */
+/** What a command printed. Both are empty until its run has ended. */
 export async function commandOutput(store: Store, { id }: CommandJob): Promise<{ stdout: string; stderr: string }> {
   return JSON.parse((await store.text(id)) || '{"stdout":"","stderr":""}');
 }
@@ -68,22 +68,24 @@ export async function commandOutput(store: Store, { id }: CommandJob): Promise<{
 async function settleCommand(tx: Transaction, job: CommandJob, outcome: RunOutcome): Promise<void> {
   const fail = (code: ErrorCode, message: string, hint: string, how: 'fail' | 'expire' = 'fail') =>
     end({ tx, job }, how, '', { code, message, hint });
-  const seeLog = `${stepTo('jobs.logs', { job_id: job.id })} shows what it printed.`;
+  const seeOutput = 'Read its stdout and stderr.';
+  const printed = outcome.end === 'exited' ? outcome : 'printed' in outcome ? outcome.printed : undefined;
+  // A run whose keeper died leaves none, and must not be given that of the run before.
+  tx.set(keys.text(job.id), JSON.stringify({ stdout: printed?.stdout ?? '', stderr: printed?.stderr ?? '' }));
 
   if (outcome.end === 'exited') {
-    const { code, stdout, stderr } = outcome;
+    const { code } = outcome;
     job.exit_code = code;
-    tx.set(keys.text(job.id), JSON.stringify({ stdout, stderr }));
     return code === 0
       ? move(tx, job, 'complete')
-      : fail('command_failed', `The command failed (exit ${code}).`, seeLog);
+      : fail('command_failed', `The command failed (exit ${code}).`, seeOutput);
   }
   if (outcome.end === 'cancelled' || job.cancel_requested) return end({ tx, job }, 'cancel', '');
   if (outcome.end === 'timeout')
     return fail(
       'send_timeout',
       `The command was ended after ${formatDuration(job.settings.timeout_ms)}.`,
-      seeLog,
+      seeOutput,
       'expire',
     );
   if (outcome.end === 'broken')

@@ -52,6 +52,7 @@ export { claimNotice, claudeAgentId, mirrorFile, sweepClaims, untoldNotices } fr
 export { type Config, configSchema } from './schema.ts';
 export { chooseSetup, fallbackSetups } from './setup/choose.ts';
 export {
+  allowsCommands,
   ceilingOf,
   checkCliInstalled,
   environmentFor,

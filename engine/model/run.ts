@@ -54,20 +54,26 @@ export interface CommandOrder extends Pick<RunOrder, 'run' | 'permissions' | 'ti
 /** What came of a turn's checks, or why none could be run. */
 export type Checked = Pick<Findings, 'runs' | 'unresolved'> | { refused: string };
 
+/** What a command job's command printed, exactly. */
+interface Printed {
+  stdout: string;
+  stderr: string;
+}
+
 export type RunOutcome =
   | { end: 'completed'; reply: string; questions?: Question[]; checked?: Checked }
   /** The conversation is open, or closed for good, and nothing more was asked. */
   | { end: 'done' }
   | { end: 'found'; result: Findings | Integration }
   /** A command job's command ran to its end. */
-  | { end: 'exited'; code: number | null; stdout: string; stderr: string }
+  | ({ end: 'exited'; code: number | null } & Printed)
   /** The worktree could not be made or worked in, or a command was not allowed to run. */
   | { end: 'broken'; message: string }
   | { end: 'failed'; failure: Failure; partial: string }
   /** The run was out of time. `stalled` means that it was silent for too long, and not that it worked too long. */
-  | { end: 'timeout'; partial: string; stalled?: boolean }
+  | { end: 'timeout'; partial: string; stalled?: boolean; printed?: Printed }
   /** `suspended`: Squad itself stopped the CLI, and the job goes on later. */
-  | { end: 'cancelled' | 'suspended'; partial: string }
+  | { end: 'cancelled' | 'suspended'; partial: string; printed?: Printed }
   /** The keeper died. */
   | { end: 'lost' };
 

@@ -15,7 +15,7 @@ export interface Selection<T> {
   /** The lowest score that counts. */
   since?: number;
   /** The `next_cursor` of the page before. */
-  cursor?: string;
+  cursor?: string | null;
   where?: (record: T) => boolean;
 }
 

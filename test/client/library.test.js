@@ -1,6 +1,6 @@
 /** The library as it is built, in a process of its own kind and over HTTP. Both must behave alike. */
 import { createRequire } from 'node:module';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { homeToken } from '../../cli/http/token.ts';
 import { OPERATIONS } from '../../engine/api/registry.ts';
 import { serve } from '../http/fixture.js';
@@ -68,6 +68,13 @@ describe.for(Object.keys(WAYS))('%s', (way) => {
     expect(refused).toBeInstanceOf(SquadError);
     expect(refused).toMatchObject({ code: 'job_not_found', kind: 'not_found', hint: 'See `jobs.list({all: true})`.' });
     await expect(squad.run({ cli: 'mock', task: 'x', colour: 'red' })).rejects.toMatchObject({ kind: 'invalid' });
+    for (const limit of [0, Number.POSITIVE_INFINITY])
+      await expect(squad.jobs.list({ limit })).rejects.toMatchObject({ kind: 'invalid' });
+    expect(await squad.jobs.list({ cursor: null })).toEqual({ jobs: expect.any(Array), next_cursor: null });
+    const events = squad.events({ session_id: 'nope' })[Symbol.asyncIterator]();
+    await expect(events.next()).rejects.toMatchObject({
+      hint: expect.stringContaining('`sessions.list({all: true})`'),
+    });
     await expect(squad.call('jobs.explode')).rejects.toMatchObject({ kind: 'invalid' });
     const failed = await squad.run({ cli: 'mock', task: '[fail 401]' });
     expect(failed.error).toMatchObject({
@@ -152,4 +159,17 @@ test('a server that is away, or a wrong token, is told at once', async () => {
   child.kill('SIGINT');
   await child.ended;
   await expect(connect({ url, token: homeToken(scratch.home) })).rejects.toMatchObject({ kind: 'unavailable' });
+});
+
+test.for([
+  ['http://127.0.0.1:1', 'one object'],
+  [{ ulr: 'http://127.0.0.1:1' }, 'ulr'],
+  [{ token: 'x' }, 'no url'],
+  [{ url: 'http://127.0.0.1:1', env: {} }, 'its own environment'],
+])('connect(%j) is refused before it reaches any Squad', async ([options, cause]) => {
+  // Were the options taken, no stack could start in this home.
+  vi.stubEnv('SQUAD_HOME', '/dev/null/none');
+  onTestFinished(() => vi.unstubAllEnvs());
+  const { kind, message, hint } = await connect(options).catch((error) => error);
+  expect([kind, `${message} ${hint}`]).toEqual(['invalid', expect.stringContaining(cause)]);
 });

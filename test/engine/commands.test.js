@@ -66,6 +66,43 @@ test('promise 8: a command writes only in its project, unless the user says othe
   expect(existsSync(outside)).toBe(true);
 });
 
+test('promise 8: readonly holds whatever the config makes writable, and a refusal names the file', async () => {
+  const own = ownSquad();
+  own.write(own.home.path('config.yml'), JSON.stringify({ sandbox: { writable: [own.work] } }));
+  const job = await own.call('jobs.command', { command: 'echo x > new.txt', profile: 'readonly' });
+  expect(job.notices).toEqual([
+    `The sandbox refused a write to ${join(own.work, 'new.txt')}. Its profile is readonly.`,
+  ]);
+  expect(readdirSync(own.work)).toEqual([]);
+});
+
+test('promise 8: where the config lets no CLI write, only the user has a command write', async () => {
+  const own = ownSquad({ config: { subagents: { mock: { profile: 'readonly' }, codex: { profile: 'prompt' } } } });
+  expect(await own.call('jobs.command', { command: 'touch theirs' })).toMatchObject({
+    state: 'failed',
+    profile: 'readonly',
+    notices: expect.arrayContaining([expect.stringContaining('It runs at readonly')]),
+  });
+  await own.call('jobs.command', { command: 'touch mine' }, { isPerson: true });
+  expect(readdirSync(own.work)).toEqual(['mine']);
+});
+
+test('the result is exact, and only the log has secrets hidden', async () => {
+  const job = await run('printf "SORT_%s=created_at_desc\\n" KEY');
+  expect(job.stdout).toBe('SORT_KEY=created_at_desc\n');
+  expect((await squad.run(['jobs', 'logs', job.job_id])).stdout).toContain('SORT_KEY=[hidden]');
+});
+
+test('a cancel keeps what was printed, and `squad down` says that it cuts a command off', async () => {
+  const { job } = await gated('printed');
+  expect(await squad.call('jobs.cancel', { job_id: job.job_id })).toMatchObject({ stdout: 'begun\n' });
+
+  const own = ownSquad();
+  await workOf(own).said(await own.call('jobs.command', { command: 'echo on; sleep 600', background: true }), 'on');
+  expect((await own.run(['status'])).stdout).toMatch(/commands +1 \(keeper/);
+  expect((await own.run(['down'])).stdout).toMatch(/Cut off: 1 command.*No job was suspended/s);
+});
+
 test('promise 3: a command outlives its worker', async () => {
   const { job, starts, open } = await gated('survives');
   const [{ pid }] = await listWorkers((await squad.engine()).store);
@@ -90,7 +127,7 @@ test('with rerun it is', async () => {
   process.kill(keeper.pid, 'SIGKILL');
   await eventually(() => expect(starts()).toBe(2));
   open();
-  expect(await work.result(job)).toMatchObject({ state: 'completed', stdout: 'begun\nended\n' });
+  expect(await work.result(job)).toMatchObject({ state: 'completed', stdout: 'begun\nended\n', attempts: 2 });
 });
 
 test('promise 5: a cancel and a timeout end all that a command started', async () => {
@@ -98,7 +135,10 @@ test('promise 5: a cancel and a timeout end all that a command started', async (
   const job = await run(first.command, { background: true });
   const pid = await first.pid();
   expect(await squad.call('jobs.cancel', { job_id: job.job_id })).toMatchObject({ state: 'cancelled' });
-  expect(await run(second.command, { hard_timeout_ms: 3000 })).toMatchObject({ state: 'timeout' });
+  expect(await run(`echo before; ${second.command}`, { hard_timeout_ms: 3000 })).toMatchObject({
+    state: 'timeout',
+    stdout: 'before\n',
+  });
   expect([pid, await second.pid()].filter(isAlive)).toEqual([]);
 });
 

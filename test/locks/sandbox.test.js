@@ -221,7 +221,7 @@ describe('promise 8: the level full', () => {
     mkdirSync(join(squad.scratch.home, '.ssh'));
     for (const cwd of ['~', '/', '~/.ssh', '~/.squad', '/etc', join(project(squad).cwd, '.git/hooks')])
       await expect(squad.call('run', { cli: 'mock', task: 'Look.', cwd })).rejects.toMatchObject(
-        refusal('validation_error', 'the subagent could write'),
+        refusal('validation_error', 'the job could write'),
       );
     const overHttp = { cwd: squad.scratch.home, hasNoShell: true };
     await expect(squad.call('run', { cli: 'mock', task: 'Look.' }, overHttp)).rejects.toThrow('whole home');

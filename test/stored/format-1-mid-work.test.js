@@ -2,44 +2,21 @@
  * format-1-mid-work.jsonl is a store, a home and a git repository as format 1 left them when it was stopped in the
  * middle of its work. Never regenerate it: every later version must open it and finish that work.
  */
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { connect } from '../../engine/store/connection.ts';
 import { ownSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
-import { programFile } from '../support/squad.js';
+import { restore } from './restore.js';
 
 /** The plan is named by its id, since a name is looked up by the repository's path, which was another. */
 const PLAN = 'plan_77b1e031335a50881f67b86e';
-
-/** Writes the fixture's keys and files, with this test's own paths in place of its `{{NAME}}` marks. */
-async function restore(squad, url) {
-  const values = {
-    ROOT: squad.scratch.root,
-    PATH: squad.env.PATH,
-    NODE: process.execPath,
-    MOCK: programFile('mock'),
-    // Format 1 names a repository by a hash of its path.
-    REPOSITORY: createHash('sha256').update(squad.work).digest('hex').slice(0, 16),
-    PAUSE_END: Date.now() + 3_600_000,
-  };
-  const stored = readFileSync(new URL('format-1-mid-work.jsonl', import.meta.url), 'utf8');
-  const redis = await connect(url);
-  for (const line of stored.trim().split('\n')) {
-    const { redis: command, file, content, base64 } = JSON.parse(line.replace(/{{(\w+)}}/g, (_, name) => values[name]));
-    if (command) await redis.call(...command);
-    else squad.write(join(squad.scratch.root, file), content ?? Buffer.from(base64, 'base64'));
-  }
-  redis.disconnect();
-}
 
 test('a format-1 store with a plan in mid-merge, a worktree, a fallback and a pause opens, and its work finishes', async () => {
   const server = await startRedis();
   onTestFinished(() => server.stop());
   const squad = ownSquad({ env: { SQUAD_REDIS_URL: server.url } });
-  await restore(squad, server.url);
+  await restore(squad, server.url, 'format-1-mid-work.jsonl');
   const jobs = await squad.json(['jobs', 'ls']);
   const jobWith = (text) => jobs.find(({ prompt }) => prompt.includes(text)).job_id;
   // The plan's check and the worktree's turn both wait for this file.

@@ -32,6 +32,9 @@ export async function listKeepers(home: Home): Promise<{ pid: number; subagent_i
   return greetings.flatMap((greeting) => (greeting ? [{ pid: greeting.pid, subagent_id: greeting.subagent_id }] : []));
 }
 
+/** A command's keeper is known by its job's id, and leaves when the command has ended. */
+export const runsCommand = ({ subagent_id }: { subagent_id: string }) => subagent_id.startsWith('job_');
+
 /** Suspends every run, and returns once no keeper and no CLI of this home is left. */
 export async function stopKeepers(home: Home): Promise<void> {
   await Promise.all((await linkAll(home)).map((link) => link.dismiss()));

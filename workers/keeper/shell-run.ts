@@ -71,14 +71,13 @@ export class ShellRun {
     const refusal = exit_code !== 0 && sandbox?.explainRefusal(output);
     if (refusal) this.write({ type: 'notice', text: refusal });
 
+    // The result is exact, as a model's reply is. Secrets are hidden only in the log.
+    const printed = { stdout: head(streams.stdout.kept, KEPT_CHARS), stderr: head(streams.stderr.kept, KEPT_CHARS) };
     const stopped = this.stopped();
     // A command that succeeded just as it was stopped has done its work, and must be told so.
-    if (stopped && exit_code !== 0) return stopped;
-    if (timed_out) return { end: 'timeout', partial: '' };
-    const [stdout = '', stderr = ''] = Object.values(streams).map(({ kept }) =>
-      head(hideSecrets(kept, this.env), KEPT_CHARS),
-    );
-    return { end: 'exited', code: exit_code, stdout, stderr };
+    if (stopped && exit_code !== 0) return { ...stopped, printed };
+    if (timed_out) return { end: 'timeout', partial: '', printed };
+    return { end: 'exited', code: exit_code, ...printed };
   }
 
   /** Passes the start of what a stream has printed to the log, and keeps it for the result while there is room. */
@@ -100,7 +99,7 @@ export class ShellRun {
     return { wrapper: confinement.wrapper, sandbox };
   }
 
-  private stopped(): RunOutcome | undefined {
+  private stopped(): { end: 'cancelled' | 'suspended'; partial: string } | undefined {
     const { aborted, reason } = this.stopping.signal;
     return aborted ? { end: reason === 'cancelled' ? 'cancelled' : 'suspended', partial: '' } : undefined;
   }

@@ -12,6 +12,9 @@ const READ_ONLY = /read-only file system/i;
 const MAYBE_REFUSED = /operation not permitted|resource busy|ENOENT.*\bmkdir\b/i;
 /** A path in quotes, or a word with a slash in it. */
 const PATH = /['"‘`]([^'"’`]+)['"’`]|([^\s'":,]*\/[^\s'":,]+)/g;
+/** A shell's complaint about a redirection, which begins with the shell's own path. */
+const OF_SHELL = /^\S+: (?:line )?\d+: (?:cannot create )?(.+): read-only file system/i;
+const IS_READ_ONLY = ' Its profile is readonly.';
 /** Claude Code writes a file beside its place first. */
 const DRAFT_ENDING = /\.tmp\.\d+\.\w+$/;
 const LONGEST_ERROR_LINE = 1000;
@@ -21,6 +24,8 @@ interface Place {
   userHome: string;
   cwd: string;
   rules: PathRule[];
+  /** No setting lets a read-only command write more. */
+  isReadOnly: boolean;
 }
 
 /** `failedEdit` says what a CLI's own tool was to write. Most of them do not say why they could not. */
@@ -28,15 +33,18 @@ export function explainRefusal(place: Place, output: string, failedEdit = ''): s
   const lines = output
     .split('\n')
     .filter((line) => line.length <= LONGEST_ERROR_LINE && (READ_ONLY.test(line) || MAYBE_REFUSED.test(line)));
-  const refused = [...pathsIn(failedEdit), ...lines.flatMap((line) => pathsIn(line).slice(-1))]
+  const refused = [
+    ...pathsIn(failedEdit),
+    ...lines.flatMap((line) => OF_SHELL.exec(line)?.[1] ?? pathsIn(line).slice(-1)),
+  ]
     .map((path) => resolve(place.cwd, path.replace(DRAFT_ENDING, '')))
     .find((path) => !allowsWrite(place.rules, path));
   if (refused) return `The sandbox refused a write to ${refused}.${wayToAllow(place, refused)}`;
   // The command may have gone to another directory first.
   const unplaced = lines.find((line) => READ_ONLY.test(line));
+  const wayOut = ` To allow it, the user adds its folder to sandbox.writable in ${place.home.path('config.yml')}.`;
   return (
-    unplaced &&
-    `The sandbox refused a write (${oneLine(unplaced, 200)}). To allow it, the user adds its folder to sandbox.writable in ${place.home.path('config.yml')}.`
+    unplaced && `The sandbox refused a write (${oneLine(unplaced, 200)}).${place.isReadOnly ? IS_READ_ONLY : wayOut}`
   );
 }
 
@@ -44,7 +52,8 @@ function pathsIn(text: string): string[] {
   return [...text.matchAll(PATH)].flatMap(([, quoted, bare]) => quoted ?? bare ?? []);
 }
 
-function wayToAllow({ home, userHome }: Place, path: string): string {
+function wayToAllow({ home, userHome, isReadOnly }: Place, path: string): string {
+  if (isReadOnly) return IS_READ_ONLY;
   // Its config is not for a subagent to change, and a worktree there is read-only by its subagent's level.
   if (isWithin(resolvedPath(path), resolvedPath(home.root))) return '';
   // The folder of a new file, unless that would open the whole home.

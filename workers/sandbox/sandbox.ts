@@ -29,6 +29,7 @@ export class Sandbox {
     private readonly env: Variables,
     private readonly directory: string,
     readonly rules: PathRule[],
+    private readonly isReadOnly: boolean,
   ) {
     this.stamp = this.currentStamp();
   }
@@ -49,10 +50,11 @@ export class Sandbox {
   private static async make(home: Home, order: Workplace, env: Variables, mayChange: boolean, state: PathRule[]) {
     const { worktree, launch, permissions } = order;
     const directory = worktree?.path ?? projectAround(launch.cwd);
+    const added = mayChange ? permissions.writable : [];
     // A folder that does not exist could not be made from inside.
-    for (const path of permissions.writable) if (!existsSync(path) && !extname(path)) makeIfPossible(path);
-    const grant = { home, env, directory, mayChangeDirectory: mayChange, state, added: permissions.writable };
-    return new Sandbox(home, env, launch.cwd, await rulesOf({ ...grant, source: worktree?.source }));
+    for (const path of added) if (!existsSync(path) && !extname(path)) makeIfPossible(path);
+    const grant = { home, env, directory, mayChangeDirectory: mayChange, state, added };
+    return new Sandbox(home, env, launch.cwd, await rulesOf({ ...grant, source: worktree?.source }), !mayChange);
   }
 
   /** The environment for what runs inside. */
@@ -75,8 +77,8 @@ export class Sandbox {
   }
 
   explainRefusal(output: string, failedEdit?: string): string | undefined {
-    const { home, directory: cwd, rules } = this;
-    return explainRefusal({ home, cwd, rules, userHome: userHome(this.env) }, output, failedEdit);
+    const { home, directory: cwd, rules, isReadOnly } = this;
+    return explainRefusal({ home, cwd, rules, isReadOnly, userHome: userHome(this.env) }, output, failedEdit);
   }
 
   private currentStamp(): string {

@@ -12,7 +12,7 @@ export const paging = {
   cursor: z
     .string()
     .regex(/^-?\d[\d.e+-]*\/\S+$/, 'must be the next_cursor of the page before')
-    .optional()
+    .nullish()
     .describe('The next_cursor of the page before'),
 };
 

@@ -32,18 +32,19 @@ export const runCommand = operation({
     profile: z
       .enum(['readonly', 'workspace', 'full'])
       .default('workspace')
-      .describe('What it may write: nothing, its project, or anything'),
+      .describe('What it may write: temporary folders and caches, its project too, or anything'),
     rerun: z.boolean().default(false).describe('Start it again if a crash cuts it off'),
     hard_timeout_ms: turnOptions.hard_timeout_ms,
     idempotency_key: turnOptions.idempotency_key,
     background: z.boolean().default(false).describe('Return the job id at once'),
     soft_timeout_ms: waitLimit,
   }),
-  output: jobResult,
+  output: jobResult.extend({ stdout: z.string(), stderr: z.string() }),
   async run(engine, caller, { background, soft_timeout_ms, ...request }) {
     const job = await acceptCommand(engine, caller, request);
-    return background
+    const result = background
       ? describeJob(engine, job)
       : awaitResult(engine, caller, job, waitOptionsOf(caller, soft_timeout_ms));
+    return { stdout: '', stderr: '', ...(await result) };
   },
 });

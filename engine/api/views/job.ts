@@ -89,7 +89,6 @@ export type JobResult = z.output<typeof jobResult>;
 
 /** Describes a job from its record alone, without reading the store. */
 export function summarizeJob(engine: Engine, job: Job): JobSummary {
-  const { failures } = job.setbacks;
   return {
     job_id: job.id,
     kind: job.kind,
@@ -102,8 +101,7 @@ export function summarizeJob(engine: Engine, job: Job): JobSummary {
     profile: hasSubagent(job) ? job.profile : job.level,
     host: job.host,
     prompt: job.summary,
-    // A failure that has been counted, with its retry yet to begin, adds none.
-    attempts: job.started_at ? failures + Number(job.attempt !== undefined || job.history.at(-1)?.spent !== true) : 0,
+    attempts: attemptsOf(job),
     retry_of: job.retry_of ?? null,
     parent: job.parent,
     retry_at: iso(job.retry_at) ?? undefined,
@@ -114,6 +112,13 @@ export function summarizeJob(engine: Engine, job: Job): JobSummary {
     started_at: iso(job.started_at),
     finished_at: iso(job.finished_at),
   };
+}
+
+function attemptsOf({ kind, started_at, attempt, history, setbacks }: Job): number {
+  // A subagent goes on where a crash cut it off, but a command begins anew.
+  if (kind === 'command') return history.length + Number(attempt !== undefined);
+  // A failure that has been counted, with its retry yet to begin, adds none.
+  return started_at ? setbacks.failures + Number(attempt !== undefined || history.at(-1)?.spent !== true) : 0;
 }
 
 function actionsOn(engine: Engine, job: Job): JobSummary['actions'] {

@@ -177,3 +177,12 @@ function unknownProfile(cli: Cli, name: string): SquadError {
 export function ceilingOf(config: Config, setup: Setup): Level {
   return findProfile(cliOf(setup), config.subagents[setup.cli]?.profile ?? 'auto')?.level ?? 'readonly';
 }
+
+/** Whether the user lets commands write unasked: the config names no profile, or one that is `workspace` or wider. */
+export function allowsCommands(config: Config): boolean {
+  const levels = knownClis(config).flatMap((cli) => {
+    const profile = config.subagents[cli.name]?.profile;
+    return profile ? (findProfile(cli, profile)?.level ?? 'readonly') : [];
+  });
+  return levels.length === 0 || levels.some((level) => level === 'workspace' || level === 'full');
+}

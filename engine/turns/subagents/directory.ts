@@ -14,7 +14,7 @@ export function checkDirectory(home: Home, caller: Caller, cwd: string, parent: 
   if (parent && parent.setup.level !== 'full' && !isWithin(cwd, parent.worktree?.path ?? projectAround(parent.cwd)))
     throw refusal(`You may not write in ${cwd}, so neither may a subagent of yours.`);
   const what = !caller.isPerson && whatIsAtStake(home, caller, cwd);
-  if (what) throw refusal(`In ${cwd} the subagent could write ${what}.`);
+  if (what) throw refusal(`In ${cwd} the job could write ${what}.`);
 }
 
 function whatIsAtStake(home: Home, caller: Caller, cwd: string): string | undefined {
