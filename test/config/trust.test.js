@@ -1,6 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { stepTo } from '../../engine/base/next-step.ts';
 import { revokeTrust, trustProject } from '../../engine/config/trust.ts';
 import { makeProject } from './fixture.js';
 
@@ -19,7 +20,7 @@ test('until trusted, a project widens nothing and one notice names each key', ()
   writeProject(WIDENING);
   const { config, notices } = load();
   expect(config).toEqual(before);
-  expect(notices).toEqual([expect.stringContaining('`squad trust`')]);
+  expect(notices).toEqual([expect.stringContaining(stepTo('trust'))]);
   expect(notices[0]).toContain(
     'limits.timeout, limits.attempts, env.allow, subagents.mock.profile, subagents.mock.fallback, ' +
       'subagents.mine.protocol, subagents.mine.command.',

@@ -26,7 +26,7 @@ test('a spare serves the next like request, and never one with another directory
     await run({ profile: 'readonly' }),
     await run({ model: 'mock-2' }),
     await run({ agent: 'general' }),
-    await run({}, { asAgentSquad: true }),
+    await run({}, { takesNoSpares: true }),
   ];
   expect(unlike.map(({ subagent_id }) => subagent_id)).not.toContain(id);
   expect([unlike[0].reply, unlike[1].reply]).toEqual([

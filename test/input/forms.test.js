@@ -11,6 +11,7 @@ test.each([
 ])('a bad value names its flag %#', async (args, message) => {
   expect((await squad.json(args)).error).toEqual({
     code: 'validation_error',
+    kind: 'invalid',
     message: expect.stringMatching(message),
     hint: 'Add --help to see what the command takes.',
   });
