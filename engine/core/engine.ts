@@ -2,6 +2,7 @@ import type { Home } from '../base/index.ts';
 import type { Job, Ports } from '../model/index.ts';
 import { Feed, type Store, StoreTransaction } from '../store/index.ts';
 import type { Features, JobKind, ParentKind } from './features.ts';
+import { admitAtOnce } from './line.ts';
 import { announceStatuses } from './subagent-status.ts';
 
 /**
@@ -39,14 +40,13 @@ export class Engine {
 
   /** Makes one atomic change. `step` may run several times, so it must change nothing but through its transaction. */
   transact<T>(step: (tx: Transaction) => Promise<T>): Promise<T> {
-    return this.store.transact(
-      () => new Transaction(this),
-      async (tx) => {
-        const value = await step(tx);
-        await announceStatuses(tx);
-        return value;
-      },
-    );
+    const change = async (tx: Transaction) => {
+      const value = await step(tx);
+      await admitAtOnce(tx);
+      await announceStatuses(tx);
+      return value;
+    };
+    return this.store.transact(() => new Transaction(this), change);
   }
 
   close(): void {
@@ -57,6 +57,9 @@ export class Engine {
 
 /** A transaction of the store that knows its engine, so that a change of a job can reach the job's kind. */
 export class Transaction extends StoreTransaction {
+  /** The jobs that this change has put in line. */
+  readonly linedUp = new Set<Job>();
+
   constructor(readonly engine: Engine) {
     super(engine.store);
   }

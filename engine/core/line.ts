@@ -4,9 +4,9 @@
  */
 
 import { isDeepStrictEqual } from 'node:util';
-import type { Config } from '../config/index.ts';
+import { type Config, loadHomeConfig } from '../config/index.ts';
 import { type Job, limitOf, type Slot } from '../model/index.ts';
-import { keys, NoRoom, type Store } from '../store/index.ts';
+import { keys, type Store } from '../store/index.ts';
 import type { Engine, Transaction } from './engine.ts';
 
 /** The slot that every working job of a host needs. Each depth has its own, so a parent never blocks its children. */
@@ -34,6 +34,7 @@ export function lineUp(tx: Transaction, job: Job): void {
   tx.index(keys.lane(JSON.stringify(needed)), job.id, job.order ?? job.created_at);
   tx.addMember(keys.lanes(job.host), JSON.stringify(needed));
   tx.emit({ type: 'slots', host: job.host });
+  tx.linedUp.add(job);
 }
 
 /** Gives up a job's place in line and whatever it was granted. */
@@ -54,12 +55,33 @@ function leaveLane(tx: Transaction, host: string, lane: Slot[], jobId: string): 
 export async function admit(engine: Engine, config: Config): Promise<void> {
   for (let next = await nextInLine(engine, config); next; next = await nextInLine(engine, config)) {
     const { lane, id } = next;
-    await engine
-      .transact((tx) => grant(tx, lane, id, config))
-      .catch((error) => {
-        if (!(error instanceof NoRoom)) throw error;
-      });
+    await engine.transact(async (tx) => {
+      // Another worker may have taken the room, which also makes a commit start over.
+      if (!(await firstFullSlot(engine.store, lane, config))) await grant(tx, lane, id, config);
+    });
   }
+}
+
+/**
+ * Grants slots in the commit that lines a job up, if no other job of this host is in line and there is room. That is
+ * what admission would do next, and it spares the usual turn a commit and a stay among BullMQ's delayed jobs.
+ */
+export async function admitAtOnce(tx: Transaction): Promise<void> {
+  const { home, host, store } = tx.engine;
+  const [job, another] = tx.linedUp;
+  if (!job?.lane || another || job.host !== host) return;
+  let config: Config;
+  try {
+    config = loadHomeConfig(home, {});
+  } catch {
+    // The workers still have the last good one.
+    return;
+  }
+  const [lanes, full] = await Promise.all([
+    store.memberCount(keys.lanes(host)),
+    firstFullSlot(store, job.lane, config),
+  ]);
+  if (lanes === 0 && !full) await grant(tx, job.lane, job.id, config);
 }
 
 async function grant(tx: Transaction, lane: Slot[], jobId: string, config: Config): Promise<void> {

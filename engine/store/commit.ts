@@ -25,7 +25,7 @@ for _ = 1, tonumber(take()) do
 end
 for _ = 1, tonumber(take()) do
   local key = take(); local member = take(); local limit = tonumber(take())
-  if redis.call('SISMEMBER', key, member) == 0 and redis.call('SCARD', key) >= limit then return 'full' end
+  if redis.call('SISMEMBER', key, member) == 0 and redis.call('SCARD', key) >= limit then return 'conflict' end
 end
 if not format then redis.call('SET', '${keys.format}', ${FORMAT_VERSION}) end
 while at < #ARGV do
@@ -37,13 +37,10 @@ end
 return 'applied'`;
 
 type WithCommit = Redis & {
-  squadCommit?(args: (string | number)[]): Promise<'applied' | 'conflict' | 'full' | 'format'>;
+  squadCommit?(args: (string | number)[]): Promise<'applied' | 'conflict' | 'format'>;
 };
 
-/** Thrown when a transaction asked for room in a set that is full. Nothing was written. */
-export class NoRoom extends Error {}
-
-/** Writes a transaction with its events, all or nothing. Gives false if a record that it read has changed since. */
+/** Writes a transaction with its events, all or nothing. Gives false if a record that it read has changed, or a set is full. */
 export async function commit(redis: WithCommit, tx: StoreTransaction): Promise<boolean> {
   const guards = tx.guards();
   const writes = tx.writes();
@@ -66,6 +63,5 @@ export async function commit(redis: WithCommit, tx: StoreTransaction): Promise<b
   ]);
   // A later Squad has upgraded the store since this process opened it.
   if (result === 'format') throw otherFormat(await redis.get(keys.format));
-  if (result === 'full') throw new NoRoom();
   return result === 'applied';
 }

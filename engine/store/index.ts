@@ -1,5 +1,4 @@
 /** Transactions, keys, the outbox, queues, events and formats. Nothing else sends Redis a command. */
-export { NoRoom } from './commit.ts';
 export {
   connect,
   explainStoreError,

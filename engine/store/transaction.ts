@@ -77,7 +77,7 @@ export class StoreTransaction implements Moment {
     this.commands.push(['SADD', set, member]);
   }
 
-  /** Adds a member to a set that may hold at most `limit`. If it is full, the commit throws `NoRoom`. */
+  /** Adds a member to a set that may hold at most `limit`. If it is full, the change is made again from the start. */
   addMemberWithin(set: string, member: string, limit: number): void {
     this.rooms.push({ key: set, member, limit });
     this.addMember(set, member);
