@@ -65,7 +65,8 @@ test('a cursor leads through a list once, while new jobs arrive', async () => {
 });
 
 test('a kind that core has never heard of waits for its slot, runs, and is cancelled with its parent', async () => {
-  const own = ownSquad();
+  const config = { limits: { concurrency: 1 } };
+  const own = ownSquad({ config });
   await own.run(['up', '--workers', '0']);
   const { store, home, host, ports, features } = await own.engine();
   const nap = {
@@ -82,7 +83,7 @@ test('a kind that core has never heard of waits for its slot, runs, and is cance
       return job;
     });
   const turnOf = async ({ id }) => {
-    await admit(engine, { limits: { concurrency: 1 } });
+    await admit(engine, config);
     return takeJob(engine, id, 'owner');
   };
   const [first, second] = [await add(), await add()];

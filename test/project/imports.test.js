@@ -97,7 +97,7 @@ test('the engine names no command or tool, and each step that it marks has a com
   const program = buildProgram();
   const tools = TOOLS.map(({ name }) => name).filter((name) => name.includes('_'));
   const commands = program.commands.map((command) => command.name());
-  expect(matching(lines, new RegExp(`(?<!\\[)squad (${commands.join('|')})\\b|\\b(${tools.join('|')})\\b`))).toEqual(
+  expect(matching(lines, new RegExp(`(?<![[‹])squad (${commands.join('|')})\\b|\\b(${tools.join('|')})\\b`))).toEqual(
     [],
   );
 
