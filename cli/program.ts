@@ -15,6 +15,7 @@ import { addStoreCommands } from './store/commands.ts';
 import { addTaskCommands } from './tasks/commands.ts';
 import { EXIT } from './terminal/exit-codes.ts';
 import { plain } from './terminal/plain.ts';
+import { addWorkflowCommands } from './workflows/commands.ts';
 
 const EXAMPLES = `Examples:
   squad run --cli codex --alias fix "Make the failing test pass"
@@ -38,6 +39,7 @@ export function buildProgram(wantsJson = false): Command {
   addChoiceCommands(program);
   addSessionCommands(program);
   addTaskCommands(program);
+  addWorkflowCommands(program);
   addAgentCommands(program);
   addStackCommands(program);
   addDoctorCommands(program);

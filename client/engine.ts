@@ -3,6 +3,7 @@
 export {
   type ChoiceView,
   DIRECTORY,
+  type DryRunView,
   type HeldUp,
   inputOverHttp,
   inputSchemaOf,
@@ -16,6 +17,7 @@ export {
   type PlanView,
   problem,
   publicEvent,
+  type StepView,
   type SubagentView,
   type TaskSummary,
   type TaskView,

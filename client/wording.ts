@@ -15,6 +15,7 @@ export const COMMAND_OF_STEP: Record<string, string> = {
   'choices.list': 'choices ls',
   'subagents.list': 'subagents ls',
   'subagents.sync': 'subagents sync',
+  'subagents.apply': 'subagents apply',
   'agents.list': 'agents ls',
   'sessions.list': 'sessions ls',
   'sessions.start': 'sessions new',
@@ -24,6 +25,9 @@ export const COMMAND_OF_STEP: Record<string, string> = {
   'plans.apply': 'tasks apply',
   'tasks.show': 'tasks show',
   'tasks.decide': 'tasks',
+  'workflows.list': 'workflows ls',
+  'workflows.show': 'workflows show',
+  'workflows.rerun': 'workflows rerun',
   'store.export': 'export',
 };
 
@@ -35,6 +39,7 @@ export const FLAG_OF_ARGUMENT: Record<string, string> = {
   hard_timeout_ms: '--timeout',
   idempotency_key: '--key',
   output_schema: '--schema',
+  max_cost_usd: '--max-cost',
 };
 
 const flagOf = (name: string) =>

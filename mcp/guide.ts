@@ -6,7 +6,7 @@ export const GUIDE = `Squad hands work to other coding CLIs on this machine (suc
 - Roles: agent "scout" explores and "reviewer" reviews your changes, both read-only. subagent {action: "list"} names them all.
 - Side by side: subagent {tasks: [...]}. Give them different files, or worktree true. With background true, a later result's notices say when each is done.
 - Checked work: add checks ["npm test"] and worktree true. Then subagent {review_of: alias, task} reviews it, and subagent {action: "apply", alias, commit: true} ships it.
-- Larger work: add_tasks runs a plan whose tasks Squad checks itself.
+- Larger work: add_tasks runs a checked plan, and workflow a script of subagents.
 
 Act on a result's status:
 - completed: read reply. If truncated, get_artifact {artifact_id, offset: next_offset} has the rest.

@@ -39,11 +39,11 @@ export class Progress {
     clearTimeout(this.timer);
   }
 
-  private note({ job_id, alias, kind, state }: JobSummary, entries: LogEntry[]): void {
+  private note({ job_id, alias, workflow, kind, state }: JobSummary, entries: LogEntry[]): void {
     const tail = ((this.tails.get(job_id) ?? '') + plainOutput(entries)).slice(-TAIL_CHARS);
     this.tails.set(job_id, tail);
     const latest = state === 'running' && tail.trim().split('\n').at(-1);
-    const message = oneLine(`${alias ?? kind}: ${latest || state}`, MESSAGE_CHARS);
+    const message = oneLine(`${alias ?? workflow ?? kind}: ${latest || state}`, MESSAGE_CHARS);
     if (message === this.message || this.ended.signal.aborted) return;
     this.message = message;
     this.tellIn(this.toldAt + MIN_GAP_MS - performance.now());

@@ -1,6 +1,6 @@
 // Builds dist/: the programs, and the pages that the board serves.
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { bundlePrograms, bundleScreen, PROGRAMS, replaceFile } from './bundle.js';
 import { writeDeclarations } from './declarations.js';
 import { noticesFor } from './notices.js';
@@ -25,6 +25,14 @@ replaceFile(
   `${root}dist/library.mjs`,
   "import library from './library.cjs';\nexport const { connect, SquadError } = library;\n",
 );
+const names = Object.keys((await import('../dist/workflow.cjs')).default).join(', ');
+replaceFile(
+  `${root}dist/workflow.mjs`,
+  `import workflow from './workflow.cjs';\nexport const { ${names} } = workflow;\n`,
+);
+// The bundled workflows ship as they are written, since they are examples too.
+rmSync(`${root}dist/workflows`, { recursive: true, force: true });
+cpSync(`${root}workflows`, `${root}dist/workflows`, { recursive: true });
 await writeDeclarations(`${root}dist/types`);
 
 // So that `squad --help` need load no command.

@@ -19,6 +19,9 @@ export const PROGRAMS = {
   worker: 'workers/worker-main.ts',
   keeper: 'workers/keeper/keeper-main.ts',
   reaper: 'workers/processes/reaper-main.ts',
+  'workflow-runner': 'workers/workflows/runner-main.ts',
+  'workflow-watchdog': 'workers/workflows/watchdog-main.ts',
+  workflow: 'client/workflow.ts',
   mock: 'adapters/mock/mock-main.ts',
   'pi-extension': 'adapters/pi/extension.ts',
   'tui-load': 'cli/tui/screen/load.ts',
@@ -71,8 +74,8 @@ export async function bundlePrograms(programs, outdir, plugins = []) {
     minifyWhitespace: true,
     lineLimit: 200,
     mainFields: ['module', 'main'],
-    // BullMQ's other back ends, and the optional native terminal.
-    external: ['pg', 'redis', '@valkey/valkey-glide', '@lydell/node-pty'],
+    // BullMQ's other back ends, and the two packages that have a native program.
+    external: ['pg', 'redis', '@valkey/valkey-glide', '@lydell/node-pty', 'esbuild'],
     define: { 'import.meta.url': 'bundleUrl' },
     banner: {
       js: "#!/usr/bin/env node\n'use strict';const bundleUrl = require('node:url').pathToFileURL(__filename).href;",

@@ -1,11 +1,18 @@
-// Writes the library's type declarations. They stand alone, so that a user's compiler needs no other package's types.
+// Writes the library's type declarations. They need no other package's types, but for zod's in a workflow.
 import { execFileSync } from 'node:child_process';
 import { rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { root } from './setup.js';
 
-/** The files that client/index.ts takes its exports from. The compiler writes their declarations. */
-const WRITTEN_BY_HAND = ['client/index.ts', 'client/types.ts', 'client/connect.ts', 'engine/base/errors.ts'];
+/** The files that the package's exports come from. The compiler writes their declarations. */
+const WRITTEN_BY_HAND = [
+  'client/index.ts',
+  'client/types.ts',
+  'client/connect.ts',
+  'client/workflow.ts',
+  'client/workflow-test.ts',
+  'engine/base/errors.ts',
+];
 
 export async function writeDeclarations(outDir) {
   rmSync(outDir, { recursive: true, force: true });

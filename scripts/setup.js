@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-const SOURCES = ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli'];
+const SOURCES = ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli', 'workflows'];
 const BUILD_INPUTS = [
   'package.json',
   'package-lock.json',

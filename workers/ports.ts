@@ -9,6 +9,8 @@ import { Git } from './git/git.ts';
 import { gitPorts } from './git-ports.ts';
 import { Journals } from './keeper/journal.ts';
 import { removeKeeperFiles, stopKeeper } from './keeper/keepers.ts';
+import { bundleModule, stripTypes } from './workflows/compile.ts';
+import { launchScript } from './workflows/launch.ts';
 import { Checkout } from './worktrees/checkout.ts';
 
 /** A CLI that is only asked about itself must not load a project's settings, which can start servers and hooks. */
@@ -24,6 +26,7 @@ export const ports: Ports = {
   latestRun: (home, subagentId) => new Journals(home, subagentId).latest(),
   changesToReview: (cwd, env, copy) => changesToReview(new Git(cwd, env), copy),
   git: gitPorts,
+  workflows: { stripTypes, bundle: bundleModule, launch: launchScript },
 
   async clearAway(home, { id, worktree }) {
     await stopKeeper(home, id);

@@ -17,6 +17,8 @@ export type Program =
       | 'worker'
       | 'keeper'
       | 'reaper'
+      | 'workflow-runner'
+      | 'workflow-watchdog'
       | 'mock'
       | 'pi-extension'
       | 'emulator'

@@ -1,7 +1,7 @@
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { recordPrinted } from '../invocation/seen.ts';
-import { choiceText, resolveCommand } from '../terminal/choices.ts';
+import { askerOf, choiceText, resolveCommand } from '../terminal/choices.ts';
 import { age, counted } from '../terminal/format.ts';
 
 export async function list(invocation: Invocation, flags: ListFlags) {
@@ -11,7 +11,7 @@ export async function list(invocation: Invocation, flags: ListFlags) {
     if (choices.length === 0) out.note('Nothing here waits for an answer. --all looks in other repositories too.');
     for (const [index, choice] of choices.entries()) {
       if (index > 0) out.line();
-      out.line(choiceText(`${choice.alias ?? 'The main agent'} (${age(choice.created_at)} ago)`, choice));
+      out.line(choiceText(`${askerOf(choice)} (${age(choice.created_at)} ago)`, choice));
       out.line(resolveCommand(choice), 'dim');
     }
   });

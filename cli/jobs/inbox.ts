@@ -6,7 +6,7 @@ import type { Invocation } from '../invocation/invocation.ts';
 import { recordPrinted } from '../invocation/seen.ts';
 import { planHeadline } from '../tasks/draw.ts';
 import { needsPerson, planRef } from '../tasks/next.ts';
-import { choiceText, resolveCommand } from '../terminal/choices.ts';
+import { askerOf, choiceText, resolveCommand } from '../terminal/choices.ts';
 import { clock, counted, nameOf, spending } from '../terminal/format.ts';
 import { fitLine } from '../terminal/layout.ts';
 import type { Output } from '../terminal/output.ts';
@@ -33,7 +33,7 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
     }
     if (choices.length > 0) out.line(`Needs an answer (${choices.length})`, 'yellow');
     for (const choice of choices) {
-      out.line(choiceText(choice.alias ?? 'The main agent', choice).replace(/^/gm, '  '));
+      out.line(choiceText(askerOf(choice), choice).replace(/^/gm, '  '));
       out.line(`    ${resolveCommand(choice)}\n\n`, 'dim');
     }
     for (const { plan, tasks } of plans) {

@@ -10,7 +10,8 @@ import { headline } from '../terminal/turn-view.ts';
 
 /** The reply on stdout, and on stderr how the job stands and what to do next. */
 export function reportJob(out: Output, job: JobResult): void {
-  if (job.output !== undefined) out.line(safeJson(job.output));
+  if (job.output !== undefined)
+    out.line(job.workflow && typeof job.output === 'string' ? job.output : safeJson(job.output));
   else if (job.reply || job.stdout) out.line(job.reply ?? job.stdout);
   if (job.stderr) out.note(job.stderr.trimEnd());
   for (const notice of job.notices) out.note(notice, 'yellow');
@@ -31,7 +32,7 @@ export function reportJob(out: Output, job: JobResult): void {
 }
 
 function reportChoices(out: Output, job: JobResult): void {
-  if (job.state !== 'parked') out.note(`${job.job_id} is queued behind a job that waits for an answer.`);
+  if (job.status === 'running') out.note(`${job.job_id} is queued behind a job that waits for an answer.`);
   for (const choice of job.choices) {
     out.note(choiceText(nameOf(job), choice), 'yellow');
     out.note(`Answer with: ${resolveCommand(choice)}`);

@@ -94,7 +94,7 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
     if (clis.length <= 1) return [await invocation.squad.run({ ...shared, ...only, background: true })];
     return (await invocation.squad.jobs.batch({ ...shared, tasks, concurrency, background: true })).results;
   };
-  return follow(invocation, flags, async () => {
+  return followAccepted(invocation, flags, async () => {
     const jobs = await submit();
     if (clis.length === 0) invocation.out.note(`Using ${jobs[0]?.cli}. Name another with --cli.`, 'dim');
     return jobs;
@@ -110,12 +110,17 @@ export async function send(
   const { prompt, options } = await readTurn(invocation, words, flags);
   const mode = flags.steer ? 'steer' : flags.interrupt ? 'interrupt' : 'queue';
   const { confirm, fresh } = flags;
-  return follow(invocation, flags, async () => [
+  return followAccepted(invocation, flags, async () => [
     await invocation.squad.send({ ...options, alias, message: prompt, mode, confirm, fresh, wait: false }),
   ]);
 }
 
-async function follow(invocation: Invocation, flags: TurnFlags, submit: () => Promise<JobResult[]>): Promise<number> {
+/** Has jobs accepted, and then watches them or prints their ids. */
+export async function followAccepted(
+  invocation: Invocation,
+  flags: Pick<TurnFlags, 'background' | 'wait' | 'cancelOnExit' | 'count' | 'session'>,
+  submit: () => Promise<JobResult[]>,
+): Promise<number> {
   const { out } = invocation;
   await invocation.local().stack();
   // Ctrl-C is caught from before the job is accepted, or it could leave one running whose id nobody was told.

@@ -10,9 +10,11 @@ import { nameOf } from '../terminal/format.ts';
 import { LiveArea } from '../terminal/live-area.ts';
 import { isTerminal, type Line } from '../terminal/paint.ts';
 import { type Previews, previewsFor } from '../terminal/previews.ts';
+import { liveStepLines } from '../terminal/run-view.ts';
 import { Transcript } from '../terminal/transcript.ts';
 import { collapsedLines, expandedLines, headline, type Turn } from '../terminal/turn-view.ts';
 import { listenForBackgroundKey } from './background-key.ts';
+import { RunFollower } from './run-follower.ts';
 
 /** It outlasts the questions that interrupt a turn. */
 interface Progress extends Turn {
@@ -61,17 +63,25 @@ export async function watchJob(
 
 async function showProgress({ out, squad }: Invocation, jobId: string, progress: Progress, waitOptions: WaitOptions) {
   let latest: JobSummary | undefined;
+  const run = new RunFollower(squad);
   const area = new LiveArea(process.stderr, out.paintNote, (size) => {
     if (!latest) return [];
     const { expanded, previews } = progress;
     const [columns, rows] = [size.columns, Math.max(1, size.rows - 2)];
     const hint = `Ctrl+O ${expanded ? 'collapses' : 'expands'} · Ctrl+B moves it to the background`;
+    const hints: Line[] = process.stdin.isRaw ? [{ text: hint, tone: 'dim' }] : [];
+    if (run.latest && !expanded) {
+      const { steps, phases, usage, reason } = run.latest;
+      const last = reason ?? run.lastLine;
+      const said: Line[] = last ? [{ text: `  ${last}`, tone: reason ? 'yellow' : 'dim' }] : [];
+      return [headline({ ...latest, usage }), ...liveStepLines(steps, phases, rows - 1), ...said, ...hints];
+    }
     const body: Line[] = latest.reason
       ? [{ text: `  ${latest.reason}`, tone: 'yellow' }]
       : expanded
         ? expandedLines(progress, columns, rows)
         : collapsedLines(progress, { columns, rows }, previews);
-    return [headline(latest), ...body, ...(process.stdin.isRaw ? [{ text: hint, tone: 'dim' } as Line] : [])];
+    return [headline(latest), ...body, ...hints];
   });
   try {
     return await followJob(
@@ -80,11 +90,13 @@ async function showProgress({ out, squad }: Invocation, jobId: string, progress:
       (job, entries) => {
         latest = job;
         progress.transcript.add(entries);
+        run.note(job, entries);
       },
       waitOptions,
       progress.cursor,
     );
   } finally {
+    run.stop();
     area.close();
   }
 }

@@ -24,3 +24,8 @@ export function resolveCommand(choice: ChoiceView): string {
   if (choice.options.length === 0) return `${command} --text ANSWER`;
   return `${command} OPTION${takesText(choice) ? ' (or --text ANSWER)' : ''}`;
 }
+
+/** Who asks, at the start of a sentence. Of the jobs without a subagent, only a workflow's run has questions. */
+export function askerOf({ alias, job_id }: { alias: string | null; job_id: string | null }): string {
+  return alias ?? (job_id ? 'A workflow' : 'The main agent');
+}

@@ -20,6 +20,7 @@ const BY_ERROR: Partial<Record<ErrorCode, number>> = {
   agent_not_found: EXIT.notFound,
   plan_not_found: EXIT.notFound,
   task_not_found: EXIT.notFound,
+  workflow_not_found: EXIT.notFound,
   git_failed: EXIT.failed,
   job_not_found: EXIT.notFound,
   adapter_unavailable: EXIT.unavailable,

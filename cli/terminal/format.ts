@@ -44,7 +44,7 @@ export function counted(amount: number, noun: string): string {
   return `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
-/** What a job is called on a screen: its subagent's alias, or for a job without one its kind. */
-export function nameOf({ alias, kind }: { alias: string | null; kind: string }): string {
-  return alias ?? kind;
+/** What a job is called on a screen: its subagent's alias, its workflow's name, or else its kind. */
+export function nameOf({ alias, workflow, kind }: { alias: string | null; workflow?: string; kind: string }): string {
+  return alias ?? workflow ?? kind;
 }

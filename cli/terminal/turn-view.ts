@@ -3,7 +3,7 @@
 import { preview } from '../../adapters/text/text.ts';
 import type { JobSummary } from '../../client/engine.ts';
 import type { LogEntry } from '../../engine/model/index.ts';
-import { clock, span, spending } from './format.ts';
+import { clock, counted, nameOf, span, spending } from './format.ts';
 import { fitLine, wrap, wrapLines } from './layout.ts';
 import { type Line, toneOfState } from './paint.ts';
 import { plain } from './plain.ts';
@@ -35,12 +35,17 @@ export function headline(job: JobSummary): Line {
   const elapsed = started_at && until && span(until - Date.parse(started_at));
   const status = retry_at ? `delayed until ${clock(retry_at)}` : state;
   const parts = [
-    alias ? `${alias} (${[cli, model].filter(Boolean).join(', ')})` : job.kind,
+    alias ? `${alias} (${[cli, model].filter(Boolean).join(', ')})` : nameOf(job),
     status,
+    job.step_counts && stepsText(job.step_counts),
     elapsed,
     spending(usage),
   ];
   return { text: parts.filter(Boolean).join(' · '), tone: toneOfState(state) };
+}
+
+function stepsText({ total, failed }: { total: number; failed: number }): string {
+  return `${counted(total, 'step')}${failed > 0 ? `, ${failed} failed` : ''}`;
 }
 
 /** The start of the prompt, the last tool calls as a tree, and the reply. Where rows are short, the longest gives way. */

@@ -10,5 +10,6 @@ export type { ChoiceView } from './views/choice.ts';
 export type { HeldUp } from './views/held-up.ts';
 export type { JobResult, JobRow, JobSummary } from './views/job.ts';
 export type { PlanView, TaskSummary, TaskView } from './views/plan-shapes.ts';
+export type { DryRunView, StepView } from './views/run.ts';
 export { problem } from './views/shapes.ts';
 export type { SubagentView } from './views/subagent.ts';

@@ -5,11 +5,21 @@ import type { Ports } from '../model/index.ts';
 import { CHECK, INTEGRATE, PLAN } from '../plans/index.ts';
 import { bringFormatUpToDate, checkFormat, type RedisConnection, registerHost, Store } from '../store/index.ts';
 import { CLOSE, SPAWN, SYNC, TURN } from '../turns/index.ts';
+import { RUN, WORKFLOW } from '../workflows/index.ts';
 
 /** Every feature, as core is told of it. A new kind of job is one line here. */
 const FEATURES: Features = {
-  kinds: { turn: TURN, spawn: SPAWN, close: CLOSE, sync: SYNC, check: CHECK, integrate: INTEGRATE, command: COMMAND },
-  parents: { plan: PLAN },
+  kinds: {
+    turn: TURN,
+    spawn: SPAWN,
+    close: CLOSE,
+    sync: SYNC,
+    check: CHECK,
+    integrate: INTEGRATE,
+    command: COMMAND,
+    workflow: WORKFLOW,
+  },
+  parents: { plan: PLAN, workflow: RUN },
 };
 
 interface OpenOptions {

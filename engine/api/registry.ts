@@ -45,6 +45,14 @@ import {
   stopSubagent,
   waitForSubagent,
 } from './operations/subagents.ts';
+import {
+  dryRunWorkflow,
+  listAllWorkflows,
+  previewRerun,
+  rerunWorkflow,
+  runWorkflow,
+  showRun,
+} from './operations/workflows.ts';
 import { applyWorktree, diffWorktree, discardWorktree, syncWorktree } from './operations/worktrees.ts';
 
 /** Every operation, by the name that the library has it under. A new operation is one line here. */
@@ -121,6 +129,13 @@ export const OPERATIONS = {
 
   'tasks.show': showTask,
   'tasks.decide': decideTask,
+
+  'workflows.list': listAllWorkflows,
+  'workflows.run': runWorkflow,
+  'workflows.dryRun': dryRunWorkflow,
+  'workflows.show': showRun,
+  'workflows.rerun': rerunWorkflow,
+  'workflows.previewRerun': previewRerun,
 
   'store.prune': prune,
   'store.export': exportStore,

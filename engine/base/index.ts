@@ -39,13 +39,23 @@ export {
   checkSize,
   MAX_ARTIFACT_CHARS,
   MAX_BATCH_TASKS,
+  MAX_BUNDLE_CHARS,
   MAX_CALL_IMAGE_BYTES,
   MAX_COUNT,
   MAX_IMAGE_BYTES,
+  MAX_LIST_ITEMS,
   MAX_MAILBOX_JOBS,
   MAX_PROMPT_CHARS,
   MAX_REQUEST_IMAGE_BYTES,
   MAX_REQUEST_IMAGES,
+  MAX_RESULT_CHARS,
+  MAX_RUN_LOG_LINES,
+  MAX_RUN_RESULT_CHARS,
+  MAX_RUN_STEPS,
+  MAX_SCRIPT_BUSY_MS,
+  MAX_SCRIPT_MEMORY_MB,
+  MAX_WORKFLOW_ARGUMENT_CHARS,
+  MAX_WORKFLOW_CHARS,
 } from './limits.ts';
 export { argumentNamed, inWords, type StepArguments, stepTo, textInWords, type Wording } from './next-step.ts';
 export { isRepositoryRoot, mainCheckoutOf, projectAround, repositoryOf } from './repository.ts';

@@ -14,6 +14,21 @@ export const MAX_BATCH_TASKS = 100;
 export const MAX_COUNT = 20;
 export const MAX_NAME_CHARS = 4096;
 
+/** Of a workflow's own file, and of a module together with its imports. */
+export const MAX_WORKFLOW_CHARS = 524_288;
+export const MAX_BUNDLE_CHARS = 8_000_000;
+export const MAX_WORKFLOW_ARGUMENT_CHARS = 1_000_000;
+export const MAX_RUN_STEPS = 10_000;
+/** Of one list that `parallel` or `pipeline` is given. */
+export const MAX_LIST_ITEMS = 4096;
+/** As JSON: of one step's result or a run's output, and of all the results of a run. */
+export const MAX_RESULT_CHARS = 5_000_000;
+export const MAX_RUN_RESULT_CHARS = 100_000_000;
+export const MAX_RUN_LOG_LINES = 100_000;
+/** How long a script may compute without a pause, and how much memory its process may hold. */
+export const MAX_SCRIPT_BUSY_MS = 10_000;
+export const MAX_SCRIPT_MEMORY_MB = 512;
+
 export function checkSize(what: string, text: string, maxChars: number): void {
   checkLength(what, text.length, maxChars);
 }

@@ -1,6 +1,18 @@
-import { checkRoomForWork, forbidden, newJobId, SquadError } from '../base/index.ts';
-import { allowsCommands, keptFor, loadConfig, removeSubagentFiles, saveEnvironment } from '../config/index.ts';
-import { type Engine, findOrStartSession, findSession, newJob, onceForKey, storeJob } from '../core/index.ts';
+import { z } from 'zod';
+import { checkRoomForWork, forbidden } from '../base/index.ts';
+import { allowsCommands, keptFor, loadConfig } from '../config/index.ts';
+import {
+  addToSession,
+  type Engine,
+  findOrStartSession,
+  findSession,
+  type JobRequest,
+  newJob,
+  onceForKey,
+  storeJob,
+  type Transaction,
+  withOwnEnvironment,
+} from '../core/index.ts';
 import {
   type Caller,
   type CommandJob,
@@ -8,10 +20,21 @@ import {
   type Job,
   jobSettingsOf,
   repositoryScope,
+  type Session,
   scopes,
 } from '../model/index.ts';
-import { keys, kindQueueName } from '../store/index.ts';
+import { kindQueueName } from '../store/index.ts';
 import { checkDirectory } from '../turns/index.ts';
+
+/** The longest command. The system takes an argument of at most 128 KiB, and a character may have three bytes. */
+const MAX_COMMAND_CHARS = 40_000;
+
+export const commandText = z
+  .string()
+  .trim()
+  .min(1)
+  .max(MAX_COMMAND_CHARS)
+  .refine((text) => !text.includes('\0'), 'must not have a null character');
 
 /** A shell command as it is asked for. */
 interface CommandRequest extends Pick<CommandJob, 'command' | 'rerun'> {
@@ -27,7 +50,7 @@ const HELD_BACK = 'It runs at readonly, since no profile in the config lets a CL
 
 /** Stores a command job on this host, with the caller's environment less its credentials. */
 export async function acceptCommand(engine: Engine, caller: Caller, request: CommandRequest): Promise<Job> {
-  const { home, host } = engine;
+  const { home } = engine;
   const { command, rerun, profile, idempotency_key, retry_of } = request;
   checkRoomForWork(home);
   if (profile === 'full' && !caller.isPerson) {
@@ -38,37 +61,40 @@ export async function acceptCommand(engine: Engine, caller: Caller, request: Com
   const cwd = existingDirectory(caller, request.cwd ?? named?.cwd ?? '.');
   const { config, notices: ofConfig } = loadConfig(home, cwd, caller.env);
   const isHeldBack = profile === 'workspace' && !caller.isPerson && !allowsCommands(config);
-  const level = isHeldBack ? 'readonly' : profile;
+  const level: CommandJob['level'] = isHeldBack ? 'readonly' : profile;
   const notices = isHeldBack ? [...ofConfig, HELD_BACK] : ofConfig;
   if (level === 'workspace') checkDirectory(home, caller, cwd, undefined);
   const { timeout_ms } = jobSettingsOf(config, request.hard_timeout_ms);
   const session = named ?? (await findOrStartSession(engine, caller));
+  const order = { command, cwd, level, rerun, retry_of, about: command, notices, timeout_ms };
+  return withOwnEnvironment(home, keptFor(caller, config, cwd, []), (id) =>
+    engine.transact((tx) =>
+      onceForKey(tx, caller, idempotency_key, ['command', command, cwd, level], () =>
+        storeCommand(tx, id, session, order),
+      ),
+    ),
+  );
+}
+
+/** Stores a command whose level and directory have been checked. Its environment must be saved under `id`. */
+export async function storeCommand(
+  tx: Transaction,
+  id: string,
+  session: Pick<Session, 'id' | 'scopes'>,
+  order: Pick<CommandJob, 'command' | 'cwd' | 'level' | 'rerun' | 'retry_of'> &
+    Omit<JobRequest, 'settings'> & { timeout_ms: number },
+): Promise<CommandJob> {
+  const { command, cwd, level, rerun, retry_of, timeout_ms } = order;
+  const { host } = tx.engine;
+  await addToSession(tx, session.id, id);
   const place = {
     session_id: session.id,
     host,
     queue: kindQueueName(host, 'command'),
     scopes: [...new Set([...session.scopes, scopes.session(session.id), repositoryScope(cwd)])],
   };
-
-  // The environment is a file under the job's id, so it is written before the record.
-  const id = newJobId();
-  saveEnvironment(home, id, keptFor(caller, config, cwd, []));
-  const storing = engine.transact((tx) =>
-    onceForKey(tx, caller, idempotency_key, ['command', command, cwd, level], async () => {
-      if (!(await tx.read(keys.session(session.id))))
-        throw new SquadError('session_not_found', `The session ${session.id} was pruned just now.`, 'Try again.');
-      tx.write(keys.newestInSession(session.id), id);
-      const base = newJob(tx, place, { about: command, settings: { timeout_ms, attempts: 1 }, notices });
-      const job: CommandJob = { ...base, id, kind: 'command', command, cwd, level, rerun, runs: 0, retry_of };
-      storeJob(tx, job);
-      return job;
-    }),
-  );
-  const job = await storing.catch((error) => {
-    // After any other error the job may have been stored, and needs the file.
-    if (error instanceof SquadError && error.code !== 'store_unavailable') removeSubagentFiles(home, id);
-    throw error;
-  });
-  if (job.id !== id) removeSubagentFiles(home, id);
+  const base = newJob(tx, place, { ...order, settings: { timeout_ms, attempts: 1 } });
+  const job: CommandJob = { ...base, id, kind: 'command', command, cwd, level, rerun, runs: 0, retry_of };
+  storeJob(tx, job);
   return job;
 }

@@ -1,3 +1,3 @@
 /** Shell commands as jobs. */
-export { acceptCommand } from './accept.ts';
-export { COMMAND, commandOutput } from './kind.ts';
+export { acceptCommand, commandText, storeCommand } from './accept.ts';
+export { COMMAND, commandOutput, writablePaths } from './kind.ts';

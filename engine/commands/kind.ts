@@ -104,7 +104,7 @@ async function settleCommand(tx: Transaction, job: CommandJob, outcome: RunOutco
 }
 
 /** The paths that the user has added to the sandbox. A config with a typo adds none, and must not stop the job. */
-function writablePaths(home: Home, cwd: string, jobId: string): string[] {
+export function writablePaths(home: Home, cwd: string, jobId: string): string[] {
   try {
     return loadConfig(home, cwd, readEnvironment(home, jobId) ?? {}).config.sandbox.writable;
   } catch {

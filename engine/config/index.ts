@@ -1,4 +1,5 @@
 /** The config, trust, agent files, the CLIs that can be used, and the environments that they get. */
+export type { Agent } from './agents/agent.ts';
 export {
   type AgentScope,
   type Agents,
@@ -10,7 +11,9 @@ export {
   namedAgent,
   summarizeAgent,
 } from './agents/catalog.ts';
-export { allowedDepth, likelyClis, profileLevelOf } from './agents/fit.ts';
+export { claudeFolder, projectFolders } from './agents/files.ts';
+export { allowedDepth, CLAUDE_MODEL, likelyClis, profileLevelOf } from './agents/fit.ts';
+export { pluginAgent } from './agents/plugins.ts';
 export { canWrite } from './agents/tools.ts';
 export { distrustOf } from './cli-settings.ts';
 export { appendToLedger, type LedgerSettings } from './context/ledger.ts';
@@ -66,6 +69,6 @@ export {
   namedCli,
   setupOf,
 } from './setup/clis.ts';
-export { keptFor, keptForAnyCli, keptForHost, withheldNotices } from './setup/providers.ts';
+export { keptFor, keptForAnyCli, keptForHost, keptForRun, withheldNotices } from './setup/providers.ts';
 export { cliOf, type Setup } from './setup/setup.ts';
 export { revokeTrust, trustProject } from './trust.ts';

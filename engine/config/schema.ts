@@ -93,6 +93,10 @@ const subagent = z.object({
   profile: setting(profile.optional(), { project: isNoWider }),
   writable: setting(paths.optional(), writable),
   model: setting(word.optional(), { project: 'always' }),
+  model_aliases: setting(z.record(keyword, word).optional(), {
+    project: 'always',
+    merge: (next, current) => ({ ...current, ...next }),
+  }),
   effort: setting(keyword.optional(), { project: 'always' }),
   fallback: setting(list(cliName).optional(), { project: noneAdded }),
   protocol: setting(z.enum(['acp', 'pty']).optional(), { project: 'trusted' }),
@@ -175,6 +179,7 @@ export const configSchema = z.object({
       }),
       attempts: setting(positive.default(3), { project: noHigher, variable: 'SQUAD_ATTEMPTS' }),
       subagents_per_tree: setting(positive.default(64), { project: noHigher }),
+      workflow_agents: setting(positive.default(1000), { project: noHigher }),
       cost_usd: setting(dollars.optional(), { project: noHigher }),
       tokens: setting(count.optional(), { project: noHigher }),
     })

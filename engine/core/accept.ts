@@ -1,6 +1,7 @@
 import { preview } from '../../adapters/text/text.ts';
-import { digest, newJobId, SquadError } from '../base/index.ts';
-import { addNotice, type Caller, type Job, type JobBase, NO_USAGE, repositoryScope } from '../model/index.ts';
+import { digest, type Home, newJobId, SquadError } from '../base/index.ts';
+import { type KeptEnvironment, removeSubagentFiles, saveEnvironment } from '../config/index.ts';
+import { addNotice, type Caller, type Job, type JobBase, jobAbove, NO_USAGE, repositoryScope } from '../model/index.ts';
 import { keys, timeScore } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { lineUp } from './line.ts';
@@ -51,7 +52,8 @@ export function storeJob(tx: Transaction, job: Job): void {
   tx.write(keys.job(job.id), job);
   for (const scope of job.scopes) tx.index(keys.jobs(scope), job.id);
   tx.addMember(keys.queues(job.host), job.queue);
-  if (job.parent?.kind === 'job') tx.addMember(keys.children(job.parent.id), job.id);
+  const above = jobAbove(job);
+  if (above) tx.addMember(keys.children(above), job.id);
   touchSession(tx, job.session_id, job.scopes);
   recordState(tx, job);
   lineUp(tx, job);
@@ -82,5 +84,25 @@ export async function onceForKey(
   const job = await accept();
   job.key_record ??= recordKey;
   tx.write(recordKey, { job_id: job.id, request: fingerprint });
+  return job;
+}
+
+/**
+ * Accepts a job that keeps an environment under its own id, which `accept` is given. That is a file, so it is written
+ * before the record, and removed if no job of that id comes of it.
+ */
+export async function withOwnEnvironment<J extends Job>(
+  home: Home,
+  env: KeptEnvironment,
+  accept: (id: string) => Promise<J>,
+): Promise<J> {
+  const id = newJobId();
+  saveEnvironment(home, id, env);
+  const job = await accept(id).catch((error) => {
+    // After any other error the job may have been stored, and needs the file.
+    if (error instanceof SquadError && error.code !== 'store_unavailable') removeSubagentFiles(home, id);
+    throw error;
+  });
+  if (job.id !== id) removeSubagentFiles(home, id);
   return job;
 }

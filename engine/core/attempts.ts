@@ -75,7 +75,7 @@ export function recordEntries<J extends Job>(
     attempt.cursor = cursor;
     attempt.worked_ms = entries.reduce((most, { worked }) => Math.max(most, worked), attempt.worked_ms);
     Object.assign(job.setbacks, { errors: undefined, last_error: undefined });
-    await engine.kindOf(job).record(tx, job, attempt, entries);
+    await engine.kindOf(job).record?.(tx, job, attempt, entries);
     return job;
   });
 }

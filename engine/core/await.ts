@@ -1,4 +1,13 @@
-import { foundJob, hasSubagent, isFinal, type Job, keeperOf, type WaitOptions, waitsForRetry } from '../model/index.ts';
+import {
+  foundJob,
+  hasSubagent,
+  isFinal,
+  type Job,
+  keeperOf,
+  type WaitOptions,
+  waitsForAnswer,
+  waitsForRetry,
+} from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
 
@@ -13,7 +22,7 @@ export async function parkedAhead({ store }: Engine, job: Job): Promise<Job | un
 /** Whether a job is at rest, which means that nothing more will happen to it unless someone acts. */
 export async function isAtRest(engine: Engine, job: Job): Promise<boolean> {
   if (waitsForRetry(job)) return true;
-  return isFinal(job.state) || job.state === 'parked' || (await parkedAhead(engine, job)) !== undefined;
+  return isFinal(job.state) || waitsForAnswer(job) || (await parkedAhead(engine, job)) !== undefined;
 }
 
 /** Waits until all, or any, of the jobs are at rest or the wait is over, and gives them as they then are. */
@@ -26,11 +35,7 @@ export function awaitJobs(engine: Engine, refs: Job[], until: 'all' | 'any', wai
   return engine.feed.watch(
     (event) => {
       if (event.type !== 'detach') {
-        return (
-          event.type === 'job' &&
-          keepers.has(event.subagent_id ?? event.job_id) &&
-          (event.state === 'parked' || isFinal(event.state))
-        );
+        return event.type === 'job' && keepers.has(event.subagent_id ?? event.job_id) && event.status !== 'running';
       }
       detached ||= refs.some(({ id }) => id === event.job_id);
       return detached;

@@ -2,7 +2,7 @@
 
 import { ReplyBuffer } from '../../adapters/text/text.ts';
 import type { Problem } from '../base/index.ts';
-import { addNotice, type Job, subagentFields } from '../model/index.ts';
+import { addNotice, hasSubagent, type Job, subagentFields } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { logEntriesOf, logNotice } from './log.ts';
@@ -60,8 +60,8 @@ export function keepReply({ tx, job }: Ending, text: string): boolean {
 
 /** Rebuilds the partial reply from the job's log, which is the only source once no keeper is working on the job. */
 export async function loggedReply({ tx, job }: Ending): Promise<string> {
-  // A turn that ended with its question has its reply already.
-  if (job.reply_id && !job.attempt) return '';
+  // Only a subagent replies, and a turn that ended with its question has its reply already.
+  if (!hasSubagent(job) || (job.reply_id && !job.attempt)) return '';
   const reply = new ReplyBuffer();
   for (const entry of (await tx.store.ids(keys.log(job.id))).flatMap(logEntriesOf)) {
     if (entry.type === 'text') reply.add(entry.text);

@@ -16,7 +16,9 @@ export interface JobKind<J extends Job = Job> {
   /** What its keeper is told to do. It is read from the records alone, so every processor says the same. */
   order?(engine: Engine, job: J, attempt: Attempt): Promise<Order>;
   /** Takes what its keeper has journalled into the records, and moves the job on once the run has ended. */
-  record(tx: Transaction, job: J, attempt: Attempt, entries: JournalEntry[]): Promise<void>;
+  record?(tx: Transaction, job: J, attempt: Attempt, entries: JournalEntry[]): Promise<void>;
+  /** Runs when one of the job's choices has been answered. */
+  answered?(tx: Transaction, job: J): Promise<void>;
   /** Runs when the job has reached a final state. */
   ended?(tx: Transaction, job: J): Promise<void>;
   /** Sends the request of a job that did not succeed again, as a new job. Without this, it cannot be retried. */
@@ -36,11 +38,11 @@ export interface ParentKind {
   /** The ids of a host's parents that have work under way. They are woken when a worker starts. */
   live(store: Store, host: string): Promise<string[]>;
   /** Runs when a child has parked, been delayed, resumed or ended. */
-  childMoved(tx: Transaction, parent: Parent, child: Job): void;
+  childMoved(tx: Transaction, parent: Parent, child: Job): Promise<void> | void;
   /** Runs when someone lets a child go on that was restored from a backup. */
   childReleased(tx: Transaction, parent: Parent): Promise<void>;
   /** The question that a child's reply ends with in plain words. Nobody reads such a reply as it comes. */
-  questionIn(reply: string): string | undefined;
+  questionIn?(reply: string): string | undefined;
 }
 
 /** All that is plugged into core. */

@@ -1,5 +1,5 @@
 /** Jobs, slots, subagents, choices and sessions: what every feature needs. It names no feature. */
-export { type JobRequest, newJob, onceForKey, storeJob } from './accept.ts';
+export { type JobRequest, newJob, onceForKey, storeJob, withOwnEnvironment } from './accept.ts';
 export { addArtifact, artifactOfMessage, contentOf } from './artifacts.ts';
 export { askChoice, awaitAnswer } from './ask.ts';
 export { closeAttempt, isOwnedBy, newAttempt, owedAnswers, recordEntries, takeJob, tryAgain } from './attempts.ts';
@@ -19,15 +19,15 @@ export { mirrorNotices, takeNotices } from './notice-delivery.ts';
 export { postNotice, senderOf } from './notices.ts';
 export { openJobIds, restoreSchedule } from './open-jobs.ts';
 export { findJob, listChoiceCandidates, wholeChoiceId, wholeJobId } from './prefixes.ts';
-export { pendingChoices, raiseChoice } from './raise-choice.ts';
+export { openChoices, pendingChoices, raiseChoice, settleChoice } from './raise-choice.ts';
 export { checkAnswer, checkPending, optionNamed, recordAnswer, resumeIfAnswered } from './resolve-choice.ts';
 export { holdJob, releaseJob } from './restored.ts';
 export { markSeen } from './seen.ts';
-export { createSession, findOrStartSession, findSession, sessionId, storeSession } from './sessions.ts';
+export { addToSession, createSession, findOrStartSession, findSession, sessionId, storeSession } from './sessions.ts';
 export { forgetShown, hasSeen, markShown, mayAnswer, noteSeen, readerOf } from './shown.ts';
 export { stopOverspenders } from './spending.ts';
 export { subagentStatus } from './subagent-status.ts';
 export { appendMessage, readTimeline, readWholeTimeline } from './timeline.ts';
-export { delay, move } from './transitions.ts';
-export { listAsWarm, takeSurplusWarm, unlistAsWarm } from './warm.ts';
+export { delay, move, recordAsking } from './transitions.ts';
+export { listAsWarm, markForEviction, takeSurplusWarm, unlistAsWarm } from './warm.ts';
 export { countWorkerError, giveUp } from './worker-error.ts';

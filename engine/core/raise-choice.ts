@@ -3,7 +3,7 @@
 import { preview } from '../../adapters/text/text.ts';
 import { newId } from '../base/index.ts';
 import { type Asked, type Choice, describeChoice, hasSubagent, type Job, type RaisedChoice } from '../model/index.ts';
-import { choiceQueueName, keys } from '../store/index.ts';
+import { choiceQueueName, keys, type Store } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
 import { extendTail } from './log.ts';
 import { appendMessage } from './timeline.ts';
@@ -71,7 +71,7 @@ export function settleChoice(tx: Transaction, choice: Choice, answer?: Choice['a
 
 export async function withdrawChoices(tx: Transaction, job: Job): Promise<void> {
   for (const choice of await pendingChoices(tx, job)) settleChoice(tx, choice);
-  job.choices = [];
+  Object.assign(job, { choices: [], parked_children: undefined, asks_at_work: undefined });
 }
 
 export async function pendingChoices(tx: Transaction, job: Job): Promise<Choice[]> {
@@ -79,4 +79,11 @@ export async function pendingChoices(tx: Transaction, job: Job): Promise<Choice[
     job.choices.filter(({ pending }) => pending).map(({ id }) => tx.require(keys.choice(id))),
   );
   return choices.filter(({ status }) => status === 'pending');
+}
+
+/** The questions that a job waits on: its own, and those of the children that it speaks for. */
+export async function openChoices(store: Store, job: Job): Promise<Choice[]> {
+  const askers = [job, ...(await store.readAll((job.parked_children ?? []).map(keys.job)))];
+  const raised = askers.flatMap(({ choices }) => choices).filter(({ pending }) => pending);
+  return (await store.readAll(raised.map(({ id }) => keys.choice(id)))).filter(({ status }) => status === 'pending');
 }

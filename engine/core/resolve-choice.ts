@@ -59,6 +59,7 @@ export async function recordAnswer(
   const job = await tx.require(keys.job(choice.job_id));
   for (const raised of job.choices) if (raised.id === choice.id) raised.pending = false;
   logNotice(tx, job, `Answered: ${answerText(choice)}`);
+  await tx.engine.kindOf(job).answered?.(tx, job);
   return job;
 }
 

@@ -36,6 +36,13 @@ export function storeSession(tx: Transaction, caller: Caller, { cwd, task, owner
   return session;
 }
 
+/** Notes that something is added to a session, so that pruning keeps it. Refuses if pruning has just taken it. */
+export async function addToSession(tx: Transaction, sessionId: string, id: string): Promise<void> {
+  if (!(await tx.read(keys.session(sessionId))))
+    throw new SquadError('session_not_found', `The session ${sessionId} was pruned just now.`, 'Try again.');
+  tx.write(keys.newestInSession(sessionId), id);
+}
+
 function ownerName(given: string): string {
   const name = given.toLowerCase().replace(/^agy$/, 'antigravity');
   return KNOWN_OWNERS.find((known) => name.includes(known)) ?? name.replace(/[^a-z0-9]+/g, '-');

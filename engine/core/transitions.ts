@@ -6,6 +6,7 @@ import {
   isFinal,
   type Job,
   type JobState,
+  jobAbove,
   scopes,
   statusOf,
   TRANSITIONS,
@@ -41,7 +42,7 @@ export async function move(tx: Transaction, job: Job, transition: Transition): P
   announce(tx, job, before);
   const manager = tx.engine.managerOf(job);
   if (job.parent && manager && transition !== 'start' && transition !== 'requeue') {
-    manager.childMoved(tx, job.parent, job);
+    await manager.childMoved(tx, job.parent, job);
     if (isFinal(to)) tx.wake(job.host, job.parent.kind, job.parent.id);
   }
 }
@@ -61,6 +62,12 @@ export function recordState(tx: Transaction, job: Job): void {
   tx.emit({ type: 'job', ...aboutJob(job), state, status: statusOf(job), kind, host, queue });
 }
 
+/** Tells those who wait, and its sender, that a job has begun or ceased to ask while its state stayed the same. */
+export function recordAsking(tx: Transaction, job: Job): void {
+  recordState(tx, job);
+  announce(tx, job, 'parked');
+}
+
 /** Gives the scopes that index the job by state. Sessions are small, so they have no such index. */
 function stateScopes(job: Job) {
   return job.scopes.filter((scope) => scope !== scopes.session(job.session_id));
@@ -70,7 +77,8 @@ async function finish(tx: Transaction, job: Job): Promise<void> {
   job.finished_at = tx.now;
   job.runnable = false;
   await withdrawChoices(tx, job);
-  if (job.parent?.kind === 'job') tx.removeMember(keys.children(job.parent.id), job.id);
+  const above = jobAbove(job);
+  if (above) tx.removeMember(keys.children(above), job.id);
   const subagent = hasSubagent(job) && (await tx.require(keys.subagent(job.subagent_id)));
   if (subagent) await leaveMailbox(tx, subagent, job);
   await tx.engine.kindOf(job).ended?.(tx, job);

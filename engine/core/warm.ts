@@ -11,7 +11,7 @@ export function countAsWarm(tx: Transaction, job: SubagentJob, before: JobState)
 }
 
 /** Marks an idle keeper to leave at the next chance. */
-export function markForEviction(tx: Transaction, { host, id }: Subagent): void {
+export function markForEviction(tx: Transaction, { host, id }: Pick<Subagent, 'host' | 'id'>): void {
   tx.rescore(keys.warm(host), id, 0);
 }
 

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Environment, expandTilde, forbidden, repositoryOf, SquadError, userHome } from '../base/index.ts';
 import { type Scope, scopes } from './scopes.ts';
+import type { RunProfile } from './workflow.ts';
 
 export interface MainAgent {
   id: string;
@@ -25,6 +26,8 @@ export interface Caller {
   isPerson?: boolean;
   /** The caller is a main agent that the user runs in a read-only mode. */
   isReadOnly?: boolean;
+  /** The call is a step of a workflow's run, whose directory was checked when it began. It may have a profile. */
+  run?: { profile?: RunProfile };
   /** The call came over HTTP, so `env` is the host's stored environment and not the caller's own. */
   hasNoShell?: boolean;
   /** Names the shell that a command runs in. It is worked out only when a question is shown or answered. */

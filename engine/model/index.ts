@@ -51,6 +51,7 @@ export {
   type JobBase,
   type JobSettings,
   type JobState,
+  jobAbove,
   jobSettingsOf,
   OPEN_STATES,
   type Parent,
@@ -58,6 +59,7 @@ export {
   type RaisedChoice,
   type SubagentJobBase,
   statusOf,
+  waitsForAnswer,
   waitsForRetry,
 } from './job.ts';
 export {
@@ -126,6 +128,22 @@ export {
   type RunOutcome,
 } from './run.ts';
 export { type Scope, scopes } from './scopes.ts';
+export {
+  FUNCTIONS_PACKAGE,
+  type Handover,
+  PHASE_MARK,
+  PROGRAM_SCHEME,
+  type ScriptCall,
+  type ScriptEnding,
+  type ScriptEvent,
+  type ScriptLaunch,
+  type ScriptLink,
+  type ScriptOrder,
+  type ScriptStart,
+  type StepRequest,
+  type Thrown,
+  type WorkflowPorts,
+} from './script.ts';
 export type { Artifact, Message, MessageKind, Notice, Recipient, Session } from './session.ts';
 export { fullSlotReason, limitOf, type Slot } from './slots.ts';
 export { type ContextSize, describeTelemetry, type Guard, type Subagent, type SubagentSpec } from './subagent.ts';
@@ -139,7 +157,18 @@ export {
   MAX_ROUNDS,
   repairRequest,
 } from './turn-checks.ts';
-export { addUsage, type Budget, NO_USAGE, overrun, remainder, sessionProblem } from './usage.ts';
+export { addUsage, type Budget, NO_USAGE, overrun, remainder, sessionProblem, usageSince } from './usage.ts';
+export {
+  type Program,
+  STEP_KINDS,
+  type Step,
+  type StepKind,
+  type StepOutcome,
+  type StepProblem,
+  stepName,
+  stepsBegun,
+  type WorkflowJob,
+} from './workflow.ts';
 export {
   describeWorktree,
   leftBehind,

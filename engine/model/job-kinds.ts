@@ -7,9 +7,10 @@ import type { JobImage } from './image.ts';
 import type { JobBase, SubagentJobBase } from './job.ts';
 import type { Conversation } from './subagent.ts';
 import type { TurnChecks } from './turn-checks.ts';
+import type { WorkflowJob } from './workflow.ts';
 import type { WorktreeCommand } from './worktree-command.ts';
 
-export type Job = SubagentJob | CommandJob;
+export type Job = SubagentJob | CommandJob | WorkflowJob;
 export type SubagentJob = TurnJob | SpawnJob | CloseJob | SyncJob | TaskJob;
 
 /** One request to a subagent's CLI, with the answers, steers and repairs that it takes to finish. */

@@ -64,6 +64,10 @@ export interface JobBase {
   /** The working time of the attempts that have ended. */
   worked_ms: number;
   choices: RaisedChoice[];
+  /** The children that are parked, for a job that speaks for them. Their questions count as its own. */
+  parked_children?: string[];
+  /** It has a question open, and is not parked because it has other work to go on with. */
+  asks_at_work?: true;
   /** How much it has printed, and the end of that. The log itself is stored apart. */
   output: { events: number; batches: number; tail: string; last_at?: number };
   /** The message that holds its reply, or as much of one as there was. */
@@ -82,7 +86,10 @@ export interface JobBase {
 }
 
 /** What a job is a part of. A parent is woken when the job comes to rest, and a job that stops takes its children along. */
-export type Parent = { kind: 'job'; id: string } | { kind: 'plan'; id: string; task: string };
+export type Parent =
+  | { kind: 'job'; id: string }
+  | { kind: 'workflow'; id: string; step: string }
+  | { kind: 'plan'; id: string; task: string };
 
 /** A job that is addressed to a subagent. It waits in that subagent's mailbox, and runs in its keeper. */
 export interface SubagentJobBase extends JobBase {
@@ -199,13 +206,24 @@ export function waitsForRetry({ state, retry_at }: { state: string; retry_at?: u
   return state === 'delayed' && retry_at === undefined;
 }
 
-export function isAsking({ choices }: JobBase): boolean {
-  return choices.some(({ pending }) => pending);
+export function isAsking({ choices, parked_children = [] }: JobBase): boolean {
+  return parked_children.length > 0 || choices.some(({ pending }) => pending);
+}
+
+/** Whether whoever waits for the job should now be shown a question. */
+export function waitsForAnswer(job: JobBase): boolean {
+  return job.state === 'parked' || (job.asks_at_work === true && !job.cancel_requested);
+}
+
+/** The id of its parent, if that is a job. */
+export function jobAbove({ parent }: JobBase): string | undefined {
+  return parent?.kind === 'plan' ? undefined : parent?.id;
 }
 
 /** The coarser word for a job's state that callers act on. */
-export function statusOf({ state, choices }: JobBase): string {
-  if (state !== 'parked') return isFinal(state) ? state : 'running';
+export function statusOf(job: JobBase): string {
+  const { state, choices } = job;
+  if (!waitsForAnswer(job)) return isFinal(state) ? state : 'running';
   return choices.some(({ kind, pending }) => pending && kind === 'terminal')
     ? 'native_cli_blocked'
     : 'choice_requested';

@@ -2,6 +2,7 @@ import type { Cli, Model, Place } from '../../adapters/common/adapter.ts';
 import type { Home } from '../base/index.ts';
 import type { Inspector } from '../config/index.ts';
 import type { GitPorts } from './git-ports.ts';
+import type { WorkflowPorts } from './script.ts';
 import type { Worktree } from './worktree.ts';
 
 /** What a CLI said when it was asked for its models. */
@@ -33,6 +34,7 @@ export interface Ports extends Inspector {
     copy: string[],
   ): Promise<{ title: string; diff: string } | undefined>;
   git: GitPorts;
+  workflows: WorkflowPorts;
   /** Ends and deletes all that a pruned subagent, or a job without one, has on this host. */
   clearAway(home: Home, owner: { id: string; worktree?: Worktree }): Promise<void>;
 }

@@ -15,6 +15,8 @@ export interface Session {
   scopes: Scope[];
   /** The key that names it as its caller's latest. */
   owner_key?: string;
+  /** The newest run, in the session of a workflow's run and its reruns. */
+  latest_run?: string;
   /** Earlier results of its plan are kept in the repository at `cwd`, and go with it. */
   keeps_commits?: true;
   created_at: number;

@@ -14,10 +14,22 @@ export function addUsage(a: Usage, b: Usage): Usage {
   return { ...sum, cost_usd: Math.round(((a.cost_usd ?? 0) + (b.cost_usd ?? 0)) * 1e9) / 1e9 };
 }
 
-/** A limit on what a session, a plan or a task may spend. */
+/** What was spent on top of `before`. */
+export function usageSince(now: Usage, before: Usage): Usage {
+  return addUsage(now, {
+    input_tokens: -before.input_tokens,
+    cached_input_tokens: -before.cached_input_tokens,
+    output_tokens: -before.output_tokens,
+    cost_usd: before.cost_usd && -before.cost_usd,
+  });
+}
+
+/** A limit on what a session, a plan, a task or a run may spend. */
 export interface Budget {
   cost_usd?: number;
   tokens?: number;
+  /** Only a workflow's run has this one, which its script sees as `budget`. */
+  output_tokens?: number;
 }
 
 /** Says in words which limit of the budget is reached, or gives undefined if none is. */
@@ -25,6 +37,8 @@ export function overrun({ input_tokens, output_tokens, cost_usd = 0 }: Usage, bu
   const tokens = input_tokens + output_tokens;
   if (budget.cost_usd !== undefined && cost_usd >= budget.cost_usd)
     return `$${cost_usd.toFixed(4)} of its $${budget.cost_usd}`;
+  if (budget.output_tokens !== undefined && output_tokens >= budget.output_tokens)
+    return `${output_tokens} of its ${budget.output_tokens} output tokens`;
   return budget.tokens !== undefined && tokens >= budget.tokens
     ? `${tokens} of its ${budget.tokens} tokens`
     : undefined;

@@ -22,6 +22,7 @@ import type {
   SubagentJob,
   Task,
   TurnJob,
+  WorkflowJob,
 } from '../model/index.ts';
 
 /** A key that holds one JSON value of type T. */
@@ -42,6 +43,7 @@ export const keys = {
   /** The same keys as `job`, typed for an id whose kind is known from the mailbox or record that gave it. */
   subagentJob: (id: string): RecordKey<SubagentJob> => `squad:job:${id}`,
   turn: (id: string): RecordKey<TurnJob> => `squad:job:${id}`,
+  run: (id: string): RecordKey<WorkflowJob> => `squad:job:${id}`,
   /** Set of a job's unfinished children. */
   children: (jobId: string) => `squad:children:${jobId}`,
   choice: (id: string): RecordKey<Choice> => `squad:choice:${id}`,
@@ -62,6 +64,13 @@ export const keys = {
   /** Set of a host's plans that have work under way or able to start. */
   livePlans: (host: string) => `squad:live-plans:${host}`,
 
+  /** Hashes of a run's steps, and of their results as JSON, by the step's id. */
+  steps: (runId: string) => `squad:steps:${runId}`,
+  stepResults: (runId: string) => `squad:step-results:${runId}`,
+  /** A run's arguments, as JSON. Its output is the text under its id. */
+  runArguments: (runId: string) => `squad:run-arguments:${runId}`,
+  /** Hash of the programs that a session's runs have used, by their hashes. */
+  programs: (sessionId: string) => `squad:programs:${sessionId}`,
   /** A main agent's latest session. */
   latestSession: (owner: string): RecordKey<string> => `squad:owner:${digest(owner, 32)}`,
   /** The subagent that has this alias in the session. */

@@ -10,10 +10,14 @@ import type { Store } from './store.ts';
 export const UNTIL_PROMOTED_MS = 10 * 365 * 86_400_000;
 const BOARD_LOG_BATCHES = 500;
 const BOARD_LOG_CHARS = 2000;
+const BOARD_GAP_MS = 100;
 
 /** One delivery of a job by BullMQ: what Bull Board shows of it, and where it goes when its processor is done. */
 export class QueueDelivery {
   readonly jobId: string;
+  private readonly unshown: string[] = [];
+  private progress?: object;
+  private showing?: NodeJS.Timeout;
 
   constructor(
     private readonly store: Store,
@@ -27,13 +31,24 @@ export class QueueDelivery {
   /** Shows progress on Bull Board. Nothing waits for that, and a failure is ignored. */
   show({ state, reason, output }: Job, newOutput: string): void {
     const text = preview(newOutput.trim(), BOARD_LOG_CHARS);
-    if (text && output.batches <= BOARD_LOG_BATCHES) this.bull.log(text).catch(() => {});
-    const progress = { state, reason, output_events: output.events, latest: output.tail.slice(-200) };
-    this.bull.updateProgress(progress).catch(() => {});
+    if (text && output.batches <= BOARD_LOG_BATCHES) this.unshown.push(text);
+    this.progress = { state, reason, output_events: output.events, latest: output.tail.slice(-200) };
+    if (!this.showing) this.showLatest();
+  }
+
+  /** Writes what has come since the last time, and then lets more gather. Each write costs Redis a sync to disk. */
+  private showLatest(): void {
+    const [text, progress] = [this.unshown.splice(0).join('\n'), this.progress];
+    clearTimeout(this.showing);
+    this.progress = undefined;
+    this.showing = progress && setTimeout(() => this.showLatest(), BOARD_GAP_MS).unref();
+    if (text) this.bull.log(text).catch(() => {});
+    if (progress) this.bull.updateProgress(progress).catch(() => {});
   }
 
   /** Ends the delivery as the record says. BullMQ is told by a return or a throw. */
   async release(job: Job): Promise<object> {
+    this.showLatest();
     // A crash while it was parked can leave a child behind, and BullMQ would then refuse to finish the job.
     if (this.wasRedelivered && job.state !== 'parked') await this.queues.removeChildren(job);
     switch (job.state) {
@@ -84,7 +99,8 @@ export class QueueDelivery {
       const data = { question: preview(question), options };
       await children.add(`${kind} ${asker?.alias ?? job.kind}`, data, { jobId: id, parent, delay: UNTIL_PROMOTED_MS });
     }
-    if (!(await this.bull.moveToWaitingChildren(this.token))) return this.passOn();
+    // It has no child if it was answered just now, or if the question is that of a job below it.
+    if (!(await this.bull.moveToWaitingChildren(this.token))) return this.delay(Date.now() + UNTIL_PROMOTED_MS);
     await this.catchUp();
     throw new WaitingChildrenError();
   }

@@ -132,6 +132,10 @@ export class Store {
     return this.redis.hgetall(hash);
   }
 
+  async field(hash: string, name: string): Promise<string | undefined> {
+    return (await this.redis.hget(hash, name)) ?? undefined;
+  }
+
   /** The ids in a sorted set, lowest score first. With bounds, only those whose scores lie within them. */
   ids(index: string, least: number | '-inf' = '-inf', most: number | '+inf' = '+inf'): Promise<string[]> {
     return this.redis.zrangebyscore(index, least, most);

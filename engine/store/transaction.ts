@@ -139,9 +139,9 @@ export class StoreTransaction implements Moment {
     this.post({ host, at, task: { job: id, queue } });
   }
 
-  /** Asks a worker of that host to look at a parent, such as a plan. Wakes that pile up become one. */
-  wake(host: string, kind: string, id: string): void {
-    this.post({ host, at: 0, task: { wake: kind, id } });
+  /** Asks a worker of that host to look at a parent, such as a plan, once `at` has come. Wakes that pile up become one. */
+  wake(host: string, kind: string, id: string, at = 0): void {
+    this.post({ host, at, task: { wake: kind, id } });
   }
 
   /** The keys that were read, each with what it must still hold. */

@@ -59,6 +59,9 @@ async function pruneSession(pass: Pass, session: Session, plan: Plan | undefined
   // A family (one tree of subagents, or all of a plan's) goes whole or not at all, as its records refer to each other.
   const families = grouped(subagents, ({ id, ancestors }) => plan?.id ?? ancestors[0] ?? id);
   if (plan && !isPlanOver(pass, plan)) return;
+  // The steps of a workflow's run stay as long as the run, or its newest rerun, does.
+  const run = session.latest_run && (await store.read(keys.job(session.latest_run)));
+  if (run && (run.finished_at ?? Number.POSITIVE_INFINITY) > pass.cutoff) return;
   const doomed: Subagent[][] = [];
   for (const family of families.values()) if (await isOver(pass, family)) doomed.push(family);
   if (plan && doomed.length < families.size) return;

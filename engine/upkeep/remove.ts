@@ -5,6 +5,7 @@ import type { Artifact, Choice, Job, Message, Plan, Session, Subagent } from '..
 import { removePlanRecords } from '../plans/index.ts';
 import { keys } from '../store/index.ts';
 import { releaseImages } from '../turns/index.ts';
+import { removeRunRecords } from '../workflows/index.ts';
 
 export function removePlan(engine: Engine, { id, updated_at }: Plan): Promise<boolean> {
   return engine.transact(async (tx) => {
@@ -39,6 +40,7 @@ export function removeFamily(engine: Engine, family: Subagent[], jobIds: string[
 export async function removeJob(tx: Transaction, job: Job): Promise<void> {
   tx.delete(keys.job(job.id), keys.log(job.id), keys.text(job.id), ...(job.key_record ? [job.key_record] : []));
   if (job.kind === 'turn') await releaseImages(tx, job);
+  if (job.kind === 'workflow') removeRunRecords(tx, job);
   for (const scope of job.scopes)
     for (const index of [keys.jobs(scope), keys.jobs(scope, job.state)]) tx.unindex(index, job.id);
   tx.syncJob(job);
@@ -73,7 +75,7 @@ export function removeSession(engine: Engine, { id, scopes, owner_key }: Session
     await removeTimeline(tx, id);
     await removeArtifacts(tx, id, () => true);
     await removeChoices(tx, id, () => true);
-    tx.delete(keys.usage(id), keys.aliasCounters(id));
+    tx.delete(keys.usage(id), keys.aliasCounters(id), keys.programs(id));
     return true;
   });
 }

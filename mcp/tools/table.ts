@@ -10,6 +10,7 @@ import { typesAnswer } from '../results/subagent-types.ts';
 import { PLAN_TOOLS } from './plans.ts';
 import { subagentTool } from './subagent.ts';
 import { running, runningWith, type Tool } from './tool.ts';
+import { workflowTool } from './workflow.ts';
 
 /** The input of a send, with a 30 s wait. A later reply comes as a notice, so the model can do other work meanwhile. */
 const sending = OPERATIONS.send.input.extend({
@@ -113,6 +114,7 @@ export const TOOLS: Tool[] = [
     run: async (...call) => ({ value: await artifactPage(...call) }),
   },
   ...PLAN_TOOLS,
+  workflowTool,
 ];
 
 export function toolNamed(tools: Tool[], name: string): Tool {

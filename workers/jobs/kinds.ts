@@ -6,11 +6,15 @@ import {
   isFinal,
   type Job,
   type JobOfKind,
+  plainOutput,
   type SubagentJob,
 } from '../../engine/model/index.ts';
 import { keys } from '../../engine/store/index.ts';
 import { auditTurn } from '../../engine/turns/index.ts';
+import { driveRun } from '../../engine/workflows/index.ts';
 import { stopKeeper } from '../keeper/keepers.ts';
+import { treeMarker } from '../keeper/protocol.ts';
+import { endTree } from '../processes/tree.ts';
 import { Checkout } from '../worktrees/checkout.ts';
 import type { WorkerContext } from './context.ts';
 import { keepSpare } from './spares.ts';
@@ -18,7 +22,7 @@ import { keepSpare } from './spares.ts';
 /** What a worker does for a kind of job, beyond relaying its order to a keeper. Most kinds need nothing here. */
 interface Work<J extends Job = Job> {
   /** Does the attempt in the worker itself, and gives the job as it is afterwards. */
-  run?(context: WorkerContext, job: J, attempt: Attempt): Promise<J>;
+  run?(context: WorkerContext, job: J, attempt: Attempt, show: (job: Job, output: string) => void): Promise<J>;
   /** Runs after each attempt that this worker has seen to its end or handed over. Nothing waits for what it starts. */
   afterAttempt?(context: WorkerContext, job: J, attempt: Attempt): void;
   /** Clears up on this host once the job has ended, whether or not it ever ran. */
@@ -40,6 +44,15 @@ const WORK: { [Kind in Job['kind']]?: Work<JobOfKind<Kind>> } = {
   },
   close: { run: close },
   command: { afterEnd: ({ engine }, { id }) => forgetEnvironment(engine.home, id) },
+  workflow: {
+    run: ({ engine, stopping }, run, { owner }, show) =>
+      driveRun(engine, run, { owner, stopping, onLogged: (now, entries) => show(now, plainOutput(entries)) }),
+    async afterEnd({ engine }, { id }) {
+      // A worker that died may have left the script's process in the middle of a step.
+      await endTree(treeMarker(engine.home, id));
+      forgetEnvironment(engine.home, id);
+    },
+  },
 };
 
 export function workOf(job: Job): Work {
@@ -48,7 +61,8 @@ export function workOf(job: Job): Work {
 
 /** Starts a spare once a new subagent's first run has gone well, which shows that its setup works. */
 function offerSpareAfter(context: WorkerContext, job: SubagentJob, { run }: Attempt): void {
-  if (run === 1 && job.state === 'completed')
+  // A workflow's steps leave no process behind.
+  if (run === 1 && job.state === 'completed' && job.parent?.kind !== 'workflow')
     keepSpare(context, job).catch((err) => context.log.warn({ err }, 'no spare was started'));
 }
 

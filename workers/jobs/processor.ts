@@ -70,7 +70,7 @@ async function work(context: WorkerContext, watch: JobWatch, delivery: QueueDeli
 
   const { run, afterAttempt } = workOf(job);
   const show = (recorded: Job, entries: JournalEntry[]) => delivery.show(recorded, plainOutput(entries));
-  const after = await (run?.(context, job, job.attempt) ??
+  const after = await (run?.(context, job, job.attempt, (now, output) => delivery.show(now, output)) ??
     new KeeperRelay(context, watch, job, job.attempt, show).follow());
   afterAttempt?.(context, after, job.attempt);
   return after;

@@ -21,14 +21,22 @@ export function sandboxProgram(home: Home, env: Environment): string | undefined
 }
 
 /** Tries the sandbox once, since a kernel or a container may forbid it although its program is there. */
-export async function confine(home: Home, env: Environment, rules: PathRule[]): Promise<Confinement> {
+export async function confine(
+  home: Home,
+  env: Environment,
+  rules: PathRule[],
+  isOffline = false,
+): Promise<Confinement> {
   const program = sandboxProgram(home, env);
   if (!program)
     return {
       lack: `${process.platform === 'darwin' ? 'sandbox-exec' : 'bubblewrap'} is not installed`,
       isMissing: true,
     };
-  const args = process.platform === 'darwin' ? seatbeltArguments(rules) : bubblewrapArguments(rules, env);
+  const args =
+    process.platform === 'darwin'
+      ? seatbeltArguments(rules, isOffline)
+      : [...(isOffline ? ['--unshare-net'] : []), ...bubblewrapArguments(rules, env)];
   try {
     await promisify(execFile)(program, [...args, '/bin/sh', '-c', ':'], { env, cwd: '/', timeout: TRIAL_MS });
     return { wrapper: [program, ...args] };
@@ -58,11 +66,12 @@ function bubblewrapArguments(rules: PathRule[], { LD_LIBRARY_PATH }: Environment
 }
 
 /** The paths are parameters, so that none is read as part of the profile. In a profile too, the last match decides. */
-function seatbeltArguments(rules: PathRule[]): string[] {
+function seatbeltArguments(rules: PathRule[], isOffline: boolean): string[] {
   const profile = [
     '(version 1)',
     '(allow default)',
     '(deny file-write*)',
+    ...(isOffline ? ['(deny network*)'] : []),
     '(allow file-write* (subpath "/dev"))',
     ...rules.map(
       ({ isWritable }, index) => `(${isWritable ? 'allow' : 'deny'} file-write* (subpath (param "P${index}")))`,

@@ -18,15 +18,20 @@ const WORDS = {
   blocked: { title: 'Blocked at a prompt', ifEmpty: 'No subagent is stuck at a prompt.' },
 };
 
-const askerOf = ({ alias }: PendingChoice) => alias ?? 'main agent';
+const shortAsker = ({ alias, job_id }: PendingChoice) => alias ?? (job_id ? 'workflow' : 'main agent');
 
 export function choiceCells(choice: PendingChoice): Cell[] {
-  return [fitLine(askerOf(choice), 20), { text: choice.kind, tone: 'yellow' }, age(choice.created_at), gistOf(choice)];
+  return [
+    fitLine(shortAsker(choice), 20),
+    { text: choice.kind, tone: 'yellow' },
+    age(choice.created_at),
+    gistOf(choice),
+  ];
 }
 
 function choiceLines(choice: PendingChoice, columns: number): Line[] {
-  const asked = choiceText(askerOf(choice), { ...choice, options: [] });
-  const options = choiceText(askerOf(choice), choice, true).slice(asked.length);
+  const asked = choiceText(shortAsker(choice), { ...choice, options: [] });
+  const options = choiceText(shortAsker(choice), choice, true).slice(asked.length);
   // The options begin with a line break, which sets them off from a question of several lines.
   const below = asked.includes('\n') ? options : options.slice(1);
   return wrapLines([{ text: asked }, { text: below, tone: 'cyan' }], columns);

@@ -1,7 +1,9 @@
 import type { JobSummary } from '../../../client/engine.ts';
+import type { ResultOf } from '../../../client/index.ts';
 import type { StoreEvent } from '../../../engine/model/index.ts';
-import { wrapLines } from '../../terminal/layout.ts';
+import { fitLine, wrapLines } from '../../terminal/layout.ts';
 import type { Line } from '../../terminal/paint.ts';
+import { liveStepLines } from '../../terminal/run-view.ts';
 import { Transcript } from '../../terminal/transcript.ts';
 import { collapsedLines, expandedLines, headline, type Turn } from '../../terminal/turn-view.ts';
 import { jobBindings } from '../parts/actions.ts';
@@ -13,7 +15,7 @@ import { type Binding, bind, expandHint, type Pane, type Shell, type View } from
 
 /** One job's turn, live. Other views hold one for the job that is selected. */
 export class TurnPane {
-  private shown?: Turn & { job: JobSummary; cursor: number; scroller: Scroller };
+  private shown?: Turn & { job: JobSummary; cursor: number; scroller: Scroller; run?: ResultOf<'workflows.show'> };
 
   constructor(
     private readonly shell: Shell,
@@ -32,6 +34,8 @@ export class TurnPane {
   }
 
   matters(event: StoreEvent): boolean {
+    // A run's steps are jobs of its session.
+    if (event.type === 'job' && event.session_id === this.turn?.run?.session_id) return true;
     return 'job_id' in event && event.job_id === this.jobId();
   }
 
@@ -44,7 +48,8 @@ export class TurnPane {
     const holdsStill = scroller.isPaused && this.shell.expanded;
     if (skipped && !holdsStill) transcript.skip();
     if (!holdsStill) transcript.add(entries);
-    this.shown = { ...latest, transcript, scroller, cursor: holdsStill ? after : cursor };
+    const run = latest.job.kind === 'workflow' ? await call('workflows.show', { job_id }) : undefined;
+    this.shown = { ...latest, run, transcript, scroller, cursor: holdsStill ? after : cursor };
     // A screen that nobody sits at shows nobody anything, so it takes a key after the job's end.
     const { finished_at } = latest.job;
     if (finished_at && Date.parse(finished_at) <= this.shell.lastKeyAt)
@@ -68,6 +73,10 @@ export class TurnPane {
     const ending = wrapLines(this.standing(turn), columns);
     const title = [headline(turn.job)];
     if (shell.expanded) return { title, ...turn.scroller.draw([...expandedLines(turn, columns), ...ending], rows) };
+    if (turn.run) {
+      const steps = liveStepLines(turn.run.steps, turn.run.phases, rows - ending.length);
+      return { title, rows: [...steps, ...ending].map((line) => [{ ...line, text: fitLine(line.text, columns) }]) };
+    }
     const lines = collapsedLines(
       { ...turn, explained: ending.length > 0 || this.besideChoice },
       { columns, rows: rows - ending.length },

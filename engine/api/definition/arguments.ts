@@ -23,6 +23,12 @@ export const nextCursor = z.string().nullable().describe('Leads to the older one
 
 export const waitLimit = z.int().positive().optional().describe('How long to wait for the result');
 
+/** The arguments of an operation that accepts a job, and by default waits for it. */
+export const waitingOptions = {
+  background: z.boolean().default(false).describe('Return the job id at once'),
+  soft_timeout_ms: waitLimit,
+};
+
 /** Where a screen stands in a long list, of which it reads only the part around that place. */
 export const listPlace = {
   all,

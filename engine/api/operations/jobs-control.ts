@@ -139,12 +139,15 @@ function retry(engine: Engine, caller: Caller, old: Job): Promise<Job> {
       `belongs to the task ${old.parent.task} of a plan`,
       `Use ${stepTo('tasks.decide', { action: 'reopen' })}.`,
     );
+  if (old.parent?.kind === 'workflow')
+    throw refusal(`is a step of ${old.parent.id}`, `Use ${stepTo('workflows.rerun', { job_id: old.parent.id })}.`);
   if (!isFinal(old.state) || old.state === 'completed') {
     const hint = isFinal(old.state) ? 'Send it again if you want it done twice.' : 'Wait for it, or cancel it first.';
     throw refusal(`is ${old.state}, so there is nothing to retry`, hint);
   }
   const again = engine.kindOf(old).retry?.(engine, caller, old);
-  if (!again) throw refusal(`is a ${old.kind}, and only a turn or a command can be retried`, 'Ask for it again.');
+  if (!again)
+    throw refusal(`is a ${old.kind}, and only a turn, a command or a workflow can be retried`, 'Ask for it again.');
   return again;
 }
 

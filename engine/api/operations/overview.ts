@@ -7,6 +7,7 @@ import { type Engine, openJobIds } from '../../core/index.ts';
 import {
   addUsage,
   FINAL_STATES,
+  hasSubagent,
   isAsking,
   type Job,
   type JobState,
@@ -18,7 +19,7 @@ import {
   scopeOf,
 } from '../../model/index.ts';
 import { isFinished, isLive } from '../../plans/index.ts';
-import { keys, listWorkers } from '../../store/index.ts';
+import { keys, listWorkers, type Selection } from '../../store/index.ts';
 import { pauseKeyOf } from '../../turns/index.ts';
 import { ANYONE } from '../definition/access.ts';
 import { all } from '../definition/arguments.ts';
@@ -44,14 +45,13 @@ async function jobsIn(
   { store }: Engine,
   scope: Scope,
   states: readonly JobState[],
-  limit: number,
-  since = 0,
+  selection: Selection<Job>,
 ): Promise<Job[]> {
-  const lists = await Promise.all(
-    states.map((state) => store.newest(keys.jobs(scope, state), keys.job, { limit, since })),
-  );
-  return lists.flat();
+  return (await Promise.all(states.map((state) => store.newest(keys.jobs(scope, state), keys.job, selection)))).flat();
 }
+
+/** A run speaks for its steps, which would crowd everything else out of a short list. */
+const isNoStep = ({ parent }: Job) => parent?.kind !== 'workflow';
 
 const newestFirst = (a: Job, b: Job) => (b.finished_at ?? b.created_at) - (a.finished_at ?? a.created_at);
 
@@ -92,8 +92,8 @@ export const overview = operation({
     const scope = scopeOf(caller, {});
     const [{ plans }, unfinished, finished, { subagents }, { choices }, { sessions }] = await Promise.all([
       planViews(engine, scope, { limit: BRIEF.sessions }),
-      jobsIn(engine, scope, UNFINISHED, BRIEF.unfinished),
-      jobsIn(engine, scope, FINAL_STATES, BRIEF.finished),
+      jobsIn(engine, scope, UNFINISHED, { limit: BRIEF.unfinished, where: isNoStep }),
+      jobsIn(engine, scope, FINAL_STATES, { limit: BRIEF.finished, where: isNoStep }),
       subagentViews(engine, scope, { limit: BRIEF.subagents }),
       pendingChoiceRows(engine, scope, { limit: BRIEF.choices }),
       sessionViews(engine, scope, { limit: BRIEF.sessions }),
@@ -168,20 +168,20 @@ export const inbox = operation({
     const scope = scopeOf(caller, { all });
     const [plans, ended, open, { choices }, worktrees] = await Promise.all([
       engine.store.newest(keys.plans(scope), keys.plan, { limit: INBOX_PLANS }),
-      jobsIn(engine, scope, FINAL_STATES, INBOX_JOBS, since),
-      jobsIn(engine, scope, UNFINISHED, INBOX_JOBS),
+      jobsIn(engine, scope, FINAL_STATES, { limit: INBOX_JOBS, since }),
+      jobsIn(engine, scope, UNFINISHED, { limit: INBOX_JOBS }),
       pendingChoiceRows(engine, scope, { limit: INBOX_JOBS }),
       waitingWorktrees(engine, caller, scope, INBOX_JOBS),
     ]);
     const jobs = [...ended, ...open].sort(newestFirst);
     const retried = new Set(jobs.map((job) => job.retry_of));
     // Starting and closing a subagent are news only when they fail.
-    // A plan speaks for its own jobs, unless they are paused.
-    const worthTelling = jobs.filter((job) =>
-      job.parent?.kind === 'plan'
-        ? job.state === 'delayed'
-        : (job.kind === 'turn' && !job.joined) || job.kind === 'command' || job.error,
-    );
+    // A run speaks for its steps, and a plan for its jobs unless they are paused.
+    const worthTelling = jobs.filter((job) => {
+      if (!isNoStep(job)) return false;
+      if (job.parent?.kind === 'plan') return job.state === 'delayed';
+      return (job.kind === 'turn' && !job.joined) || !hasSubagent(job) || job.error;
+    });
     const news = worthTelling.filter(({ seen_at }) => seen || seen_at === undefined);
     const current = plans.filter((plan) => !isFinished(plan) || isLive(plan) || plan.updated_at >= since);
     const pick = (...states: JobState[]) => news.filter((job) => states.includes(job.state));
@@ -198,7 +198,12 @@ export const inbox = operation({
       ),
       worktrees,
       failed: pick('failed', 'timeout').map((job) => ({ ...summarize(job), retried: retried.has(job.id) })),
-      paused: (await pausesOf(engine, delayed)).map((pause) => ({
+      paused: (
+        await pausesOf(
+          engine,
+          open.filter(({ state }) => state === 'delayed'),
+        )
+      ).map((pause) => ({
         cli: pause.cli,
         until: iso(pause.until),
         reason: pauseReason(pause),
@@ -210,7 +215,8 @@ export const inbox = operation({
       completed: pick('completed').map(summarize),
       cancelled: pick('cancelled').map(summarize),
       seen_left_out: worthTelling.length - news.length,
-      usage: jobs.reduce((sum, job) => addUsage(sum, job.usage), NO_USAGE),
+      // A run's usage is that of its steps.
+      usage: jobs.filter(hasSubagent).reduce((sum, job) => addUsage(sum, job.usage), NO_USAGE),
     };
   },
 });

@@ -5,15 +5,10 @@ import { awaitJobs } from '../../core/index.ts';
 import { type Job, waitOptionsOf } from '../../model/index.ts';
 import { acceptBatch, acceptTasks, delegation, expandBatch } from '../../turns/index.ts';
 import { DELEGATORS } from '../definition/access.ts';
-import { waitLimit } from '../definition/arguments.ts';
+import { waitingOptions } from '../definition/arguments.ts';
 import { operation } from '../definition/operation.ts';
-import { awaitResult, resultsOf } from '../views/awaited.ts';
+import { resultOrId, resultsOf } from '../views/awaited.ts';
 import { describeJob, jobResult, jobResults } from '../views/job.ts';
-
-const waiting = {
-  background: z.boolean().default(false).describe('Return the job id at once'),
-  soft_timeout_ms: waitLimit,
-};
 
 const batchOptions = {
   tasks: z
@@ -29,13 +24,11 @@ export const delegate = operation({
   effect: 'acts',
   access: DELEGATORS,
   needsDirectory: true,
-  input: delegation.extend(waiting),
+  input: delegation.extend(waitingOptions),
   output: jobResult,
   run: async (engine, caller, { background, soft_timeout_ms, ...args }) => {
     const [job] = (await acceptTasks(engine, caller, [args])) as [Job];
-    return background
-      ? describeJob(engine, job)
-      : awaitResult(engine, caller, job, waitOptionsOf(caller, soft_timeout_ms));
+    return resultOrId(engine, caller, job, { background, soft_timeout_ms });
   },
 });
 
@@ -46,7 +39,7 @@ export const delegateBatch = operation({
   effect: 'acts',
   access: DELEGATORS,
   needsDirectory: true,
-  input: delegation.omit({ task: true }).extend({ ...batchOptions, ...waiting }),
+  input: delegation.omit({ task: true }).extend({ ...batchOptions, ...waitingOptions }),
   output: jobResults,
   run: async (engine, caller, { tasks, concurrency, background, soft_timeout_ms, ...shared }) => {
     const entries = expandBatch(tasks.map((task) => ({ ...shared, ...task })));

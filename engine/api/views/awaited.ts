@@ -1,6 +1,6 @@
 /** Waiting for jobs on a caller's behalf, and giving their results. */
 import { awaitJob, type Engine, markShown, resumeIfAnswered, wholeJobId } from '../../core/index.ts';
-import { type Caller, foundJob, type Job, type WaitOptions } from '../../model/index.ts';
+import { type Caller, foundJob, type Job, type WaitOptions, waitOptionsOf } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import { describeJob, type JobResult } from './job.ts';
 
@@ -28,6 +28,18 @@ export async function awaitResult(
   const job = await awaitTurn(engine, ref, waitOptions);
   await markShown(engine, caller, job);
   return describeJob(engine, job, seenOutputEvents);
+}
+
+/** Waits for a job that has just been accepted, unless it is to run in the background. */
+export function resultOrId(
+  engine: Engine,
+  caller: Caller,
+  job: Job,
+  { background, soft_timeout_ms }: { background: boolean; soft_timeout_ms?: number },
+): Promise<JobResult> {
+  return background
+    ? describeJob(engine, job)
+    : awaitResult(engine, caller, job, waitOptionsOf(caller, soft_timeout_ms));
 }
 
 /** The results of jobs that have been waited for together. */

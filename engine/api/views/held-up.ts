@@ -3,8 +3,9 @@
 import { z } from 'zod';
 import { oneLine } from '../../../adapters/text/text.ts';
 import { iso } from '../../base/index.ts';
-import type { Job } from '../../model/index.ts';
-import { keys, type Store } from '../../store/index.ts';
+import { openChoices } from '../../core/index.ts';
+import { type Job, waitsForAnswer } from '../../model/index.ts';
+import type { Store } from '../../store/index.ts';
 import { pauseKeyOf } from '../../turns/index.ts';
 import { choiceKind } from './choice.ts';
 import { time } from './shapes.ts';
@@ -21,9 +22,8 @@ export type HeldUp = z.output<z.ZodObject<typeof heldUpFields>>;
 
 /** Gives a job's open question or the end of its pause. It is empty otherwise, as in a short wait before a retry. */
 export async function heldUp(store: Store, job: Job): Promise<HeldUp> {
-  if (job.state === 'parked') {
-    const raised = job.choices.find(({ pending }) => pending);
-    const choice = raised && (await store.read(keys.choice(raised.id)));
+  if (waitsForAnswer(job)) {
+    const [choice] = await openChoices(store, job);
     if (!choice) return {};
     // A terminal's prompt is the last line of its screen.
     const text = choice.kind === 'terminal' ? choice.question.trimEnd().split('\n').at(-1) : choice.question;

@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { iso, withKind } from '../../base/index.ts';
 import { commandOutput } from '../../commands/index.ts';
-import { type Engine, parkedAhead } from '../../core/index.ts';
+import { type Engine, openChoices, parkedAhead } from '../../core/index.ts';
 import {
   asTurn,
   describeChoice,
@@ -16,16 +16,20 @@ import {
   type Job,
   statusOf,
   subagentFields,
+  waitsForAnswer,
 } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import { describeContext, readOutput } from '../../turns/index.ts';
+import { runOutput, runUsage } from '../../workflows/index.ts';
 import { choiceView } from './choice.ts';
 import { heldUp, heldUpFields } from './held-up.ts';
 import { describeProgress, progressView } from './progress.ts';
 import { commandRun, contextView, problem, telemetry, texts, time, usage, worktreeView } from './shapes.ts';
 import { whyWaiting } from './waiting.ts';
 
-export const jobKind = z.string().describe('turn, spawn, close, sync, check, integrate or command');
+export const jobKind = z.string().describe('turn, spawn, close, sync, check, integrate, command or workflow');
+
+export const stepCounts = z.object({ total: z.int(), failed: z.int() });
 
 export const jobSummary = z
   .object({
@@ -35,7 +39,7 @@ export const jobSummary = z
     status: z.string().describe('A final state, or running, choice_requested, native_cli_blocked or ready'),
     actions: z.array(z.enum(['wait', 'answer', 'cancel', 'retry'])).describe('What can be done with it now'),
     session_id: z.string(),
-    subagent_id: z.string().nullable().describe('This, the alias and the CLI are null for a command'),
+    subagent_id: z.string().nullable().describe('This, the alias and the CLI are null for a command and a workflow'),
     alias: z.string().nullable(),
     cli: z.string().nullable(),
     model: z.string().nullable(),
@@ -45,9 +49,11 @@ export const jobSummary = z
     attempts: z.int(),
     retry_of: z.string().nullable(),
     parent: z
-      .object({ kind: z.string(), id: z.string(), task: z.string().optional() })
+      .object({ kind: z.string(), id: z.string(), task: z.string().optional(), step: z.string().optional() })
       .optional()
-      .describe('The job that delegated it, or the plan that it works for'),
+      .describe('The job that delegated it, or the plan or run that it works for'),
+    workflow: z.string().optional().describe("This and step_counts are a run's"),
+    step_counts: stepCounts.optional(),
     retry_at: time.optional(),
     reason: z.string().optional().describe('Why it waits, or was cancelled'),
     error: problem.optional(),
@@ -64,7 +70,10 @@ export const jobResult = jobSummary
   .extend({
     message_id: z.string().optional(),
     reply: z.string().optional(),
-    output: z.unknown().optional().describe('The reply as the object that output_schema asked for'),
+    output: z
+      .unknown()
+      .optional()
+      .describe('The reply as the object that output_schema asked for, or what a workflow returned'),
     checks: z.array(commandRun).optional(),
     exit_code: z.int().nullable().optional().describe("This, stdout and stderr are a command's"),
     stdout: z.string().optional(),
@@ -104,6 +113,10 @@ export function summarizeJob(engine: Engine, job: Job): JobSummary {
     attempts: attemptsOf(job),
     retry_of: job.retry_of ?? null,
     parent: job.parent,
+    ...(job.kind === 'workflow' && {
+      workflow: job.workflow.name,
+      step_counts: { total: job.counts.steps, failed: job.counts.failed },
+    }),
     retry_at: iso(job.retry_at) ?? undefined,
     reason: job.reason,
     error: job.error && withKind(job.error),
@@ -123,7 +136,7 @@ function attemptsOf({ kind, started_at, attempt, history, setbacks }: Job): numb
 
 function actionsOn(engine: Engine, job: Job): JobSummary['actions'] {
   const { retry, isCleanup } = engine.kindOf(job);
-  // A plan's jobs are run again by reopening their task.
+  // A plan's jobs are run again by reopening their task, and a run's by its rerun.
   if (isFinal(job.state)) return retry && job.state !== 'completed' && !engine.managerOf(job) ? ['retry'] : [];
   const allowed = {
     wait: true,
@@ -143,10 +156,10 @@ export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0
   const [subagent, reply, asking] = await Promise.all([
     hasSubagent(job) ? engine.store.require(keys.subagent(job.subagent_id)) : undefined,
     job.reply_id ? engine.store.text(job.reply_id) : undefined,
-    job.state === 'parked' ? job : parkedAhead(engine, job),
+    waitsForAnswer(job) ? job : parkedAhead(engine, job),
   ]);
   const turn = asTurn(job);
-  const choices = asking ? await openChoices(engine, asking) : [];
+  const choices = asking ? (await openChoices(engine.store, asking)).map(describeChoice) : [];
   return {
     ...summarizeJob(engine, job),
     reason: await whyWaiting(engine, job, subagent),
@@ -155,6 +168,10 @@ export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0
     output: turn?.schema && job.state === 'completed' ? await outputOf(engine, job, reply ?? '') : undefined,
     checks: turn?.checks && (turn.checks.runs ?? []),
     ...(job.kind === 'command' && { exit_code: job.exit_code, ...(await commandOutput(engine.store, job)) }),
+    ...(job.kind === 'workflow' && {
+      output: await runOutput(engine.store, job),
+      usage: await runUsage(engine.store, job),
+    }),
     choices,
     ...(choices[0] && { choice_requested: true, choice: choices[0] }),
     raw_tail: job.state === 'completed' ? undefined : job.output.tail || undefined,
@@ -169,9 +186,4 @@ export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0
 async function outputOf({ store }: Engine, job: Job, reply: string): Promise<unknown> {
   const read = await readOutput(reply, await store.text(job.id));
   return 'output' in read ? read.output : undefined;
-}
-
-async function openChoices({ store }: Engine, job: Job) {
-  const choices = await store.readAll(job.choices.filter(({ pending }) => pending).map(({ id }) => keys.choice(id)));
-  return choices.filter(({ status }) => status === 'pending').map(describeChoice);
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { iso } from '../../base/index.ts';
-import { type Job, statusOf } from '../../model/index.ts';
+import { type Job, statusOf, waitsForAnswer } from '../../model/index.ts';
 import { time } from './shapes.ts';
 
 const QUIET_MS = 60_000;
@@ -61,10 +61,12 @@ export function describeProgress(job: Job, seenEvents = 0, now = Date.now()): z.
 }
 
 function assess(job: Job, idleMs: number): keyof typeof ACTIONS {
-  if (job.state === 'parked') return 'blocked';
+  if (waitsForAnswer(job)) return 'blocked';
   if (job.state === 'timeout') return 'timed_out';
   if (job.state === 'failed') return 'failed';
   if (statusOf(job) !== 'running') return job.kind === 'spawn' ? 'not_started' : 'completed';
+  // A run is silent while its steps work, and each of those has its own limit on silence.
+  if (job.kind === 'workflow') return 'progressing';
   if (idleMs >= STALLED_MS) return 'possibly_stalled';
   if (idleMs >= QUIET_MS) return 'quiet';
   return job.output.events > 0 ? 'progressing' : 'starting';

@@ -3,7 +3,7 @@
 import { fullDiskProblem, stepTo } from '../../base/index.ts';
 import { loadHomeConfig } from '../../config/index.ts';
 import { type Engine, firstFullSlot } from '../../core/index.ts';
-import { fullSlotReason, isFinal, type Job, type Subagent } from '../../model/index.ts';
+import { fullSlotReason, isAsking, isFinal, type Job, type Subagent } from '../../model/index.ts';
 import { keys, listWorkers } from '../../store/index.ts';
 
 const SOME_SLOT = 'it waits for a free slot';
@@ -11,10 +11,7 @@ const SOME_SLOT = 'it waits for a free slot';
 /** Says why a job waits. Gives undefined if it is working, or waits on a question that its result shows. */
 export async function whyWaiting(engine: Engine, job: Job, subagent?: Subagent): Promise<string | undefined> {
   if (isFinal(job.state)) return job.reason;
-  if (job.state === 'parked')
-    return job.choices.some(({ pending }) => pending)
-      ? undefined
-      : 'it is answered, and goes on at the next send or wait';
+  if (job.state === 'parked') return isAsking(job) ? undefined : 'it is answered, and goes on at the next send or wait';
   const isWaitingForTime = job.state === 'delayed' && (job.retry_at ?? Number.POSITIVE_INFINITY) > engine.now();
   if (isWaitingForTime) return job.reason;
   return (await hostTrouble(engine, job)) ?? job.reason ?? ownReason(engine, job, subagent);

@@ -30,23 +30,31 @@ export interface AgentFile {
 
 /** In each list, the later wins. */
 export function userAgentFiles(home: Home, env: Environment): AgentFile[] {
-  const claude = env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude');
   const pi = env.PI_CODING_AGENT_DIR || join(userHome(env), '.pi/agent');
-  return [claude, pi, home.root].flatMap((folder) => readFolder(join(folder, 'agents'), 'user'));
+  return [claudeFolder(env), pi, home.root].flatMap((folder) => readAgentFolder(join(folder, 'agents'), 'user'));
 }
 
-/** Those of each directory from the repository's root down to `cwd`. */
+/** Where Claude Code keeps the user's own settings. */
+export function claudeFolder(env: Environment): string {
+  return env.CLAUDE_CONFIG_DIR || join(userHome(env), '.claude');
+}
+
 export function projectAgentFiles(cwd: string, env: Environment): AgentFile[] {
+  return projectFolders(cwd, env, PROJECT_FOLDERS).flatMap((folder) => readAgentFolder(folder, 'project'));
+}
+
+/** The folders of these names in each directory from the repository's root down to `cwd`. */
+export function projectFolders(cwd: string, env: Environment, names: string[]): string[] {
   const home = existsSync(userHome(env)) && realpathSync(userHome(env));
-  const files: AgentFile[] = [];
+  const folders: string[] = [];
   for (let directory = cwd; directory !== home; directory = dirname(directory)) {
-    files.unshift(...PROJECT_FOLDERS.flatMap((folder) => readFolder(join(directory, folder), 'project')));
+    folders.unshift(...names.map((name) => join(directory, name)));
     if (isRepositoryRoot(directory) || directory === dirname(directory)) break;
   }
-  return files;
+  return folders;
 }
 
-function readFolder(root: string, source: Agent['source']): AgentFile[] {
+export function readAgentFolder(root: string, source: Agent['source']): AgentFile[] {
   const files: AgentFile[] = [];
   const visited = new Set<string>();
   let entries = 0;

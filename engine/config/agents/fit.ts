@@ -6,7 +6,7 @@ import type { Agent } from './agent.ts';
 import type { FoundAgent } from './catalog.ts';
 import { canWrite } from './tools.ts';
 
-const CLAUDE_MODEL = /^(anthropic\/|claude-|(sonnet|opus|haiku|fable)\b)/i;
+export const CLAUDE_MODEL = /^(anthropic\/|claude-|(sonnet|opus|haiku|fable)\b)/i;
 /** The prefixes by which pi and opencode name the provider that is these CLIs' own. */
 const OWN_PROVIDER: Record<string, RegExp> = { claude: /^anthropic\//i, codex: /^openai(-codex)?\//i };
 

@@ -19,6 +19,8 @@ export interface SetupRequest {
   parent?: Level;
   /** The level that a person has named in a flag. Only that may pass the one in the config. */
   granted?: Level;
+  /** The level of the workflow's run that asks. It stands in for the config's, and is narrowed to it unless granted. */
+  usual?: Level;
   /** The main agent that asks may itself change nothing. */
   isReadOnly?: boolean;
 }
@@ -76,7 +78,7 @@ export function fallbackSetups(
  */
 function chooseProfile(config: Config, cli: Cli, request: SetupRequest, limits: Ceiling[], notices: string[]): string {
   const { agent, parent, granted } = request;
-  const usual = setupOf(config, cli, {});
+  const usual = usualSetup(config, cli, request);
   const withinCeiling = <Asked extends { level: Level }>(asked: Asked, who: string) => {
     if (!isWider(asked.level, usual.level) || (granted && !isWider(asked.level, granted))) return asked;
     notices.push(
@@ -125,4 +127,10 @@ function chooseProfile(config: Config, cli: Cli, request: SetupRequest, limits: 
     `${cli.label} cannot enforce the level ${level}, and ${because}.`,
     'Use another CLI.',
   );
+}
+
+function usualSetup(config: Config, cli: Cli, { usual, granted }: SetupRequest): Setup {
+  const configured = setupOf(config, cli, {});
+  if (!usual || (!granted && !isWider(configured.level, usual))) return configured;
+  return setupOf(config, cli, { profile: usual });
 }

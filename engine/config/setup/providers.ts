@@ -1,5 +1,6 @@
 /** Works out which of a caller's variables are kept for the CLIs that a subagent, a plan or a host may start. */
 
+import { MODEL_KEYS } from '../../../adapters/common/providers.ts';
 import { listed } from '../../../adapters/text/text.ts';
 import type { Environment } from '../../base/index.ts';
 import { onlyEssential, providerEnvironment, type SortedEnvironment } from '../environment.ts';
@@ -25,6 +26,14 @@ export function keptFor({ env, hasNoShell }: Source, config: Config, cwd: string
 /** For a caller that has yet to say which CLI it wants. */
 export function keptForAnyCli(env: Environment, config: Config, cwd: string): KeptEnvironment {
   return keep(sortedFor(env, config), cwd, everyCli(config));
+}
+
+/** For a workflow's run, whose calls may name any CLI and any model. Each step's CLI then gets only what it needs. */
+export function keptForRun({ env, hasNoShell }: Source, config: Config, cwd: string): KeptEnvironment {
+  const sorted = hasNoShell ? onlyEssential(sortedFor(env, config), config) : sortedFor(env, config);
+  const { shared, providers } = keep(sorted, cwd, everyCli(config));
+  const modelKeys = Object.entries(sorted.withheld).filter(([name]) => MODEL_KEYS.includes(name));
+  return { shared, providers: { ...providers, '*': Object.fromEntries(modelKeys) } };
 }
 
 /** For the jobs that come over HTTP or from another host. */

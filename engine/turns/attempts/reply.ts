@@ -17,7 +17,7 @@ export async function settleReply(
   const { tx, job, subagent } = recording;
   const { text, asked } = extractChoices(reply);
   const isPlain = !job.schema && asked.length + questions.length === 0;
-  const inProse = isPlain && tx.engine.managerOf(job)?.questionIn(text);
+  const inProse = isPlain && tx.engine.managerOf(job)?.questionIn?.(text);
   if (inProse) asked.push({ kind: 'question', question: inProse, options: [] });
   subagent.conversation.established = true;
   dropDelivery(tx, job);

@@ -30,11 +30,18 @@ function compilable({ $schema, $async, ...schema }: Record<string, unknown>) {
   return schema;
 }
 
-/** Returns a schema as text. Refuses one that is invalid or has an unknown keyword, which would check too little. */
-export async function checkSchema(given: Record<string, unknown>): Promise<string> {
+/**
+ * Returns a schema as text. Refuses one that is invalid or has an unknown keyword, which would check too little. With
+ * `isLoose`, such a keyword is passed over, as it is by the program that the schema was written for.
+ */
+export async function checkSchema(given: Record<string, unknown>, isLoose = false): Promise<string> {
   checkSize('output schema', JSON.stringify(given), MAX_SCHEMA_CHARS);
   const inner = unwrapped(unwrapped(given, 'json_schema'), 'schema');
-  const ajv = await ajvFor(inner.$schema, { strictSchema: true, allowMatchingProperties: true, keywords: ANNOTATIONS });
+  const ajv = await ajvFor(inner.$schema, {
+    strictSchema: !isLoose,
+    allowMatchingProperties: true,
+    keywords: ANNOTATIONS,
+  });
   const keywords = Object.keys(ajv.RULES.keywords);
 
   /** Corrects the two variations that the manual allows: keywords in another letter case, and numbers in quotes. */

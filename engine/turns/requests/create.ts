@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { list, SquadError, shortText } from '../../base/index.ts';
 import { removeSubagentFiles, saveEnvironment } from '../../config/index.ts';
-import { adopt, delegatingTurn, type Engine, sessionId, type Transaction } from '../../core/index.ts';
+import { addToSession, adopt, delegatingTurn, type Engine, sessionId, type Transaction } from '../../core/index.ts';
 import { type Caller, type Parent, type Subagent, scopes } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import { offerSpare, type Spare, spareKeyOf, takeSpare } from '../subagents/spares.ts';
@@ -91,13 +91,7 @@ export async function addSubagent(
 export async function storeSubagent(tx: Transaction, subagent: Subagent, roleText?: string): Promise<void> {
   if (roleText) tx.set(keys.text(subagent.id), roleText);
   const { id, alias, session_id } = subagent;
-  const [holderId, session] = await Promise.all([
-    tx.read(keys.alias(session_id, alias)),
-    tx.read(keys.session(session_id)),
-  ]);
-  if (!session)
-    throw new SquadError('session_not_found', `The session ${session_id} was pruned just now.`, 'Try again.');
-  tx.write(keys.newestInSession(session_id), id);
+  const [holderId] = await Promise.all([tx.read(keys.alias(session_id, alias)), addToSession(tx, session_id, id)]);
   if (holderId) await takeAlias(tx, await tx.require(keys.subagent(holderId)), subagent.ancestors.at(-1));
   tx.write(keys.alias(session_id, alias), id);
   tx.write(keys.subagent(id), subagent);

@@ -100,7 +100,9 @@ export async function checkRequest(
   const { guard, problems } = guardOf(engine.home, callerEnv, config, isLocal);
   const env = keptFor({ env: callerEnv, hasNoShell: caller.hasNoShell }, config, localCwd, [spec]);
   // A caller over HTTP gets no such notices: it never meant to pass on the keys in the host's stored environment.
-  if (isLocal && !caller.hasNoShell) notices.push(...withheldNotices(callerEnv, config, env, [spec.setup.cli]));
+  // Nor does a workflow's step, since its run has said that once for all.
+  if (isLocal && !caller.hasNoShell && !caller.run)
+    notices.push(...withheldNotices(callerEnv, config, env, [spec.setup.cli]));
   let snapshot: Snapshot | undefined;
   if (
     options.worktree ||

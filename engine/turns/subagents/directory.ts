@@ -13,7 +13,8 @@ export function checkDirectory(home: Home, caller: Caller, cwd: string, parent: 
     forbidden(message, 'Name a folder of a project as cwd, or ask for the profile readonly.');
   if (parent && parent.setup.level !== 'full' && !isWithin(cwd, parent.worktree?.path ?? projectAround(parent.cwd)))
     throw refusal(`You may not write in ${cwd}, so neither may a subagent of yours.`);
-  const what = !caller.isPerson && whatIsAtStake(home, caller, cwd);
+  const isChecked = caller.isPerson || (caller.run && cwd === caller.cwd);
+  const what = !isChecked && whatIsAtStake(home, caller, cwd);
   if (what) throw refusal(`In ${cwd} the job could write ${what}.`);
 }
 

@@ -17,6 +17,7 @@ import {
   loadAgents,
   namedAgent,
   namedCli,
+  pluginAgent,
   profileLevelOf,
   setupOf,
 } from '../../config/index.ts';
@@ -64,9 +65,17 @@ export async function resolveSpec(
     const former = await chooseCli(engine, around, hides.cli, hides).catch(() => cli);
     agent.untrusted.usual = setupOf(config, former, {}).level;
   }
-  const granted =
-    around.granted === undefined || isAuto(around.granted) ? undefined : profileLevelOf(cli, around.granted);
-  const request = { ...wanted, agent, granted, parent: parent?.setup.level, isReadOnly: caller.isReadOnly };
+  const ofRun = caller.run?.profile;
+  const flag = ofRun?.is_granted ? ofRun.level : around.granted;
+  const granted = flag === undefined || isAuto(flag) ? undefined : profileLevelOf(cli, flag);
+  const request = {
+    ...wanted,
+    agent,
+    granted,
+    usual: ofRun?.level,
+    parent: parent?.setup.level,
+    isReadOnly: caller.isReadOnly,
+  };
   const { setup, notices: narrowings } = chooseSetup(config, cli, request);
   if (!around.otherHost) checkCliInstalled(cli, around.env);
   const ownDepth = agent ? allowedDepth(agent) : 0;
@@ -108,8 +117,10 @@ export function newSubagent(
 }
 
 /** Finds an agent among the caller's own, which are those that it can list, or else in the work's directory. */
-function findAgent({ home }: Engine, caller: Caller, cwd: string, name: string, scope?: AgentScope): FoundAgent {
+export function findAgent({ home }: Engine, caller: Caller, cwd: string, name: string, scope?: AgentScope): FoundAgent {
   const own = loadAgents(home, caller.cwd, caller.env, scope);
+  const ofPlugin = !knowsAgent(own, name) && pluginAgent(name, caller.env);
+  if (ofPlugin) return ofPlugin;
   return namedAgent(knowsAgent(own, name) || cwd === caller.cwd ? own : loadAgents(home, cwd, caller.env, scope), name);
 }
 

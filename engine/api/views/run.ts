@@ -1,0 +1,128 @@
+/** A workflow's run with its steps, and a dry run. */
+import { z } from 'zod';
+import { preview } from '../../../adapters/text/text.ts';
+import { iso, withKind } from '../../base/index.ts';
+import type { Engine } from '../../core/index.ts';
+import {
+  type Caller,
+  hasSubagent,
+  isFinal,
+  JOB_STATES,
+  type Job,
+  STEP_KINDS,
+  type Step,
+  stepsBegun,
+  subagentFields,
+  type WorkflowJob,
+} from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
+import { dryRun, type RunDraft, readSteps } from '../../workflows/index.ts';
+import { describeJob, jobResult, stepCounts } from './job.ts';
+import { problem, texts, time, usage } from './shapes.ts';
+
+const stepFields = {
+  id: z.string(),
+  kind: z.enum(STEP_KINDS),
+  label: z.string(),
+  phase: z.string().nullable(),
+  state: z
+    .enum(JOB_STATES)
+    .describe("An unfinished step has its job's state. A question is parked, and a sleep delayed"),
+  kept: z.boolean().describe("Its result is an earlier run's"),
+  cli: z.string().optional(),
+  error: problem.optional(),
+};
+
+const stepView = z
+  .object({
+    ...stepFields,
+    job_id: z.string().nullable(),
+    choice_id: z.string().optional(),
+    until: time.optional().describe('When a sleep, a question or a pause ends'),
+    usage: usage.optional(),
+    started_at: time,
+    finished_at: time.nullable(),
+  })
+  .meta({ id: 'Step' });
+export type StepView = z.output<typeof stepView>;
+
+export const runView = jobResult.extend({
+  file: z.string().nullable(),
+  phases: texts.describe('Those that its meta announces'),
+  steps: z.array(stepView).describe('In the order begun'),
+});
+
+export const dryRunView = z.object({
+  dry_run: z.literal(true),
+  workflow: z.string(),
+  state: z.enum(['completed', 'failed']),
+  output: z.unknown().optional(),
+  error: problem.optional(),
+  step_counts: stepCounts,
+  steps: z.array(
+    z.object({
+      ...stepFields,
+      job_id: z.null(),
+      text: z.string().optional().describe('The start of its prompt, command or question'),
+    }),
+  ),
+  log: texts,
+  notices: texts,
+});
+export type DryRunView = z.output<typeof dryRunView>;
+
+const SHOWN_TEXT_CHARS = 2000;
+const SHOWN_LINES = 1000;
+
+export async function describeRun(engine: Engine, run: WorkflowJob): Promise<z.output<typeof runView>> {
+  const steps = stepsBegun(await readSteps(engine.store, run.id));
+  const open = steps.flatMap(({ state, job_id }) => (state === 'running' && job_id ? keys.job(job_id) : []));
+  const jobs = new Map((await engine.store.readAll(open)).map((job) => [job.id, job]));
+  return {
+    ...(await describeJob(engine, run)),
+    file: run.workflow.file ?? null,
+    phases: run.workflow.phases,
+    steps: steps.map((step) => describeStep(run, step, jobs.get(step.job_id ?? ''))),
+  };
+}
+
+function describeStep(run: WorkflowJob, step: Step, job: Job | undefined): StepView {
+  const { job_id = null, choice_id, until, usage, started_at, finished_at } = step;
+  const isOpen = step.state === 'running';
+  const waiting = step.kind === 'ask' ? 'parked' : step.kind === 'sleep' ? 'delayed' : 'running';
+  return {
+    ...commonFields(step),
+    // A run that is cancelled at rest ends without its processor, which would have stored its steps' ends.
+    state: !isOpen ? step.state : (job?.state ?? (isFinal(run.state) ? 'cancelled' : waiting)),
+    cli: job ? (subagentFields(job).cli ?? undefined) : step.cli,
+    job_id,
+    choice_id,
+    until: (isOpen && !isFinal(run.state) && iso(job?.retry_at ?? until)) || undefined,
+    usage: job && hasSubagent(job) ? job.usage : usage,
+    started_at: iso(started_at),
+    finished_at: iso(finished_at ?? job?.finished_at ?? run.finished_at),
+  };
+}
+
+function commonFields({ id, kind, label, phase, state, is_kept, cli, error }: Step) {
+  return { id, kind, label, phase: phase ?? null, state, kept: is_kept === true, cli, error: error && withKind(error) };
+}
+
+export async function describeDryRun(engine: Engine, caller: Caller, draft: RunDraft): Promise<DryRunView> {
+  const { problem, output, steps, lines, notices } = await dryRun(engine, caller, draft);
+  return {
+    dry_run: true,
+    workflow: draft.program.name,
+    state: problem ? 'failed' : 'completed',
+    output,
+    error: problem && withKind(problem),
+    step_counts: { total: steps.length, failed: steps.filter(({ state }) => state === 'failed').length },
+    steps: steps.map((step) => ({
+      ...commonFields(step),
+      job_id: null,
+      text: step.text && preview(step.text, SHOWN_TEXT_CHARS),
+    })),
+    log: lines.slice(0, SHOWN_LINES),
+    notices: [...draft.terms.notices, ...notices].slice(0, 20),
+  };
+}

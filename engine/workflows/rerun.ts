@@ -1,0 +1,105 @@
+/** A rerun is a new run that starts with those of an earlier run's results that still hold. */
+
+import { listed } from '../../adapters/text/text.ts';
+import { argumentNamed, SquadError } from '../base/index.ts';
+import type { Engine } from '../core/index.ts';
+import {
+  type Caller,
+  existingDirectory,
+  type Job,
+  type Step,
+  stepName,
+  stepsBegun,
+  type WorkflowJob,
+} from '../model/index.ts';
+import { keys, type Store } from '../store/index.ts';
+import { acceptRun, checkRunEnded, type RunDraft } from './accept.ts';
+import { findStep, stepsToKeep } from './replay/keep.ts';
+import { readProgram, readSteps } from './run/records.ts';
+import { childrenOf } from './source/catalog.ts';
+import { programOfFile, programOfScript } from './source/program.ts';
+import { type RunOptions, termsOf } from './terms.ts';
+
+interface RerunRequest extends RunOptions {
+  /** The step to repeat, with all that began after it had ended. */
+  from?: string;
+  /** Read the workflow's files again. */
+  latest?: boolean;
+  /** A corrected script, in the place of the stored one. */
+  script?: string;
+}
+
+export async function draftRerun(
+  engine: Engine,
+  caller: Caller,
+  run: WorkflowJob,
+  request: RerunRequest,
+): Promise<RunDraft> {
+  const { store } = engine;
+  const { seed, clock_start, budget } = run;
+  checkRunEnded(run);
+  if (run.host !== engine.host)
+    throw new SquadError('validation_error', `${run.id} ran on ${run.host}.`, 'Run it again there.');
+  const cwd = existingDirectory(caller, run.cwd);
+  // A profile that only a person could grant is narrowed again if someone else asks for the rerun.
+  const terms = termsOf(engine, caller, cwd, {
+    cli: request.cli ?? run.cli,
+    profile: request.profile ?? (run.level === 'readonly' ? 'readonly' : run.profile?.level),
+    max_cost_usd: request.max_cost_usd ?? budget.cost_usd,
+    max_tokens: request.max_tokens ?? budget.output_tokens,
+    max_agents: request.max_agents ?? run.max_agents,
+  });
+  if (request.profile === undefined && terms.profile && !run.profile?.is_granted) {
+    terms.profile.is_granted = undefined;
+    if (terms.level === 'full') terms.level = 'workspace';
+  }
+  const isLatest = request.latest === true || request.script !== undefined;
+  const [steps, results, args, source] = await Promise.all([
+    readSteps(store, run.id),
+    store.fields(keys.stepResults(run.id)),
+    store.plain(keys.runArguments(run.id)),
+    isLatest ? latestSource(engine, { cwd, env: caller.env }, run, request.script) : storedSource(store, run),
+  ]);
+  const from = request.from === undefined ? undefined : findStep(steps, request.from, run.id);
+  const kept = stepsToKeep(steps, { from, isLatest, closed: await closedAmong(store, steps) });
+  const keptIds = new Set(kept.map(({ id }) => id));
+  const repeated = stepsBegun(steps).filter(({ id }) => !keptIds.has(id));
+  const repeats = repeated.length > 0 ? `, and repeats ${listed(repeated.map(stepName), 5)}` : '';
+  terms.notices.unshift(`It keeps ${kept.length} of the results of ${run.id}${repeats}.`);
+  return { ...source, args, terms, seed, clock_start, earlier: { run, steps: kept, results } };
+}
+
+export async function acceptRerun(
+  engine: Engine,
+  caller: Caller,
+  run: WorkflowJob,
+  request: RerunRequest,
+): Promise<Job> {
+  return acceptRun(engine, caller, await draftRerun(engine, caller, run, request));
+}
+
+async function storedSource(store: Store, run: WorkflowJob) {
+  const children = Object.entries(run.children).map(
+    async ([ref, hash]) => [ref, await readProgram(store, run, hash)] as const,
+  );
+  return { program: await readProgram(store, run, run.workflow.hash), children: new Map(await Promise.all(children)) };
+}
+
+async function latestSource(engine: Engine, asker: Pick<Caller, 'cwd' | 'env'>, run: WorkflowJob, script?: string) {
+  const { file } = run.workflow;
+  const program =
+    script === undefined ? file && (await programOfFile(engine.ports.workflows, file)) : await programOfScript(script);
+  if (program) return { program, children: await childrenOf(engine, asker, program) };
+  throw new SquadError(
+    'validation_error',
+    `The script of ${run.id} came in a call, so it has no file to read again.`,
+    `Leave ${argumentNamed('latest')} out. A tool call or a program can give the corrected script in its place.`,
+  );
+}
+
+/** The subagents of these steps' handles that have been closed or pruned. */
+async function closedAmong(store: Store, steps: Step[]): Promise<Set<string>> {
+  const ids = new Set(steps.flatMap(({ handle, subagent_id }) => (handle && subagent_id) || []));
+  for (const { id, closed_at } of await store.readAll([...ids].map(keys.subagent))) if (!closed_at) ids.delete(id);
+  return ids;
+}
