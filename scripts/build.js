@@ -26,10 +26,7 @@ replaceFile(
   "import library from './library.cjs';\nexport const { connect, SquadError } = library;\n",
 );
 const names = Object.keys((await import('../dist/workflow.cjs')).default).join(', ');
-replaceFile(
-  `${root}dist/workflow.mjs`,
-  `import workflow from './workflow.cjs';\nexport const { ${names} } = workflow;\n`,
-);
+replaceFile(`${root}dist/workflow.mjs`, `import all from './workflow.cjs';\nexport const { ${names} } = all;\n`);
 // The bundled workflows ship as they are written, since they are examples too.
 rmSync(`${root}dist/workflows`, { recursive: true, force: true });
 cpSync(`${root}workflows`, `${root}dist/workflows`, { recursive: true });

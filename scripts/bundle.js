@@ -74,8 +74,8 @@ export async function bundlePrograms(programs, outdir, plugins = []) {
     minifyWhitespace: true,
     lineLimit: 200,
     mainFields: ['module', 'main'],
-    // BullMQ's other back ends, and the two packages that have a native program.
-    external: ['pg', 'redis', '@valkey/valkey-glide', '@lydell/node-pty', 'esbuild'],
+    // BullMQ's other back ends, and the optional native terminal.
+    external: ['pg', 'redis', '@valkey/valkey-glide', '@lydell/node-pty'],
     define: { 'import.meta.url': 'bundleUrl' },
     banner: {
       js: "#!/usr/bin/env node\n'use strict';const bundleUrl = require('node:url').pathToFileURL(__filename).href;",

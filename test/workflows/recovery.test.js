@@ -36,9 +36,7 @@ test.runIf(process.platform === 'linux').for(Object.keys(KILLS))(
     const { state, output } = await shop.json(['wait', run.job_id]);
     expect([state, output]).toEqual(['completed', [true, expect.stringContaining('ended'), 'from the child']]);
     expect([shop.heard(), shop.read('counted')]).toEqual([['first', 'second'], 'x']);
-    expect((await shop.json(['jobs', 'logs', run.job_id])).entries.flatMap(({ text }) => text ?? []).join('')).toBe(
-      'begun\nended\n',
-    );
+    expect(await shop.log(run)).toEqual(['begun', 'ended']);
   },
 );
 

@@ -99,5 +99,5 @@ test('a run that is killed after any one step, or after every step, builds the s
 test('that fails if the results are replayed in the order of their calls', async () => {
   const code = `const trail = [];\n${PIECES.pool}\nreturn trail;`;
   const byCall = (steps) => steps.map((step) => ({ ...step, order: step.order && step.index }));
-  expect((await run(code, [1], [3], byCall)).begun).not.toEqual((await run(code, [1], [])).begun);
+  expect((await run(code, [1, 0], [2], byCall)).begun).not.toEqual((await run(code, [1, 0], [])).begun);
 });

@@ -54,7 +54,6 @@ test('calls are ordinary jobs that share the directory, run side by side within 
   expect(run.usage.output_tokens).toBe(jobs.reduce((sum, { usage }) => sum + usage.output_tokens, 0));
   const conversations = promptsOf(shop).map(({ conversation }) => conversation);
   expect(mostAtOnce(squad.mockLog().filter(({ conversation }) => conversations.includes(conversation)))).toBe(3);
-  expect(promptsOf(shop)[0].text).toContain('data for a program');
   await eventually(() => expect(shop.processes()).toEqual([]));
 });
 
@@ -94,13 +93,15 @@ test.for([
 test("Claude's models, efforts and unknown options never stop a script on another CLI", async () => {
   const shop = workshop(squad);
   const run = await shop.script(`
-    await agent('${shop.tag} a', { model: 'opus', effort: 'high', isolation: undefined });
+    await agent('${shop.tag} a', { model: 'opus', isolation: undefined });
     await agent('${shop.tag} b', { model: 'haiku', effort: 'max', stallMs: 5, isolation: 'remote' });
+    await agent('${shop.tag} c', { effort: 'high' });
     return agent('[say {"a": 1, "extra": true}]', { schema: { type: 'object', nullable: false, displayAs: 'card', properties: { a: { type: 'number' }, b: { type: 'string' } } } });`);
   expect(run).toMatchObject({ state: 'completed', output: { a: 1, extra: true } });
   expect(promptsOf(shop).map(({ model, effort }) => [model, effort])).toEqual([
-    ['mock-2', 'high'],
+    ['mock-2', 'medium'],
     ['mock-1', 'medium'],
+    ['mock-1', 'high'],
   ]);
   expect(run.notices).toEqual([
     'agent() has no option "stallMs", so that was ignored.',
@@ -120,18 +121,19 @@ test("agent types are Claude's own, the user's, or a plugin's", async () => {
   const register = { version: 2, plugins: { 'toolkit@market': [{ scope: 'user', installPath }] } };
   squad.write(join(squad.scratch.home, '.claude/plugins/installed_plugins.json'), JSON.stringify(register));
   const run = await shop.script(`
-    for (const agentType of ['general-purpose', 'Explore', 'Plan', 'critic', 'toolkit:tester']) await agent('${shop.tag}', { agentType });
+    for (const agentType of ['general-purpose', 'Explore', 'Plan', 'critic', 'toolkit:tester']) await agent('${shop.tag}[instructions]', { agentType });
     return agent('never', { agentType: 'toolkit:nobody' }).catch((error) => error.message);`);
   expect(run.output).toContain('There is no agent called "toolkit:nobody"');
   const jobs = await Promise.all((await shop.show(run)).steps.slice(0, 5).map(work.show));
   expect(jobs.map(({ profile }) => profile.includes('readonly'))).toEqual([false, true, true, false, false]);
-  expect(promptsOf(shop).map(({ text }) => /Be the \w+|design how/.exec(text)?.[0])).toEqual([
+  expect(jobs.map(({ reply }) => /Be the \w+|design how/.exec(reply)?.[0])).toEqual([
     undefined,
     undefined,
     'design how',
     'Be the critic',
     'Be the tester',
   ]);
+  expect(jobs[0].reply).toContain('data for a program');
   expect(promptsOf(shop).at(-1).model).toBe('mock-2');
 });
 

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { dirname, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type * as Esbuild from 'esbuild';
@@ -35,7 +36,7 @@ export function bundleModule(text: string, file: string): Promise<{ code: string
       logLevel: 'silent',
     });
     const ending = (suffix: string) => outputFiles.find(({ path }) => path.endsWith(suffix))?.text ?? '';
-    return { code: ending('.js'), map: ending('.map') };
+    return { code: ending('.js').replace(/^#!.*/, ''), map: ending('.map') };
   });
 }
 
@@ -43,10 +44,7 @@ let users = 0;
 
 /** esbuild works in a process of its own, which is ended when nobody is using it. */
 async function withEsbuild<T>(file: string, use: (esbuild: typeof Esbuild) => Promise<T>): Promise<T> {
-  const esbuild = await import('esbuild').catch((error) => {
-    const message = `Squad needs the package esbuild for ${file}, and cannot load it: ${oneLine(messageOf(error), 200)}`;
-    throw new SquadError('adapter_unavailable', message, 'Install Squad again, with its dependencies.');
-  });
+  const esbuild = loadEsbuild(file);
   users++;
   try {
     return await use(esbuild);
@@ -54,6 +52,16 @@ async function withEsbuild<T>(file: string, use: (esbuild: typeof Esbuild) => Pr
     throw refusalOf(file, error) ?? error;
   } finally {
     if (--users === 0) void esbuild.stop();
+  }
+}
+
+/** It is no part of Squad's bundles, since it looks for its own program beside itself. */
+function loadEsbuild(file: string): typeof Esbuild {
+  try {
+    return createRequire(import.meta.url)('esbuild');
+  } catch (error) {
+    const message = `Squad needs the package esbuild for ${file}, and cannot load it: ${oneLine(messageOf(error), 200)}`;
+    throw new SquadError('adapter_unavailable', message, 'Install Squad again, with its dependencies.');
   }
 }
 

@@ -68,7 +68,7 @@ export class Casting {
     // A module names an effort for the CLI that it means, and is refused like anyone if that has none such.
     const hasEffort = !wanted || (form === 'module' && options.cli) || (await this.offers(config, cli, model, wanted));
     if (!hasEffort)
-      notices.push(`${cli.label} has no effort ${shown(wanted)} for this model, so it uses its usual one.`);
+      notices.push(`${cli.label} lists no effort ${shown(wanted)} for this model, so it uses its usual one.`);
     return {
       ...options,
       // The agent's own CLI is left for its file to name, since an untrusted file is held to more.

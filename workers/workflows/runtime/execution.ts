@@ -148,6 +148,8 @@ export class Execution {
   stop(message: string, hint: string): Error {
     const error = new Error(message);
     this.end(() => ({ how: 'stopped', message, hint, stack: error.stack ?? '' }));
+    // At once, since the script may be in a loop that never yields.
+    this.flush();
     return error;
   }
 
@@ -177,16 +179,19 @@ export class Execution {
   private flushSoon(): void {
     if (this.isFlushDue || this.hasEnded) return;
     this.isFlushDue = true;
-    setImmediate(() => {
-      const ending = this.ending?.();
-      const events = this.unsent.filter(({ type }) => !ending || type === 'line');
-      if (ending) events.push({ type: 'ended', ending });
-      else if (this.owesSettled) events.push({ type: 'settled' });
-      this.unsent = [];
-      this.isFlushDue = this.owesSettled = false;
-      this.hasEnded = ending !== undefined;
-      this.post(events);
-    });
+    setImmediate(() => this.flush());
+  }
+
+  private flush(): void {
+    if (this.hasEnded) return;
+    const ending = this.ending?.();
+    const events = this.unsent.filter(({ type }) => !ending || type === 'line');
+    if (ending) events.push({ type: 'ended', ending });
+    else if (this.owesSettled) events.push({ type: 'settled' });
+    this.unsent = [];
+    this.isFlushDue = this.owesSettled = false;
+    this.hasEnded = ending !== undefined;
+    this.post(events);
   }
 }
 
