@@ -25,6 +25,14 @@ describe.runIf(process.platform === 'linux')('a short chaos run', { timeout: TIM
     expect(report.figures['tasks merged']).toBeGreaterThanOrEqual(12);
   });
 
+  it('replays each workflow as it first went', async () => {
+    const report = await runChaos({ seed: 1, workload: 'workflows', turns: 40, faults: 20 });
+    expect(report.violations, formatReport(report)).toEqual([]);
+    expect(formatReport(report)).toContain("kill a workflow's process");
+    for (const figure of ['children', 'sleeps', 'questions', 'commands'])
+      expect(report.figures[figure], figure).toBeGreaterThan(0);
+  });
+
   it('fails when a keeper sends a prompt that the CLI has saved', async () => {
     const report = await runChaos({ seed: 1, turns: 0, faults: 0, without: 'saved-prompt', keep: false });
     expect(report.violations.map(({ kind }) => kind)).toContain(MUTATIONS['saved-prompt'].finds);

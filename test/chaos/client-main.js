@@ -47,6 +47,8 @@ const OPERATIONS = {
   getPlan: 'plans.show',
   decideTask: 'tasks.decide',
   applyPlan: 'plans.apply',
+  runWorkflow: 'workflows.run',
+  showRun: 'workflows.show',
 };
 const home = Home.of(process.env);
 const caller = processCaller(home);

@@ -7,7 +7,16 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const RESEND_MS = 150;
 /** A stack that has not come back by then never will. */
 const GIVE_UP_MS = 150_000;
-const WRITES = ['delegate', 'sendMessage', 'resolveChoice', 'cancelJob', 'addTasks', 'decideTask', 'applyPlan'];
+const WRITES = [
+  'delegate',
+  'sendMessage',
+  'resolveChoice',
+  'cancelJob',
+  'addTasks',
+  'decideTask',
+  'applyPlan',
+  'runWorkflow',
+];
 /** A command spends most of its life starting, so it is killed this many times later than a warm client. */
 const COMMAND_SLOWNESS = 40;
 const DIED = { died: true };

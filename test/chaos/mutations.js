@@ -31,6 +31,13 @@ export const MUTATIONS = {
     ],
     finds: 'wrong reply',
   },
+  'result-order': {
+    // A replay hands the stored results over in the order of their calls.
+    workload: 'workflows',
+    file: 'engine/workflows/replay/replay.ts',
+    replace: ['step.order < (next?.order ??', 'step.index < (next?.index ??'],
+    finds: 'replay diverged',
+  },
   'idempotency-key': {
     file: 'engine/core/accept.ts',
     replace: ['if (key === undefined) return accept();', 'return accept();'],
