@@ -80,6 +80,8 @@ export interface ScriptStart {
   now: number;
   /** The output tokens that the run may use. */
   total?: number;
+  /** The contents of the `step`s that may have a result. Any other runs its function without waiting for `perform`. */
+  stored?: string[];
   /** Only load the module and check its arguments. */
   onlyChecks?: true;
 }

@@ -50,11 +50,9 @@ export async function rehearse(host: Pick<Engine, 'home' | 'ports'>, rehearsal: 
   const launch: ScriptLaunch = { ...place, marks: [randomUUID(), 'dry'], writable: [], form: program.form };
   const link = await host.ports.workflows.launch(host.home, launch);
   try {
-    checkConfined(link, program);
     const replay = new Replay(earlier?.steps ?? []);
     const stage = new MadeUpStage(host, rehearsal, link, replay);
-    link.send({ type: 'start', program, args, seed, now: clock_start, total: maxTokens });
-    const ending = await play(link, replay, stage);
+    const ending = await play(link, { program, args, seed, now: clock_start, total: maxTokens }, replay, stage);
     if (ending.how === 'lost') throw new Error(`the workflow's process was killed: ${ending.message}`);
     const steps: RehearsedStep[] = stepsBegun(replay.steps.values());
     const problem = problemOfRun({ ending, steps, programs: stage.programs });

@@ -58,6 +58,29 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test.runIf(process.platform === 'linux')(
+  'of many quick steps, only the one that a kill cuts off runs twice',
+  async () => {
+    const squad = ownSquad();
+    const shop = workshop(squad);
+    // One step kills its worker, whose latest results are then in no commit.
+    const body = `let sum = 0;
+    for (let n = 0; n < 300; n++) sum += await step('count', () => {
+      appendFileSync('counted', n + ' ');
+      if (n === 130 && !existsSync('killed')) execSync('touch killed; kill -KILL ' + args + '; sleep 600');
+      return n;
+    });
+    return sum;`;
+    const args = await eventually(async () => (await squad.call('status')).workers[0].pid);
+    const top = "import { appendFileSync, existsSync } from 'node:fs'; import { execSync } from 'node:child_process';";
+    const run = await shop.module(body, { top, args });
+    const counts = Array.from({ length: 300 }, (_, n) => n);
+    expect(run).toMatchObject({ output: counts.reduce((sum, n) => sum + n), step_counts: { total: 300 } });
+    expect(shop.read('counted').trim().split(' ').map(Number)).toEqual(counts.toSpliced(130, 0, 130));
+    expect(shop.processes()).toEqual([]);
+  },
+);
+
 test('a run moves to another home with its steps, and is pruned with them', async () => {
   const [squad, other] = [ownSquad(), ownSquad()];
   const shop = workshop(squad);

@@ -37,11 +37,10 @@ async function run(code, picks, kills, arrange = (steps) => steps) {
     const replay = new Replay(arrange([...store.steps.values()]));
     const events = [];
     let wake = () => {};
-    const start = { type: 'start', program: program('main', code), seed: 'seed', now: 1000 };
-    const execution = startScript(start, (some) => {
+    const post = (some) => {
       events.push(...some);
       wake();
-    });
+    };
     const put = (step) => {
       store.steps.set(step.id, step);
       replay.put(step);
@@ -73,8 +72,16 @@ async function run(code, picks, kills, arrange = (steps) => steps) {
         put({ ...step, state: error ? 'failed' : 'completed', error, order: ++store.order });
       },
     };
-    const link = { take: () => events.shift(), send: (order) => execution.obey(order) };
-    const ending = await play(link, replay, stage).catch((error) => {
+    let execution;
+    const link = {
+      take: () => events.shift(),
+      send(order) {
+        if (order.type === 'start') execution = startScript(order, post);
+        else execution.obey(order);
+      },
+    };
+    const start = { program: program('main', code), seed: 'seed', now: 1000 };
+    const ending = await play(link, start, replay, stage).catch((error) => {
       if (!(error instanceof Killed)) throw error;
     });
     if (ending) return { how: ending.how, output: ending.json, begun: store.begun, results: store.order };

@@ -22,7 +22,7 @@ const channel = new Socket({ fd: CHANNEL_FD });
 let execution: Execution | undefined;
 
 function post(events: ScriptEvent[]): void {
-  channel.write(events.map((event) => `${JSON.stringify(event)}\n`).join(''));
+  if (events.length > 0) channel.write(events.map((event) => `${JSON.stringify(event)}\n`).join(''));
   // With no order to wait for, only the script's own work keeps the process going. Without any, `beforeExit` comes.
   if (execution?.expectsOrders === false) channel.unref();
   else channel.ref();

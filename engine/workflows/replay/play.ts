@@ -1,7 +1,7 @@
 /** Plays a script to its end. A real run and a rehearsal differ only in their stage. */
 
 import { argumentNamed, SquadError } from '../../base/index.ts';
-import type { Handover, Program, ScriptEnding, ScriptEvent, ScriptLink, Step } from '../../model/index.ts';
+import type { Handover, Program, ScriptEnding, ScriptEvent, ScriptLink, ScriptStart, Step } from '../../model/index.ts';
 import type { Replay } from './replay.ts';
 
 /** What carries out a script's calls. */
@@ -15,8 +15,15 @@ export interface Stage {
   wait(isSettled: boolean): Promise<void>;
 }
 
-/** The script must have been sent its start. A stage ends the play early by throwing. */
-export async function play(link: ScriptLink, replay: Replay, stage: Stage): Promise<ScriptEnding> {
+/** A stage ends the play early by throwing. */
+export async function play(
+  link: ScriptLink,
+  start: Omit<ScriptStart, 'type'>,
+  replay: Replay,
+  stage: Stage,
+): Promise<ScriptEnding> {
+  checkConfined(link, start.program);
+  link.send({ type: 'start', ...start });
   let isSettled = false;
   for (;;) {
     const event = link.take();

@@ -16,17 +16,18 @@ import {
   type WorkflowJob,
 } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
-import { checkConfined, play } from '../replay/play.ts';
+import { play } from '../replay/play.ts';
 import { Replay } from '../replay/replay.ts';
 import { noticesOfRun, problemOfRun } from '../replay/verdict.ts';
+import type { RunChange } from './change.ts';
 import { cancelPlanOfStep } from './effects.ts';
 import { finishSteps } from './finish.ts';
 import { withJobFacts } from './job-steps.ts';
 import { readProgram, readSteps } from './records.ts';
 import { DurableStage, Stalled } from './stage.ts';
-import type { Arrival } from './starter.ts';
+import type { Arrival, StepStarter } from './starter.ts';
 import { StepWatch } from './watch.ts';
-import { Interruption, type RunChange, RunWriter } from './writer.ts';
+import { Interruption, RunWriter } from './writer.ts';
 
 interface Processor {
   owner: string;
@@ -42,18 +43,20 @@ export async function driveRun(
   { owner, stopping, onLogged }: Processor,
 ): Promise<WorkflowJob> {
   const watch = new StepWatch(run);
+  const replay = new Replay(await readSteps(engine.store, run.id));
+  const writer = new RunWriter(engine, run, owner, replay, onLogged);
   const unsubscribe = await engine.feed.subscribe(watch.onEvent);
   stopping.addEventListener('abort', watch.wakeup.ring);
-  const isMine = (now: WorkflowJob) => isOwnedBy(now, owner) && !stopping.aborted;
   try {
-    const replay = new Replay(await readSteps(engine.store, run.id));
-    const writer = new RunWriter(engine, run, owner, replay, onLogged);
-    const arrivals =
-      run.ending || run.cancel_requested ? [] : await playRun(writer, replay, watch, { owner, stopping });
-    if (isMine(await engine.store.require(keys.run(run.id)))) await windUp(writer, replay, arrivals, stopping);
+    const isOver = run.ending || run.cancel_requested;
+    if (isOver) await writer.takeOver();
+    const arrivals = isOver ? [] : await playRun(writer, replay, watch, { owner, stopping });
+    const now = await engine.store.require(keys.run(run.id));
+    if (isOwnedBy(now, owner)) await (stopping.aborted ? writer.store() : windUp(writer, replay, arrivals, stopping));
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
   } finally {
+    writer.close();
     unsubscribe();
     stopping.removeEventListener('abort', watch.wakeup.ring);
   }
@@ -92,22 +95,29 @@ async function playRun(
     writable,
     form: program.form,
   });
-  const stage = new DurableStage(writer, replay, watch, { link, caller: callerOf(engine, run), programs }, stopping);
   link.onEvent(watch.wakeup.ring);
+  let starter: StepStarter | undefined;
   try {
-    const ending = await (async () => {
-      checkConfined(link, program);
-      link.send({ type: 'start', program, args, seed, now: run.clock_start, total: run.budget.output_tokens });
-      return play(link, replay, stage);
-    })().catch((error) => endingBy(error, run));
+    await writer.takeOver();
+    const stage = new DurableStage(writer, replay, watch, { link, caller: callerOf(engine, run), programs }, stopping);
+    starter = stage.starter;
+    const start = {
+      program,
+      args,
+      seed,
+      now: run.clock_start,
+      total: run.budget.output_tokens,
+      stored: [...starter.stored],
+    };
+    const ending = await play(link, start, replay, stage).catch((error) => endingBy(error, run));
     await link.close();
     await writer.change((change) => storeEnding(change, ending, stepsBegun(replay.steps.values()), programs));
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
   } finally {
-    await Promise.all([link.close(), stage.starter.close()]);
+    await Promise.all([link.close(), starter?.close()]);
   }
-  return stage.starter.arrivals;
+  return starter?.arrivals ?? [];
 }
 
 function endingBy(error: unknown, { settings }: WorkflowJob): ScriptEnding {

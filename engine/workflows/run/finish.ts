@@ -5,9 +5,9 @@ import { addUsage, type Choice, isAsking, type Job, type Step, type WorkflowJob 
 import { keys } from '../../store/index.ts';
 import { UNANSWERED } from '../calls/check.ts';
 import type { Replay } from '../replay/replay.ts';
+import type { RunChange } from './change.ts';
 import { finishJobStep } from './job-steps.ts';
 import type { Arrival } from './starter.ts';
-import type { RunChange } from './writer.ts';
 
 interface Ended {
   jobs: Job[];

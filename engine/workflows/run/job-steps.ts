@@ -43,7 +43,8 @@ import {
 import { Casting } from '../calls/casting.ts';
 import { type CheckedCall, type TurnCall, tooManyAgents } from '../calls/check.ts';
 import type { OptionsOf } from '../calls/options.ts';
-import type { RunChange, RunWriter } from './writer.ts';
+import type { RunChange } from './change.ts';
+import type { RunWriter } from './writer.ts';
 
 export class JobSteps {
   readonly casting: Casting;

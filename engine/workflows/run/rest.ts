@@ -3,7 +3,7 @@
 import { delay, move } from '../../core/index.ts';
 import { isAsking, type Job, type Step, stepName } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
-import type { RunChange } from './writer.ts';
+import type { RunChange } from './change.ts';
 
 /** A run stays loaded through a shorter wait, since starting its script again would cost more. */
 const SHORTEST_REST_MS = 2000;

@@ -2,7 +2,6 @@
 
 import { recordAsking } from '../../core/index.ts';
 import { type Caller, type Handover, isAsking, type Program, type ScriptLink, type Step } from '../../model/index.ts';
-import { keys } from '../../store/index.ts';
 import { outcomeOfFunction } from '../calls/check.ts';
 import { checkConfined, type Stage } from '../replay/play.ts';
 import type { Replay } from '../replay/replay.ts';
@@ -72,12 +71,16 @@ export class DurableStage implements Stage {
     const waits = [...replay.running.values()].filter((step) => isDue(step) || answered.has(step.choice_id ?? ''));
     if (jobs.length + arrivals.length + waits.length === 0) return;
     this.heardAt = performance.now();
+    const [{ step, outcome } = {}, another] = arrivals;
+    const isAlone = !another && jobs.length + waits.length === 0;
+    const isQuick = isAlone && step?.kind === 'step' && !replay.running.has(step.id) && outcome && !outcome.error;
+    if (isQuick && (await writer.finishQuickly(step, outcome.json))) return;
     await writer.change((change) => finishSteps(change, replay, { jobs, arrivals, waits }));
   }
 
   async handoverOf({ id, kind, error, spent, finished_at = 0 }: Step): Promise<Handover> {
     const { engine, run } = this.writer;
-    const json = error ? undefined : await engine.store.field(keys.stepResults(run.id), id);
+    const json = error ? undefined : await this.writer.resultOf(id);
     this.starter.jobSteps.forgetSnapshots();
     const program = kind === 'workflow' && json ? await readProgram(engine.store, run, JSON.parse(json)) : undefined;
     if (program) {
@@ -92,7 +95,7 @@ export class DurableStage implements Stage {
     const now = writer.engine.now();
     const unshown = [...starter.performing.values()].filter(({ id }) => !replay.running.has(id));
     const slow = unshown.filter(({ started_at }) => now - started_at >= SHOWN_AFTER_MS);
-    if (slow.length > 0 || (writer.hasLines && isSettled && unshown.length === 0))
+    if (slow.length > 0 || writer.storeWithinMs <= 0)
       return writer.change((change) => {
         for (const step of slow) change.put(step);
       });
@@ -112,7 +115,7 @@ export class DurableStage implements Stage {
       ...unshown.map(({ started_at }) => started_at + SHOWN_AFTER_MS),
     ];
     const waits = times.flatMap((time) => (time === undefined ? [] : time - now));
-    await watch.wakeup.next(Math.max(0, Math.min(patience, ...waits)));
+    await watch.wakeup.next(Math.max(0, Math.min(patience, writer.storeWithinMs, ...waits)));
   }
 
   /** Tells those who wait of each new question, for a run that has other work and so does not park. */

@@ -7,6 +7,7 @@ import { type CheckedCall, checkCall, refusedBy } from '../calls/check.ts';
 import { checkConfined } from '../replay/play.ts';
 import type { Replay } from '../replay/replay.ts';
 import { findWorkflow } from '../source/catalog.ts';
+import type { RunChange } from './change.ts';
 import {
   addPlanOfStep,
   applyStep,
@@ -20,7 +21,7 @@ import {
 import { JobSteps } from './job-steps.ts';
 import { readProgram, storeProgram } from './records.ts';
 import type { StepWatch } from './watch.ts';
-import type { RunChange, RunWriter } from './writer.ts';
+import type { RunWriter } from './writer.ts';
 
 /** Starts the steps that a script asks for, and takes up those that were under way when it was last played. */
 
@@ -35,6 +36,8 @@ export class StepStarter {
   /** The steps whose functions are running in the script's process. */
   readonly performing = new Map<string, Step>();
   readonly jobSteps: JobSteps;
+  /** The contents of the `step`s that were stored when the play began. The script runs any other unbidden. */
+  readonly stored: Set<string>;
   private readonly ended = new AbortController();
   private readonly effects = new Set<Promise<void>>();
   /** Steps on worktrees run one at a time, since they share the user's checkout. */
@@ -50,6 +53,7 @@ export class StepStarter {
     private readonly watch: StepWatch,
   ) {
     this.jobSteps = new JobSteps(writer, caller);
+    this.stored = new Set([...replay.steps.values()].flatMap(({ kind, content }) => (kind === 'step' ? content : [])));
     setMaxListeners(0, this.ended.signal);
   }
 
@@ -104,7 +108,7 @@ export class StepStarter {
     switch (checked.kind) {
       case 'step':
         this.performing.set(step.id, step);
-        return this.link.send({ type: 'perform', id: step.id });
+        return this.stored.has(step.content) ? this.link.send({ type: 'perform', id: step.id }) : undefined;
       case 'agent':
       case 'send':
       case 'subagent':

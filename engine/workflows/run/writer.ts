@@ -1,25 +1,21 @@
 /** The one writer of a run's steps. Each of its changes holds only while its processor still has the run. */
 
 import { preview } from '../../../adapters/text/text.ts';
-import { MAX_RESULT_CHARS, MAX_RUN_RESULT_CHARS, stepTo } from '../../base/index.ts';
-import { appendLog, type Engine, isOwnedBy, type Transaction } from '../../core/index.ts';
-import {
-  addNotice,
-  type LogEntry,
-  overrun,
-  type Step,
-  type StepOutcome,
-  type StepProblem,
-  type WorkflowJob,
-} from '../../model/index.ts';
+import { MAX_RESULT_CHARS, MAX_RUN_RESULT_CHARS } from '../../base/index.ts';
+import { type Engine, isOwnedBy, type Transaction } from '../../core/index.ts';
+import type { LogEntry, Step, WorkflowJob } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import type { Replay } from '../replay/replay.ts';
-import { runUsage } from './records.ts';
+import { RunChange } from './change.ts';
+import { type QuickResult, removeJournal, StepJournal, unstoredResults } from './journal.ts';
 
 /** Ends the playing of a script: the run is being cancelled, has gone to rest, or is no longer this processor's. */
 export class Interruption extends Error {}
 
 const LINE_CHARS = 4000;
+/** The most results that wait in the journal, and for how long what is only here may wait for a commit. */
+const QUICK_RESULTS = 80;
+const UNSTORED_MS = 100;
 
 export class RunWriter {
   /** The run is ending, so a request to cancel it no longer stops a change. */
@@ -28,6 +24,9 @@ export class RunWriter {
   private linesHeard = 0;
   private lines: string[] = [];
   private latest?: RunChange;
+  private quick: QuickResult[] = [];
+  private unstoredSince?: number;
+  private readonly journal: StepJournal;
 
   constructor(
     readonly engine: Engine,
@@ -36,16 +35,62 @@ export class RunWriter {
     private readonly owner: string,
     private readonly replay: Replay,
     private readonly onLogged: (run: WorkflowJob, entries: LogEntry[]) => void,
-  ) {}
+  ) {
+    this.journal = new StepJournal(engine.home, run.id, owner);
+  }
 
-  get hasLines(): boolean {
-    return this.lines.length > 0;
+  /** How soon a change must be made, so that the lines and results which are only here are seen. */
+  get storeWithinMs(): number {
+    return (this.unstoredSince ?? Number.POSITIVE_INFINITY) + UNSTORED_MS - performance.now();
+  }
+
+  /** Stores what the run's last processor has left in its journal. That one's script must be gone. */
+  async takeOver(): Promise<void> {
+    const { id, journal } = this.run;
+    this.quick = unstoredResults(this.engine.home, this.run);
+    await this.store();
+    if (journal) removeJournal(this.engine.home, id, journal);
+  }
+
+  /** Commits the lines and results that are only here. It does so for a run that is being cancelled too. */
+  store(): Promise<void> {
+    return this.committing(() => this.engine.transact((tx) => this.within(tx, () => {}, true)));
+  }
+
+  /** Finishes a `step` that has never been stored, through the journal. Gives false if it must be committed instead. */
+  async finishQuickly(begun: Step, json: string | undefined): Promise<boolean> {
+    const { counts, usage } = this.run;
+    if (this.quick.length >= QUICK_RESULTS || counts.result_chars > MAX_RUN_RESULT_CHARS - MAX_RESULT_CHARS)
+      return false;
+    const order = counts.results + this.quick.length + 1;
+    const step: Step = {
+      ...begun,
+      state: 'completed',
+      order,
+      spent: usage.output_tokens,
+      finished_at: this.engine.now(),
+    };
+    if (!(await this.journal.add({ step, json }))) return false;
+    this.quick.push({ step, json });
+    this.unstoredSince ??= performance.now();
+    this.replay.put(step);
+    return true;
+  }
+
+  async resultOf(id: string): Promise<string | undefined> {
+    const quick = this.quick.findLast(({ step }) => step.id === id);
+    return quick ? quick.json : this.engine.store.field(keys.stepResults(this.run.id), id);
+  }
+
+  close(): void {
+    this.journal.close();
   }
 
   /** Keeps a line of the script's log for the next change, unless an earlier play has stored it. */
   log(text: string, isReplayed: boolean): void {
     if (isReplayed && ++this.linesHeard <= this.run.counts.lines) return;
     this.lines.push(`${preview(text, LINE_CHARS)}\n`);
+    this.unstoredSince ??= performance.now();
   }
 
   change<T>(work: (change: RunChange) => Promise<T> | T): Promise<T> {
@@ -58,15 +103,24 @@ export class RunWriter {
     const { run = this.run, steps = [], entries = [] } = this.latest ?? {};
     this.run = run;
     this.lines = [];
+    this.quick = [];
+    this.unstoredSince = undefined;
+    this.journal.rewind();
     for (const step of steps) this.replay.put(step);
     if (entries.length > 0) this.onLogged(run, entries);
     return value;
   }
 
-  async within<T>(tx: Transaction, work: (change: RunChange) => Promise<T> | T): Promise<T> {
+  async within<T>(
+    tx: Transaction,
+    work: (change: RunChange) => Promise<T> | T,
+    despiteCancel = this.isEnding,
+  ): Promise<T> {
     const run = await tx.require(keys.run(this.run.id));
-    if (!isOwnedBy(run, this.owner) || (run.cancel_requested && !this.isEnding)) throw new Interruption();
+    if (!isOwnedBy(run, this.owner) || (run.cancel_requested && !despiteCancel)) throw new Interruption();
     const change = new RunChange(tx, run, this.replay);
+    run.journal = this.journal.name;
+    for (const result of this.quick) change.add(result);
     change.entries.push(...this.lines.map((text) => ({ type: 'text' as const, text })));
     run.counts.lines = Math.max(run.counts.lines, this.linesHeard);
     Object.assign(run.setbacks, { errors: undefined, last_error: undefined });
@@ -74,95 +128,5 @@ export class RunWriter {
     change.writeLog();
     this.latest = change;
     return value;
-  }
-}
-
-/** One change of a run and its steps. */
-export class RunChange {
-  readonly steps: Step[] = [];
-  readonly entries: LogEntry[] = [];
-  private logged = 0;
-
-  constructor(
-    readonly tx: Transaction,
-    readonly run: WorkflowJob,
-    private readonly replay: Replay,
-  ) {}
-
-  /** Stores a step as it now is. */
-  put(step: Step): void {
-    const { tx, run } = this;
-    if (this.replay.steps.get(step.id)?.index === undefined) {
-      run.counts.steps++;
-      const summary = `${step.label}${step.is_kept ? ' (kept)' : ''}`;
-      this.entries.push({ type: 'tool_start', id: step.id, name: step.kind, summary });
-    }
-    if (step.state !== 'running') {
-      const output = step.error?.message ?? (step.state === 'cancelled' ? 'cancelled' : '');
-      this.entries.push({ type: 'tool_end', id: step.id, ok: step.state === 'completed', output });
-    }
-    tx.setField(keys.steps(run.id), step.id, JSON.stringify(step));
-    this.steps.push(step);
-  }
-
-  /** Stores a step's outcome as the run's next result. */
-  finish(step: Step, outcome: StepOutcome): void {
-    const { tx, run } = this;
-    const { counts } = run;
-    const { json, is_unwell } = outcome.error ? {} : outcome;
-    const error = outcome.error ?? this.excessOf(json ?? '');
-    if (error) counts.failed++;
-    else counts.result_chars += json?.length ?? 0;
-    if (error || json === undefined) tx.removeField(keys.stepResults(run.id), step.id);
-    else tx.setField(keys.stepResults(run.id), step.id, json);
-    run.setbacks.recoveries = 0;
-    this.put({
-      ...step,
-      state: error ? 'failed' : 'completed',
-      order: ++counts.results,
-      error: error && this.inTermsOfRun(error),
-      is_unwell: is_unwell || undefined,
-      spent: run.usage.output_tokens,
-      finished_at: tx.now,
-    });
-  }
-
-  /** Ends a step that gives no result. */
-  cancel(step: Step): void {
-    this.put({ ...step, state: 'cancelled', finished_at: this.tx.now });
-  }
-
-  notice(texts: string[]): void {
-    for (const text of texts) addNotice(this.run, text);
-  }
-
-  /** Brings the run's usage up to date, which the steps that are finished afterwards then carry. */
-  async countUsage(): Promise<void> {
-    this.run.usage = await runUsage(this.tx.store, this.run);
-  }
-
-  writeLog(): void {
-    const fresh = this.entries.slice(this.logged);
-    this.logged = this.entries.length;
-    if (fresh.length === 0) return;
-    appendLog(this.tx, this.run, fresh);
-    Object.assign(this.run.output, { events: this.run.output.events + fresh.length, last_at: this.tx.now });
-  }
-
-  private excessOf({ length }: string): StepProblem | undefined {
-    const [what, most] =
-      length > MAX_RESULT_CHARS ? ["The step's result", MAX_RESULT_CHARS] : ["The run's results", MAX_RUN_RESULT_CHARS];
-    if (length <= MAX_RESULT_CHARS && this.run.counts.result_chars + length <= MAX_RUN_RESULT_CHARS) return undefined;
-    const message = `${what} would pass the limit of ${most.toLocaleString('en')} characters.`;
-    return { code: 'input_too_large', message, hint: 'Have the step write a file, and give its path.' };
-  }
-
-  /** A step meets the run's budget as its session's, which its reader knows nothing of. */
-  private inTermsOfRun(error: StepProblem): StepProblem {
-    const { id, usage, budget } = this.run;
-    const used = error.code === 'budget_exceeded' && overrun(usage, budget);
-    if (!used) return error;
-    const hint = `${stepTo('workflows.rerun', { job_id: id })} keeps what is done, and goes on with a whole new budget.`;
-    return { ...error, message: `The run has used ${used}.`, hint };
   }
 }

@@ -36,6 +36,7 @@ export class Execution {
   readonly unawaited = new Map<Promise<unknown>, unknown>();
   private readonly whereabouts = new AsyncLocalStorage<Whereabouts>();
   private readonly top: Whereabouts;
+  private readonly stored?: Set<string>;
   private readonly waiting = new Map<string, (result: Handover) => void>();
   private readonly functions = new Map<string, () => void>();
   private readonly stepOfError = new WeakMap<object, string>();
@@ -53,6 +54,7 @@ export class Execution {
     private readonly post: (events: ScriptEvent[]) => void,
   ) {
     this.now = start.now;
+    this.stored = start.stored && new Set(start.stored);
     this.top = { branch: new Branch(start.seed), failures: [] };
     this.flushSoon();
   }
@@ -98,15 +100,15 @@ export class Execution {
   obey(order: Exclude<ScriptOrder, ScriptStart>): void {
     const { id } = order;
     if (this.ending) return;
-    if (order.type === 'perform') this.functions.get(id)?.();
+    if (order.type === 'perform') this.startFunction(id);
     else {
       this.now = Math.max(this.now, order.now);
       this.spent = order.spent ?? this.spent;
       this.waiting.get(id)?.(order);
       this.waiting.delete(id);
+      this.functions.delete(id);
       this.owesSettled = true;
     }
-    this.functions.delete(id);
     this.flushSoon();
   }
 
@@ -161,6 +163,8 @@ export class Execution {
 
   private async perform(id: string, work: () => unknown): Promise<void> {
     this.performing++;
+    // The process must hear that it has nothing to wait for but this function.
+    this.flushSoon();
     try {
       this.emit({ type: 'done', id, json: storableJson(await work(), "The step's result") });
     } catch (error) {
@@ -192,6 +196,15 @@ export class Execution {
     this.isFlushDue = this.owesSettled = false;
     this.hasEnded = ending !== undefined;
     this.post(events);
+    for (const event of events)
+      if (event.type === 'call' && this.stored?.has(event.call.content) === false) this.startFunction(event.call.id);
+  }
+
+  /** Runs the function of a `step`, unless that has begun already. */
+  private startFunction(id: string): void {
+    const start = this.functions.get(id);
+    this.functions.delete(id);
+    start?.();
   }
 }
 
