@@ -10,6 +10,7 @@ import { gitPorts } from './git-ports.ts';
 import { Journals } from './keeper/journal.ts';
 import { removeKeeperFiles, stopKeeper } from './keeper/keepers.ts';
 import { bundleModule, stripTypes } from './workflows/compile.ts';
+import { readStepJournal } from './workflows/journal.ts';
 import { launchScript } from './workflows/launch.ts';
 import { Checkout } from './worktrees/checkout.ts';
 
@@ -26,7 +27,7 @@ export const ports: Ports = {
   latestRun: (home, subagentId) => new Journals(home, subagentId).latest(),
   changesToReview: (cwd, env, copy) => changesToReview(new Git(cwd, env), copy),
   git: gitPorts,
-  workflows: { stripTypes, bundle: bundleModule, launch: launchScript },
+  workflows: { stripTypes, bundle: bundleModule, launch: launchScript, journalled: readStepJournal },
 
   async clearAway(home, { id, worktree }) {
     await stopKeeper(home, id);

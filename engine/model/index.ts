@@ -131,6 +131,7 @@ export { type Scope, scopes } from './scopes.ts';
 export {
   FUNCTIONS_PACKAGE,
   type Handover,
+  type OwnResult,
   PHASE_MARK,
   PROGRAM_SCHEME,
   type ScriptCall,

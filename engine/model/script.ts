@@ -60,12 +60,22 @@ export type ScriptEnding =
   /** Something else killed its process. */
   | { how: 'lost'; message: string };
 
+/**
+ * The result of a `step` that the script has synced to the run's journal and taken by itself. It may do so only while it
+ * waits for nothing else, so that no other result can come first.
+ */
+export interface OwnResult extends Pick<Step, 'id' | 'content' | 'label' | 'phase' | 'started_at'> {
+  json?: string;
+  finished_at: number;
+}
+
 export type ScriptEvent =
   | { type: 'call'; call: ScriptCall }
   /** A line of its log. With a `stack`, it tells of something that was thrown. A replay does not repeat one `inStep`. */
   | { type: 'line'; text: string; stack?: string; inStep?: boolean }
   /** The function of a `step` has ended. */
   | { type: 'done'; id: string; json?: string; thrown?: Thrown }
+  | { type: 'own'; result: OwnResult }
   /** A timer was cleared. */
   | { type: 'drop'; id: string }
   | { type: 'settled' }
@@ -80,7 +90,7 @@ export interface ScriptStart {
   now: number;
   /** The output tokens that the run may use. */
   total?: number;
-  /** The contents of the `step`s that may have a result. Any other runs its function without waiting for `perform`. */
+  /** The contents of the `step`s that may have a result. Any other runs without waiting for `perform`. Only with a journal. */
   stored?: string[];
   /** Only load the module and check its arguments. */
   onlyChecks?: true;
@@ -106,6 +116,8 @@ export interface ScriptLaunch {
   level: WorkflowJob['level'] | 'nothing';
   writable: string[];
   form: Program['form'];
+  /** It gets the run's journal, as only a real run does. */
+  hasJournal?: true;
 }
 
 /** A script's process, from outside. Its death is an `ended` event. */
@@ -127,4 +139,6 @@ export interface WorkflowPorts {
   bundle(text: string, file: string): Promise<{ code: string; map: string }>;
   /** Starts a process for a script, once any earlier one of the same run is gone. */
   launch(home: Home, launch: ScriptLaunch): Promise<ScriptLink>;
+  /** What a run's journal holds. */
+  journalled(home: Home, runId: string): OwnResult[];
 }

@@ -48,8 +48,6 @@ export interface WorkflowJob extends JobBase {
   spent_before: Usage;
   max_agents: number;
   counts: RunCounts;
-  /** The name of the file on its host that may have its latest results. */
-  journal?: string;
   /** When a parked run must go on though nobody has answered, because a sleep or a question's time is over. */
   wake_at?: number;
   /** Its script has ended, and it only waits for its last steps to stop. Without a problem, it then completes. */

@@ -106,6 +106,8 @@ class MadeUpStage implements Stage {
       return void this.lines.push(
         event.stack ? withPlace({ message: event.text, stack: event.stack }, programs) : event.text,
       );
+    // It has no journal here, so it takes no result by itself.
+    if (event.type === 'own') return;
     const step = replay.running.get(event.id);
     if (event.type === 'drop') {
       replay.forget(event.id);

@@ -63,7 +63,7 @@ test.runIf(process.platform === 'linux')(
   async () => {
     const squad = ownSquad();
     const shop = workshop(squad);
-    // One step kills its worker, whose latest results are then in no commit.
+    // One step kills its worker, and the results just before it are then only in the run's journal.
     const body = `let sum = 0;
     for (let n = 0; n < 300; n++) sum += await step('count', () => {
       appendFileSync('counted', n + ' ');

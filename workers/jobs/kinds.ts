@@ -15,6 +15,7 @@ import { driveRun } from '../../engine/workflows/index.ts';
 import { stopKeeper } from '../keeper/keepers.ts';
 import { treeMarker } from '../keeper/protocol.ts';
 import { endTree } from '../processes/tree.ts';
+import { removeStepJournal } from '../workflows/journal.ts';
 import { Checkout } from '../worktrees/checkout.ts';
 import type { WorkerContext } from './context.ts';
 import { keepSpare } from './spares.ts';
@@ -50,6 +51,7 @@ const WORK: { [Kind in Job['kind']]?: Work<JobOfKind<Kind>> } = {
     async afterEnd({ engine }, { id }) {
       // A worker that died may have left the script's process in the middle of a step.
       await endTree(treeMarker(engine.home, id));
+      removeStepJournal(engine.home, id);
       forgetEnvironment(engine.home, id);
     },
   },

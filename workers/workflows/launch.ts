@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { existsSync } from 'node:fs';
+import { closeSync, existsSync } from 'node:fs';
 import { constants } from 'node:os';
 import type { Duplex, Readable } from 'node:stream';
 import { programPath } from '../../adapters/common/programs.ts';
@@ -11,6 +11,7 @@ import { treeMarker } from '../keeper/protocol.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { type Confinement, confine } from '../sandbox/system.ts';
+import { openStepJournal } from './journal.ts';
 import { MEMORY_STOP } from './last-words.ts';
 
 /** Starts the process that executes a run's script, inside the run's sandbox. That process knows no Redis. */
@@ -32,13 +33,15 @@ export async function launchScript(home: Home, launch: ScriptLaunch): Promise<Sc
   const wrapper = 'wrapper' in confinement ? confinement.wrapper : [];
   const [program = '', ...args] = [...wrapper, process.execPath, ...flags, programPath('workflow-runner')];
   const marker = treeMarker(home, ...marks);
+  const journal = launch.hasJournal ? [openStepJournal(home, marks[0])] : [];
   const child = spawn(program, args, {
     // If its directory has gone, the steps say so.
     cwd: existsSync(cwd) ? cwd : '/',
     env: { ...env, PWD: cwd, [TREE_VARIABLE]: marker },
     detached: true,
-    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe'],
+    stdio: ['ignore', 'ignore', 'pipe', 'pipe', 'pipe', ...journal],
   });
+  for (const descriptor of journal) closeSync(descriptor);
   return new RunnerLink(child, marker, 'lack' in confinement ? confinement.lack : undefined);
 }
 

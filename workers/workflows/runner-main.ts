@@ -3,7 +3,8 @@ import { Worker } from 'node:worker_threads';
 import { programPath } from '../../adapters/common/programs.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
 import type { ScriptEvent, ScriptOrder } from '../../engine/model/index.ts';
-import { CHANNEL_FD, sayLastWords } from './last-words.ts';
+import { StepJournal } from './journal.ts';
+import { CHANNEL_FD, JOURNAL_FD, sayLastWords } from './last-words.ts';
 import type { Execution } from './runtime/execution.ts';
 import { startScript } from './runtime/program.ts';
 
@@ -29,7 +30,7 @@ function post(events: ScriptEvent[]): void {
 }
 
 readJsonLines<ScriptOrder>(channel, (order) => {
-  if (order.type === 'start') execution = startScript(order, post);
+  if (order.type === 'start') execution = startScript(order, post, order.stored && new StepJournal(JOURNAL_FD));
   else execution?.obey(order);
 });
 // The worker has gone, and the next one starts the script again.

@@ -28,6 +28,7 @@ export async function play(
   for (;;) {
     const event = link.take();
     if (event?.type === 'ended') return event.ending;
+    if (event?.type === 'own') isSettled = false;
     if (event?.type === 'settled') isSettled = true;
     else if (event) await stage.hear(event);
     else {

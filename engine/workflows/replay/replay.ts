@@ -1,4 +1,4 @@
-import type { ScriptCall, Step } from '../../model/index.ts';
+import type { OwnResult, ScriptCall, Step } from '../../model/index.ts';
 
 /**
  * The steps of one run, as its script meets them. A script that starts again makes the same calls, and is given the
@@ -48,6 +48,18 @@ export class Replay {
     this.movable.delete(content);
     this.steps.delete(earlier.id);
     return { is: 'kept', step: { ...earlier, ...met }, from: earlier.id };
+  }
+
+  /** Takes in a result that the script has taken by itself, and gives its step, unless that has a result already. */
+  addOwn({ json: _json, ...own }: OwnResult, order: number, metAs?: number): Step | undefined {
+    const known = this.steps.get(own.id);
+    if (known?.order !== undefined) return undefined;
+    const index = known?.index ?? metAs ?? ++this.lastIndex;
+    const step: Step = { ...own, kind: 'step', index, after: order - 1, state: 'completed', order };
+    this.awaited.delete(own.id);
+    this.lastOrder = order;
+    this.put(step);
+    return step;
   }
 
   /** The script no longer waits for this call. */

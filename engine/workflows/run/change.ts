@@ -11,8 +11,14 @@ import {
 } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import type { Replay } from '../replay/replay.ts';
-import type { QuickResult } from './journal.ts';
 import { runUsage } from './records.ts';
+
+/** A step whose result has come through the run's journal. `isNew` says that it was never stored as begun. */
+export interface OwnStep {
+  step: Step;
+  json?: string;
+  isNew: boolean;
+}
 
 /** One change of a run and its steps. */
 export class RunChange {
@@ -62,9 +68,9 @@ export class RunChange {
   }
 
   /** Stores a step from the journal, which has its place among the results already. */
-  add({ step, json }: QuickResult): void {
+  add({ step, json, isNew }: OwnStep): void {
     this.storeResult(step, json);
-    this.put(step, true);
+    this.put(step, isNew);
   }
 
   /** Ends a step that gives no result. */

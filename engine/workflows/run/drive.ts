@@ -3,7 +3,7 @@
 import { formatDuration, SquadError } from '../../base/index.ts';
 import { writablePaths } from '../../commands/index.ts';
 import { readCallerEnvironment, readEnvironment } from '../../config/index.ts';
-import { awaitJobs, cancelBelow, type Engine, end, isOwnedBy, move } from '../../core/index.ts';
+import { awaitJobs, cancelBelow, type Engine, end, move } from '../../core/index.ts';
 import {
   afterSetback,
   type Caller,
@@ -48,15 +48,13 @@ export async function driveRun(
   const unsubscribe = await engine.feed.subscribe(watch.onEvent);
   stopping.addEventListener('abort', watch.wakeup.ring);
   try {
-    const isOver = run.ending || run.cancel_requested;
-    if (isOver) await writer.takeOver();
-    const arrivals = isOver ? [] : await playRun(writer, replay, watch, { owner, stopping });
-    const now = await engine.store.require(keys.run(run.id));
-    if (isOwnedBy(now, owner)) await (stopping.aborted ? writer.store() : windUp(writer, replay, arrivals, stopping));
+    const arrivals =
+      run.ending || run.cancel_requested ? [] : await playRun(writer, replay, watch, { owner, stopping });
+    await writer.storeJournal();
+    if (!stopping.aborted) await windUp(writer, replay, arrivals, stopping);
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
   } finally {
-    writer.close();
     unsubscribe();
     stopping.removeEventListener('abort', watch.wakeup.ring);
   }
@@ -94,11 +92,12 @@ async function playRun(
     level,
     writable,
     form: program.form,
+    hasJournal: true,
   });
   link.onEvent(watch.wakeup.ring);
   let starter: StepStarter | undefined;
   try {
-    await writer.takeOver();
+    await writer.storeJournal();
     const stage = new DurableStage(writer, replay, watch, { link, caller: callerOf(engine, run), programs }, stopping);
     starter = stage.starter;
     const start = {
@@ -111,6 +110,7 @@ async function playRun(
     };
     const ending = await play(link, start, replay, stage).catch((error) => endingBy(error, run));
     await link.close();
+    await writer.storeJournal();
     await writer.change((change) => storeEnding(change, ending, stepsBegun(replay.steps.values()), programs));
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;

@@ -2,6 +2,7 @@
 
 import { recordAsking } from '../../core/index.ts';
 import { type Caller, type Handover, isAsking, type Program, type ScriptLink, type Step } from '../../model/index.ts';
+import { keys } from '../../store/index.ts';
 import { outcomeOfFunction } from '../calls/check.ts';
 import { checkConfined, type Stage } from '../replay/play.ts';
 import type { Replay } from '../replay/replay.ts';
@@ -46,6 +47,11 @@ export class DurableStage implements Stage {
         event.stack ? withPlace({ message: event.text, stack: event.stack }, programs) : event.text,
         !event.inStep,
       );
+    if (event.type === 'own') {
+      writer.addOwn(event.result, starter.performing.get(event.result.id)?.index);
+      starter.jobSteps.forgetSnapshots();
+      return void starter.performing.delete(event.result.id);
+    }
     if (event.type === 'done') {
       const step = starter.performing.get(event.id);
       starter.performing.delete(event.id);
@@ -71,16 +77,14 @@ export class DurableStage implements Stage {
     const waits = [...replay.running.values()].filter((step) => isDue(step) || answered.has(step.choice_id ?? ''));
     if (jobs.length + arrivals.length + waits.length === 0) return;
     this.heardAt = performance.now();
-    const [{ step, outcome } = {}, another] = arrivals;
-    const isAlone = !another && jobs.length + waits.length === 0;
-    const isQuick = isAlone && step?.kind === 'step' && !replay.running.has(step.id) && outcome && !outcome.error;
-    if (isQuick && (await writer.finishQuickly(step, outcome.json))) return;
     await writer.change((change) => finishSteps(change, replay, { jobs, arrivals, waits }));
   }
 
   async handoverOf({ id, kind, error, spent, finished_at = 0 }: Step): Promise<Handover> {
     const { engine, run } = this.writer;
-    const json = error ? undefined : await this.writer.resultOf(id);
+    // The script takes a result from here to mean that its journal may be written over.
+    if (this.writer.hasOwnResults) await this.writer.change(() => {});
+    const json = error ? undefined : await engine.store.field(keys.stepResults(run.id), id);
     this.starter.jobSteps.forgetSnapshots();
     const program = kind === 'workflow' && json ? await readProgram(engine.store, run, JSON.parse(json)) : undefined;
     if (program) {

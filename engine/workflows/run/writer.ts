@@ -1,20 +1,17 @@
 /** The one writer of a run's steps. Each of its changes holds only while its processor still has the run. */
 
 import { preview } from '../../../adapters/text/text.ts';
-import { MAX_RESULT_CHARS, MAX_RUN_RESULT_CHARS } from '../../base/index.ts';
 import { type Engine, isOwnedBy, type Transaction } from '../../core/index.ts';
-import type { LogEntry, Step, WorkflowJob } from '../../model/index.ts';
+import type { LogEntry, OwnResult, WorkflowJob } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import type { Replay } from '../replay/replay.ts';
-import { RunChange } from './change.ts';
-import { type QuickResult, removeJournal, StepJournal, unstoredResults } from './journal.ts';
+import { type OwnStep, RunChange } from './change.ts';
 
 /** Ends the playing of a script: the run is being cancelled, has gone to rest, or is no longer this processor's. */
 export class Interruption extends Error {}
 
 const LINE_CHARS = 4000;
-/** The most results that wait in the journal, and for how long what is only here may wait for a commit. */
-const QUICK_RESULTS = 80;
+/** How long lines of the log, and results that the journal has, wait for a commit. */
 const UNSTORED_MS = 100;
 
 export class RunWriter {
@@ -24,9 +21,8 @@ export class RunWriter {
   private linesHeard = 0;
   private lines: string[] = [];
   private latest?: RunChange;
-  private quick: QuickResult[] = [];
+  private own: OwnStep[] = [];
   private unstoredSince?: number;
-  private readonly journal: StepJournal;
 
   constructor(
     readonly engine: Engine,
@@ -35,55 +31,33 @@ export class RunWriter {
     private readonly owner: string,
     private readonly replay: Replay,
     private readonly onLogged: (run: WorkflowJob, entries: LogEntry[]) => void,
-  ) {
-    this.journal = new StepJournal(engine.home, run.id, owner);
-  }
+  ) {}
 
   /** How soon a change must be made, so that the lines and results which are only here are seen. */
   get storeWithinMs(): number {
     return (this.unstoredSince ?? Number.POSITIVE_INFINITY) + UNSTORED_MS - performance.now();
   }
 
-  /** Stores what the run's last processor has left in its journal. That one's script must be gone. */
-  async takeOver(): Promise<void> {
-    const { id, journal } = this.run;
-    this.quick = unstoredResults(this.engine.home, this.run);
-    await this.store();
-    if (journal) removeJournal(this.engine.home, id, journal);
+  get hasOwnResults(): boolean {
+    return this.own.length > 0;
   }
 
-  /** Commits the lines and results that are only here. It does so for a run that is being cancelled too. */
-  store(): Promise<void> {
-    return this.committing(() => this.engine.transact((tx) => this.within(tx, () => {}, true)));
-  }
-
-  /** Finishes a `step` that has never been stored, through the journal. Gives false if it must be committed instead. */
-  async finishQuickly(begun: Step, json: string | undefined): Promise<boolean> {
-    const { counts, usage } = this.run;
-    if (this.quick.length >= QUICK_RESULTS || counts.result_chars > MAX_RUN_RESULT_CHARS - MAX_RESULT_CHARS)
-      return false;
-    const order = counts.results + this.quick.length + 1;
-    const step: Step = {
-      ...begun,
-      state: 'completed',
-      order,
-      spent: usage.output_tokens,
-      finished_at: this.engine.now(),
-    };
-    if (!(await this.journal.add({ step, json }))) return false;
-    this.quick.push({ step, json });
+  /** Keeps a result that the script has taken by itself for the next change. `index` is that of its call, if that was heard. */
+  addOwn(result: OwnResult, index?: number): void {
+    const isNew = !this.replay.steps.has(result.id);
+    const step = this.replay.addOwn(result, this.run.counts.results + this.own.length + 1, index);
+    if (step) this.own.push({ step, json: result.json, isNew });
     this.unstoredSince ??= performance.now();
-    this.replay.put(step);
-    return true;
   }
 
-  async resultOf(id: string): Promise<string | undefined> {
-    const quick = this.quick.findLast(({ step }) => step.id === id);
-    return quick ? quick.json : this.engine.store.field(keys.stepResults(this.run.id), id);
-  }
-
-  close(): void {
-    this.journal.close();
+  /**
+   * Commits all that the run's journal has and Redis lacks, also for a run that is being cancelled. The script's process
+   * must be gone, or not yet started.
+   */
+  async storeJournal(): Promise<void> {
+    const { engine, run } = this;
+    for (const result of engine.ports.workflows.journalled(engine.home, run.id)) this.addOwn(result);
+    await this.committing(() => engine.transact((tx) => this.within(tx, () => {}, true)));
   }
 
   /** Keeps a line of the script's log for the next change, unless an earlier play has stored it. */
@@ -103,9 +77,8 @@ export class RunWriter {
     const { run = this.run, steps = [], entries = [] } = this.latest ?? {};
     this.run = run;
     this.lines = [];
-    this.quick = [];
+    this.own = [];
     this.unstoredSince = undefined;
-    this.journal.rewind();
     for (const step of steps) this.replay.put(step);
     if (entries.length > 0) this.onLogged(run, entries);
     return value;
@@ -119,8 +92,7 @@ export class RunWriter {
     const run = await tx.require(keys.run(this.run.id));
     if (!isOwnedBy(run, this.owner) || (run.cancel_requested && !despiteCancel)) throw new Interruption();
     const change = new RunChange(tx, run, this.replay);
-    run.journal = this.journal.name;
-    for (const result of this.quick) change.add(result);
+    for (const result of this.own) change.add(result);
     change.entries.push(...this.lines.map((text) => ({ type: 'text' as const, text })));
     run.counts.lines = Math.max(run.counts.lines, this.linesHeard);
     Object.assign(run.setbacks, { errors: undefined, last_error: undefined });

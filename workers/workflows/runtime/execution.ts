@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { inspect, types } from 'node:util';
+import { inspect } from 'node:util';
 import { preview } from '../../../adapters/text/text.ts';
-import { MAX_RESULT_CHARS, MAX_RUN_LOG_LINES, MAX_RUN_STEPS, shown } from '../../../engine/base/index.ts';
+import { MAX_RUN_LOG_LINES, MAX_RUN_STEPS, shown } from '../../../engine/base/index.ts';
 import type {
   Handover,
   ScriptCall,
@@ -11,7 +11,9 @@ import type {
   ScriptStart,
   Thrown,
 } from '../../../engine/model/index.ts';
+import type { StepJournal } from '../journal.ts';
 import { Branch } from './branch.ts';
+import { storableJson } from './json.ts';
 
 /** One execution of a script, from its first line. It passes the script's calls on, and gives it their results. */
 
@@ -25,6 +27,8 @@ export interface Whereabouts {
 }
 
 const LINE_CHARS = 4000;
+/** How long the run may go without hearing of a row of steps that the script finishes by itself. */
+const HOLD_MS = 100;
 
 export class Execution {
   /** The time as the script sees it, which moves only when a result is handed over. */
@@ -41,6 +45,9 @@ export class Execution {
   private readonly functions = new Map<string, () => void>();
   private readonly stepOfError = new WeakMap<object, string>();
   private unsent: ScriptEvent[] = [];
+  /** The events of such a row that have not been posted, and the timer that will post them. */
+  private held: ScriptEvent[] = [];
+  private holding?: NodeJS.Timeout;
   private isFlushDue = false;
   private owesSettled = true;
   private performing = 0;
@@ -52,6 +59,7 @@ export class Execution {
   constructor(
     readonly start: ScriptStart,
     private readonly post: (events: ScriptEvent[]) => void,
+    private readonly journal?: StepJournal,
   ) {
     this.now = start.now;
     this.stored = start.stored && new Set(start.stored);
@@ -81,7 +89,7 @@ export class Execution {
       );
     const { here } = this;
     if (perform)
-      this.functions.set(call.id, () => this.at({ ...here, inStep: true }, () => void this.perform(call.id, perform)));
+      this.functions.set(call.id, () => this.at({ ...here, inStep: true }, () => void this.perform(call, perform)));
     this.emit({ type: 'call', call });
     return new Promise((resolve) => this.waiting.set(call.id, resolve));
   }
@@ -101,15 +109,8 @@ export class Execution {
     const { id } = order;
     if (this.ending) return;
     if (order.type === 'perform') this.startFunction(id);
-    else {
-      this.now = Math.max(this.now, order.now);
-      this.spent = order.spent ?? this.spent;
-      this.waiting.get(id)?.(order);
-      this.waiting.delete(id);
-      this.functions.delete(id);
-      this.owesSettled = true;
-    }
-    this.flushSoon();
+    // The run has committed all that it had heard before it hands over a result.
+    else if (this.take(order)) this.journal?.rewind();
   }
 
   /** Notes that this error is a step's failure. */
@@ -161,12 +162,31 @@ export class Execution {
     this.flushSoon();
   }
 
-  private async perform(id: string, work: () => unknown): Promise<void> {
+  /** Gives the script a result. False if it no longer waits for that. */
+  private take(result: Handover): boolean {
+    const { id, now, spent = this.spent } = result;
+    const resolve = this.waiting.get(id);
+    this.owesSettled = true;
+    this.flushSoon();
+    if (!resolve) return false;
+    Object.assign(this, { now: Math.max(this.now, now), spent });
+    for (const calls of [this.waiting, this.functions]) calls.delete(id);
+    resolve(result);
+    return true;
+  }
+
+  private async perform({ id, content, label, phase }: ScriptCall, work: () => unknown): Promise<void> {
+    const started_at = Date.now();
     this.performing++;
     // The process must hear that it has nothing to wait for but this function.
     this.flushSoon();
     try {
-      this.emit({ type: 'done', id, json: storableJson(await work(), "The step's result") });
+      const json = storableJson(await work(), "The step's result");
+      const result = { id, content, label, phase, json, started_at, finished_at: Date.now() };
+      if (this.waiting.size > 1 || this.ending || !this.journal?.add(result))
+        return this.emit({ type: 'done', id, json });
+      this.emit({ type: 'own', result });
+      this.take({ type: 'result', id, json, now: result.finished_at });
     } catch (error) {
       this.emit({ type: 'done', id, thrown: this.describe(error) });
     } finally {
@@ -189,15 +209,32 @@ export class Execution {
   private flush(): void {
     if (this.hasEnded) return;
     const ending = this.ending?.();
-    const events = this.unsent.filter(({ type }) => !ending || type === 'line');
+    const events = this.unsent.filter(({ type }) => !ending || type === 'line' || type === 'own');
     if (ending) events.push({ type: 'ended', ending });
     else if (this.owesSettled) events.push({ type: 'settled' });
     this.unsent = [];
     this.isFlushDue = this.owesSettled = false;
     this.hasEnded = ending !== undefined;
-    this.post(events);
-    for (const event of events)
-      if (event.type === 'call' && this.stored?.has(event.call.content) === false) this.startFunction(event.call.id);
+
+    const isNewStep = ({ kind, content }: ScriptCall) => kind === 'step' && this.stored?.has(content) === false;
+    const calls = events.flatMap((event) => (event.type === 'call' ? event.call : []));
+    for (const event of events) this.held.push(event);
+    // Waking the run takes longer than a quick step does, so it hears of a row of them together.
+    if (
+      events.some(({ type }) => type === 'own') &&
+      calls.length === 1 &&
+      calls.every(isNewStep) &&
+      this.waiting.size === 1
+    )
+      this.holding ??= setTimeout(() => this.release(), HOLD_MS);
+    else this.release();
+    for (const { id } of calls.filter(isNewStep)) this.startFunction(id);
+  }
+
+  private release(): void {
+    clearTimeout(this.holding);
+    this.holding = undefined;
+    this.post(this.held.splice(0));
   }
 
   /** Runs the function of a `step`, unless that has begun already. */
@@ -206,20 +243,4 @@ export class Execution {
     this.functions.delete(id);
     start?.();
   }
-}
-
-/** Refuses what JSON would turn into an empty object, as well as what is too large. */
-export function storableJson(value: unknown, what: string): string | undefined {
-  const json = JSON.stringify(value, (key, part: unknown) => {
-    const kind = types.isMap(part)
-      ? 'a Map'
-      : types.isSet(part)
-        ? 'a Set'
-        : types.isPromise(part) && 'a promise that was not awaited';
-    if (kind) throw new TypeError(`${what} has ${kind}${key && ` in "${key}"`}, which JSON cannot hold.`);
-    return part;
-  });
-  if (json === undefined || json.length <= MAX_RESULT_CHARS) return json;
-  const sizes = `${json.length.toLocaleString('en')} characters as JSON; the limit is ${MAX_RESULT_CHARS.toLocaleString('en')}`;
-  throw new RangeError(`${what} has ${sizes}. Write it to a file, and give the path.`);
 }

@@ -12,10 +12,12 @@ import {
   type ScriptStart,
   type StepRequest,
 } from '../../../engine/model/index.ts';
+import type { StepJournal } from '../journal.ts';
 import { agentFunctions } from './agents.ts';
-import { Execution, storableJson } from './execution.ts';
+import { Execution } from './execution.ts';
 import { flowFunctions } from './flow.ts';
 import { recordedGlobals } from './globals.ts';
+import { storableJson } from './json.ts';
 import { ProgramScope, type Realm } from './scope.ts';
 
 /** Executes a stored program with Squad's functions: as globals for a script, and as an import for a module. */
@@ -24,8 +26,12 @@ import { ProgramScope, type Realm } from './scope.ts';
 class UnfitArguments extends TypeError {}
 
 /** Starts the program of a run. All that follows goes through the execution. */
-export function startScript(start: ScriptStart, post: (events: ScriptEvent[]) => void): Execution {
-  const execution = new Execution(start, post);
+export function startScript(
+  start: ScriptStart,
+  post: (events: ScriptEvent[]) => void,
+  journal?: StepJournal,
+): Execution {
+  const execution = new Execution(start, post, journal);
   execute(execution, start.program, start.args)
     .then((value) => execution.return(value))
     .catch((error) => {
