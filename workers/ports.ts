@@ -10,8 +10,8 @@ import { gitPorts } from './git-ports.ts';
 import { Journals } from './keeper/journal.ts';
 import { removeKeeperFiles, stopKeeper } from './keeper/keepers.ts';
 import { bundleModule, stripTypes } from './workflows/compile.ts';
-import { readStepJournal } from './workflows/journal.ts';
 import { launchScript } from './workflows/launch.ts';
+import { readStepJournal } from './workflows/runtime/journal.ts';
 import { Checkout } from './worktrees/checkout.ts';
 
 /** A CLI that is only asked about itself must not load a project's settings, which can start servers and hooks. */

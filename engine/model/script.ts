@@ -36,12 +36,6 @@ export type ScriptCall = StepRequest &
     handle?: { id: string; options: Options; isNew: boolean };
   };
 
-export type CallOfKind<Kind, Call extends ScriptCall = ScriptCall> = Call extends unknown
-  ? Kind extends Call['kind']
-    ? Call
-    : never
-  : never;
-
 /** Something that a script threw. `step` is set if that was a step's failure. */
 export interface Thrown {
   message: string;

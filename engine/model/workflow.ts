@@ -60,7 +60,7 @@ export interface RunProfile {
   is_granted?: true;
 }
 
-export interface RunCounts {
+interface RunCounts {
   steps: number;
   failed: number;
   agents: number;

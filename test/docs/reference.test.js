@@ -28,6 +28,10 @@ const MEANINGS = {
   subagent_closed: 'The subagent was closed for good',
   idempotency_conflict: 'The key was used for another request',
   apply_conflict: 'The work conflicts with a change of yours, so nothing was changed',
+  workflow_not_found: 'No workflow has that name, or its file does not exist',
+  workflow_failed: "A workflow's own code threw, or passed a limit",
+  steps_failed: 'Steps of a workflow failed, and it did not catch that',
+  step_cancelled: "Someone cancelled the job of a workflow's step",
   command_failed: 'A [command job](library.md#commands) exited with an error, or could not be run',
   command_interrupted: 'A crash or a stop cut a command job off, and it was not run again',
   check_failed: "A turn's checks, or a task's evidence, do not pass",
@@ -53,6 +57,9 @@ const MEANINGS = {
 };
 const ONLY_OF_JOBS = [
   'context_lost',
+  'workflow_failed',
+  'steps_failed',
+  'step_cancelled',
   'command_failed',
   'command_interrupted',
   'rate_limited',

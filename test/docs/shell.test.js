@@ -18,6 +18,12 @@ const configIn = (page) => blocksOf('yaml').find((block) => block.page === page)
 const program = (squad, name, script) =>
   chmodSync(squad.write(join(squad.scratch.bin, name), `#!/bin/sh\n${script}`), 0o755);
 
+/** Puts the modules of the guide where it says to save them. */
+function saveGuideWorkflows(squad) {
+  for (const { code } of blocksOf('ts').filter(({ page }) => page === 'docs/workflows.md'))
+    squad.write(`.squad/workflows/${/name: '(\w+)'/.exec(code)[1]}.ts`, code);
+}
+
 /** By a block's first line: the CLIs that it needs, what else its page takes for given, and what it must print. */
 const RUN = {
   'squad run --cli mock --count 3 --profile readonly --alias idea "Suggest a name"': { prints: 'idea-3' },
@@ -76,6 +82,46 @@ const RUN = {
     },
     prints: /\?\? export\.js/,
   },
+  'squad workflows init survey': {
+    clis: ['pi'],
+    script: ({ lastUserText }) =>
+      lastUserText.includes('most to: logging') ? '{"files": ["README.md"]}' : 'It greets',
+    prints: /survey\.ts\nFind \(1\/1\).*"file": "README.md",\s+"summary": "It greets"/s,
+  },
+  'squad workflows run fix --cli codex --arg command="npm test" --arg rounds=5': {
+    clis: ['codex'],
+    script: thenReport({ shell: 'echo x >> mended' }),
+    prepare(squad) {
+      saveGuideWorkflows(squad);
+      program(squad, 'npm', 'test "$(cat mended | wc -l)" = 2');
+    },
+    prints: /^It passes after 2 of 5 rounds\n$/,
+  },
+  'squad workflows run release v1.2 --background': {
+    prepare(squad, code) {
+      saveGuideWorkflows(squad);
+      const [start, ...rest] = code.replace(/ +#.*/g, '').split('\n');
+      const asked = `run=$(${start}); squad wait $run || [ $? = 3 ]; choice=$(squad choices ls | grep -o 'ch_[0-9a-f-]*' | head -1)`;
+      return `${asked}\n${rest.join('\n').replace('CHOICE', '$choice').replace('RUN', '$run')}git tag`;
+    },
+    prints: /Tag "first" as v1.2\?.*Tagged v1.2\nv1.2\n$/s,
+  },
+  'squad workflows show RUN': {
+    clis: ['codex', 'claude'],
+    script: ({ lastUserText }) =>
+      lastUserText.includes('List the files') ? '{"files": ["a.js"]}' : `Did: ${lastUserText.slice(0, 46)}`,
+    async prepare(squad, code) {
+      saveGuideWorkflows(squad);
+      const { job_id } = await squad.json(['workflows', 'run', 'migrate', '--arg', 'api=old']);
+      return code.replaceAll('RUN', job_id).replace('STEP', 'a.js');
+    },
+    prints: /Migrate \(2\/2\)\n {2}✓ codex a\.js(.*"Did: Check a.js against this report: Did: Move a.js"){4}/s,
+  },
+  'squad workflows ls': {
+    // test/real/workflows.test.js runs these for real.
+    prepare: (_squad, code) => code.replace(/(workflows run .*)/g, '$1 --dry-run'),
+    prints: /best-of +bundled.*git diff.*Judge \(1\/1\).*Change \(6\/6\)/s,
+  },
   'squad serve &': {
     async prepare(squad, code) {
       const port = await freePort();
@@ -131,6 +177,19 @@ test.for(blocks.filter(({ start }) => !ELSEWHERE[start]))('$page: $start', async
   const lines = `exec </dev/null\n${(await prepare?.(squad, code)) ?? code}`;
   const options = { cwd: squad.work, env: squad.env, maxBuffer: 16 << 20 };
   expect((await promisify(execFile)('bash', ['-ec', lines], options)).stdout).toMatch(prints);
+});
+
+test("the guide's workflows have the right types, and its test passes", async () => {
+  const squad = ownSquad();
+  await squad.run(['workflows', 'init', 'survey']);
+  saveGuideWorkflows(squad);
+  const file = squad.write(
+    '.squad/workflows/fix.test.mjs',
+    blocksOf('js').find(({ page }) => page === 'docs/workflows.md').code,
+  );
+  const node = (...args) => promisify(execFile)(process.execPath, args, { cwd: squad.work, env: squad.env });
+  await node(join(projectRoot, 'node_modules/typescript/bin/tsc'), '-p', '.squad/workflows');
+  expect((await node('--test', file)).stdout).toMatch(/pass 1/);
 });
 
 test('every command and flag that the manual names exists', () => {

@@ -69,13 +69,13 @@ function bundledVersions() {
   return [...notices.matchAll(/^={80}\n(\S+) (\S+)/gm)].map(([, name, version]) => `${name}@${version}`).sort();
 }
 
-test('its dependencies are exactly the packages that the bundles contain', () => {
+test('its dependencies are exactly the packages that the bundles contain, and esbuild', () => {
   // A second version of a package is listed under an alias, as `npm:name@version`.
   const listed = Object.entries(dependencies).map(
     ([name, wanted]) => /^npm:(.*)/.exec(wanted)?.[1] ?? `${name}@${wanted}`,
   );
   expect(listed.sort(), 'List each bundled package under "dependencies", with its exact version').toEqual(
-    bundledVersions(),
+    [...bundledVersions(), `esbuild@${dependencies.esbuild}`].sort(),
   );
 });
 

@@ -67,8 +67,8 @@ test('a script that never yields is stopped with its line, while other jobs go o
 });
 
 test.for([
-  ['const all = [];\nfor (;;) all.push(new Array(1e5).fill(all.length));', /flow.ts:6: .*more than 512 MB of memory/],
-  ['const all = [];\nfor (;;) all.push(Buffer.alloc(1e6, 1));', /flow.ts:6: .*more than 512 MB of memory/],
+  ['const all = [];\nfor (;;) all.push(new Array(1e5).fill(all.length));', /flow.ts:6: .*more than 512 MiB of memory/],
+  ['const all = [];\nfor (;;) all.push(Buffer.alloc(1e6, 1));', /flow.ts:6: .*more than 512 MiB of memory/],
   ['await new Promise(() => {});', /a promise that nothing will ever settle/],
   ["await step('never', () => new Promise(() => {}));", /a promise that nothing will ever settle/],
   ['\nprocess.exit(0);', /flow.ts:6: .*process.exit/],

@@ -71,14 +71,12 @@ test('a failed step throws: caught, the run completes; uncaught, unawaited or ma
 test('sh gives what a command printed, and a tagged value stays one word wherever it stands', async () => {
   const shop = workshop(squad, { 'sub/file': '' });
   const value = `a b'; touch pwned; "$(touch pwned)" \`touch pwned\` \\ *\n`;
-  const body = [
-    'return [',
-    'await sh`printf "%s|" ${args.value} "in ${args.value} double" \'in ${args.value} single\' ${["x y", 3]}`,',
-    "await sh('ls; echo oops >&2; exit 3', { cwd: 'sub' }),",
-    "await sh('sleep 600', { timeout: '100ms' }).catch(({ code }) => code),",
-    'await sh`cat <<END\n${args.value}\nEND`.catch(({ name }) => name),',
-    '];',
-  ].join('\n');
+  const body = `return [
+    await sh\`printf "%s|" \${args.value} "in \${args.value} double" 'in \${args.value} single' \${['x y', 3]}\`,
+    await sh('ls; echo oops >&2; exit 3', { cwd: 'sub' }),
+    await sh('sleep 600', { timeout: '100ms' }).catch(({ code }) => code),
+    await sh\`cat <<END\n\${args.value}\nEND\`.catch(({ name }) => name),
+  ];`;
   const { output } = await shop.module(body, { args: { value } });
   expect(output).toEqual([
     { code: 0, stdout: `${value}|in ${value} double|in ${value} single|x y|3|`, stderr: '' },

@@ -15,7 +15,7 @@ import { driveRun } from '../../engine/workflows/index.ts';
 import { stopKeeper } from '../keeper/keepers.ts';
 import { treeMarker } from '../keeper/protocol.ts';
 import { endTree } from '../processes/tree.ts';
-import { removeStepJournal } from '../workflows/journal.ts';
+import { removeStepJournal } from '../workflows/runtime/journal.ts';
 import { Checkout } from '../worktrees/checkout.ts';
 import type { WorkerContext } from './context.ts';
 import { keepSpare } from './spares.ts';

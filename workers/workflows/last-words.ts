@@ -15,7 +15,7 @@ export const BUSY_STOP = {
   hint: 'Look for a loop that never ends, or do the heavy work with sh().',
 };
 export const MEMORY_STOP = {
-  message: `The workflow took more than ${MAX_SCRIPT_MEMORY_MB} MB of memory, and was stopped.`,
+  message: `The workflow took more than ${MAX_SCRIPT_MEMORY_MB} MiB of memory, and was stopped.`,
   hint: 'Keep large data in files.',
 };
 

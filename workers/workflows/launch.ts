@@ -11,8 +11,8 @@ import { treeMarker } from '../keeper/protocol.ts';
 import { endTree, TREE_VARIABLE } from '../processes/tree.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { type Confinement, confine } from '../sandbox/system.ts';
-import { openStepJournal } from './journal.ts';
 import { MEMORY_STOP } from './last-words.ts';
+import { openStepJournal } from './runtime/journal.ts';
 
 /** Starts the process that executes a run's script, inside the run's sandbox. That process knows no Redis. */
 

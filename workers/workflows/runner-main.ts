@@ -3,9 +3,9 @@ import { Worker } from 'node:worker_threads';
 import { programPath } from '../../adapters/common/programs.ts';
 import { readJsonLines } from '../../adapters/process/lines.ts';
 import type { ScriptEvent, ScriptOrder } from '../../engine/model/index.ts';
-import { StepJournal } from './journal.ts';
 import { CHANNEL_FD, JOURNAL_FD, sayLastWords } from './last-words.ts';
 import type { Execution } from './runtime/execution.ts';
+import { StepJournal } from './runtime/journal.ts';
 import { startScript } from './runtime/program.ts';
 
 /** The process that executes one run's script. It has no state that a replay cannot rebuild, so it may be killed at any time. */

@@ -8,7 +8,7 @@ import { PROGRAM_SCHEME, type Program, type Thrown } from '../../model/index.ts'
 const FRAME = new RegExp(`${PROGRAM_SCHEME}(\\w+):(\\d+):(\\d+)`, 'g');
 
 /** The innermost place in the author's own files, as `FILE:LINE`. Undefined if the trace has none. */
-export function placeIn(stack: string, programs: Map<string, Program>): string | undefined {
+function placeIn(stack: string, programs: Map<string, Program>): string | undefined {
   const places = [...stack.matchAll(FRAME)].flatMap(([, hash = '', line, column]) => {
     const program = programs.get(hash);
     if (!program) return [];

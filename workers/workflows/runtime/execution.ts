@@ -11,8 +11,8 @@ import type {
   ScriptStart,
   Thrown,
 } from '../../../engine/model/index.ts';
-import type { StepJournal } from '../journal.ts';
 import { Branch } from './branch.ts';
+import type { StepJournal } from './journal.ts';
 import { storableJson } from './json.ts';
 
 /** One execution of a script, from its first line. It passes the script's calls on, and gives it their results. */

@@ -12,11 +12,11 @@ import {
   type ScriptStart,
   type StepRequest,
 } from '../../../engine/model/index.ts';
-import type { StepJournal } from '../journal.ts';
 import { agentFunctions } from './agents.ts';
 import { Execution } from './execution.ts';
 import { flowFunctions } from './flow.ts';
 import { recordedGlobals } from './globals.ts';
+import type { StepJournal } from './journal.ts';
 import { storableJson } from './json.ts';
 import { ProgramScope, type Realm } from './scope.ts';
 

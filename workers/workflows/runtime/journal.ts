@@ -12,8 +12,8 @@ import {
   writeSync,
 } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { digest, type Home } from '../../engine/base/index.ts';
-import type { OwnResult } from '../../engine/model/index.ts';
+import { digest, type Home } from '../../../engine/base/index.ts';
+import type { OwnResult } from '../../../engine/model/index.ts';
 
 /**
  * A run's journal holds the results of `step`s on their way to Redis. The script's process syncs one here and goes on at
