@@ -40,6 +40,9 @@ import { type RunOptions, type Terms, termsOf } from './terms.ts';
 
 /** Accepts a new run of a workflow, or a rerun. */
 
+/** How long a module gets to load and check its arguments. After that, its run checks them. */
+const CHECK_MS = 30_000;
+
 /** All that a run starts from. A dry run is played from the same. */
 export interface RunDraft extends Pick<WorkflowJob, 'seed' | 'clock_start'> {
   program: Program;
@@ -175,8 +178,9 @@ async function checkArguments({ home, ports }: Engine, { program, args, terms, s
     const wakeup = new Wakeup();
     link.onEvent(wakeup.ring);
     link.send({ type: 'start', program, args, seed, now: clock_start, onlyChecks: true });
-    for (let event = link.take(); event?.type !== 'settled'; event = link.take()) {
-      if (!event) await wakeup.next();
+    const deadline = performance.now() + CHECK_MS;
+    for (let event = link.take(); event?.type !== 'settled' && performance.now() < deadline; event = link.take()) {
+      if (!event) await wakeup.next(deadline - performance.now());
       if (event?.type !== 'ended') continue;
       // Anything else that went wrong goes wrong in the run too, which then tells it with its place.
       if (event.ending.how !== 'refused') return;

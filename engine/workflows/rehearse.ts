@@ -28,6 +28,8 @@ import { withPlace } from './source/place.ts';
 export interface Rehearsal
   extends Pick<RunDraft, 'program' | 'children' | 'args' | 'seed' | 'clock_start' | 'earlier'> {
   place: Pick<ScriptLaunch, 'cwd' | 'env' | 'level'>;
+  /** A module may be loaded where no sandbox can run. The functions of its `step`s are then passed over. */
+  mayGoUnconfined?: boolean;
   /** Finds the workflows that are called by a name which the script works out. */
   asker: Pick<Caller, 'cwd' | 'env'>;
   maxAgents: number;
@@ -50,8 +52,15 @@ export async function rehearse(host: Pick<Engine, 'home' | 'ports'>, rehearsal: 
   const launch: ScriptLaunch = { ...place, marks: [randomUUID(), 'dry'], writable: [], form: program.form };
   const link = await host.ports.workflows.launch(host.home, launch);
   try {
+    const isUnconfined = link.lack !== undefined && rehearsal.mayGoUnconfined === true;
+    if (isUnconfined) link.lack = undefined;
+    const answer: Rehearsal['answer'] = async (call, step, notices) => {
+      if (!isUnconfined || call.kind !== 'step') return rehearsal.answer(call, step, notices);
+      notices.push('No sandbox can run here, so each step() was passed over and gave null.');
+      return { json: 'null' };
+    };
     const replay = new Replay(earlier?.steps ?? []);
-    const stage = new MadeUpStage(host, rehearsal, link, replay);
+    const stage = new MadeUpStage(host, { ...rehearsal, answer }, link, replay);
     const ending = await play(link, { program, args, seed, now: clock_start, total: maxTokens }, replay, stage);
     if (ending.how === 'lost') throw new Error(`the workflow's process was killed: ${ending.message}`);
     const steps: RehearsedStep[] = stepsBegun(replay.steps.values());
@@ -209,13 +218,14 @@ class MadeUpStage implements Stage {
 
 /** Plays a draft as a dry run. The names in its calls are checked, and a `step`'s function can change nothing. */
 export function dryRun(engine: Engine, caller: Caller, draft: RunDraft) {
-  const { cwd, env, cli, max_agents, budget } = draft.terms;
+  const { cwd, env, level, cli, max_agents, budget } = draft.terms;
   const asker = { cwd, env: caller.env };
   const casting = new Casting(engine, asker, cli);
   return rehearse(engine, {
     ...draft,
     asker,
     place: { cwd, env: env.shared, level: 'nothing' },
+    mayGoUnconfined: level === 'full',
     maxAgents: max_agents,
     maxTokens: budget.output_tokens,
     signal: caller.signal,

@@ -1,5 +1,6 @@
 /** A rerun is a new run that starts with those of an earlier run's results that still hold. */
 
+import { isWider } from '../../adapters/catalog.ts';
 import { listed } from '../../adapters/text/text.ts';
 import { argumentNamed, SquadError } from '../base/index.ts';
 import type { Engine } from '../core/index.ts';
@@ -44,14 +45,15 @@ export async function draftRerun(
   // A profile that only a person could grant is narrowed again if someone else asks for the rerun.
   const terms = termsOf(engine, caller, cwd, {
     cli: request.cli ?? run.cli,
-    profile: request.profile ?? (run.level === 'readonly' ? 'readonly' : run.profile?.level),
+    profile: request.profile ?? run.profile?.level,
     max_cost_usd: request.max_cost_usd ?? budget.cost_usd,
     max_tokens: request.max_tokens ?? budget.output_tokens,
     max_agents: request.max_agents ?? run.max_agents,
   });
-  if (request.profile === undefined && terms.profile && !run.profile?.is_granted) {
-    terms.profile.is_granted = undefined;
-    if (terms.level === 'full') terms.level = 'workspace';
+  // Nor does a person's rerun widen what someone else's run was held to, unless they name a profile.
+  if (request.profile === undefined) {
+    if (isWider(terms.level, run.level)) terms.level = run.level;
+    if (terms.profile && !run.profile?.is_granted) terms.profile.is_granted = undefined;
   }
   const isLatest = request.latest === true || request.script !== undefined;
   const [steps, results, args, source] = await Promise.all([

@@ -1,6 +1,6 @@
 /** What holds a run in: its budget, its limits, its sandbox and a cancel. */
 
-import { existsSync, readFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isAlive } from '../../workers/processes/tree.ts';
@@ -178,5 +178,27 @@ test("a tool call's commands write nothing where the user lets no CLI write unas
     profile: 'readonly',
     notices: expect.arrayContaining([expect.stringContaining('run at readonly')]),
   });
+  expect((await shop.rerun(run)).profile).toBe('readonly');
   expect([run.output === 0, readFileSync(join(shop.cwd, 'README.md'), 'utf8')]).toEqual([false, 'hello\n']);
+});
+
+test('where no sandbox can run, a module and a command need a person to say full', async () => {
+  const bare = ownSquad();
+  for (const name of ['bwrap', 'sandbox-exec'])
+    chmodSync(bare.write(join(bare.scratch.bin, name), '#!/bin/sh\nexit 1\n'), 0o755);
+  const shop = workshop(bare);
+  expect((await shop.script("return sh('touch made').catch(({ message }) => message)")).output).toContain(
+    'no sandbox can run here',
+  );
+  const [body, top] = [
+    "return step('write', () => writeFileSync('made', '') ?? 'done');",
+    "import { writeFileSync } from 'node:fs';",
+  ];
+  expect((await shop.module(body, { top })).error).toMatchObject({
+    message: expect.stringContaining('No sandbox'),
+    hint: expect.stringContaining('--profile'),
+  });
+  expect((await shop.json(['workflows', 'run', 'flow.ts', '--dry-run', '--profile', 'full'])).output).toBe(null);
+  expect(existsSync(join(shop.cwd, 'made'))).toBe(false);
+  expect((await shop.module(body, { top, profile: 'full' })).output).toBe('done');
 });
