@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { Home, inWords, MAX_RUN_STEPS, messageOf, SquadError, textInWords } from '../engine/base/index.ts';
+import { z } from 'zod';
+import { Home, inWords, MAX_RUN_STEPS, messageOf, SquadError, shown, textInWords } from '../engine/base/index.ts';
 import { variablesOf } from '../engine/config/index.ts';
 import type { Step, StepOutcome } from '../engine/model/index.ts';
 import { readOutput } from '../engine/turns/index.ts';
@@ -29,7 +30,7 @@ export interface TestOptions {
   cwd?: string;
   /** What `Date` begins at. Default: now. */
   now?: Date;
-  /** For `agent()` and `send()`. It gives text, or an object that must fit the call's schema. */
+  /** For `agent()` and `send()`. It gives text, or an object that must fit the call's schema. Null fails it. */
   agent?(prompt: string, options: Record<string, unknown>): Answer<unknown>;
   sh?(command: string): Answer<{ code?: number; stdout?: string; stderr?: string }>;
   /** Null leaves the question unanswered, so that its timeout passes. */
@@ -50,8 +51,13 @@ export interface TestResult {
   skipped_ms: number;
 }
 
+const OPTION_NAMES = ['args', 'cwd', 'now', 'agent', 'sh', 'ask', 'step', 'other'];
+
 /** `workflow` is a name, a path or a file's URL. */
 export async function testWorkflow(workflow: string | URL, options: TestOptions = {}): Promise<TestResult> {
+  const unknown = Object.keys(options).find((key) => !OPTION_NAMES.includes(key));
+  if (unknown)
+    throw new TypeError(`testWorkflow() has no option ${shown(unknown)}. It takes ${OPTION_NAMES.join(', ')}.`);
   const host = { home: Home.of(process.env), ports };
   const asker = { cwd: resolve(options.cwd ?? '.'), env: process.env };
   try {
@@ -98,8 +104,19 @@ async function scripted(options: TestOptions, call: CheckedCall, { label }: Step
   }
   if (value === undefined) return undefined;
   if (call.kind === 'ask' && value === null) return UNANSWERED;
-  if (call.kind === 'sh') return { json: JSON.stringify({ code: 0, stdout: '', stderr: '', ...(value as object) }) };
+  if (call.kind === 'sh') {
+    const result = z.strictObject({
+      code: z.int().default(0),
+      stdout: z.string().default(''),
+      stderr: z.string().default(''),
+    });
+    const { data } = result.safeParse(value);
+    if (!data)
+      throw new TypeError(`The sh of testWorkflow() must give { code, stdout, stderr }, not ${JSON.stringify(value)}.`);
+    return { json: JSON.stringify(data) };
+  }
   if (!('who' in call)) return { json: JSON.stringify(value) };
+  if (value === null) return { error: { code: 'cli_failed', message: 'The scripted agent gave null.', hint: '' } };
   const reply = typeof value === 'string' ? value : JSON.stringify(value);
   const read = call.turn?.schema ? await readOutput(reply, call.turn.schema) : { output: reply };
   if ('output' in read) return { json: JSON.stringify(read.output) };

@@ -74,6 +74,8 @@ export interface ShellResult {
   code: number | null;
   stdout: string;
   stderr: string;
+  /** A stream had more than 1,000,000 characters, and only its start is here. */
+  truncated?: true;
 }
 
 type Word = string | number | boolean | bigint;
@@ -141,6 +143,13 @@ export interface Pipeline {
   ): Outcomes<D>;
 }
 
+/** A value as it comes back from JSON, where a date has become text. */
+type Stored<Value> = Value extends { toJSON(): infer Json }
+  ? Json
+  : Value extends object
+    ? { [Key in keyof Value]: Stored<Value[Key]> }
+    : Value;
+
 function outsideRun(): never {
   throw new Error(
     'This works only in a run. Start the workflow with `squad workflows run`, or test it with testWorkflow().',
@@ -150,8 +159,8 @@ function outsideRun(): never {
 /** Gives a task to a new subagent. */
 export const agent: Prompting<AgentOptions> = outsideRun;
 export const subagent: (options?: SubagentOptions) => Subagent = outsideRun;
-/** The run's CLI if it was given one, and otherwise all that are installed and logged in. */
-export const clis: () => Promise<string[]> = outsideRun;
+/** Checks that the named CLIs are installed. Without names, it gives the run's own, or else all that are logged in. */
+export const clis: (names?: string | readonly string[]) => Promise<string[]> = outsideRun;
 export const sh: Shell = outsideRun;
 /** Gives the option that was chosen, or the answer's own words. It throws once `timeout` has passed. */
 export const ask: (
@@ -160,7 +169,7 @@ export const ask: (
 ) => Promise<string> = outsideRun;
 export const sleep: (duration: Duration) => Promise<void> = outsideRun;
 /** Runs `work` once, and gives its result as JSON holds it. Reading files and the network belong in here. */
-export const step: <Result>(name: string, work: () => Result) => Promise<Awaited<Result>> = outsideRun;
+export const step: <Result>(name: string, work: () => Result) => Promise<Stored<Awaited<Result>>> = outsideRun;
 /** Adds a plan, and gives its tasks once nothing more of it can run. */
 export const plan: (spec: InputOf<'plans.add'>) => Promise<PlanTask[]> = outsideRun;
 /** Runs all at once, and gives their results in order. One that throws gives null. */

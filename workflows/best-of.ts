@@ -23,7 +23,9 @@ export const input = z.object({
 const DIFF_CHARS = 600_000;
 
 export default async function ({ task, clis: named, attempts: wanted, checks, judge, apply }: z.infer<typeof input>) {
-  const rivals = named?.flatMap((names) => names.split(',')) ?? (await clis()).slice(0, 3);
+  const rivals = (await clis(named)).slice(0, named ? undefined : 3);
+  // A misspelt judge is refused now, and not once the attempts are paid for.
+  if (judge) await clis([judge]);
 
   phase('Attempt');
   const attempts = Array.from({ length: wanted ?? Math.max(2, rivals.length) }, (_, index) => {

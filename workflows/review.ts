@@ -29,7 +29,7 @@ const DIFF_CHARS = 400_000;
 export default async function ({ focus, base, clis: named }: z.infer<typeof input>) {
   const diff = await changes(base);
   if (diff === undefined) return { findings: [], rejected: [], note: 'There is nothing to review.' };
-  const reviewers = named?.flatMap((names) => names.split(',')) ?? (await clis()).slice(0, 3);
+  const reviewers = (await clis(named)).slice(0, named ? undefined : 3);
 
   phase('Review');
   const reviews = await parallel(

@@ -17,7 +17,7 @@ export async function askAboutChoices(
 ): Promise<boolean> {
   for (const choice of choices) {
     if (waitOptions.signal?.aborted) return false;
-    invocation.out.note(choiceText(alias, choice, true), 'yellow');
+    invocation.out.note(choiceText(choice.alias ?? alias, choice, true), 'yellow');
     if (!(await ask(invocation, choice, waitOptions))) return false;
   }
   return true;

@@ -34,7 +34,7 @@ export function reportJob(out: Output, job: JobResult): void {
 function reportChoices(out: Output, job: JobResult): void {
   if (job.status === 'running') out.note(`${job.job_id} is queued behind a job that waits for an answer.`);
   for (const choice of job.choices) {
-    out.note(choiceText(nameOf(job), choice), 'yellow');
+    out.note(choiceText(choice.alias ?? nameOf(job), choice), 'yellow');
     out.note(`Answer with: ${resolveCommand(choice)}`);
   }
   out.note(`Then: squad wait ${job.job_id}`);

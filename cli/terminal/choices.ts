@@ -25,7 +25,7 @@ export function resolveCommand(choice: ChoiceView): string {
   return `${command} OPTION${takesText(choice) ? ' (or --text ANSWER)' : ''}`;
 }
 
-/** Who asks, at the start of a sentence. Of the jobs without a subagent, only a workflow's run has questions. */
-export function askerOf({ alias, job_id }: { alias: string | null; job_id: string | null }): string {
-  return alias ?? (job_id ? 'A workflow' : 'The main agent');
+/** Who asks, at the start of a sentence. */
+export function askerOf({ alias, workflow }: { alias: string | null; workflow?: string }): string {
+  return alias ?? (workflow ? `The workflow ${workflow}` : 'The main agent');
 }

@@ -1,4 +1,5 @@
 import { existsSync, lstatSync, mkdirSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { dirname, join, relative, resolve } from 'node:path';
 import { programPath } from '../../adapters/common/programs.ts';
 import { SquadError } from '../../client/index.ts';
@@ -10,7 +11,8 @@ import type { Invocation } from '../invocation/invocation.ts';
 const TSCONFIG = {
   compilerOptions: {
     target: 'es2023',
-    lib: ['es2023', 'dom'],
+    lib: ['es2023'],
+    types: ['node'],
     module: 'preserve',
     moduleResolution: 'bundler',
     allowImportingTsExtensions: true,
@@ -52,7 +54,7 @@ export async function init({ out, caller }: Invocation, name: string) {
   const folder = join(repositoryOf(caller.cwd), '.squad', 'workflows');
   const path = join(folder, `${name}.ts`);
   const isNew = !lstatSync(path, { throwIfNoEntry: false });
-  mkdirSync(join(folder, 'node_modules'), { recursive: true });
+  mkdirSync(join(folder, 'node_modules', '@types'), { recursive: true });
   const files = {
     [path]: starter(name),
     'tsconfig.json': `${JSON.stringify(TSCONFIG, null, 2)}\n`,
@@ -61,7 +63,8 @@ export async function init({ out, caller }: Invocation, name: string) {
   for (const [file, content] of Object.entries(files))
     if (!lstatSync(resolve(folder, file), { throwIfNoEntry: false }))
       writeFileSync(resolve(folder, file), content, { flag: 'wx' });
-  linkPackage(join(folder, 'node_modules', 'squad-subagents'));
+  linkPackage(folder, 'squad-subagents', dirname(dirname(programPath('squad'))));
+  linkPackage(folder, '@types/node', dirname(createRequire(import.meta.url).resolve('@types/node/package.json')));
 
   const shownPath = relative(caller.cwd, path);
   if (!isNew)
@@ -77,8 +80,9 @@ export async function init({ out, caller }: Invocation, name: string) {
   });
 }
 
-/** Editors and tests find this Squad through a link that git ignores. A package that is really installed there stays. */
-function linkPackage(link: string): void {
+/** Editors and tests find a package through a link that git ignores. One that is really installed there stays. */
+function linkPackage(folder: string, name: string, target: string): void {
+  const link = join(folder, 'node_modules', name);
   if (lstatSync(link, { throwIfNoEntry: false })?.isSymbolicLink()) rmSync(link);
-  if (!existsSync(link)) symlinkSync(dirname(dirname(programPath('squad'))), link);
+  if (!existsSync(link)) symlinkSync(target, link);
 }

@@ -107,7 +107,7 @@ function reportDryRun(out: Output, dry: DryRunView): number {
     for (const notice of dry.notices) out.note(notice, 'yellow');
     if (dry.error) out.problem(dry.error);
     out.note(
-      `A dry run of ${counted(dry.steps.length, 'step')}. The replies were made up, and nothing was started.`,
+      `A dry run of ${counted(dry.steps.length, 'step')}. The results were made up, and no CLI or sh() was started.`,
       'dim',
     );
   });
@@ -119,10 +119,16 @@ const PREVIEWED_STEPS = 30;
 function previewLines({ steps }: DryRunView): Line[] {
   const toRun = steps.filter(({ kept, kind }) => !kept && kind !== 'workflow');
   if (toRun.length === 0) return [{ text: 'Every result still holds, so no step will run.' }];
+  const redone = steps.findIndex(({ kept, kind }) => !kept && ['agent', 'send', 'apply'].includes(kind));
+  const mayFollow =
+    redone >= 0 && steps.slice(redone).some(({ kept, kind }) => kept && ['sh', 'ask', 'step'].includes(kind));
   const more = toRun.length - PREVIEWED_STEPS;
   return [
     { text: 'These steps will run, and whatever their results lead to:' },
     ...toRun.slice(0, PREVIEWED_STEPS).map(({ kind, label }): Line => ({ text: `  ${kind} ${label}` })),
     ...(more > 0 ? [{ text: `  and ${more} more` }] : []),
+    ...(mayFollow
+      ? [{ text: 'If their agents change files, the commands and questions after them run again too.' }]
+      : []),
   ];
 }

@@ -14,6 +14,8 @@ export const MAX_BATCH_TASKS = 100;
 export const MAX_COUNT = 20;
 export const MAX_NAME_CHARS = 4096;
 
+/** How much of each of a command's two streams its result keeps. */
+export const MAX_STREAM_CHARS = 1_000_000;
 /** Of a workflow's own file, and of a module together with its imports. */
 export const MAX_WORKFLOW_CHARS = 524_288;
 export const MAX_BUNDLE_CHARS = 8_000_000;

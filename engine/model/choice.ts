@@ -12,6 +12,8 @@ interface Recommendation {
 
 export interface Asked extends Question {
   recommendation?: Recommendation;
+  /** The name of the workflow whose own question it is. */
+  workflow?: string;
 }
 
 /**

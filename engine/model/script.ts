@@ -25,11 +25,12 @@ export type StepRequest =
   | { kind: 'sleep'; duration: unknown }
   | { kind: 'plan'; spec: unknown }
   | { kind: 'workflow'; ref: string }
+  | { kind: 'clis'; names: unknown }
   | { kind: 'apply'; options: Options }
-  | { kind: 'step' | 'subagent' | 'diff' | 'discard' | 'clis' };
+  | { kind: 'step' | 'subagent' | 'diff' | 'discard' };
 
 export type ScriptCall = StepRequest &
-  Pick<Step, 'id' | 'content' | 'label' | 'phase'> & {
+  Pick<Step, 'id' | 'content' | 'label' | 'phase' | 'branch'> & {
     /** The form of the program that calls, which decides how strictly its options are read. */
     form: Program['form'];
     /** The `subagent()` that it is a call of. */
@@ -45,7 +46,7 @@ export interface Thrown {
 
 export type ScriptEnding =
   /** `unheeded` are the failures that became null, or that nothing awaited. `unbegun` counts the calls made as it returned. */
-  | { how: 'returned'; json?: string; unheeded: Thrown[]; unbegun: number }
+  | { how: 'returned'; json?: string; unheeded: Thrown[]; unbegun: number; notices: Thrown[] }
   | ({ how: 'threw' } & Thrown)
   /** Its `input` refused the arguments. */
   | { how: 'refused'; message: string }
@@ -70,6 +71,8 @@ export type ScriptEvent =
   /** The function of a `step` has ended. */
   | { type: 'done'; id: string; json?: string; thrown?: Thrown }
   | { type: 'own'; result: OwnResult }
+  /** A reply has failed a check that only the script could make, so a rerun must not keep it. */
+  | { type: 'unfit'; id: string }
   /** A timer was cleared. */
   | { type: 'drop'; id: string }
   | { type: 'settled' }

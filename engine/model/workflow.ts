@@ -97,6 +97,8 @@ export interface Step {
   kind: StepKind;
   label: string;
   phase?: string;
+  /** The path of the thunks, items and children that it was called in. It is empty at the top level. */
+  branch?: string;
   /** The `subagent()` that it belongs to. */
   handle?: string;
   /** Its place among the steps begun. It is absent for an earlier run's step that this run has not reached. */
@@ -120,7 +122,7 @@ export interface Step {
   usage?: Usage;
   /** The output tokens that the whole run had used when it ended. */
   spent?: number;
-  /** It gave a result that says something is wrong, as a command's exit code may. A rerun repeats it. */
+  /** It gave a result that says something is wrong, as a command's exit code may. A rerun may repeat it. */
   is_unwell?: true;
   /** Its result is an earlier run's. */
   is_kept?: true;

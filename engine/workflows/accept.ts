@@ -23,7 +23,6 @@ import {
 import {
   type Caller,
   existingDirectory,
-  isFinal,
   type Job,
   type Program,
   type Session,
@@ -149,23 +148,22 @@ async function storeRun(tx: Transaction, caller: Caller, id: string, draft: RunD
 }
 
 /** A rerun goes on in the same session, which has its conversations. So only one run of a session may be open. */
-async function sessionToGoOnIn(tx: Transaction, { session_id }: WorkflowJob, id: string): Promise<Session> {
+async function sessionToGoOnIn(
+  tx: Transaction,
+  { session_id, id: earlierId }: WorkflowJob,
+  id: string,
+): Promise<Session> {
   await addToSession(tx, session_id, id);
   const session = await tx.require(keys.session(session_id));
   const latest = session.latest_run && (await tx.store.read(keys.job(session.latest_run)));
-  if (latest) checkRunEnded(latest);
+  if (latest && latest.id !== earlierId)
+    throw new SquadError(
+      'validation_error',
+      `${latest.id} has just begun to run it again.`,
+      'Wait for that one.',
+      'conflict',
+    );
   return session;
-}
-
-export function checkRunEnded({ id, state }: Job): void {
-  if (isFinal(state)) return;
-  const [wait, cancel] = [stepTo('jobs.wait', { job_id: id }), stepTo('jobs.cancel', { job_id: id })];
-  throw new SquadError(
-    'validation_error',
-    `${id} has not ended, so nothing was run again.`,
-    `Use ${wait} or ${cancel} first.`,
-    'conflict',
-  );
 }
 
 /** Has a module's own `input` judge the arguments, so that a mistake in them is refused and starts no run. */

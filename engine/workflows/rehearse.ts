@@ -44,6 +44,8 @@ export interface RehearsedStep extends Step {
   text?: string;
 }
 
+/** A made-up reply uses a share of `--max-tokens`, so that a loop which watches the budget comes to an end. */
+const CALLS_IN_BUDGET = 10;
 /** How long a rehearsal waits for a script's own code. */
 const PATIENCE_MS = 60_000;
 
@@ -64,14 +66,15 @@ export async function rehearse(host: Pick<Engine, 'home' | 'ports'>, rehearsal: 
     const ending = await play(link, { program, args, seed, now: clock_start, total: maxTokens }, replay, stage);
     if (ending.how === 'lost') throw new Error(`the workflow's process was killed: ${ending.message}`);
     const steps: RehearsedStep[] = stepsBegun(replay.steps.values());
-    const problem = problemOfRun({ ending, steps, programs: stage.programs });
+    const played = { ending, steps, programs: stage.programs, unmet: [] };
+    const problem = problemOfRun(played);
     if (ending.how === 'refused' && problem) throw new SquadError(problem.code, problem.message, problem.hint);
     return {
       problem,
       output: ending.how === 'returned' && ending.json !== undefined ? (JSON.parse(ending.json) as unknown) : undefined,
       steps: steps.map((step): RehearsedStep => (step.state === 'running' ? { ...step, state: 'cancelled' } : step)),
       lines: stage.lines,
-      notices: [...new Set([...stage.notices, ...noticesOfRun(ending, steps, problem)])],
+      notices: [...new Set([...stage.notices, ...noticesOfRun(played, problem)])],
       skippedMs: stage.now - stage.began,
     };
   } finally {
@@ -115,15 +118,17 @@ class MadeUpStage implements Stage {
       return void this.lines.push(
         event.stack ? withPlace({ message: event.text, stack: event.stack }, programs) : event.text,
       );
-    // It has no journal here, so it takes no result by itself.
-    if (event.type === 'own') return;
+    // It has no journal here to take a result by, and no rerun to tell of an unfit one.
+    if (event.type === 'own' || event.type === 'unfit') return;
     const step = replay.running.get(event.id);
     if (event.type === 'drop') {
       replay.forget(event.id);
       if (step) replay.put({ ...step, state: 'cancelled' });
     } else if (step && event.thrown && this.rehearsal.place.level === 'nothing') {
       const cause = withPlace(event.thrown, programs);
-      this.notices.push(`${stepName(step)} may neither write nor connect here, and gave null. It threw: ${cause}`);
+      this.notices.push(
+        `${stepName(step)} gave null, since it can neither write nor connect in a dry run. It threw: ${cause}`,
+      );
       this.finish(step, { json: 'null' });
     } else if (step) this.finish(step, outcomeOfFunction(event, programs));
   }
@@ -134,10 +139,10 @@ class MadeUpStage implements Stage {
       throw new SquadError('send_timeout', 'The dry run was stopped.', 'Run it again.');
   }
 
-  async handoverOf({ id, kind, error, finished_at = 0 }: Step): Promise<Handover> {
+  async handoverOf({ id, kind, error, spent, finished_at = 0 }: Step): Promise<Handover> {
     const json = error ? undefined : this.results.get(id);
     const program = kind === 'workflow' && json ? this.programs.get(JSON.parse(json)) : undefined;
-    return { type: 'result', id, json, error, now: finished_at, program };
+    return { type: 'result', id, json, error, spent, now: finished_at, program };
   }
 
   /** Time passes only when nothing else can happen, and then at once. */
@@ -211,6 +216,7 @@ class MadeUpStage implements Stage {
       state: error ? 'failed' : 'completed',
       error,
       order: ++this.order,
+      spent: this.agents * Math.ceil((this.rehearsal.maxTokens ?? 0) / CALLS_IN_BUDGET),
       finished_at: this.now,
     });
   }
@@ -231,7 +237,8 @@ export function dryRun(engine: Engine, caller: Caller, draft: RunDraft) {
     signal: caller.signal,
     async answer(call, step) {
       if ('who' in call) step.cli = casting.read(call.who).cli?.name;
-      return call.kind === 'clis' && cli ? { json: JSON.stringify([cli]) } : undefined;
+      const names = call.kind === 'clis' && casting.namedClis(call.names);
+      return names ? { json: JSON.stringify(names) } : undefined;
     },
   });
 }

@@ -2,11 +2,12 @@
 
 import { isWider } from '../../adapters/catalog.ts';
 import { listed } from '../../adapters/text/text.ts';
-import { argumentNamed, SquadError } from '../base/index.ts';
+import { argumentNamed, SquadError, stepTo } from '../base/index.ts';
 import type { Engine } from '../core/index.ts';
 import {
   type Caller,
   existingDirectory,
+  isFinal,
   type Job,
   type Step,
   stepName,
@@ -14,7 +15,7 @@ import {
   type WorkflowJob,
 } from '../model/index.ts';
 import { keys, type Store } from '../store/index.ts';
-import { acceptRun, checkRunEnded, type RunDraft } from './accept.ts';
+import { acceptRun, type RunDraft } from './accept.ts';
 import { findStep, stepsToKeep } from './replay/keep.ts';
 import { readProgram, readSteps } from './run/records.ts';
 import { childrenOf } from './source/catalog.ts';
@@ -37,8 +38,11 @@ export async function draftRerun(
   request: RerunRequest,
 ): Promise<RunDraft> {
   const { store } = engine;
-  const { seed, clock_start, budget } = run;
-  checkRunEnded(run);
+  const { seed, budget } = run;
+  // Its newest rerun has all that it had and more, and what that one has done must not be done again.
+  const { latest_run = run.id } = await store.require(keys.session(run.session_id));
+  const newest = (await store.read(keys.run(latest_run))) ?? run;
+  checkRunEnded(newest);
   if (run.host !== engine.host)
     throw new SquadError('validation_error', `${run.id} ran on ${run.host}.`, 'Run it again there.');
   const cwd = existingDirectory(caller, run.cwd);
@@ -57,18 +61,26 @@ export async function draftRerun(
   }
   const isLatest = request.latest === true || request.script !== undefined;
   const [steps, results, args, source] = await Promise.all([
-    readSteps(store, run.id),
-    store.fields(keys.stepResults(run.id)),
+    readSteps(store, newest.id),
+    store.fields(keys.stepResults(newest.id)),
     store.plain(keys.runArguments(run.id)),
     isLatest ? latestSource(engine, { cwd, env: caller.env }, run, request.script) : storedSource(store, run),
   ]);
-  const from = request.from === undefined ? undefined : findStep(steps, request.from, run.id);
-  const kept = stepsToKeep(steps, { from, isLatest, closed: await closedAmong(store, steps) });
+  const from = request.from === undefined ? undefined : findStep(steps, request.from, newest.id);
+  const kept = stepsToKeep(steps, {
+    from,
+    isLatest,
+    closed: await closedAmong(store, steps),
+    isComplete: newest.state === 'completed',
+  });
   const keptIds = new Set(kept.map(({ id }) => id));
   const repeated = stepsBegun(steps).filter(({ id }) => !keptIds.has(id));
   const repeats = repeated.length > 0 ? `, and repeats ${listed(repeated.map(stepName), 5)}` : '';
-  terms.notices.unshift(`It keeps ${kept.length} of the results of ${run.id}${repeats}.`);
-  return { ...source, args, terms, seed, clock_start, earlier: { run, steps: kept, results } };
+  terms.notices.unshift(
+    `It keeps ${kept.length} of the results of ${newest.id}${newest.id === run.id ? '' : `, the newest rerun of ${run.id}`}${repeats}.`,
+  );
+  const clock_start = kept.length > 0 ? newest.clock_start : engine.now();
+  return { ...source, args, terms, seed, clock_start, earlier: { run: newest, steps: kept, results } };
 }
 
 export async function acceptRerun(
@@ -104,4 +116,15 @@ async function closedAmong(store: Store, steps: Step[]): Promise<Set<string>> {
   const ids = new Set(steps.flatMap(({ handle, subagent_id }) => (handle && subagent_id) || []));
   for (const { id, closed_at } of await store.readAll([...ids].map(keys.subagent))) if (!closed_at) ids.delete(id);
   return ids;
+}
+
+function checkRunEnded({ id, state }: Job): void {
+  if (isFinal(state)) return;
+  const [wait, cancel] = [stepTo('jobs.wait', { job_id: id }), stepTo('jobs.cancel', { job_id: id })];
+  throw new SquadError(
+    'validation_error',
+    `${id} has not ended, so nothing was run again.`,
+    `Use ${wait} or ${cancel} first.`,
+    'conflict',
+  );
 }

@@ -40,6 +40,8 @@ test.for(Object.entries(NODES))(
       'npm',
       'install',
       '--global',
+      // This user's PATH has no shell, and esbuild checks its program with a script.
+      '--script-shell=/bin/sh',
       '--no-audit',
       '--registry',
       registry.url,
@@ -53,6 +55,8 @@ test.for(Object.entries(NODES))(
 
     expect(await user.must('squad', 'run', '--cli', 'mock', '--alias', 'first', '[cwd]')).toBe(user.work);
     expect(await user.must('agent-squad', 'send', 'first', '[history]')).toBe('[cwd]');
+    await user.must('squad', 'workflows', 'init', 'survey');
+    expect((await user.json('workflows', 'run', 'survey', '--dry-run')).step_counts).toEqual({ total: 3, failed: 0 });
     const withoutPty = await user.json('run', '--cli', 'echo', 'hello');
     expect(withoutPty.error.message).toContain('@lydell/node-pty');
 
@@ -69,13 +73,13 @@ function bundledVersions() {
   return [...notices.matchAll(/^={80}\n(\S+) (\S+)/gm)].map(([, name, version]) => `${name}@${version}`).sort();
 }
 
-test('its dependencies are exactly the packages that the bundles contain, and esbuild', () => {
+test('its dependencies are exactly the packages that the bundles contain, and the two that workflows need beside them', () => {
   // A second version of a package is listed under an alias, as `npm:name@version`.
   const listed = Object.entries(dependencies).map(
     ([name, wanted]) => /^npm:(.*)/.exec(wanted)?.[1] ?? `${name}@${wanted}`,
   );
   expect(listed.sort(), 'List each bundled package under "dependencies", with its exact version').toEqual(
-    [...bundledVersions(), `esbuild@${dependencies.esbuild}`].sort(),
+    [...bundledVersions(), ...['esbuild', '@types/node'].map((name) => `${name}@${dependencies[name]}`)].sort(),
   );
 });
 

@@ -76,7 +76,7 @@ test('the inbox, the TUI and Bull Board have the run, which speaks for its steps
     failed.usage,
   ]);
   expect((await shop.run(['inbox'])).stdout).toMatch(
-    /A workflow asks: Ship it\?[\s\S]*Failed \(1\)\n.* test .*\n.*1 of 2 steps failed/,
+    /The workflow test asks: Ship it\?[\s\S]*Failed \(1\)\n.* test .*\n.*1 of 2 steps failed/,
   );
   expect((await shop.run(['workflows', 'show', failed.job_id])).stdout).toMatch(
     /Work \(1\/2, 1 failed\)\n {2}✗ mock checker .* agent-\w+\n.*not logged in/,

@@ -173,7 +173,7 @@ test("an agent's question is the run's, and is shown while the other steps go on
   );
   gate.open();
   const parked = await shop.until(asking, ({ state }) => state === 'parked');
-  expect(parked.choices).toMatchObject([{ question: 'Colour?' }]);
+  expect(parked.choices).toMatchObject([{ question: 'Colour?', alias: expect.stringMatching(/^asks-/) }]);
   expect((await shop.list('jobs.list')).find(({ kind }) => kind === 'workflow').asks).toBe('Colour?');
   await shop.answer(parked.choice, 'blue');
   expect((await shop.result(asking)).output).toEqual([expect.stringContaining('answer: blue'), 'slow', 'yes']);
@@ -223,4 +223,39 @@ test("a race's loser is cancelled before the run ends, and the result says so", 
   const { steps } = await shop.show(run);
   expect(states({ steps })).toEqual(['slow: cancelled', 'quick: completed', '1h: cancelled']);
   expect((await work.show(steps[0])).state).toBe('cancelled');
+});
+
+test('in a module, any throw that becomes null fails the run', async () => {
+  const run = await workshop(squad).module("return pipeline([1], () => { throw new Error('tests fail'); });");
+  expect(run).toMatchObject({
+    output: [null],
+    error: { message: expect.stringContaining('flow.ts:5: Error: tests fail') },
+  });
+});
+
+test('a workflow that goes another way when it is played again is stopped before it pays twice', async () => {
+  const shop = workshop(squad);
+  const body = `const seen = readFileSync('README.md', 'utf8').length;
+    await agent('${shop.tag} saw ' + seen + '[shell echo more >> README.md]', { label: 'edit ' + seen });
+    return ask('Fine?', { options: ['yes'] });`;
+  const asked = await shop.module(body, { top: "import { readFileSync } from 'node:fs';" });
+  await shop.answer(asked.choice, 'yes');
+  expect((await shop.result(asked)).error).toMatchObject({
+    message: expect.stringMatching(/called "edit 11" .* where it had called "edit 6"/),
+    hint: expect.stringContaining('inside step()'),
+  });
+  expect([shop.heard(), shop.read('README.md')]).toEqual([['saw 6'], 'hello\nmore\n']);
+});
+
+test('output that is cut says so', async () => {
+  const { output } = await workshop(squad).module(
+    "const { stdout, truncated } = await sh('seq 200000'); return [stdout.length, truncated];",
+  );
+  expect(output).toEqual([1_000_000, true]);
+});
+
+test('best-of refuses a CLI that is not there before it pays for any attempt', async () => {
+  const shop = workshop(squad);
+  const run = await shop.start({ name: 'best-of', args: { task: shop.tag, clis: 'mock, codx' } });
+  expect([run.error.hint, shop.heard()]).toEqual([expect.stringContaining('Did you mean codex?'), []]);
 });

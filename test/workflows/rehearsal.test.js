@@ -101,6 +101,10 @@ test('init writes a starter that runs, has types, and can be tested, and it over
   expect((await shop.json(['workflows', 'run', 'survey', '--dry-run'])).step_counts).toEqual({ total: 3, failed: 0 });
 
   const typeCheck = () => node(shop, join(projectRoot, 'node_modules/typescript/bin/tsc'), '-p', '.squad/workflows');
+  shop.write(
+    '.squad/workflows/typed.ts',
+    `import { readFileSync } from 'node:fs';\nimport { step } from 'squad-subagents/workflow';\nexport const date: string = await step(readFileSync('a', 'utf8'), () => new Date());`,
+  );
   await typeCheck();
   const starter = shop.read('.squad/workflows/survey.ts');
   shop.write('.squad/workflows/survey.ts', starter.replace("agent: 'scout',\n", "agnet: 'scout',\n"));
@@ -139,6 +143,14 @@ test('testWorkflow scripts each kind of step, skips time, and holds a scripted r
     'pretended',
     '1970-01-01T02:00:00.000Z',
   ]);
+});
+
+test.for([
+  ['{ sh: () => ({ exitCode: 1 }) }', 'must give { code, stdout, stderr }'],
+  ['{ shell: () => ({}) }', 'has no option "shell"'],
+])('testWorkflow refuses %s', async ([options, cause]) => {
+  const shop = workshop(squad, { 'flow.js': scriptOf("await sh('npm test')") });
+  expect(await asUser(shop, `testWorkflow('flow.js', ${options}).catch(({ message }) => message)`)).toContain(cause);
 });
 
 test('review has each finding verified by another CLI, and keeps the refuted ones apart', async () => {

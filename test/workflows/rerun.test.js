@@ -22,13 +22,16 @@ test('it repeats what failed and what that changes, keeps the rest, and says so 
   shop.write('mended', '');
 
   const { stdout, stderr, code } = await shop.run(['workflows', 'rerun', run.job_id.slice(0, 10), '--json']);
-  expect(stderr).toMatch(new RegExp(`will run.*\n  agent ${shop.tag} two.*\n  agent ${shop.tag} four[^\n]*\n$`));
+  expect(stderr).toMatch(
+    new RegExp(`will run.*\n  agent ${shop.tag} two.*\n  agent ${shop.tag} four.*\nIf their agents change files.*\n$`),
+  );
   const again = JSON.parse(stdout);
   expect([code, again.output, again.retry_of]).toEqual([0, [run.output[0], '4', 'x\n'], run.job_id]);
   expect(shop.heard()).toEqual(['one at number', 'two', 'three', 'four after null', 'two', 'four after 2']);
   expect((await shop.show(again)).steps.map(({ kept }) => kept)).toEqual([true, false, true, false, true]);
 
-  await shop.rerun(again);
+  // The first run is named again, as from a shell's history.
+  expect((await shop.rerun(run)).notices[0]).toContain(`${again.job_id}, the newest rerun of ${run.job_id}`);
   expect(shop.heard()).toHaveLength(6);
 });
 
@@ -117,4 +120,70 @@ test('an answer is kept, and a run is not repeated while it or its rerun is open
   await expect(shop.rerun(asked)).rejects.toMatchObject(refusal('validation_error', again.job_id));
   gate.open();
   expect((await shop.result(again)).output).toEqual(['b', 'done']);
+});
+
+test('a check and an approval are not kept once the work before them has changed files', async () => {
+  const shop = workshop(squad, { 'a.txt': 'good' });
+  const version = (text) =>
+    moduleOf(`await agent('[write a.txt ${text}]');
+      await agent('${shop.tag} review', { label: 'review' });
+      return [(await sh('grep -q good a.txt')).code, await ask('Publish a.txt?', { options: ['yes', 'no'] })];`);
+  shop.write('flow.ts', version('good'));
+  const run = await shop.start({ name: 'flow.ts' });
+  await shop.answer(run.choice, 'yes');
+  expect((await shop.result(run)).output).toEqual([0, 'yes']);
+
+  shop.write('flow.ts', version('broken'));
+  const again = await shop.rerun(run, { latest: true });
+  await shop.answer(again.choice, 'no');
+  expect(await shop.result(again)).toMatchObject({
+    output: [1, 'no'],
+    notices: expect.arrayContaining([expect.stringMatching(/reply of "review" .* was kept.*--from agent-/)]),
+  });
+  expect(shop.heard()).toEqual(['review']);
+});
+
+test('a failed command or a conflict that the workflow has dealt with is kept, with the work that followed', async () => {
+  const shop = workshop(squad, { log: 'start\n' });
+  const run = await shop.module(`
+    const fixer = subagent();
+    while ((await sh('test -e fixed')).code !== 0) await fixer.send('${shop.tag} fix[write fixed 1]');
+    await fixer.send('${shop.tag} changelog');
+    const change = (name) => { const worker = subagent({ worktree: true }); return worker.send('${shop.tag} ' + name + '[shell echo ' + name + ' >> log]').then(() => worker); };
+    const [one, two] = await Promise.all([change('one'), change('two')]);
+    await one.apply();
+    await two.apply().catch(async () => { await two.discard(); await (await change('two')).apply(); });
+    await agent('${shop.tag} last', ${UNTIL_MENDED});`);
+  expect(run.error.message).toMatch(/^[^\n]*2 of 12 steps failed[^\n]*\n"\w+ last"[^\n]*$/);
+  const heard = shop.heard();
+  shop.write('mended', '');
+  expect(await shop.rerun(run)).toMatchObject({ state: 'completed', step_counts: { total: 12, failed: 1 } });
+  expect([shop.heard(), shop.read('log')]).toEqual([[...heard, 'last'], 'start\none\ntwo\n']);
+});
+
+test('a timeout that has passed does not pass at once in the rerun', async () => {
+  const shop = workshop(squad);
+  const gate = work.gate();
+  const body = `const reply = await Promise.race([sleep('300ms'), agent('${gate.wait}[say in time]')]);\nif (!reply) throw new Error('too slow');`;
+  const run = await shop.script(body);
+  expect(run.error.message).toContain('too slow');
+  expect((await shop.show(await shop.rerun(run))).steps.map(({ kept }) => kept)).toEqual([false, false]);
+});
+
+test("a reply that fails zod's own check, and a worktree that the user has discarded, are made anew", async () => {
+  const shop = workshop(squad);
+  const odd = await shop.module(
+    `await agent('${shop.tag} even[say {"n": 3}]', { schema: z.object({ n: z.int().refine((n) => n % 2 === 0, 'must be even') }) });`,
+  );
+  expect(odd.error.message).toMatch(/flow.ts:5: StepError: The reply of .* does not fit its schema: n: must be even/);
+  await shop.rerun(odd);
+  expect(shop.heard()).toEqual(['even', 'even']);
+
+  const run = await shop.module(`const worker = subagent({ worktree: true, alias: 'worker' });
+    await worker.send('${shop.tag} write[write made 1]');
+    if ((await sh('test -e mended')).code !== 0) throw new Error('not yet');
+    await worker.apply();`);
+  await shop.call('subagents.discard', { alias: 'worker', session_id: run.session_id });
+  shop.write('mended', '');
+  expect([(await shop.rerun(run)).state, shop.read('made')]).toEqual(['completed', '1']);
 });

@@ -165,6 +165,7 @@ test('a mistake that became null fails the run with its line, and a throw on pur
     `return pipeline([1, 2], (n) => { if (n === 1) throw new Error('not this one'); return n; })`,
   );
   expect(dropped).toMatchObject({ state: 'completed', output: [null, 2] });
+  expect(dropped.notices).toEqual([expect.stringMatching(/^script:2: pipeline\[0\] gave null.*not this one/)]);
   expect(await shop.log(dropped)).toEqual(['script:2: pipeline[0] gave null. Error: not this one']);
 
   const mistaken = await shop.script('\nreturn parallel([() => undefined.length, () => 2])');
@@ -254,4 +255,17 @@ test('a child workflow shares the run, and cannot have children itself', async (
     'There is no workflow called "none".',
   ]);
   expect((await shop.show(run)).steps.map(({ kind }) => kind)).toEqual(['workflow', 'agent', 'workflow', 'workflow']);
+});
+
+test('work that never began, or that a child threw away, is no success', async () => {
+  const shop = workshop(squad, { 'child.js': scriptOf("throw new Error('gave up')") });
+  expect((await shop.script("async function main() { await agent('hi'); }\nmain();")).error.message).toContain(
+    'none of them began',
+  );
+  expect((await shop.script("return parallel([() => workflow({ scriptPath: 'child.js' })])")).error.message).toMatch(
+    /child.js:2: Error: gave up/,
+  );
+  expect((await shop.script("await phase('A', () => agent('hi'))")).notices).toEqual([
+    expect.stringMatching(/^script:2: .*never ran/),
+  ]);
 });

@@ -1,7 +1,7 @@
 import { checkPlace } from '../../adapters/process/cli-process.ts';
 import { hideSecrets } from '../../adapters/secrets/hide.ts';
 import { head } from '../../adapters/text/text.ts';
-import { messageOf } from '../../engine/base/index.ts';
+import { MAX_STREAM_CHARS, messageOf } from '../../engine/base/index.ts';
 import { readEnvironment } from '../../engine/config/index.ts';
 import type { CommandOrder, RunEvent, RunOutcome } from '../../engine/model/index.ts';
 import type { KeeperIdentity } from '../commands/runner.ts';
@@ -11,8 +11,6 @@ import { Sandbox } from '../sandbox/sandbox.ts';
 import type { JournalWriter } from './journal.ts';
 import { fitToKeep } from './secrets.ts';
 
-/** How much of each of a command's two streams its result keeps. */
-const KEPT_CHARS = 1_000_000;
 /** A longer line is passed to the log in pieces. */
 const LINE_CHARS = 100_000;
 
@@ -65,14 +63,20 @@ export class ShellRun {
     const { exit_code, timed_out, output } = await runShell(command, place, { limitMs: timeoutMs });
     for (const [name, stream] of Object.entries(streams)) {
       this.pass(stream, stream.line.length);
-      if (stream.kept.length > KEPT_CHARS)
-        this.write({ type: 'notice', text: `The result has only the first ${KEPT_CHARS} characters of its ${name}.` });
+      if (stream.kept.length > MAX_STREAM_CHARS)
+        this.write({
+          type: 'notice',
+          text: `The result has only the first ${MAX_STREAM_CHARS} characters of its ${name}.`,
+        });
     }
     const refusal = exit_code !== 0 && sandbox?.explainRefusal(output);
     if (refusal) this.write({ type: 'notice', text: refusal });
 
     // The result is exact, as a model's reply is. Secrets are hidden only in the log.
-    const printed = { stdout: head(streams.stdout.kept, KEPT_CHARS), stderr: head(streams.stderr.kept, KEPT_CHARS) };
+    const printed = {
+      stdout: head(streams.stdout.kept, MAX_STREAM_CHARS),
+      stderr: head(streams.stderr.kept, MAX_STREAM_CHARS),
+    };
     const stopped = this.stopped();
     // A command that succeeded just as it was stopped has done its work, and must be told so.
     if (stopped && exit_code !== 0) return { ...stopped, printed };
@@ -84,7 +88,7 @@ export class ShellRun {
   private pass(stream: { kept: string; line: string }, chars: number): void {
     const text = stream.line.slice(0, chars);
     stream.line = stream.line.slice(chars);
-    if (stream.kept.length <= KEPT_CHARS) stream.kept += text;
+    if (stream.kept.length <= MAX_STREAM_CHARS) stream.kept += text;
     if (text) this.write({ type: 'text', text: hideSecrets(text, this.env) });
   }
 

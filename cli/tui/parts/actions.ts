@@ -3,7 +3,7 @@
 import type { JobSummary, PlanView, TaskSummary } from '../../../client/engine.ts';
 import { SquadError } from '../../../engine/base/index.ts';
 import { isFinal, type TaskAction } from '../../../engine/model/index.ts';
-import { askerOf, takesText } from '../../terminal/choices.ts';
+import { takesText } from '../../terminal/choices.ts';
 import { counted, nameOf } from '../../terminal/format.ts';
 import { fitLine } from '../../terminal/layout.ts';
 import { confirmation, field, picker } from './dialogs.ts';
@@ -53,7 +53,7 @@ export function jobBindings(shell: Shell, job: JobSummary | undefined): Binding[
 
 export function choiceBindings(shell: Shell, choice: PendingChoice): Binding[] {
   const { choice_id, kind, options, recommendation } = choice;
-  const asker = choice.alias ?? askerOf(choice).toLowerCase();
+  const asker = choice.alias ?? choice.workflow ?? 'the main agent';
   const answer = (given: { selected?: string; text?: string }) =>
     shell.act('Answering', async (call) => {
       const { pending_choice_ids: more } = await call('choices.resolve', { choice_id, ...given });

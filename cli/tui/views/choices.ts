@@ -18,7 +18,7 @@ const WORDS = {
   blocked: { title: 'Blocked at a prompt', ifEmpty: 'No subagent is stuck at a prompt.' },
 };
 
-const shortAsker = ({ alias, job_id }: PendingChoice) => alias ?? (job_id ? 'workflow' : 'main agent');
+const shortAsker = ({ alias, workflow }: PendingChoice) => alias ?? workflow ?? 'main agent';
 
 export function choiceCells(choice: PendingChoice): Cell[] {
   return [

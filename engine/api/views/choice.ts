@@ -11,6 +11,7 @@ export const choiceView = z
   .object({
     choice_id: z.string(),
     kind: choiceKind,
+    alias: z.string().nullish().describe("Who asks, where that is a step of the result's run"),
     question: z.string(),
     options: z.array(z.object({ id: z.string(), label: z.string(), tradeoff: z.string().optional() })),
     recommendation: z
@@ -28,6 +29,7 @@ export type ChoiceView = z.output<typeof choiceView>;
 export const choiceRow = choiceView.extend({
   job_id: z.string().nullable(),
   alias: z.string().nullable(),
+  workflow: z.string().optional().describe('The workflow whose own question it is'),
   session_id: z.string(),
   created_at: time,
 });
@@ -39,8 +41,15 @@ export const answerFields = {
 };
 
 export function choiceRowOf(choice: Choice): z.output<typeof choiceRow> {
-  const { job_id = null, asker, session_id, created_at } = choice;
-  return { ...describeChoice(choice), job_id, alias: asker?.alias ?? null, session_id, created_at: iso(created_at) };
+  const { job_id = null, asker, workflow, session_id, created_at } = choice;
+  return {
+    ...describeChoice(choice),
+    job_id,
+    alias: asker?.alias ?? null,
+    workflow,
+    session_id,
+    created_at: iso(created_at),
+  };
 }
 
 /** The pending choices of a scope, oldest first. Where there are more than fit, the newest are given. */

@@ -159,7 +159,10 @@ export async function describeJob(engine: Engine, job: Job, seenOutputEvents = 0
     waitsForAnswer(job) ? job : parkedAhead(engine, job),
   ]);
   const turn = asTurn(job);
-  const choices = asking ? (await openChoices(engine.store, asking)).map(describeChoice) : [];
+  const choices = (asking ? await openChoices(engine.store, asking) : []).map((choice) => ({
+    ...describeChoice(choice),
+    ...(job.kind === 'workflow' && { alias: choice.asker?.alias }),
+  }));
   return {
     ...summarizeJob(engine, job),
     reason: await whyWaiting(engine, job, subagent),

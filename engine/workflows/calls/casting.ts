@@ -5,6 +5,7 @@ import {
   type Agent,
   CLAUDE_MODEL,
   type Config,
+  checkCliInstalled,
   environmentForCli,
   environmentForListing,
   firstUsableCli,
@@ -81,9 +82,19 @@ export class Casting {
     };
   }
 
-  /** The run's own CLI, or else every one that is logged in. It refuses if there is none. */
-  async usableClis(): Promise<string[]> {
-    if (this.usualCli) return [this.usualCli];
+  /** The CLIs that are named, or else the run's own, by their proper names. It refuses one that is not installed. */
+  namedClis(names: string[] = []): string[] | undefined {
+    if (names.length === 0) return this.usualCli ? [this.usualCli] : undefined;
+    const { cwd, env } = this.caller;
+    const clis = names.map((name) => namedCli(loadConfig(this.engine.home, cwd, env).config, name));
+    for (const cli of clis) checkCliInstalled(cli, env);
+    return clis.map(({ name }) => name);
+  }
+
+  /** The same, or else every one that is logged in. It refuses if there is none. */
+  async usableClis(wanted?: string[]): Promise<string[]> {
+    const named = this.namedClis(wanted);
+    if (named) return named;
     const { home, ports } = this.engine;
     const { cwd, env } = this.caller;
     const { config } = loadConfig(home, cwd, env);

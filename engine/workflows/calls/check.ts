@@ -1,7 +1,7 @@
 /** Turns a script's call into a request that is known to be well formed. */
 
 import { z } from 'zod';
-import { argumentNamed, checkPrompt, SquadError } from '../../base/index.ts';
+import { argumentNamed, asNames, checkPrompt, list, SquadError, shortText } from '../../base/index.ts';
 import { commandText } from '../../commands/index.ts';
 import {
   type PlanSpec,
@@ -31,7 +31,7 @@ export type CheckedCall =
   | { kind: 'workflow'; ref: string }
   | ({ kind: 'apply' } & OptionsOf<'apply'>)
   | { kind: 'step' }
-  | { kind: 'clis' }
+  | { kind: 'clis'; names?: string[] }
   | { kind: 'diff' }
   | { kind: 'discard' };
 
@@ -73,6 +73,10 @@ export async function checkCall(call: ScriptCall, notices: string[]): Promise<Ch
       return { kind: 'plan', spec: readArgument('plan()', planSchema, call.spec) };
     case 'apply':
       return { kind: 'apply', ...readOptions('apply', call.options, form, notices) };
+    case 'clis': {
+      const given = readArgument('clis()', list(shortText).optional(), call.names);
+      return { kind: 'clis', names: given?.flatMap((names) => asNames(names) as string[]) };
+    }
     case 'workflow':
       return { kind: 'workflow', ref: call.ref };
     default:

@@ -32,7 +32,7 @@ export class MadeUpReplies {
       case 'plan':
         return call.spec.tasks.map(({ id, title = id }) => ({ id, title, status: 'done', summary: 'Made up' }));
       case 'clis':
-        return ['claude', 'codex'];
+        return call.names ?? ['claude', 'codex'];
       case 'diff':
         return { diff: MADE_UP_DIFF, changed_files: [MADE_UP_FILE] };
       case 'apply':

@@ -2,7 +2,7 @@
 
 import { listed } from '../../../adapters/text/text.ts';
 import { SquadError, shown, stepTo } from '../../base/index.ts';
-import { type Step, stepsBegun } from '../../model/index.ts';
+import { type Step, type StepKind, stepsBegun } from '../../model/index.ts';
 
 interface Rerun {
   /** The step that is repeated whatever its result, with all that began after it had ended. */
@@ -11,30 +11,32 @@ interface Rerun {
   isLatest: boolean;
   /** The subagents that can take no more work. */
   closed: Set<string>;
+  /** The run has succeeded, so nothing more was wanted of its conversations. */
+  isComplete: boolean;
 }
 
-/** Gives the steps as the new run starts with them: with their results, and not yet reached. */
-export function stepsToKeep(steps: Step[], { from, isLatest, closed }: Rerun): Step[] {
-  const isAfter = ({ index, after }: Step) => index === undefined || after >= (from?.order ?? Number.POSITIVE_INFINITY);
-  const holds = (step: Step) =>
-    step.state === 'completed' &&
-    !step.is_unwell &&
-    !(isLatest && step.kind === 'workflow') &&
-    !(from && (step.id === from.id || isAfter(step)));
+const PAID_FOR: StepKind[] = ['agent', 'send', 'ask', 'apply', 'discard'];
 
-  // A conversation is kept up to its first step that is repeated, and only if it can go on from there.
-  const repeatsFrom = new Map<string | undefined, number>();
-  for (const { subagent_id, order = Number.POSITIVE_INFINITY } of steps.filter((step) => step.handle && !holds(step))) {
-    const first = closed.has(subagent_id ?? '') ? 0 : order;
-    repeatsFrom.set(subagent_id, Math.min(first, repeatsFrom.get(subagent_id) ?? first));
-  }
-  const isInTime = ({ handle, subagent_id, order = 0 }: Step) =>
-    !handle || order < (repeatsFrom.get(subagent_id) ?? Number.POSITIVE_INFINITY);
+const endOf = (step?: Step) => step?.order ?? Number.POSITIVE_INFINITY;
+const isWell = ({ state, is_unwell }: Step) => state === 'completed' && !is_unwell;
+
+/** Gives the steps as the new run starts with them: with their results, and not yet reached. */
+export function stepsToKeep(steps: Step[], rerun: Rerun): Step[] {
+  const { from, isLatest } = rerun;
+  const isAfter = ({ index, after }: Step) => index === undefined || after >= endOf(from);
+  const isWanted = (step: Step) =>
+    (isLatest && step.kind === 'workflow') || (from && (step.id === from.id || isAfter(step)));
+  const paidFor = steps.filter(({ kind, state }) => state === 'completed' && PAID_FOR.includes(kind));
+  const holding = steps.filter((step) => !isWanted(step) && (isWell(step) || wasDealtWith(step, paidFor)));
+  const kept = new Set(inWholeConversations(steps, new Set(holding), rerun));
+  // A sleep that lasted into a step which runs again may be that step's timeout, or the pause before its next try.
+  const repeated = steps.filter((step) => !kept.has(step) && step.kind !== 'sleep' && step.kind !== 'workflow');
+  const firstRepeat = repeated.reduce((first, { after }) => Math.min(first, after), Number.POSITIVE_INFINITY);
 
   const equals = new Map<string, number>();
   for (const { content } of steps) equals.set(content, (equals.get(content) ?? 0) + 1);
-  return steps
-    .filter((step) => holds(step) && isInTime(step))
+  return [...kept]
+    .filter((step) => step.kind !== 'sleep' || endOf(step) <= firstRepeat)
     .map((step) => ({
       ...step,
       index: undefined,
@@ -43,6 +45,41 @@ export function stepsToKeep(steps: Step[], { from, isLatest, closed }: Rerun): S
       is_kept: true,
       is_unique: (equals.get(step.content) === 1 && (step.index !== undefined || step.is_unique)) || undefined,
     }));
+}
+
+/**
+ * Whether the script has answered a command's exit code, or a conflict, with more work in the same branch. Another result
+ * would lead it another way, and that work would be done twice.
+ */
+function wasDealtWith(step: Step, paidFor: Step[]): boolean {
+  const later = paidFor.filter(
+    ({ after, branch }) => after >= endOf(step) && `${branch}/`.startsWith(`${step.branch}/`),
+  );
+  if (step.kind === 'sh') return step.state === 'completed' && later.some(({ kind }) => kind !== 'discard');
+  const isGivenUp =
+    step.kind === 'apply' && later.some(({ kind, handle }) => kind === 'discard' && handle === step.handle);
+  return isGivenUp && later.some(({ kind }) => kind === 'apply');
+}
+
+/** A conversation is kept up to its first step that is repeated, and only if it can go on from there. */
+function inWholeConversations(steps: Step[], holding: Set<Step>, { closed, isComplete }: Rerun): Step[] {
+  const ofHandles = steps.filter(({ handle }) => handle);
+  const finished = new Set(
+    ofHandles
+      .filter((step) => isWell(step) && (step.kind === 'apply' || step.kind === 'discard'))
+      .map(({ subagent_id }) => subagent_id),
+  );
+  const repeatsFrom = new Map<string | undefined, number>();
+  for (const step of ofHandles) {
+    const { subagent_id: id } = step;
+    const isClosed = closed.has(id ?? '');
+    if (holding.has(step) && (!isClosed || isComplete || finished.has(id))) continue;
+    const first = isClosed ? 0 : endOf(step);
+    repeatsFrom.set(id, Math.min(first, repeatsFrom.get(id) ?? first));
+  }
+  return [...holding].filter(
+    (step) => !step.handle || endOf(step) < (repeatsFrom.get(step.subagent_id) ?? Number.POSITIVE_INFINITY),
+  );
 }
 
 /** Finds a step by its id, its label or the start of its id. */

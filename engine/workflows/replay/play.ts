@@ -15,6 +15,16 @@ export interface Stage {
   wait(isSettled: boolean): Promise<void>;
 }
 
+/** Ends a play whose script can never come to a true result. */
+export class CannotGoOn extends Error {
+  constructor(
+    message: string,
+    readonly hint: string,
+  ) {
+    super(message);
+  }
+}
+
 /** A stage ends the play early by throwing. */
 export async function play(
   link: ScriptLink,

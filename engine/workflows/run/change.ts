@@ -34,7 +34,7 @@ export class RunChange {
 
   /** Stores a step as it now is. */
   put(step: Step, isNew = this.replay.steps.get(step.id)?.index === undefined): void {
-    const { tx, run } = this;
+    const { run } = this;
     if (isNew) {
       run.counts.steps++;
       const summary = `${step.label}${step.is_kept ? ' (kept)' : ''}`;
@@ -44,7 +44,13 @@ export class RunChange {
       const output = step.error?.message ?? (step.state === 'cancelled' ? 'cancelled' : '');
       this.entries.push({ type: 'tool_end', id: step.id, ok: step.state === 'completed', output });
     }
-    tx.setField(keys.steps(run.id), step.id, JSON.stringify(step));
+    if (isNew && step.is_kept && step.error) run.counts.failed++;
+    this.amend(step);
+  }
+
+  /** Stores a step without a word in the log. */
+  amend(step: Step): void {
+    this.tx.setField(keys.steps(this.run.id), step.id, JSON.stringify(step));
     this.steps.push(step);
   }
 

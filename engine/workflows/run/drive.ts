@@ -1,6 +1,6 @@
 /** A run in the hands of its processor: its script is played until it ends or rests, and then the run is wound up. */
 
-import { formatDuration, SquadError } from '../../base/index.ts';
+import { SquadError } from '../../base/index.ts';
 import { writablePaths } from '../../commands/index.ts';
 import { readCallerEnvironment, readEnvironment } from '../../config/index.ts';
 import { awaitJobs, cancelBelow, type Engine, end, move } from '../../core/index.ts';
@@ -11,12 +11,11 @@ import {
   type LogEntry,
   type Program,
   type ScriptEnding,
-  type Step,
   stepsBegun,
   type WorkflowJob,
 } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
-import { play } from '../replay/play.ts';
+import { CannotGoOn, play } from '../replay/play.ts';
 import { Replay } from '../replay/replay.ts';
 import { noticesOfRun, problemOfRun } from '../replay/verdict.ts';
 import type { RunChange } from './change.ts';
@@ -24,7 +23,7 @@ import { cancelPlanOfStep } from './effects.ts';
 import { finishSteps } from './finish.ts';
 import { withJobFacts } from './job-steps.ts';
 import { readProgram, readSteps } from './records.ts';
-import { DurableStage, Stalled } from './stage.ts';
+import { DurableStage } from './stage.ts';
 import type { Arrival, StepStarter } from './starter.ts';
 import { StepWatch } from './watch.ts';
 import { Interruption, RunWriter } from './writer.ts';
@@ -108,10 +107,10 @@ async function playRun(
       total: run.budget.output_tokens,
       stored: [...starter.stored],
     };
-    const ending = await play(link, start, replay, stage).catch((error) => endingBy(error, run));
+    const ending = await play(link, start, replay, stage).catch(endingBy);
     await link.close();
     await writer.storeJournal();
-    await writer.change((change) => storeEnding(change, ending, stepsBegun(replay.steps.values()), programs));
+    await writer.change((change) => storeEnding(change, ending, replay, programs));
   } catch (error) {
     if (!(error instanceof Interruption)) throw error;
   } finally {
@@ -120,15 +119,13 @@ async function playRun(
   return starter?.arrivals ?? [];
 }
 
-function endingBy(error: unknown, { settings }: WorkflowJob): ScriptEnding {
-  const stopped = (message: string, hint: string) => ({ how: 'stopped' as const, message, hint, stack: '' });
-  if (error instanceof SquadError && error.code === 'adapter_unavailable') return stopped(error.message, error.hint);
-  if (!(error instanceof Stalled)) throw error;
-  const message = `The workflow's own code went on for ${formatDuration(settings.timeout_ms)} without a result.`;
-  return stopped(message, 'Do long work with sh(), or raise limits.timeout.');
+function endingBy(error: unknown): ScriptEnding {
+  const endsRun = error instanceof CannotGoOn || (error instanceof SquadError && error.code === 'adapter_unavailable');
+  if (!endsRun) throw error;
+  return { how: 'stopped', message: error.message, hint: error.hint, stack: '' };
 }
 
-async function storeEnding(change: RunChange, ending: ScriptEnding, steps: Step[], programs: Map<string, Program>) {
+async function storeEnding(change: RunChange, ending: ScriptEnding, replay: Replay, programs: Map<string, Program>) {
   const { tx, run } = change;
   if (ending.how === 'lost') {
     const { setbacks, next } = afterSetback(run, { kind: 'lost_keeper' }, tx);
@@ -138,9 +135,16 @@ async function storeEnding(change: RunChange, ending: ScriptEnding, steps: Step[
     run.ending = { problem: { code: 'workflow_failed', message, hint: "Check the machine's memory." } };
     return;
   }
-  const problem = problemOfRun({ ending, steps, programs, runId: run.id });
+  const played = {
+    ending,
+    steps: stepsBegun(replay.steps.values()),
+    programs,
+    runId: run.id,
+    unmet: [...replay.unmet.values()],
+  };
+  const problem = problemOfRun(played);
   run.ending = { problem };
-  change.notice(noticesOfRun(ending, steps, problem));
+  change.notice(noticesOfRun(played, problem));
   if (ending.how === 'returned' && ending.json !== undefined) tx.set(keys.text(run.id), ending.json);
 }
 

@@ -1,6 +1,6 @@
 /** The steps that are jobs: a subagent's turns, and commands. Each is stored in one transaction with its job. */
 
-import { type Problem, SquadError, stepTo } from '../../base/index.ts';
+import { MAX_STREAM_CHARS, type Problem, SquadError, stepTo } from '../../base/index.ts';
 import { commandOutput, storeCommand } from '../../commands/index.ts';
 import { type Config, readEnvironment } from '../../config/index.ts';
 import { addToMailbox, newSubagentJob, type Transaction, withOwnEnvironment } from '../../core/index.ts';
@@ -179,8 +179,12 @@ export function withJobFacts(step: Step, job: Job | undefined): Step {
 
 async function outcomeOfJob(store: Store, { may_be_empty }: Step, job: Job): Promise<StepOutcome> {
   const gives = (value: unknown, is_unwell = false) => ({ json: JSON.stringify(value), is_unwell });
-  if (job.kind === 'command' && job.exit_code !== undefined)
-    return gives({ code: job.exit_code, ...(await commandOutput(store, job)) }, job.exit_code !== 0);
+  if (job.kind === 'command' && job.exit_code !== undefined) {
+    const { stdout, stderr } = await commandOutput(store, job);
+    // The cut never splits a character, and so may come one short.
+    const truncated = Math.max(stdout.length, stderr.length) >= MAX_STREAM_CHARS - 1 || undefined;
+    return gives({ code: job.exit_code, stdout, stderr, truncated }, job.exit_code !== 0);
+  }
   if (may_be_empty && job.error?.code === 'empty_reply') return gives('', true);
   if (job.state !== 'completed') {
     const cancelled: Problem = { code: 'step_cancelled', message: `${job.id} was cancelled: ${job.reason}.`, hint: '' };
@@ -210,9 +214,10 @@ function parentOf({ id }: WorkflowJob, step: Step): Parent {
   return { kind: 'workflow', id, step: step.id };
 }
 
-function aliasOf({ id, workflow }: WorkflowJob, { index }: Step): string {
-  const stem = workflow.name.replace(/[^\p{L}\p{N}]+/gu, '-').replace(/^-|-$/g, '');
-  return `${[...stem].slice(0, 24).join('') || 'run'}-${id.slice(4, 9)}-${index}`;
+/** It begins with the step's label, so that a question or a worktree says whose it is. The rest makes it unique. */
+function aliasOf({ id }: WorkflowJob, { label, index }: Step): string {
+  const stem = [...label.replace(/[^\p{L}\p{N}]+/gu, '-')].slice(0, 24).join('').replace(/^-|-$/g, '');
+  return `${stem || 'step'}-${id.slice(4, 9)}-${index}`;
 }
 
 /** Closes the subagent that had this alias in a run that is being repeated. Its worktree stays. */

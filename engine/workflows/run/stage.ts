@@ -1,10 +1,11 @@
 /** The stage of a real run: every step is stored before the script hears of it. */
 
+import { formatDuration } from '../../base/index.ts';
 import { recordAsking } from '../../core/index.ts';
 import { type Caller, type Handover, isAsking, type Program, type ScriptLink, type Step } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import { outcomeOfFunction } from '../calls/check.ts';
-import { checkConfined, type Stage } from '../replay/play.ts';
+import { CannotGoOn, checkConfined, type Stage } from '../replay/play.ts';
 import type { Replay } from '../replay/replay.ts';
 import { withPlace } from '../source/place.ts';
 import { finishSteps } from './finish.ts';
@@ -16,9 +17,6 @@ import { Interruption, type RunWriter } from './writer.ts';
 
 /** A `step` is stored when its function ends. One that takes longer than this is stored as begun too, to be seen. */
 const SHOWN_AFTER_MS = 250;
-
-/** Ends a run whose script can never go on. */
-export class Stalled extends Error {}
 
 export class DurableStage implements Stage {
   readonly starter: StepStarter;
@@ -56,6 +54,11 @@ export class DurableStage implements Stage {
       const step = starter.performing.get(event.id);
       starter.performing.delete(event.id);
       if (step) starter.arrivals.push({ step, outcome: outcomeOfFunction(event, programs), at: writer.engine.now() });
+      return;
+    }
+    if (event.type === 'unfit') {
+      const step = replay.steps.get(event.id);
+      if (step && !step.is_unwell) await writer.change((change) => change.amend({ ...step, is_unwell: true }));
       return;
     }
     replay.forget(event.id);
@@ -113,7 +116,10 @@ export class DurableStage implements Stage {
     const patience = isOnItsOwn
       ? this.heardAt + writer.run.settings.timeout_ms - performance.now()
       : Number.POSITIVE_INFINITY;
-    if (patience <= 0) throw new Stalled();
+    if (patience <= 0) {
+      const message = `The workflow's own code went on for ${formatDuration(writer.run.settings.timeout_ms)} without a result.`;
+      throw new CannotGoOn(message, 'Do long work with sh(), or raise limits.timeout.');
+    }
     const times = [
       ...running.map(({ until }) => until),
       ...unshown.map(({ started_at }) => started_at + SHOWN_AFTER_MS),

@@ -1,10 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import { forbidden } from '../../base/index.ts';
 import { raiseChoice } from '../../core/index.ts';
-import type { Caller, ScriptCall, ScriptLink, Step } from '../../model/index.ts';
-import { keys } from '../../store/index.ts';
+import { type Caller, type ScriptCall, type ScriptLink, type Step, stepName } from '../../model/index.ts';
 import { type CheckedCall, checkCall, refusedBy } from '../calls/check.ts';
-import { checkConfined } from '../replay/play.ts';
+import { CannotGoOn, checkConfined } from '../replay/play.ts';
 import type { Replay } from '../replay/replay.ts';
 import { findWorkflow } from '../source/catalog.ts';
 import type { RunChange } from './change.ts';
@@ -18,6 +17,7 @@ import {
   planStep,
   planUsage,
 } from './effects.ts';
+import { Inheritance } from './inheritance.ts';
 import { JobSteps } from './job-steps.ts';
 import { readProgram, storeProgram } from './records.ts';
 import type { StepWatch } from './watch.ts';
@@ -38,6 +38,7 @@ export class StepStarter {
   readonly jobSteps: JobSteps;
   /** The contents of the `step`s that were stored when the play began. The script runs any other unbidden. */
   readonly stored: Set<string>;
+  private readonly inheritance: Inheritance;
   private readonly ended = new AbortController();
   private readonly effects = new Set<Promise<void>>();
   /** Steps on worktrees run one at a time, since they share the user's checkout. */
@@ -53,14 +54,22 @@ export class StepStarter {
     private readonly watch: StepWatch,
   ) {
     this.jobSteps = new JobSteps(writer, caller);
+    this.inheritance = new Inheritance(writer, replay);
     this.stored = new Set([...replay.steps.values()].flatMap(({ kind, content }) => (kind === 'step' ? content : [])));
     setMaxListeners(0, this.ended.signal);
   }
 
   async meet(call: ScriptCall): Promise<void> {
     const { writer, replay } = this;
+    await this.inheritance.review(call);
     const met = replay.meet(call, writer.engine.now());
-    if (met.is === 'kept') return this.keep(met.step, met.from);
+    if (met.is === 'kept') return this.inheritance.keep(met.step, met.from);
+    const displaced = met.is === 'new' && replay.displacedBy(met.step);
+    if (displaced)
+      throw new CannotGoOn(
+        `Played again, the workflow called ${stepName(call)} where it had called ${stepName(displaced)}, so it was stopped before it did work twice.`,
+        'Read files, the network and whatever else may change inside step().',
+      );
     const isResumed = met.is === 'known';
     if (isResumed && (met.step.state !== 'running' || met.step.job_id || ['ask', 'sleep'].includes(call.kind))) return;
     const step = { ...met.step, subagent_id: call.handle && replay.subagentOf(call.handle.id) };
@@ -120,7 +129,12 @@ export class StepStarter {
       case 'ask': {
         const options = [...new Set(checked.options)].map((id) => ({ id, label: id }));
         return begin(({ tx, run }) => ({
-          choice_id: raiseChoice(tx, run, { kind: 'question', question: checked.question, options }).id,
+          choice_id: raiseChoice(tx, run, {
+            kind: 'question',
+            question: checked.question,
+            options,
+            workflow: run.workflow.name,
+          }).id,
           until: checked.timeout && tx.now + checked.timeout,
         }));
       }
@@ -130,7 +144,7 @@ export class StepStarter {
         await begin();
         return this.follow(
           step,
-          jobSteps.casting.usableClis().then((names) => ({ outcome: { json: JSON.stringify(names) } })),
+          jobSteps.casting.usableClis(checked.names).then((names) => ({ outcome: { json: JSON.stringify(names) } })),
         );
       case 'plan': {
         this.checkMayWrite('add a plan');
@@ -187,17 +201,6 @@ export class StepStarter {
     await this.writer.change((change) => {
       storeProgram(change.tx, run.session_id, program);
       change.finish(step, { json: JSON.stringify(program.hash) });
-    });
-  }
-
-  private async keep(step: Step, from: string): Promise<void> {
-    const { engine, run } = this.writer;
-    const results = keys.stepResults(run.id);
-    const moved = from === step.id ? undefined : await engine.store.field(results, from);
-    await this.writer.change((change) => {
-      if (from !== step.id) for (const hash of [results, keys.steps(run.id)]) change.tx.removeField(hash, from);
-      if (moved !== undefined) change.tx.setField(results, step.id, moved);
-      change.put(step);
     });
   }
 

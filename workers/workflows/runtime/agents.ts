@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { isMap } from '../../../engine/base/index.ts';
-import { FUNCTIONS_PACKAGE, type StepRequest } from '../../../engine/model/index.ts';
+import { isMap, listFaults } from '../../../engine/base/index.ts';
+import { FUNCTIONS_PACKAGE, type StepRequest, stepName } from '../../../engine/model/index.ts';
 import { hashOfContent } from './branch.ts';
-import type { Options, ProgramScope } from './scope.ts';
+import type { Options, PreparedCall, ProgramScope } from './scope.ts';
 import { taggedCommand } from './tagged-command.ts';
 
 /** The functions that give work to subagents, and `sh`. */
@@ -10,12 +10,13 @@ import { taggedCommand } from './tagged-command.ts';
 /** The failures that a script is thrown, as in Claude Code. Any other gives it null. */
 const THROWN_IN_SCRIPTS = ['output_invalid', 'budget_exceeded'];
 
-type Prepare = (request: StepRequest, label: unknown) => () => Promise<unknown>;
+/** Makes a call, alone or in its conversation's line. */
+type Maker = (request: StepRequest, label: unknown) => PreparedCall & { result: Promise<unknown> };
 
 export function agentFunctions(scope: ProgramScope) {
-  const alone: Prepare = (request, label) => {
+  const alone: Maker = (request, label) => {
     const prepared = scope.prepare(request, label);
-    return () => scope.resultOf(prepared);
+    return { ...prepared, result: scope.resultOf(prepared) };
   };
   return {
     agent: (prompt: unknown, options?: unknown) => turn(scope, alone, 'agent', prompt, options),
@@ -24,17 +25,22 @@ export function agentFunctions(scope: ProgramScope) {
   };
 }
 
-async function turn(scope: ProgramScope, prepare: Prepare, kind: 'agent' | 'send', prompt: unknown, given: unknown) {
+async function turn(scope: ProgramScope, make: Maker, kind: 'agent' | 'send', prompt: unknown, given: unknown) {
   const options = scope.optionsOf(kind, given);
   const { schema } = options;
   const typed = isMap(schema) && '_zod' in schema ? (schema as unknown as z.ZodType) : undefined;
   if (typed) options.schema = { ...z.toJSONSchema(typed, { io: 'input' }), $schema: undefined };
   else if (isMap(schema) && 'safeParse' in schema)
     throw new scope.realm.TypeError(`The schema is of an older zod. Import z from '${FUNCTIONS_PACKAGE}'.`);
-  const result = prepare({ kind, prompt, options }, prompt)();
+  const { result, call, error: atCall } = make({ kind, prompt, options }, prompt);
   try {
     const value = await result;
-    return typed ? await z.parseAsync(typed, value) : value;
+    const checked = typed && (await z.safeParseAsync(typed, value));
+    if (!checked || checked.success) return checked ? checked.data : value;
+    // A refinement is code, which the JSON Schema that the agent was held to cannot say.
+    scope.execution.reject(call.id);
+    const message = `The reply of ${stepName(call)} does not fit its schema: ${listFaults(checked.error.issues, () => '')}`;
+    throw Object.assign(atCall, { name: 'StepError', message, code: 'output_invalid', hint: '', step: call.id });
   } catch (error) {
     const { code = '', isRefusal } = error as { code?: string; isRefusal?: boolean };
     if (scope.form === 'module' || isRefusal !== false || THROWN_IN_SCRIPTS.includes(code)) throw error;
@@ -43,10 +49,10 @@ async function turn(scope: ProgramScope, prepare: Prepare, kind: 'agent' | 'send
   }
 }
 
-async function shell(scope: ProgramScope, prepare: Prepare, given: unknown, rest: unknown[]) {
+async function shell(scope: ProgramScope, make: Maker, given: unknown, rest: unknown[]) {
   const isTagged = Array.isArray(given) && 'raw' in given;
   const command = isTagged ? taggedCommand(scope, given as unknown as TemplateStringsArray, rest) : given;
-  return prepare({ kind: 'sh', command, options: isTagged ? {} : scope.optionsOf('sh', rest[0]) }, command)();
+  return make({ kind: 'sh', command, options: isTagged ? {} : scope.optionsOf('sh', rest[0]) }, command).result;
 }
 
 /** One conversation. Its calls run one at a time, and the id of each depends on all those before it. */
@@ -57,30 +63,27 @@ function handleFor(scope: ProgramScope, { label: ownLabel, phase: ownPhase, ...o
   const copy = JSON.parse(JSON.stringify(options));
   let line: Promise<unknown> | undefined;
 
-  const inLine: Prepare = (request, label) => {
+  const inLine: Maker = (request, label) => {
     // Only a message can start the subagent by itself.
     const opening =
-      !line && !['send', 'subagent'].includes(request.kind) ? inLine({ kind: 'subagent' }, 'start')() : undefined;
+      !line && !['send', 'subagent'].includes(request.kind) ? inLine({ kind: 'subagent' }, 'start').result : undefined;
     const named = ownLabel === undefined ? label : `${ownLabel}: ${label}`;
-    const prepared = scope.execution.at({ ...scope.execution.here, branch: branch.branch(id) }, () =>
-      scope.prepare(request, named, history),
-    );
+    const prepared = scope.prepare(request, named, history, branch.branch(id));
     prepared.call.handle = { id, options: copy, isNew: !line };
     if (ownPhase !== undefined && !('options' in request && request.options.phase))
       prepared.call.phase = String(ownPhase);
     history = prepared.call.content;
-    return () => {
-      const make = () => scope.resultOf(prepared);
-      const result = opening ? opening.then(make) : line ? line.then(make) : make();
-      line = result.catch(() => {});
-      return result;
-    };
+    const make = () => scope.resultOf(prepared);
+    const result = (opening ?? line)?.then(make) ?? make();
+    line = result.catch(() => {});
+    return { ...prepared, result };
   };
   return {
     send: (prompt: unknown, given?: unknown) => turn(scope, inLine, 'send', prompt, given),
     sh: (command: unknown, ...rest: unknown[]) => shell(scope, inLine, command, rest),
-    diff: async () => inLine({ kind: 'diff' }, 'diff')(),
-    apply: async (given?: unknown) => inLine({ kind: 'apply', options: scope.optionsOf('apply', given) }, 'apply')(),
-    discard: async () => void (line && (await inLine({ kind: 'discard' }, 'discard')())),
+    diff: async () => inLine({ kind: 'diff' }, 'diff').result,
+    apply: async (given?: unknown) =>
+      inLine({ kind: 'apply', options: scope.optionsOf('apply', given) }, 'apply').result,
+    discard: async () => void (line && (await inLine({ kind: 'discard' }, 'discard').result)),
   };
 }

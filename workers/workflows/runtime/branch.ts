@@ -13,7 +13,7 @@ export class Branch {
 
   constructor(
     private readonly seed: string,
-    private readonly path = '',
+    readonly path = '',
   ) {}
 
   branch(name: string): Branch {

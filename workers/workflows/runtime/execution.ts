@@ -27,6 +27,7 @@ export interface Whereabouts {
 }
 
 const LINE_CHARS = 4000;
+const STACK_CHARS = 4000;
 /** How long the run may go without hearing of a row of steps that the script finishes by itself. */
 const HOLD_MS = 100;
 
@@ -36,8 +37,11 @@ export class Execution {
   spent = 0;
   /** The failures that have become null. */
   readonly unheeded: Thrown[] = [];
+  /** What child workflows have thrown. */
+  readonly childFailures = new Set<unknown>();
   /** The promises that were rejected with nothing to catch that, so far. */
   readonly unawaited = new Map<Promise<unknown>, unknown>();
+  private readonly notices = new Map<string, Thrown>();
   private readonly whereabouts = new AsyncLocalStorage<Whereabouts>();
   private readonly top: Whereabouts;
   private readonly stored?: Set<string>;
@@ -99,6 +103,16 @@ export class Execution {
     if (this.waiting.delete(id)) this.emit({ type: 'drop', id });
   }
 
+  /** Tells the run that a step's result is of no use. */
+  reject(id: string): void {
+    this.emit({ type: 'unfit', id });
+  }
+
+  /** Has the run's result say something, once. */
+  notice(topic: string, message: string, stack = new Error().stack ?? ''): void {
+    if (!this.notices.has(topic)) this.notices.set(topic, { message, stack });
+  }
+
   log(text: string, stack?: string): void {
     if (++this.lines > MAX_RUN_LOG_LINES) return;
     const last = this.lines === MAX_RUN_LOG_LINES && 'The log is full, and takes no more lines.';
@@ -127,7 +141,7 @@ export class Execution {
         : `${name}: ${message}`;
     return {
       message: preview(text, LINE_CHARS),
-      stack: String(stack).slice(-20_000),
+      stack: String(stack).slice(-STACK_CHARS),
       step: this.stepOfError.get(error),
     };
   }
@@ -139,7 +153,7 @@ export class Execution {
         event.type === 'call' && event.call.kind !== 'sleep' ? event.call : [],
       );
       const unheeded = [...this.unheeded, ...[...this.unawaited.values()].map((error) => this.describe(error))];
-      return { how: 'returned', json, unheeded: unheeded.slice(0, 100), unbegun: calls.length };
+      return { how: 'returned', json, unheeded, unbegun: calls.length, notices: [...this.notices.values()] };
     });
   }
 
@@ -209,7 +223,7 @@ export class Execution {
   private flush(): void {
     if (this.hasEnded) return;
     const ending = this.ending?.();
-    const events = this.unsent.filter(({ type }) => !ending || type === 'line' || type === 'own');
+    const events = this.unsent.filter(({ type }) => !ending || ['line', 'own', 'unfit'].includes(type));
     if (ending) events.push({ type: 'ended', ending });
     else if (this.owesSettled) events.push({ type: 'settled' });
     this.unsent = [];

@@ -5,12 +5,12 @@ import type { Thrown } from '../../../engine/model/index.ts';
 import { hashOfContent } from './branch.ts';
 import type { ProgramScope } from './scope.ts';
 
-/** What the language throws at a mistake. Any other throw is how a script drops an item on purpose. */
-const MISTAKES = ['TypeError', 'ReferenceError', 'RangeError', 'SyntaxError', 'ZodError'];
+/** What the language throws at a mistake. Any other throw is how a script in the dialect drops an item on purpose. */
+const MISTAKES = ['TypeError', 'ReferenceError', 'RangeError', 'SyntaxError'];
 
 type Work = (...args: unknown[]) => unknown;
 
-export function flowFunctions({ execution, realm }: ProgramScope) {
+export function flowFunctions({ execution, realm, form }: ProgramScope) {
   function listOf(name: string, given: unknown, what: string): unknown[] {
     if (!Array.isArray(given)) throw new realm.TypeError(`${name}() takes a list of ${what}, not ${shown(given)}.`);
     if (given.length <= MAX_LIST_ITEMS) return [...given];
@@ -31,9 +31,15 @@ export function flowFunctions({ execution, realm }: ProgramScope) {
       return await execution.at({ ...here, branch: here.branch.branch(name), failures }, work);
     } catch (error) {
       const thrown = execution.describe(error);
-      const isMistake = MISTAKES.includes((error as Error | undefined)?.name ?? '');
+      const isMistake =
+        form === 'module' ||
+        execution.childFailures.has(error) ||
+        MISTAKES.includes((error as Error | undefined)?.name ?? '');
       execution.log(`${title} gave null. ${thrown.message}`, thrown.stack);
-      execution.unheeded.push(...(thrown.step || isMistake ? [thrown] : failures));
+      if (thrown.step || isMistake) execution.unheeded.push(...(thrown.step ? [] : failures), thrown);
+      else if (failures.length > 0) execution.unheeded.push(...failures);
+      else
+        execution.notice('dropped', `${title} gave null, and the log has any others. ${thrown.message}`, thrown.stack);
       return null;
     }
   }

@@ -108,11 +108,13 @@ function functionsOf(scope: ProgramScope, args: unknown, isChild: boolean) {
       call({ kind: 'ask', question, options: scope.optionsOf('ask', options) }, question),
     sleep: (duration: unknown) =>
       call({ kind: 'sleep', duration }, typeof duration === 'number' ? formatDuration(duration) : duration),
-    clis: () => call({ kind: 'clis' }, 'the usable CLIs'),
+    clis: (names?: unknown) => call({ kind: 'clis', names }, 'choose the CLIs'),
     plan: (spec: unknown) => call({ kind: 'plan', spec }, isMap(spec) ? spec.plan : undefined),
     log: (text: unknown) => execution.log(typeof text === 'string' ? text : format('%O', text)),
 
-    phase(title: unknown): void {
+    phase(title: unknown, work?: unknown): void {
+      if (typeof work === 'function')
+        execution.notice('phase', 'phase() takes only a title, so the function that it was given never ran.');
       scope.phase = String(title);
       execution.log(PHASE_MARK + scope.phase);
     },
@@ -133,7 +135,14 @@ function functionsOf(scope: ProgramScope, args: unknown, isChild: boolean) {
       const { program } = await scope.make(prepared);
       const { here } = execution;
       const place = { ...here, branch: here.branch.branch(prepared.call.id) };
-      const value = program && (await execution.at(place, () => execute(execution, program, json, scope)));
+      const value =
+        program &&
+        (await execution
+          .at(place, () => execute(execution, program, json, scope))
+          .catch((error) => {
+            execution.childFailures.add(error);
+            throw error;
+          }));
       const output = storableJson(value, `The output of ${ref}`);
       return output === undefined ? undefined : realm.JSON.parse(output);
     },

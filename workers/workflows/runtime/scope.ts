@@ -42,7 +42,12 @@ export class ProgramScope {
    * Gives a call its id. That comes from its `key`, or else from all that the request holds but for its label and phase.
    * `before` is whatever else its result depends on.
    */
-  prepare(request: StepRequest, usualLabel: unknown, before?: unknown): PreparedCall {
+  prepare(
+    request: StepRequest,
+    usualLabel: unknown,
+    before?: unknown,
+    countedIn = this.execution.here.branch,
+  ): PreparedCall {
     const { here } = this.execution;
     if (here.inStep)
       throw new this.realm.Error(
@@ -58,10 +63,11 @@ export class ProgramScope {
     const call: ScriptCall = {
       // A copy, since the script may change what it has passed before the call is sent.
       ...JSON.parse(JSON.stringify(request)),
-      id: here.branch.idFor(request.kind, content),
+      id: countedIn.idFor(request.kind, content),
       content,
       label: oneLine(String(label ?? request.kind), LABEL_CHARS),
       phase: phase === undefined || phase === null ? undefined : oneLine(String(phase), LABEL_CHARS),
+      branch: here.branch.path,
       form: this.form,
     };
     return { call, error: new this.realm.Error(), here };
