@@ -10,7 +10,9 @@ export function checkRuns({ runs, commands: written }, agentLog) {
   for (const { name, result, given } of runs) {
     const violation = (kind, detail) => violations.push({ kind, detail: `${name} (${result.job_id}): ${detail}` });
     if (result.state !== 'completed') {
-      violation('wrong outcome', `${result.state}: ${result.error?.message}`);
+      // Squad stops a replay that it sees go another way.
+      const hasDiverged = result.error?.message.startsWith('Played again');
+      violation(hasDiverged ? 'replay diverged' : 'wrong outcome', `${result.state}: ${result.error?.message}`);
       continue;
     }
     const { asked, answers, commands } = result.output;
