@@ -103,6 +103,8 @@ export interface Subagent {
 }
 
 export interface PlanTask {
+  /** The plan's name, which has a number added if another plan had it. */
+  plan: string;
   id: string;
   title: string;
   status: string;

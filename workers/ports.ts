@@ -3,6 +3,7 @@ import type { Place } from '../adapters/common/adapter.ts';
 import { userHome } from '../engine/base/index.ts';
 import { readEnvironment } from '../engine/config/index.ts';
 import type { Ports } from '../engine/model/index.ts';
+import { hasChangedSince } from './git/any-change.ts';
 import { filesChangedSince } from './git/changed-files.ts';
 import { changesToReview } from './git/diff.ts';
 import { Git } from './git/git.ts';
@@ -24,6 +25,7 @@ export const ports: Ports = {
   models: async (cli, place) => (await cli.load()).models(outsideProject(place)),
 
   changedFiles: (cwd, env, since) => filesChangedSince(new Git(cwd, env), since),
+  hasChangedSince: (cwd, env, time) => hasChangedSince(new Git(cwd, env), time),
   latestRun: (home, subagentId) => new Journals(home, subagentId).latest(),
   changesToReview: (cwd, env, copy) => changesToReview(new Git(cwd, env), copy),
   git: gitPorts,

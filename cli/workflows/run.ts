@@ -3,6 +3,7 @@
 import type { DryRunView } from '../../client/engine.ts';
 import { type InputOf, SquadError } from '../../client/index.ts';
 import { isMap, messageOf, shown } from '../../engine/base/index.ts';
+import { WITNESSES, WORK } from '../../engine/model/index.ts';
 import { durationFlag } from '../invocation/flags.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { followAccepted } from '../jobs/turns.ts';
@@ -119,16 +120,13 @@ const PREVIEWED_STEPS = 30;
 function previewLines({ steps }: DryRunView): Line[] {
   const toRun = steps.filter(({ kept, kind }) => !kept && kind !== 'workflow');
   if (toRun.length === 0) return [{ text: 'Every result still holds, so no step will run.' }];
-  const redone = steps.findIndex(({ kept, kind }) => !kept && ['agent', 'send', 'apply'].includes(kind));
-  const mayFollow =
-    redone >= 0 && steps.slice(redone).some(({ kept, kind }) => kept && ['sh', 'ask', 'step'].includes(kind));
+  const redone = steps.findIndex(({ kept, kind }) => !kept && WORK.includes(kind));
+  const mayFollow = redone >= 0 && steps.slice(redone).some(({ kept, kind }) => kept && WITNESSES.includes(kind));
   const more = toRun.length - PREVIEWED_STEPS;
   return [
     { text: 'These steps will run, and whatever their results lead to:' },
     ...toRun.slice(0, PREVIEWED_STEPS).map(({ kind, label }): Line => ({ text: `  ${kind} ${label}` })),
     ...(more > 0 ? [{ text: `  and ${more} more` }] : []),
-    ...(mayFollow
-      ? [{ text: 'If their agents change files, the commands and questions after them run again too.' }]
-      : []),
+    ...(mayFollow ? [{ text: 'If they change files, the commands and questions after them run again too.' }] : []),
   ];
 }

@@ -168,6 +168,8 @@ export {
   type StepProblem,
   stepName,
   stepsBegun,
+  WITNESSES,
+  WORK,
   type WorkflowJob,
 } from './workflow.ts';
 export {

@@ -58,6 +58,8 @@ export interface Plan extends Snapshot {
   host: string;
   session_id: string;
   scopes: Scope[];
+  /** What made it for itself, such as the session of a workflow's run, and the name that this asked for. */
+  made_by?: { id: string; name: string };
   /** The result branch's latest commit. */
   head: string;
   /** The branch's tip before the result was rewritten, until the branch is known to have moved. */

@@ -25,6 +25,8 @@ export interface Ports extends Inspector {
     env: Record<string, string>,
     since: { commit: string } | { time: number },
   ): Promise<string[]>;
+  /** Whether anything in this project has been written, deleted or committed since then, even what git ignores. */
+  hasChangedSince(cwd: string, env: Record<string, string>, time: number): Promise<boolean>;
   /** The newest run that a keeper of this subagent has journalled here, and when it last wrote. */
   latestRun(home: Home, subagentId: string): { run: number; at: number } | undefined;
   /** Gives the changes that a reviewer should be shown, or undefined if there is no repository or no change. */

@@ -87,6 +87,10 @@ export const STEP_KINDS = [
   'clis',
 ] as const;
 export type StepKind = (typeof STEP_KINDS)[number];
+/** The steps that may change the checkout. */
+export const WORK: StepKind[] = ['agent', 'send', 'sh', 'step', 'apply'];
+/** The steps whose results speak of the files as they were: a check, an approval, a file that was read. */
+export const WITNESSES: StepKind[] = ['sh', 'ask', 'step'];
 
 /** One call that a script has made, and how far it has come. Its result is stored apart, under its id. */
 export interface Step {

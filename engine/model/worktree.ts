@@ -47,6 +47,8 @@ export interface Worktree {
   unsaved?: Unsaved;
   /** The commit up to which its changes are in the user's checkout. */
   applied?: string;
+  /** A workflow's command has changed its files since then. */
+  is_edited?: true;
   committed?: Committed;
   /** The user's commits that had some of its work when it was synced onto them. */
   absorbed?: string[];

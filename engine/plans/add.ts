@@ -25,22 +25,41 @@ import { resultRecordOf } from './result.ts';
 import { isFinished } from './schedule.ts';
 import { storeTasks } from './store-tasks.ts';
 
+interface AddOptions {
+  /** A person's flag, for every task. */
+  profile?: string;
+  /** The plan must be new, or one that the same maker has added before. */
+  madeBy?: Plan['made_by'];
+}
+
+/** Another plan has taken a name between `freePlanName` and `addPlan`. */
+export class PlanNameTaken extends Error {}
+
+/** The name itself if no plan of this repository has it, or else the name with the first number that is free. */
+export async function freePlanName({ store, host }: Engine, cwd: string, name: string): Promise<string> {
+  for (let number = 1; ; number++) {
+    const candidate = number === 1 ? name : `${[...name].slice(0, 42).join('')}-${number}`;
+    if (!(await store.hasAny(keys.plan(planId(host, repositoryOf(cwd), candidate))))) return candidate;
+  }
+}
+
 export async function addPlan(
   engine: Engine,
   caller: Caller,
   { value: spec, refusal }: Yaml<PlanSpec>,
-  profile?: string,
+  { profile, madeBy }: AddOptions = {},
 ) {
   checkRoomForWork(engine.home);
   const repository = repositoryOf(caller.cwd);
   const id = planId(engine.host, repository, spec.plan);
   const known = await engine.store.read(keys.plan(id));
   const tasks = spec.tasks.map((task) => withDefaults(task, spec.defaults));
-  const checkGraph = (plan?: Plan) => {
+  const checkFit = (plan?: Plan) => {
+    if (plan && madeBy && !isDeepStrictEqual(plan.made_by, madeBy)) throw new PlanNameTaken();
     const faults = graphFaults(tasks, plan?.nodes ?? []);
     if (faults.length > 0) throw refusal(faults);
   };
-  checkGraph(known);
+  checkFit(known);
 
   const { config, notices } = loadConfig(engine.home, caller.cwd, caller.env);
   const env = environmentFor(caller.env, config);
@@ -56,8 +75,9 @@ export async function addPlan(
 
   const { plan, added, changed } = await engine.transact(async (tx) => {
     const stored = await tx.read(keys.plan(id));
-    checkGraph(stored);
+    checkFit(stored);
     const plan = stored ?? newPlan(tx, engine, caller, { ...snapshot, id, name: spec.plan }, config);
+    plan.made_by ??= madeBy;
     const change = new PlanChange(tx, plan);
     const terms = {
       checks: spec.checks ?? plan.checks,

@@ -1,5 +1,5 @@
 /** Plans: graphs of tasks that are checked, reviewed and merged. */
-export { addPlan } from './add.ts';
+export { addPlan, freePlanName, PlanNameTaken } from './add.ts';
 export { advancePlan, holdPlan } from './advance.ts';
 export { shipResult } from './apply.ts';
 export { authorNotices, findRecipient, recallAuthor } from './author.ts';
@@ -21,6 +21,6 @@ export {
   openDependencies,
   runningStep,
 } from './schedule.ts';
-export { STEER } from './steer.ts';
+export { reopenStopped, STEER } from './steer.ts';
 export { decideOnTask } from './update.ts';
 export { awaitNeed, awaitRest, jobsOf, standingOf, watchPlan } from './wait.ts';

@@ -6,7 +6,7 @@ import { CANCEL_WAIT_MS, type Engine } from '../core/index.ts';
 import { type Caller, type Plan, type PlanAction, resultBranch, waitOptionsOf } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import { acceptClose, wayBack } from '../turns/index.ts';
-import { changePlan, removePlanRecords } from './change.ts';
+import { changePlan, removePlanRecords, SQUAD } from './change.ts';
 import { DECIDE } from './decisions.ts';
 import { actorOf } from './find.ts';
 import { isMerging, resultRecordOf, settleResult, siteOf, UNCHECKED_NOTICE } from './result.ts';
@@ -16,6 +16,8 @@ import { watchPlan } from './wait.ts';
 /** The result of an action. `summary` says in a sentence what was done. */
 type Outcome = { plan: Plan; summary: string; notices?: string[] };
 type Steer = (engine: Engine, caller: Caller, plan: Plan) => Promise<Outcome>;
+
+const WITH_ITS_PLAN = 'its plan was cancelled';
 
 export const STEER: Record<PlanAction, Steer> = { sync, pause: setPaused(true), resume: setPaused(false), cancel, rm };
 
@@ -55,12 +57,7 @@ async function cancel(engine: Engine, caller: Caller, found: Plan): Promise<Outc
         if (node.status === 'done' || node.status === 'cancelled' || runningStep(node) === 'integrate') continue;
         // Cancelling one that was reopened would take its earlier work from under those that were merged after it.
         const isBuiltOn = mergedDependents(change.plan, node.id).length > 0;
-        await DECIDE[isBuiltOn ? 'block' : 'cancel'](
-          change,
-          await change.entry(node),
-          actorOf(caller),
-          'its plan was cancelled',
-        );
+        await DECIDE[isBuiltOn ? 'block' : 'cancel'](change, await change.entry(node), actorOf(caller), WITH_ITS_PLAN);
         (isBuiltOn ? blocked : cancelled).add(node.id);
       }
     });
@@ -131,4 +128,17 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
     summary: `Removed ${plan.name}.`,
     notices: [...(ofResult ? [ofResult] : []), ...unmerged, ...committed],
   };
+}
+
+/** Reopens those of these tasks that Squad had blocked by that time, or that were stopped with their whole plan. */
+export function reopenStopped(engine: Engine, { id }: Plan, taskIds: string[], before: number): Promise<Plan> {
+  return changePlan(engine, id, async (change) => {
+    for (const node of change.plan.nodes) {
+      if (!taskIds.includes(node.id) || node.busy || !['blocked', 'cancelled'].includes(node.status)) continue;
+      const entry = await change.entry(node);
+      const last = entry.task.history.at(-1);
+      if (last && last.at < before && (last.actor === SQUAD || last.note === WITH_ITS_PLAN))
+        await DECIDE.reopen(change, entry, SQUAD);
+    }
+  });
 }

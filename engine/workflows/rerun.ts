@@ -10,12 +10,14 @@ import {
   isFinal,
   type Job,
   type Step,
+  type Subagent,
   stepName,
   stepsBegun,
   type WorkflowJob,
 } from '../model/index.ts';
 import { keys, type Store } from '../store/index.ts';
 import { acceptRun, type RunDraft } from './accept.ts';
+import { dryRun } from './rehearse.ts';
 import { findStep, stepsToKeep } from './replay/keep.ts';
 import { readProgram, readSteps } from './run/records.ts';
 import { childrenOf } from './source/catalog.ts';
@@ -64,23 +66,53 @@ export async function draftRerun(
     readSteps(store, newest.id),
     store.fields(keys.stepResults(newest.id)),
     store.plain(keys.runArguments(run.id)),
-    isLatest ? latestSource(engine, { cwd, env: caller.env }, run, request.script) : storedSource(store, run),
+    isLatest ? latestSource(engine, { cwd, env: caller.env }, run, request.script) : storedSource(store, newest),
   ]);
-  const from = request.from === undefined ? undefined : findStep(steps, request.from, newest.id);
-  const kept = stepsToKeep(steps, {
-    from,
+  const subagents = await subagentsOf(store, steps);
+  const rerun = {
+    from: request.from === undefined ? undefined : findStep(steps, request.from, newest.id),
     isLatest,
-    closed: await closedAmong(store, steps),
+    isEdited:
+      source.program.hash !== newest.workflow.hash ||
+      [...source.children].some(([ref, { hash }]) => newest.children[ref] !== hash),
+    closed: new Set([...subagents].flatMap(([id, subagent]) => (!subagent || subagent.closed_at ? id : []))),
     isComplete: newest.state === 'completed',
-  });
+  };
+  const keeping = (kept: Step[]): RunDraft => {
+    const clock_start = kept.length > 0 ? newest.clock_start : engine.now();
+    return { ...source, args, terms, seed, clock_start, earlier: { run: newest, steps: kept, results } };
+  };
+  let kept = stepsToKeep(steps, rerun);
+  if (rerun.isEdited && kept.some(({ subagent_id = '' }) => rerun.closed.has(subagent_id))) {
+    // Only playing the edited code tells whether it has new calls for a conversation that is over.
+    const { steps: played } = await dryRun(engine, caller, keeping(kept));
+    const outgrown = new Set(played.flatMap(({ is_kept, subagent_id = '' }) => (is_kept ? [] : subagent_id)));
+    kept = stepsToKeep(steps, { ...rerun, outgrown });
+  }
+
+  const origin = newest.id === run.id ? run.id : `${newest.id}, the newest rerun of ${run.id}`;
+  terms.notices.unshift(keptNotice(origin, steps, kept, rerun.isEdited), ...appliedNotices(subagents, kept));
+  return keeping(kept);
+}
+
+function keptNotice(origin: string, steps: Step[], kept: Step[], isEdited: boolean): string {
+  if (isEdited) return `The workflow has changed. Its calls that are the same keep what still holds of ${origin}.`;
   const keptIds = new Set(kept.map(({ id }) => id));
   const repeated = stepsBegun(steps).filter(({ id }) => !keptIds.has(id));
   const repeats = repeated.length > 0 ? `, and repeats ${listed(repeated.map(stepName), 5)}` : '';
-  terms.notices.unshift(
-    `It keeps ${kept.length} of the results of ${newest.id}${newest.id === run.id ? '' : `, the newest rerun of ${run.id}`}${repeats}.`,
+  return `It keeps ${kept.length} of the results of ${origin}${repeats}.`;
+}
+
+/** Tells of the conversations that begin anew though their work has been applied. */
+function appliedNotices(subagents: Map<string, Subagent | undefined>, kept: Step[]): string[] {
+  const goingOn = new Set(kept.map(({ subagent_id }) => subagent_id));
+  const aliases = [...subagents].flatMap(([id, subagent]) =>
+    subagent?.worktree?.applied && !goingOn.has(id) ? `"${subagent.alias}"` : [],
   );
-  const clock_start = kept.length > 0 ? newest.clock_start : engine.now();
-  return { ...source, args, terms, seed, clock_start, earlier: { run: newest, steps: kept, results } };
+  if (aliases.length === 0) return [];
+  return [
+    `The work of ${listed(aliases, 5)} is in your checkout already. Its conversation begins anew, on top of that.`,
+  ];
 }
 
 export async function acceptRerun(
@@ -111,11 +143,10 @@ async function latestSource(engine: Engine, asker: Pick<Caller, 'cwd' | 'env'>, 
   );
 }
 
-/** The subagents of these steps' handles that have been closed or pruned. */
-async function closedAmong(store: Store, steps: Step[]): Promise<Set<string>> {
+/** The subagents of these steps' handles, by their ids. One that has been pruned is undefined. */
+async function subagentsOf(store: Store, steps: Step[]): Promise<Map<string, Subagent | undefined>> {
   const ids = new Set(steps.flatMap(({ handle, subagent_id }) => (handle && subagent_id) || []));
-  for (const { id, closed_at } of await store.readAll([...ids].map(keys.subagent))) if (!closed_at) ids.delete(id);
-  return ids;
+  return new Map(await Promise.all([...ids].map(async (id) => [id, await store.read(keys.subagent(id))] as const)));
 }
 
 function checkRunEnded({ id, state }: Job): void {

@@ -259,3 +259,16 @@ test('best-of refuses a CLI that is not there before it pays for any attempt', a
   const run = await shop.start({ name: 'best-of', args: { task: shop.tag, clis: 'mock, codx' } });
   expect([run.error.hint, shop.heard()]).toEqual([expect.stringContaining('Did you mean codex?'), []]);
 });
+
+test('what a command has changed in a worktree waits in the inbox, also after an apply', async () => {
+  const shop = workshop(squad);
+  await shop.module(`await subagent({ worktree: true, alias: 'only' }).sh('echo 1 > one');
+    const later = subagent({ worktree: true, alias: 'later' });
+    await later.send('[write two 2]');
+    await later.apply();
+    await later.sh('echo 3 > three');`);
+  expect((await shop.call('inbox')).worktrees).toMatchObject([
+    { alias: 'later', changed_files: ['three', 'two'] },
+    { alias: 'only', changed_files: ['one'] },
+  ]);
+});

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { sharedSquad } from '../support/fixtures.js';
+import { eventually, sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';
 import { moduleOf, scriptOf, workshop } from './fixture.js';
 
@@ -23,7 +23,7 @@ test('it repeats what failed and what that changes, keeps the rest, and says so 
 
   const { stdout, stderr, code } = await shop.run(['workflows', 'rerun', run.job_id.slice(0, 10), '--json']);
   expect(stderr).toMatch(
-    new RegExp(`will run.*\n  agent ${shop.tag} two.*\n  agent ${shop.tag} four.*\nIf their agents change files.*\n$`),
+    new RegExp(`will run.*\n  agent ${shop.tag} two.*\n  agent ${shop.tag} four.*\nIf they change files.*\n$`),
   );
   const again = JSON.parse(stdout);
   expect([code, again.output, again.retry_of]).toEqual([0, [run.output[0], '4', 'x\n'], run.job_id]);
@@ -186,4 +186,113 @@ test("a reply that fails zod's own check, and a worktree that the user has disca
   await shop.call('subagents.discard', { alias: 'worker', session_id: run.session_id });
   shop.write('mended', '');
   expect([(await shop.rerun(run)).state, shop.read('made')]).toEqual(['completed', '1']);
+});
+
+/** Runs the first body as a module, then reruns it with each later one. Gives the last result. */
+async function edited(shop, first, ...later) {
+  let run = await shop.module(first);
+  for (const body of later) {
+    shop.write('flow.ts', moduleOf(body));
+    run = await shop.rerun(run, { latest: true });
+  }
+  return run;
+}
+
+const CHANGES = {
+  'a command writes a file': ["sh('echo new > tracked')", 'cat tracked', 'new\n'],
+  'a step writes a file': [
+    "step('write', async () => (await import('node:fs')).writeFileSync('tracked', 'new'))",
+    'cat tracked',
+    'new',
+  ],
+  'an agent writes an ignored file': ["agent('[write out/ignored new]')", 'cat out/ignored', 'new'],
+  'an agent deletes an untracked file': ["agent('[shell rm out/ignored]')", 'ls out', ''],
+  'a command only commits': ["sh('git commit -q --allow-empty -m new')", 'git log -1 --format=%s', 'new\n'],
+};
+
+test.for(Object.keys(CHANGES))('a check runs again after %s', async (change) => {
+  const shop = workshop(squad, { '.gitignore': 'out\n', tracked: 'old' });
+  shop.write('out/ignored', 'old');
+  const [work, check, expected] = CHANGES[change];
+  const checking = `return (await sh('${check}')).stdout;`;
+  shop.write('flow.ts', moduleOf(checking));
+  const run = await shop.start({ name: 'flow.ts', profile: 'full' });
+  shop.write('flow.ts', moduleOf(`await ${work};\n${checking}`));
+  expect((await shop.rerun(run, { latest: true })).output).toBe(expected);
+});
+
+test.for(['', "throw new Error('later');"])(
+  'an edit that is undone brings no older result back (%s)',
+  async (ending) => {
+    const shop = workshop(squad);
+    const version = (word) => `await agent('[write g ${word}]');`;
+    await edited(shop, version('one'), version('two') + ending, version('one'));
+    expect(shop.read('g')).toBe('one');
+  },
+);
+
+test('a check is not kept through a rerun that changed files and failed before it', async () => {
+  const shop = workshop(squad);
+  const version = (word, between = '') =>
+    `await agent('[write g ${word}]'); ${between} return (await sh('cat g')).stdout;`;
+  const gated = version('two', "await step('gate', async () => (await import('node:fs')).statSync('mended').size);");
+  const failed = await edited(shop, version('one'), gated);
+  expect(failed.state).toBe('failed');
+  shop.write('mended', '');
+  // It also shows that a plain rerun has the newest source, whichever run is named.
+  expect((await shop.rerun({ job_id: failed.retry_of })).output).toBe('two');
+});
+
+test('an edit in a conversation that is over begins it anew, and says that its work was applied', async () => {
+  const shop = workshop(squad);
+  const version = (check) => `const worker = subagent({ worktree: true, alias: 'worker' });
+    await worker.send('${shop.tag} write[write made 1]');
+    const { stdout } = await worker.sh('${check}');
+    await worker.apply();
+    await worker.discard();
+    return stdout;`;
+  const run = await edited(shop, version('cat made'), version('cat made made'));
+  expect([run.output, shop.heard()]).toEqual(['11', ['write', 'write']]);
+  expect(run.notices).toContainEqual(expect.stringContaining('"worker" is in your checkout already'));
+  expect((await shop.show(run)).steps.slice(2).map(({ kind, label }) => `${kind} ${label}`)).toEqual([
+    'apply worker',
+    'discard worker',
+  ]);
+});
+
+test('a failed run with nothing else to repeat tries its failed command again', async () => {
+  const shop = workshop(squad);
+  const run = await shop.module(
+    `if ((await sh('test -e mended')).code) throw new Error(await agent('${shop.tag} explain')); return 'green';`,
+  );
+  shop.write('mended', '');
+  expect([(await shop.rerun(run)).output, shop.heard()]).toEqual(['green', ['explain']]);
+});
+
+const planOf = (task) =>
+  `return plan({ plan: 'p', tasks: [{ id: 'a', acceptance: ['It works'], accept: 'checks', ${task} }] });`;
+
+test('a plan that was cancelled with its run goes on in the rerun, and another run has a plan of its own', async () => {
+  const shop = workshop(squad);
+  const gate = work.gate();
+  const body = planOf(`objective: '${shop.tag}${gate.wait}[write a.txt 1]'`);
+  const run = await shop.module(body, { background: true });
+  await eventually(async () => expect((await shop.task('a')).status).toBe('in_progress'));
+  await shop.call('jobs.cancel', { job_id: run.job_id });
+  await shop.result(run);
+  gate.open();
+  expect((await shop.rerun(run)).output).toMatchObject([{ plan: 'p', status: 'done' }]);
+
+  const others = await Promise.all([1, 2].map(() => shop.start({ name: 'flow.ts' })));
+  expect(others.map(({ output: [{ plan, status }] }) => `${plan} ${status}`).sort()).toEqual(['p-2 done', 'p-3 done']);
+  expect(shop.git('show', 'squad/p-3/result:a.txt')).toBe('1');
+});
+
+test('a blocked task is named, and is tried again in the rerun', async () => {
+  const shop = workshop(squad);
+  const mended = join(squad.scratch.home, `mended-${shop.tag}`);
+  const run = await shop.module(planOf(`objective: '[write a.txt 1]', checks: ['test -e ${mended}'], rounds: 0`));
+  expect(run.notices).toContainEqual(expect.stringContaining('not done: a (blocked)'));
+  squad.write(mended, '');
+  expect((await shop.rerun(run)).output).toMatchObject([{ status: 'done' }]);
 });

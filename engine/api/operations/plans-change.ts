@@ -67,7 +67,7 @@ export const addPlanText = operation({
     const { value, refusal } = parseYaml(text, schema, { name: source, code: 'validation_error', prose: PROSE });
     return describeAdded(
       engine,
-      await addPlan(engine, caller, { value: { ...value, plan: name ?? value.plan }, refusal }, profile),
+      await addPlan(engine, caller, { value: { ...value, plan: name ?? value.plan }, refusal }, { profile }),
     );
   },
 });

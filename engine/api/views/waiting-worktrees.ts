@@ -48,7 +48,7 @@ export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Sc
 /** Whether all of the work is applied. `applied` need not be a saved commit, so after a later turn git has to tell. */
 async function isApplied(engine: Engine, caller: Caller, subagent: Subagent, worktree: Worktree): Promise<boolean> {
   const { applied, head = worktree.base, repository } = worktree;
-  if (!applied) return false;
+  if (!applied || worktree.is_edited) return false;
   if (applied === head || subagent.runs === 1 || subagent.host !== engine.host) return true;
   const site = { repository, env: variablesOf(caller.env) };
   return (await engine.ports.git.diff(site, applied, head, 0).catch(() => undefined))?.files.length === 0;

@@ -58,7 +58,11 @@ export async function applyChanges(
   const work = { base, head, applied, committed, absorbed };
   const done = await engine.ports.git.apply(engine.home, site, work, stepTo('subagents.sync', { alias }), wording);
   await engine.transact(async (tx) => {
-    const now = { applied: head, committed: done.tip ? { head, as: done.tip, at: tx.now } : committed };
+    const now = {
+      applied: head,
+      is_edited: undefined,
+      committed: done.tip ? { head, as: done.tip, at: tx.now } : committed,
+    };
     Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, now);
   });
   return {

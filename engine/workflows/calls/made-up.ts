@@ -30,7 +30,13 @@ export class MadeUpReplies {
       case 'ask':
         return call.options[0] ?? 'A made-up answer';
       case 'plan':
-        return call.spec.tasks.map(({ id, title = id }) => ({ id, title, status: 'done', summary: 'Made up' }));
+        return call.spec.tasks.map(({ id, title = id }) => ({
+          plan: call.spec.plan,
+          id,
+          title,
+          status: 'done',
+          summary: 'Made up',
+        }));
       case 'clis':
         return call.names ?? ['claude', 'codex'];
       case 'diff':

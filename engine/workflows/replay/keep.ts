@@ -2,15 +2,19 @@
 
 import { listed } from '../../../adapters/text/text.ts';
 import { SquadError, shown, stepTo } from '../../base/index.ts';
-import { type Step, type StepKind, stepsBegun } from '../../model/index.ts';
+import { type Step, type StepKind, stepsBegun, WITNESSES, WORK } from '../../model/index.ts';
 
 interface Rerun {
   /** The step that is repeated whatever its result, with all that began after it had ended. */
   from?: Step;
   /** The workflow's files are read again, so its children's are too. */
   isLatest: boolean;
+  /** The code is not the same as in the run before. */
+  isEdited: boolean;
   /** The subagents that can take no more work. */
   closed: Set<string>;
+  /** Those of them for which the edited code has more work. */
+  outgrown?: Set<string>;
   /** The run has succeeded, so nothing more was wanted of its conversations. */
   isComplete: boolean;
 }
@@ -27,10 +31,17 @@ export function stepsToKeep(steps: Step[], rerun: Rerun): Step[] {
   const isWanted = (step: Step) =>
     (isLatest && step.kind === 'workflow') || (from && (step.id === from.id || isAfter(step)));
   const paidFor = steps.filter(({ kind, state }) => state === 'completed' && PAID_FOR.includes(kind));
-  const holding = steps.filter((step) => !isWanted(step) && (isWell(step) || wasDealtWith(step, paidFor)));
-  const kept = new Set(inWholeConversations(steps, new Set(holding), rerun));
+  const current = withoutOutdated(steps, rerun);
+  let holding = current.filter((step) => !isWanted(step) && (isWell(step) || wasDealtWith(step, paidFor)));
+  // With every result kept it would only fail again, so the last command that had failed gets another try.
+  const begun = stepsBegun(steps);
+  if (!rerun.isComplete && !rerun.isEdited && new Set([...holding, ...begun]).size === holding.length) {
+    const lastFailed = begun.findLast((step) => step.kind === 'sh' && !isWell(step));
+    holding = holding.filter((step) => step !== lastFailed);
+  }
+  const kept = new Set(inWholeConversations(current, new Set(holding), rerun));
   // A sleep that lasted into a step which runs again may be that step's timeout, or the pause before its next try.
-  const repeated = steps.filter((step) => !kept.has(step) && step.kind !== 'sleep' && step.kind !== 'workflow');
+  const repeated = current.filter((step) => !kept.has(step) && step.kind !== 'sleep' && step.kind !== 'workflow');
   const firstRepeat = repeated.reduce((first, { after }) => Math.min(first, after), Number.POSITIVE_INFINITY);
 
   const equals = new Map<string, number>();
@@ -45,6 +56,14 @@ export function stepsToKeep(steps: Step[], rerun: Rerun): Step[] {
       is_kept: true,
       is_unique: (equals.get(step.content) === 1 && (step.index !== undefined || step.is_unique)) || undefined,
     }));
+}
+
+/** Leaves out the results that the run before had been given and never reached, where its own work may have overtaken them. */
+function withoutOutdated(steps: Step[], { isComplete, isEdited }: Rerun): Step[] {
+  const hasWorked = stepsBegun(steps).some(({ kind, is_kept }) => !is_kept && WORK.includes(kind));
+  const isOutdated = ({ kind, handle }: Step) =>
+    isComplete || (hasWorked && (isEdited || (WITNESSES.includes(kind) && !handle)));
+  return steps.filter((step) => step.index !== undefined || !isOutdated(step));
 }
 
 /**
@@ -62,7 +81,7 @@ function wasDealtWith(step: Step, paidFor: Step[]): boolean {
 }
 
 /** A conversation is kept up to its first step that is repeated, and only if it can go on from there. */
-function inWholeConversations(steps: Step[], holding: Set<Step>, { closed, isComplete }: Rerun): Step[] {
+function inWholeConversations(steps: Step[], holding: Set<Step>, { closed, outgrown, isComplete }: Rerun): Step[] {
   const ofHandles = steps.filter(({ handle }) => handle);
   const finished = new Set(
     ofHandles
@@ -73,7 +92,8 @@ function inWholeConversations(steps: Step[], holding: Set<Step>, { closed, isCom
   for (const step of ofHandles) {
     const { subagent_id: id } = step;
     const isClosed = closed.has(id ?? '');
-    if (holding.has(step) && (!isClosed || isComplete || finished.has(id))) continue;
+    const needsNoMore = (isComplete || finished.has(id)) && !outgrown?.has(id ?? '');
+    if (holding.has(step) && (!isClosed || needsNoMore)) continue;
     const first = isClosed ? 0 : endOf(step);
     repeatsFrom.set(id, Math.min(first, repeatsFrom.get(id) ?? first));
   }

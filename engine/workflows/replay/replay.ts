@@ -1,10 +1,7 @@
-import { type OwnResult, type ScriptCall, type Step, type StepKind, stepsBegun } from '../../model/index.ts';
+import { type OwnResult, type ScriptCall, type Step, stepsBegun, WORK } from '../../model/index.ts';
 
 /** A call's step. A `known` one this run has met before, a `kept` one has the result of the earlier run's step `from`. */
 type Meeting = { is: 'known' | 'new'; step: Step } | { is: 'kept'; step: Step; from: string };
-
-/** The steps that may change the checkout, as far as a rerun can know. */
-const WORK: StepKind[] = ['agent', 'send', 'apply'];
 
 /**
  * The steps of one run, as its script meets them. A script that starts again makes the same calls, and is given the
@@ -102,6 +99,7 @@ export class Replay {
     const step: Step = { ...own, kind: 'step', index, after: order - 1, state: 'completed', order };
     this.awaited.delete(own.id);
     this.hasFreshStep = true;
+    this.freshWork++;
     this.lastOrder = order;
     this.put(step);
     return step;

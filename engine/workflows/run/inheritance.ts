@@ -2,14 +2,11 @@
 
 import { stepTo } from '../../base/index.ts';
 import { readEnvironment } from '../../config/index.ts';
-import { type ScriptCall, type Step, type StepKind, stepName } from '../../model/index.ts';
+import { type ScriptCall, type Step, stepName, WITNESSES } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import type { Replay } from '../replay/replay.ts';
 import type { RunChange } from './change.ts';
 import type { RunWriter } from './writer.ts';
-
-/** The steps whose results speak of the files as they were: a check, an approval, a file that was read. */
-const WITNESSES: StepKind[] = ['sh', 'ask', 'step'];
 
 export class Inheritance {
   /** Whether the checkout has changed in this run, as it was after so many results of fresh work. */
@@ -59,8 +56,8 @@ export class Inheritance {
     const { engine, run } = this.writer;
     const env = readEnvironment(engine.home, run.id) ?? {};
     // If that cannot be told, they count as changed.
-    const files = await engine.ports.changedFiles(run.cwd, env, { time: run.created_at }).catch(() => undefined);
-    this.looked = { freshWork, hasChanged: files?.length !== 0 };
-    return this.looked.hasChanged;
+    const hasChanged = await engine.ports.hasChangedSince(run.cwd, env, run.created_at).catch(() => true);
+    this.looked = { freshWork, hasChanged };
+    return hasChanged;
   }
 }

@@ -43,7 +43,9 @@ import {
 import { Casting } from '../calls/casting.ts';
 import { type CheckedCall, type TurnCall, tooManyAgents } from '../calls/check.ts';
 import type { OptionsOf } from '../calls/options.ts';
+import type { Replay } from '../replay/replay.ts';
 import type { RunChange } from './change.ts';
+import { noteWorktreeEdits } from './effects.ts';
 import type { RunWriter } from './writer.ts';
 
 export class JobSteps {
@@ -138,6 +140,15 @@ export class JobSteps {
         return storeCommand(change.tx, id, { id: run.session_id, scopes: run.scopes }, order);
       }),
     );
+  }
+
+  /** Looks at the worktree in which this job has run a command, if it did. One that cannot be read stays as recorded. */
+  async noteEditsOf({ parent }: Job, replay: Replay): Promise<void> {
+    const step = parent?.kind === 'workflow' ? replay.running.get(parent.step) : undefined;
+    if (step?.kind !== 'sh' || !step.handle) return;
+    await this.ownerOf(step)
+      .then((owner) => noteWorktreeEdits(this.writer.engine, this.caller, owner))
+      .catch(() => {});
   }
 
   /** The subagent of a handle's step, which must have a worktree. */

@@ -79,6 +79,7 @@ export class DurableStage implements Stage {
     const answered = new Set(run?.choices.filter(({ pending }) => !pending).map(({ id }) => id));
     const waits = [...replay.running.values()].filter((step) => isDue(step) || answered.has(step.choice_id ?? ''));
     if (jobs.length + arrivals.length + waits.length === 0) return;
+    for (const job of jobs) await this.starter.jobSteps.noteEditsOf(job, replay);
     this.heardAt = performance.now();
     await writer.change((change) => finishSteps(change, replay, { jobs, arrivals, waits }));
   }

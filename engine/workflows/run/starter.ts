@@ -7,18 +7,10 @@ import { CannotGoOn, checkConfined } from '../replay/play.ts';
 import type { Replay } from '../replay/replay.ts';
 import { findWorkflow } from '../source/catalog.ts';
 import type { RunChange } from './change.ts';
-import {
-  addPlanOfStep,
-  applyStep,
-  diffStep,
-  discardStep,
-  type Effect,
-  planIdOf,
-  planStep,
-  planUsage,
-} from './effects.ts';
+import { applyStep, diffStep, discardStep, type Effect } from './effects.ts';
 import { Inheritance } from './inheritance.ts';
 import { JobSteps } from './job-steps.ts';
+import { awaitPlan, startPlan } from './plan-step.ts';
 import { readProgram, storeProgram } from './records.ts';
 import type { StepWatch } from './watch.ts';
 import type { RunWriter } from './writer.ts';
@@ -148,15 +140,15 @@ export class StepStarter {
         );
       case 'plan': {
         this.checkMayWrite('add a plan');
-        const plan_id = planIdOf(run, checked.spec);
-        const usage = isResumed ? step.usage : await planUsage(engine, plan_id);
-        await begin(() => ({ plan_id, usage }));
-        const ofPlan = await addPlanOfStep(engine, caller, run, checked.spec, isResumed);
-        const begun = { ...step, plan_id, usage };
-        return this.follow(
-          begun,
-          planStep(engine, begun, signal).then((effect) => ({ ...effect, notices: ofPlan })),
-        );
+        const plan = await startPlan(engine, caller, run, {
+          spec: checked.spec,
+          resumed: isResumed ? step : undefined,
+          begin: (facts) => begin(() => facts),
+        });
+        if (!plan) return this.start(step, call, checked, notices, isResumed);
+        await writer.change((change) => change.notice(plan.notices));
+        const begun = { ...step, ...plan.facts };
+        return this.follow(begun, awaitPlan(engine, begun, signal));
       }
       default: {
         if (checked.kind === 'apply') this.checkMayWrite('apply work');

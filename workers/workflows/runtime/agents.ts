@@ -62,12 +62,17 @@ function handleFor(scope: ProgramScope, { label: ownLabel, phase: ownPhase, ...o
   const id = branch.idFor('subagent', `handle ${history}`);
   const copy = JSON.parse(JSON.stringify(options));
   let line: Promise<unknown> | undefined;
+  /** Without a label or an alias, this names the conversation in steps that have no words of their own. */
+  let firstMessage: unknown;
 
   const inLine: Maker = (request, label) => {
     // Only a message can start the subagent by itself.
     const opening =
       !line && !['send', 'subagent'].includes(request.kind) ? inLine({ kind: 'subagent' }, 'start').result : undefined;
-    const named = ownLabel === undefined ? label : `${ownLabel}: ${label}`;
+    const isChore = !['send', 'sh'].includes(request.kind);
+    if (request.kind === 'send') firstMessage ??= label;
+    const whose = ownLabel ?? (isChore ? (options.alias ?? firstMessage) : undefined);
+    const named = whose === undefined ? label : isChore ? whose : `${whose}: ${label}`;
     const prepared = scope.prepare(request, named, history, branch.branch(id));
     prepared.call.handle = { id, options: copy, isNew: !line };
     if (ownPhase !== undefined && !('options' in request && request.options.phase))
