@@ -207,7 +207,11 @@ const CHANGES = {
   ],
   'an agent writes an ignored file': ["agent('[write out/ignored new]')", 'cat out/ignored', 'new'],
   'an agent deletes an untracked file': ["agent('[shell rm out/ignored]')", 'ls out', ''],
-  'a command only commits': ["sh('git commit -q --allow-empty -m new')", 'git log -1 --format=%s', 'new\n'],
+  'a command only commits': [
+    "sh('git -c user.name=t -c user.email=t@example.com commit -q --allow-empty -m new')",
+    'git log -1 --format=%s',
+    'new\n',
+  ],
 };
 
 test.for(Object.keys(CHANGES))('a check runs again after %s', async (change) => {

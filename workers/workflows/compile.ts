@@ -24,6 +24,8 @@ export function bundleModule(text: string, file: string): Promise<{ code: string
       platform: 'node',
       target: 'node20',
       format: 'cjs',
+      // So `import('node:fs')` goes through the same `require` as any other import.
+      supported: { 'dynamic-import': false },
       external: [FUNCTIONS_PACKAGE],
       loader: { '.md': 'text' },
       define: {
