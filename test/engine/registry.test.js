@@ -21,10 +21,11 @@ test('an operation that reads cannot write', async () => {
   onTestFinished(() => writing.mockRestore());
   await expect(squad.call('jobs.list')).rejects.toThrow('only reads');
   expect(await (await squad.engine()).store.hasAny('squad:stray')).toBe(false);
-  const mismatched = Object.values(OPERATIONS).filter(
-    ({ route, effect }) => route.startsWith('GET') !== (effect === 'reads'),
+  const mismatched = Object.entries(OPERATIONS).filter(
+    ([, { route, effect }]) => route.startsWith('GET') !== (effect === 'reads'),
   );
-  expect(mismatched).toEqual([]);
+  // These store nothing, but they execute a workflow's code, which a GET must never do.
+  expect(mismatched.map(([name]) => name)).toEqual(['workflows.dryRun', 'workflows.previewRerun']);
 });
 
 test('every operation that is closed to subagents refuses one', async () => {
@@ -41,6 +42,10 @@ test('every operation that is closed to subagents refuses one', async () => {
     'store.prune': {},
     'store.export': { file: 'x' },
     'store.import': { file: 'x' },
+    'workflows.run': { name: 'review' },
+    'workflows.dryRun': { name: 'review' },
+    'workflows.rerun': { job_id: 'job_1' },
+    'workflows.previewRerun': { job_id: 'job_1' },
   };
   const closed = Object.keys(OPERATIONS).filter((name) => OPERATIONS[name].access.subagents === 'none');
   expect(closed.sort()).toEqual(Object.keys(ARGUMENTS).sort());
