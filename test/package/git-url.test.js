@@ -31,7 +31,10 @@ describe.runIf(process.env.SQUAD_TEST_REGISTRY)('from a git URL', { timeout: 900
     expect(refused.code).not.toBe(0);
     expect(existsSync(user.installed)).toBe(false);
 
-    expect(await install('--install-links')).toMatchObject({ code: 0 });
+    // To build a clone, npm starts a second install into the same prefix, which collides with the first one's unpacking of
+    // the dependencies. A package with `bundleDependencies` is built before any of them is unpacked, so Squad keeps one.
+    const installed = await install('--install-links');
+    expect(installed.code, installed.stderr).toBe(0);
     await user.configure(ECHO);
     expect(await user.must('squad', 'run', '--cli', 'mock', '[say installed]')).toBe('installed');
     expect(await user.must('squad', 'run', '--cli', 'echo', 'hello')).toMatch(/^heard hello/);

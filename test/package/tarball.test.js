@@ -110,6 +110,7 @@ test('it holds the programs and the manual, and the licence of each package that
     'README.md',
     'dist',
     'docs',
+    'node_modules',
     'package.json',
   ]);
   expect(files).toContain('dist/THIRD-PARTY-NOTICES.txt');
