@@ -32,14 +32,13 @@ export function stepsToKeep(steps: Step[], rerun: Rerun): Step[] {
     (isLatest && step.kind === 'workflow') || (from && (step.id === from.id || isAfter(step)));
   const paidFor = steps.filter(({ kind, state }) => state === 'completed' && PAID_FOR.includes(kind));
   const current = withoutOutdated(steps, rerun);
-  let holding = current.filter((step) => !isWanted(step) && (isWell(step) || wasDealtWith(step, paidFor)));
+  const holding = new Set(current.filter((step) => !isWanted(step) && (isWell(step) || wasDealtWith(step, paidFor))));
   // With every result kept it would only fail again, so the last command that had failed gets another try.
   const begun = stepsBegun(steps);
-  if (!rerun.isComplete && !rerun.isEdited && new Set([...holding, ...begun]).size === holding.length) {
-    const lastFailed = begun.findLast((step) => step.kind === 'sh' && !isWell(step));
-    holding = holding.filter((step) => step !== lastFailed);
-  }
-  const kept = new Set(inWholeConversations(current, new Set(holding), rerun));
+  const wouldFailAgain = !rerun.isComplete && !rerun.isEdited && begun.every((step) => holding.has(step));
+  const lastFailed = begun.findLast((step) => step.kind === 'sh' && !isWell(step));
+  if (wouldFailAgain && lastFailed) holding.delete(lastFailed);
+  const kept = new Set(inWholeConversations(current, holding, rerun));
   // A sleep that lasted into a step which runs again may be that step's timeout, or the pause before its next try.
   const repeated = current.filter((step) => !kept.has(step) && step.kind !== 'sleep' && step.kind !== 'workflow');
   const firstRepeat = repeated.reduce((first, { after }) => Math.min(first, after), Number.POSITIVE_INFINITY);

@@ -21,19 +21,24 @@ import { keys } from '../../store/index.ts';
 import type { Effect } from './effects.ts';
 import { runUsage } from './records.ts';
 
+/** The plan's id, and what it had spent before this step. */
+type PlanFacts = Pick<Step, 'plan_id' | 'usage'>;
+
 interface PlanCall {
   spec: PlanSpec;
   /** The step, if an earlier play had begun it. */
   resumed?: Step;
   /** Stores the step. That comes before the plan is added, so that a cancel finds it. */
-  begin(facts: Pick<Step, 'plan_id' | 'usage'>): Promise<unknown>;
+  begin(facts: PlanFacts): Promise<unknown>;
 }
 
-/**
- * Adds the plan, unless an earlier play has. Gives its id, and what it had spent before this step; or undefined, if
- * another plan has taken its name just then.
- */
-export async function startPlan(engine: Engine, caller: Caller, run: WorkflowJob, call: PlanCall) {
+/** Adds the plan, unless an earlier play has. */
+export async function startPlan(
+  engine: Engine,
+  caller: Caller,
+  run: WorkflowJob,
+  call: PlanCall,
+): Promise<{ facts: PlanFacts; notices: string[] }> {
   const { spec, resumed } = call;
   const origin = { id: run.session_id, name: spec.plan };
   const [own] = await engine.store.newest(keys.plans(repositoryScope(run.cwd)), keys.plan, {
@@ -57,10 +62,13 @@ export async function startPlan(engine: Engine, caller: Caller, run: WorkflowJob
       listFaults(faults, () => 'plan(): '),
       'Correct the call.',
     );
-  const added = await addPlan(engine, caller, { value, refusal }, { madeBy: origin }).catch((error) => {
-    if (!(error instanceof PlanNameTaken)) throw error;
-  });
-  return added ? { facts, notices: [...notices, ...added.notices] } : undefined;
+  try {
+    const added = await addPlan(engine, caller, { value, refusal }, { madeBy: origin });
+    return { facts, notices: [...notices, ...added.notices] };
+  } catch (error) {
+    if (error instanceof PlanNameTaken) return startPlan(engine, caller, run, call);
+    throw error;
+  }
 }
 
 /** The plan's own budget, held to what is left of the run's. A plan's budget counts what it has `spent` before. */

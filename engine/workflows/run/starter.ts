@@ -145,7 +145,6 @@ export class StepStarter {
           resumed: isResumed ? step : undefined,
           begin: (facts) => begin(() => facts),
         });
-        if (!plan) return this.start(step, call, checked, notices, isResumed);
         await writer.change((change) => change.notice(plan.notices));
         const begun = { ...step, ...plan.facts };
         return this.follow(begun, awaitPlan(engine, begun, signal));
