@@ -9,6 +9,7 @@ import { addDoctorCommands } from './doctor/commands.ts';
 import { addInstallCommands } from './install/commands.ts';
 import { SEE_HELP } from './invocation/command.ts';
 import { addJobCommands } from './jobs/commands.ts';
+import { addScheduleCommands } from './schedules/commands.ts';
 import { addSessionCommands } from './sessions/commands.ts';
 import { addStackCommands } from './stack/commands.ts';
 import { addStoreCommands } from './store/commands.ts';
@@ -40,6 +41,7 @@ export function buildProgram(wantsJson = false): Command {
   addSessionCommands(program);
   addTaskCommands(program);
   addWorkflowCommands(program);
+  addScheduleCommands(program);
   addAgentCommands(program);
   addStackCommands(program);
   addDoctorCommands(program);

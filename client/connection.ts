@@ -2,7 +2,13 @@
 
 import { openEngine } from '../engine/api/index.ts';
 import type { Environment, Home } from '../engine/base/index.ts';
-import { hasHostEnvironment, keptForHost, loadHomeConfig, saveHostEnvironment } from '../engine/config/index.ts';
+import {
+  hasHostEnvironment,
+  keptForHost,
+  loadHomeConfig,
+  saveHostEnvironment,
+  saveNotifyEnvironment,
+} from '../engine/config/index.ts';
 import type { Engine } from '../engine/core/index.ts';
 import { identityOf, isWrongPassword, type RedisConnection } from '../engine/store/index.ts';
 import { endBrokenApplies } from '../workers/apply/recover.ts';
@@ -56,8 +62,9 @@ async function reachStore(home: Home, options: StackOptions): Promise<{ stack: S
   }
 }
 
-/** Stores the environment that jobs get which come over HTTP or from another host. */
+/** Stores the environment of the jobs that come over HTTP or from another host, and of notifications. */
 export function captureHostEnvironment(home: Home, env: Environment): void {
   const config = loadHomeConfig(home, env);
   saveHostEnvironment(home, keptForHost(env, config, home.root));
+  saveNotifyEnvironment(home, config, env);
 }

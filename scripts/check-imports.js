@@ -4,7 +4,21 @@ import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { cruise } from 'dependency-cruiser';
 
-const ENGINE = ['base', 'config', 'model', 'store', 'core', 'turns', 'commands', 'plans', 'workflows', 'upkeep', 'api'];
+const ENGINE = [
+  'base',
+  'config',
+  'model',
+  'store',
+  'core',
+  'turns',
+  'commands',
+  'plans',
+  'workflows',
+  'schedules',
+  'notifications',
+  'upkeep',
+  'api',
+];
 /** Each may import only from those before it. */
 const LAYERS = ['adapters', ...ENGINE.map((part) => `engine/${part}`), 'workers', 'client', 'mcp', 'cli'];
 const SOURCE = ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli'];

@@ -28,6 +28,7 @@ export const ports: Ports = {
   hasChangedSince: (cwd, env, time) => hasChangedSince(new Git(cwd, env), time),
   latestRun: (home, subagentId) => new Journals(home, subagentId).latest(),
   changesToReview: (cwd, env, copy) => changesToReview(new Git(cwd, env), copy),
+  notify: async (dispatch) => (await import('./notifications/send.ts')).send(dispatch),
   git: gitPorts,
   workflows: { stripTypes, bundle: bundleModule, launch: launchScript, journalled: readStepJournal },
 

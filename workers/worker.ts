@@ -5,14 +5,17 @@ import { within } from '../adapters/process/within.ts';
 import { openEngine } from '../engine/api/index.ts';
 import { type Home, messageOf } from '../engine/base/index.ts';
 import { type Config, loadHomeConfig } from '../engine/config/index.ts';
-import { mirrorNotices, restoreSchedule } from '../engine/core/index.ts';
+import { mirrorNotices, restoreQueues } from '../engine/core/index.ts';
+import { deliver, tellUser } from '../engine/notifications/index.ts';
 import {
   choiceQueueName,
   connect,
   drainOutbox,
   keys,
+  notificationQueueName,
   type RedisAddress,
   showPresence,
+  tickQueueName,
   wakeQueueName,
 } from '../engine/store/index.ts';
 import { pruneBefore, sweepEnvironments } from '../engine/upkeep/index.ts';
@@ -21,6 +24,7 @@ import { Admission } from './jobs/admission.ts';
 import type { WorkerContext } from './jobs/context.ts';
 import { processJob } from './jobs/processor.ts';
 import { sweepSpares } from './jobs/spares.ts';
+import { COMMAND_WORDING } from './notifications/command-wording.ts';
 import { ports } from './ports.ts';
 import { openLog } from './processes/log.ts';
 import { releaseAbandonedHolds } from './takeover.ts';
@@ -54,14 +58,18 @@ export async function runWorker(
   logErrorsOf(wakeQueueName(host));
   function serve(queue: string): void {
     if (workers.has(queue) || queue === choiceQueueName(host) || stopping.aborted) return;
-    workers.set(
-      queue,
-      queues.serveJobs(store, queue, (delivery) => processJob(context, delivery)),
-    );
+    workers.set(queue, workerOf(queue));
     logErrorsOf(queue);
   }
+  function workerOf(queue: string) {
+    if (queue === tickQueueName(host)) return queues.serveTicks(host);
+    if (queue === notificationQueueName(host))
+      return queues.serveDeliveries(host, (delivery) => deliver(context.engine, context.config(), delivery));
+    return queues.serveJobs(store, queue, (delivery) => processJob(context, delivery));
+  }
   async function lookAtParent(kind: string, id: string): Promise<void> {
-    await context.engine.features.parents[kind]?.look(context.engine, id).catch((error) => {
+    const { parents, lookouts } = context.engine.features;
+    await (parents[kind] ?? lookouts[kind])?.look(context.engine, id).catch((error) => {
       log.error({ [kind]: id, err: error }, 'advancing failed');
       throw error;
     });
@@ -69,7 +77,7 @@ export async function runWorker(
 
   const admission = new Admission(context);
   const subscribed = engine.feed.subscribe((event) => {
-    if (event.type === 'job' && event.host === host) serve(event.queue);
+    if ((event.type === 'job' || event.type === 'queue') && event.host === host) serve(event.queue);
     if (event.type === 'gap' || (event.type === 'slots' && event.host === host)) admission.request();
   });
   const leave = await Promise.race([subscribed.then(() => showPresence(store, host)), stopped]);
@@ -78,17 +86,18 @@ export async function runWorker(
     onReady();
   }
 
-  let isScheduleRestored = false;
+  let areQueuesRestored = false;
   const repairs: (() => unknown)[] = [
     async () => (await store.members(keys.queues(host))).map(serve),
     () => drainOutbox(store, host),
     () => admission.review(),
     async () => {
-      if (!isScheduleRestored) await restoreSchedule(engine, [host]);
-      isScheduleRestored = true;
+      if (!areQueuesRestored) await restoreQueues(engine, [host]);
+      areQueuesRestored = true;
     },
     () => releaseAbandonedHolds(engine),
     () => mirrorNotices(engine),
+    () => tellUser(engine, context.config(), COMMAND_WORDING),
     () => sweepSpares(home),
     () => endBrokenApplies(home),
     () => sweepEnvironments(engine),

@@ -11,6 +11,7 @@ import { addressOf, readStore, type StoreMode } from '../../workers/stack/store-
 import { readStatus, type Status } from '../stack/status.ts';
 import { clock, counted } from '../terminal/format.ts';
 import { about, type Finding } from './finding.ts';
+import { examineReceivers } from './notify.ts';
 
 const redis = about('redis');
 const workers = about('workers');
@@ -19,7 +20,7 @@ export async function examineStack(home: Home, env: Environment, config: Config)
   try {
     const status = await readStatus(home);
     const store = await examineStore(home, env, config, status.running).catch(redis.refusal);
-    return [store, ...examineWorkers(status)];
+    return [store, ...examineWorkers(status), ...examineReceivers(home, config, status.failing_receivers)];
   } catch (error) {
     return [redis.refusal(error)];
   }

@@ -19,18 +19,20 @@ export function refuse(c: Context, status: 401 | 403 | 404 | 405 | 413, code: st
   return c.json({ error: { code, kind, message, hint } }, status);
 }
 
-/** Keeps web pages out: one that points its own name at this machine by Host, any other by Origin. */
-export function sameSiteOnly(boundTo: string): MiddlewareHandler {
+/** Keeps web pages out: one that points its own name at this machine by Host, any other by Origin. `publicUrl` counts as ours. */
+export function sameSiteOnly(boundTo: string, publicUrl?: string): MiddlewareHandler {
+  const outside = publicUrl === undefined ? undefined : new URL(publicUrl);
   const names = [boundTo, hostname()].map((name) => name.toLowerCase());
   const isOurs = (name: string) =>
     isLoopback(name) || (!isLoopback(boundTo) && (names.includes(name) || isIP(name.replace(/^\[|\]$/g, '')) !== 0));
   return async (c, next) => {
     const host = c.req.header('host')?.toLowerCase() ?? '';
-    if (!isOurs(host.replace(/:\d+$/, ''))) {
+    if (host !== outside?.host && !isOurs(host.replace(/:\d+$/, ''))) {
       return refuse(c, 403, 'forbidden', 'The Host header does not name this server.', 'Use its own address.');
     }
     const origin = c.req.header('origin');
-    if (origin !== undefined && origin !== `http://${host}`) {
+    const ownOrigin = host === outside?.host ? outside.origin : `http://${host}`;
+    if (origin !== undefined && origin !== ownOrigin && origin !== outside?.origin) {
       return refuse(c, 403, 'forbidden', 'Requests from other web pages are refused.', 'Send no Origin header.');
     }
     await next();

@@ -28,6 +28,8 @@ export interface ServerOptions {
   host: string;
   /** 0 takes any free port. */
   port: number;
+  /** The address at which the user's own tunnel or proxy shows it. */
+  publicUrl?: string;
   /** Without one, anybody on this machine gets in. */
   token?: string;
   /** Without it, there are only the board and the health check. */
@@ -41,7 +43,14 @@ export interface RunningServer {
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { address, addressNow, host, port, token, api } = options;
+  const { address, addressNow, host, port, publicUrl, token, api } = options;
+  if (!token && publicUrl) {
+    throw new SquadError(
+      'config_invalid',
+      'Squad will not answer at server.public_url without its token: whoever reaches that address could get in.',
+      'Set server.auth to true, or remove server.public_url.',
+    );
+  }
   if (!token && !isLoopback(host)) {
     throw new SquadError(
       'config_invalid',
@@ -52,7 +61,10 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const store = await watchStore(address, addressNow);
 
   const app = new Hono<Served>();
-  app.use(secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }), sameSiteOnly(host));
+  app.use(
+    secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }),
+    sameSiteOnly(host, publicUrl),
+  );
   if (token) app.use(tokenRequired(token));
   app.use(limitedBody);
   app.get('/', (c) => c.redirect(BOARD_PATH));

@@ -25,7 +25,9 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
   });
   out.result(news, () => {
     const { choices, plans, worktrees, failed, delayed, unfinished, completed, cancelled, seen_left_out } = news;
-    const lists = [choices, plans, worktrees, failed, delayed, unfinished, completed, cancelled];
+    const lists = [choices, plans, news.schedules, worktrees, failed, delayed, unfinished, completed, cancelled];
+    for (const { receiver, since, reason } of news.failing_receivers)
+      out.line(`Notifications have not reached ${receiver} since ${clock(since)}: ${reason}\n\n`, 'red');
     if (lists.every((list) => list.length === 0)) {
       const where = flags.all ? '' : ' in this repository';
       if (seen_left_out === 0) return out.line(`Nothing has happened${where} since ${clock(news.since)}.`);
@@ -47,6 +49,7 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
         plan.state === 'running' ? 'wait' : plan.state === 'done' && plan.actions.includes('apply') ? 'apply' : 'ls';
       out.line(`  squad tasks ${next} ${ref}\n\n`, 'dim');
     }
+    showSchedules(out, news.schedules, flags.all);
     showWorktrees(out, worktrees);
     const section = sectionPrinter(out, flags.all);
     section('Failed', 'red', failed, (job) => [
@@ -70,6 +73,19 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
     out.json ? list : list.slice(0, SHOWN_JOBS),
   );
   await recordPrinted(invocation, { jobs, choices: news.choices });
+}
+
+function showSchedules(out: Output, schedules: News['schedules'], all = false): void {
+  for (const { id, name, reason, made_by, when, work } of schedules) {
+    const news = reason
+      ? `is paused. ${reason}`
+      : made_by
+        ? `was made by your main agent (${made_by}).`
+        : 'has failed.';
+    out.line(`The schedule ${name} ${news}`, 'yellow');
+    out.line(fitLine(`  ${when}: ${work}`, process.stdout.columns || 200));
+    out.line(`    squad schedules show ${all ? id : shellWord(name)}\n\n`, 'dim');
+  }
 }
 
 function showWorktrees(out: Output, worktrees: News['worktrees']): void {

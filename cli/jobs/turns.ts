@@ -32,6 +32,13 @@ interface TurnFlags extends PromptFlags {
   count?: string;
 }
 
+interface SendFlags extends TurnFlags {
+  steer?: boolean;
+  interrupt?: boolean;
+  confirm?: boolean;
+  fresh?: boolean;
+}
+
 interface RunFlags extends TurnFlags {
   cli?: string;
   agent?: string;
@@ -67,7 +74,8 @@ async function readTurn({ out }: Invocation, words: string[], flags: TurnFlags) 
   return { prompt, options };
 }
 
-export async function run(invocation: Invocation, words: string[], flags: RunFlags) {
+/** What the words and flags of `squad run` ask for. `shared` holds for each of its CLIs. */
+export async function readRun(invocation: Invocation, words: string[], flags: RunFlags) {
   const { prompt, options } = await readTurn(invocation, words, flags);
   const { agent, alias, model, cwd, host, worktree, base } = flags;
   const clis = listFlag(flags.cli) ?? [];
@@ -86,6 +94,11 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
     permission_profile: flags.profile,
     fallback: listFlag(flags.fallback),
   };
+  return { prompt, clis, alias, count, concurrency, shared };
+}
+
+export async function run(invocation: Invocation, words: string[], flags: RunFlags) {
+  const { prompt, clis, alias, count, concurrency, shared } = await readRun(invocation, words, flags);
   const only = { task: prompt, cli: clis[0], alias };
   const tasks =
     clis.length > 1 ? clis.map((cli) => ({ task: prompt, cli, alias: alias && `${alias}-${cli}` })) : [only];
@@ -101,18 +114,15 @@ export async function run(invocation: Invocation, words: string[], flags: RunFla
   });
 }
 
-export async function send(
-  invocation: Invocation,
-  alias: string,
-  words: string[],
-  flags: TurnFlags & { steer?: boolean; interrupt?: boolean; confirm?: boolean; fresh?: boolean },
-) {
+export async function readSend(invocation: Invocation, alias: string, words: string[], flags: SendFlags) {
   const { prompt, options } = await readTurn(invocation, words, flags);
   const mode = flags.steer ? 'steer' : flags.interrupt ? 'interrupt' : 'queue';
-  const { confirm, fresh } = flags;
-  return followAccepted(invocation, flags, async () => [
-    await invocation.squad.send({ ...options, alias, message: prompt, mode, confirm, fresh, wait: false }),
-  ]);
+  return { ...options, alias, message: prompt, mode, confirm: flags.confirm, fresh: flags.fresh } as const;
+}
+
+export async function send(invocation: Invocation, alias: string, words: string[], flags: SendFlags) {
+  const request = await readSend(invocation, alias, words, flags);
+  return followAccepted(invocation, flags, async () => [await invocation.squad.send({ ...request, wait: false })]);
 }
 
 /** Has jobs accepted, and then watches them or prints their ids. */

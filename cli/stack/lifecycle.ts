@@ -4,10 +4,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { processCaller } from '../../client/caller.ts';
 import { captureHostEnvironment } from '../../client/connection.ts';
 import { readLoad } from '../../client/store-checks.ts';
-import { SquadError } from '../../engine/base/index.ts';
+import { SquadError, textInWords } from '../../engine/base/index.ts';
+import { loadHomeConfig, receiverEnvironment, receiversOf, secretFault } from '../../engine/config/index.ts';
 import { refuseSubagent } from '../../engine/model/index.ts';
 import { sweepSpares } from '../../workers/jobs/spares.ts';
 import { listKeepers, runsCommand, stopKeepers } from '../../workers/keeper/keepers.ts';
+import { COMMAND_WORDING } from '../../workers/notifications/command-wording.ts';
 import { listForeground, stopForeground } from '../../workers/stack/foreground.ts';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
 import { wholeFlag } from '../invocation/flags.ts';
@@ -40,6 +42,11 @@ export async function startStack(invocation: Invocation, flags: UpFlags): Promis
   if (!flags.keepEnvironment && !caller.subagentId) captureHostEnvironment(home, env);
   await invocation.local({ store: flags.store, workers }).stack();
   await workersReady(invocation);
+  for (const receiver of receiversOf(home, loadHomeConfig(home, env))) {
+    const fault = secretFault(receiver, receiverEnvironment(home, receiver));
+    if (fault)
+      invocation.out.note(`Nothing can be sent to ${receiver.name}: ${textInWords(fault, COMMAND_WORDING)}.`, 'yellow');
+  }
 }
 
 export async function down({ home, out }: Invocation) {

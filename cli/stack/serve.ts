@@ -32,7 +32,14 @@ async function serverOptions(invocation: Invocation, flags: ServeFlags) {
     const store = readStore(home);
     return store && addressOf(home, store);
   };
-  return { address: stack.address, addressNow, host: flags.host || server.host, port, token };
+  return {
+    address: stack.address,
+    addressNow,
+    host: flags.host || server.host,
+    port,
+    publicUrl: server.public_url,
+    token,
+  };
 }
 
 async function untilStopped(

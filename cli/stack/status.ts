@@ -40,6 +40,7 @@ export async function readStatus(home: Home) {
     servers: foreground.flatMap(({ pid, url }) => (url ? [{ pid, url }] : [])),
     jobs: load?.jobs ?? null,
     paused: load?.paused ?? [],
+    failing_receivers: load?.failing_receivers ?? [],
     error,
   };
 }

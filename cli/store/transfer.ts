@@ -1,5 +1,6 @@
 /** `squad export` and `squad import`. */
 
+import { listed } from '../../adapters/text/text.ts';
 import { processCaller } from '../../client/caller.ts';
 import { SquadError } from '../../engine/base/index.ts';
 import { refuseSubagent } from '../../engine/model/index.ts';
@@ -37,6 +38,11 @@ export async function importStore(invocation: Invocation, file: string) {
     out.line(
       `Imported ${counted(result.sessions, 'session')}, ${counted(result.plans, 'plan')} and ${counted(result.jobs, 'job')}.`,
     );
+    if (result.paused_schedules.length > 0)
+      out.line(
+        `These schedules are paused until \`squad schedules resume\`: ${listed(result.paused_schedules)}.`,
+        'yellow',
+      );
     const waiting = result.waiting_for_retry;
     if (waiting.length === 0) return;
     out.line(

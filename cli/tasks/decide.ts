@@ -12,19 +12,20 @@ import { showPlan, taskRef } from './read.ts';
 
 const named = (ids: string[]) => listed(ids, 12);
 
-export async function add(
-  invocation: Invocation,
-  file: string,
-  { profile, name }: { profile?: string; name?: string },
-) {
-  const { out } = invocation;
+interface AddFlags {
+  profile?: string;
+  name?: string;
+}
+
+export async function readPlanFile({ out }: Invocation, file: string, { profile, name }: AddFlags) {
   const text = file === '-' ? await readInput(out, true) : readTextFile(file, MAX_YAML_BYTES);
-  const result = await invocation.squad.plans.addText({
-    text,
-    source: file === '-' ? 'the input' : file,
-    profile,
-    name,
-  });
+  return { text, source: file === '-' ? 'the input' : file, profile, name };
+}
+
+export async function add(invocation: Invocation, file: string, flags: AddFlags) {
+  const { out } = invocation;
+  const request = await readPlanFile(invocation, file, flags);
+  const result = await invocation.squad.plans.addText(request);
   out.result(result, () => {
     const { plan, added, changed, notices } = result;
     showPlan(out, result);

@@ -30,13 +30,17 @@ interface ArgumentFlags {
   args?: string;
 }
 
+export function readWorkflowRun(name: string, words: string[], flags: RunFlags & ArgumentFlags) {
+  return { name, args: argumentsOf(words, flags), ...termsOf(flags) };
+}
+
 export async function run(
   invocation: Invocation,
   name: string,
   words: string[],
   flags: RunFlags & ArgumentFlags & { key?: string },
 ) {
-  const request = { name, args: argumentsOf(words, flags), ...termsOf(flags) };
+  const request = readWorkflowRun(name, words, flags);
   const { workflows } = invocation.squad;
   if (flags.dryRun) return reportDryRun(invocation.out, await workflows.dryRun(request));
   return followAccepted(invocation, flags, async () => [

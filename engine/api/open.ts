@@ -3,6 +3,7 @@ import { COMMAND } from '../commands/index.ts';
 import { Engine, type Features } from '../core/index.ts';
 import type { Ports } from '../model/index.ts';
 import { CHECK, INTEGRATE, PLAN } from '../plans/index.ts';
+import { SCHEDULE } from '../schedules/index.ts';
 import { bringFormatUpToDate, checkFormat, type RedisConnection, registerHost, Store } from '../store/index.ts';
 import { CLOSE, SPAWN, SYNC, TURN } from '../turns/index.ts';
 import { RUN, WORKFLOW } from '../workflows/index.ts';
@@ -20,6 +21,7 @@ const FEATURES: Features = {
     workflow: WORKFLOW,
   },
   parents: { plan: PLAN, workflow: RUN },
+  lookouts: { schedule: SCHEDULE },
 };
 
 interface OpenOptions {

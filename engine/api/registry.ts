@@ -21,10 +21,12 @@ import {
   waitForJobs,
 } from './operations/jobs-control.ts';
 import { browseJobs, findJobId, getJobLog, listJobs, showJob, skimJob } from './operations/jobs-read.ts';
+import { testNotifications } from './operations/notify.ts';
 import { hostLoad, inbox, overview } from './operations/overview.ts';
 import { addPlanText, addTasks, applyPlan, decideTask, steerPlan } from './operations/plans-change.ts';
 import { diffPlan, listPlans, planLog, showPlan, showTask } from './operations/plans-read.ts';
 import { delegate, delegateAttempts, delegateBatch } from './operations/run.ts';
+import { changeScheduleState, createSchedule, listSchedules, showSchedule } from './operations/schedules.ts';
 import { sendMessage } from './operations/send.ts';
 import {
   browseSessions,
@@ -136,6 +138,13 @@ export const OPERATIONS = {
   'workflows.show': showRun,
   'workflows.rerun': rerunWorkflow,
   'workflows.previewRerun': previewRerun,
+
+  'schedules.add': createSchedule,
+  'schedules.list': listSchedules,
+  'schedules.show': showSchedule,
+  'schedules.control': changeScheduleState,
+
+  'notify.test': testNotifications,
 
   'store.prune': prune,
   'store.export': exportStore,

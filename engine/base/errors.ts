@@ -19,6 +19,7 @@ export const KIND_OF_CODE = {
   plan_not_found: 'not_found',
   task_not_found: 'not_found',
   workflow_not_found: 'not_found',
+  schedule_not_found: 'not_found',
   depth_limit: 'forbidden',
   budget_exceeded: 'forbidden',
   turn_stopped: 'forbidden',

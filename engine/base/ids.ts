@@ -1,6 +1,6 @@
 import { randomBytes, randomUUID } from 'node:crypto';
 
-export function newId(prefix: 'sess' | 'sub' | 'msg' | 'art' | 'ch'): string {
+export function newId(prefix: 'sess' | 'sub' | 'msg' | 'art' | 'ch' | 'ntf'): string {
   return `${prefix}_${randomUUID()}`;
 }
 

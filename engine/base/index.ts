@@ -52,11 +52,13 @@ export {
   MAX_RUN_LOG_LINES,
   MAX_RUN_RESULT_CHARS,
   MAX_RUN_STEPS,
+  MAX_SCHEDULES,
   MAX_SCRIPT_BUSY_MS,
   MAX_SCRIPT_MEMORY_MB,
   MAX_STREAM_CHARS,
   MAX_WORKFLOW_ARGUMENT_CHARS,
   MAX_WORKFLOW_CHARS,
+  MIN_SCHEDULE_INTERVAL_MS,
 } from './limits.ts';
 export { argumentNamed, inWords, type StepArguments, stepTo, textInWords, type Wording } from './next-step.ts';
 export { isRepositoryRoot, mainCheckoutOf, projectAround, repositoryOf } from './repository.ts';

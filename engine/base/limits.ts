@@ -31,6 +31,10 @@ export const MAX_RUN_LOG_LINES = 100_000;
 export const MAX_SCRIPT_BUSY_MS = 10_000;
 export const MAX_SCRIPT_MEMORY_MB = 512;
 
+/** Of one host. */
+export const MAX_SCHEDULES = 100;
+export const MIN_SCHEDULE_INTERVAL_MS = 5000;
+
 export function checkSize(what: string, text: string, maxChars: number): void {
   checkLength(what, text.length, maxChars);
 }

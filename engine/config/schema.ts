@@ -18,6 +18,7 @@ import { isNoWider } from './clis.ts';
 import { anchorCommand, command } from './command.ts';
 import { BLOCK_STYLES, COMPACTION_ACTIONS } from './context/settings.ts';
 import { overlay, routingProfiles } from './models/routing.ts';
+import { receiverSetting, webUrl } from './notify/receivers.ts';
 import { type Origin, setting } from './setting.ts';
 
 /** Node's timers overflow at 24.8 days. */
@@ -161,6 +162,7 @@ export const configSchema = z.object({
       host: setting(word.default('127.0.0.1'), { project: 'never' }),
       port: setting(port.default(28771), { project: 'never' }),
       auth: setting(flag.default(true), { project: 'never' }),
+      public_url: setting(webUrl.optional(), { project: 'never' }),
       db_path: unused,
     })
     .prefault({}),
@@ -182,6 +184,8 @@ export const configSchema = z.object({
       workflow_agents: setting(positive.default(1000), { project: noHigher }),
       cost_usd: setting(dollars.optional(), { project: noHigher }),
       tokens: setting(count.optional(), { project: noHigher }),
+      schedule_cost_usd: setting(dollars.default(5), { project: noHigher }),
+      schedule_tokens: setting(count.default(10_000_000), { project: noHigher }),
     })
     .prefault({}),
   env: z
@@ -196,6 +200,11 @@ export const configSchema = z.object({
   sandbox: z.object({ writable: setting(paths.default([]), writable) }).prefault({}),
   subagents: z.record(cliName, subagent).prefault({}),
   retention: setting(duration.default(parseDuration('30d')), { project: 'never', show: formatDuration }),
+  notify: setting(z.array(receiverSetting).default([{ desktop: true }]), {
+    project: 'never',
+    merge: (next, _current, { directory, userHome }) =>
+      next.map((entry) => ({ ...entry, command: entry.command && anchorCommand(entry.command, directory, userHome) })),
+  }),
   context: context.prefault({}),
   worktree: z
     .object({

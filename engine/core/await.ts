@@ -10,6 +10,7 @@ import {
 } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import type { Engine } from './engine.ts';
+import { noteWatch } from './happenings.ts';
 
 /** Gives the parked job that is ahead of a queued one in its mailbox, and so blocks it until someone answers. */
 export async function parkedAhead({ store }: Engine, job: Job): Promise<Job | undefined> {
@@ -26,13 +27,18 @@ export async function isAtRest(engine: Engine, job: Job): Promise<boolean> {
 }
 
 /** Waits until all, or any, of the jobs are at rest or the wait is over, and gives them as they then are. */
-export function awaitJobs(engine: Engine, refs: Job[], until: 'all' | 'any', waitOptions: WaitOptions): Promise<Job[]> {
+export async function awaitJobs(
+  engine: Engine,
+  refs: Job[],
+  until: 'all' | 'any',
+  waitOptions: WaitOptions,
+): Promise<Job[]> {
   waitOptions.onWait?.(refs.map((ref) => ref.id));
   // Any job of the same subagent may be the one that keeps these waiting.
   const keepers = new Set(refs.map(keeperOf));
   const finished = new Map<string, Job>();
   let detached = false;
-  return engine.feed.watch(
+  const latest = await engine.feed.watch(
     (event) => {
       if (event.type !== 'detach') {
         return event.type === 'job' && keepers.has(event.subagent_id ?? event.job_id) && event.status !== 'running';
@@ -44,10 +50,19 @@ export function awaitJobs(engine: Engine, refs: Job[], until: 'all' | 'any', wai
       const jobs = await Promise.all(refs.map(({ id }) => finished.get(id) ?? engine.store.require(keys.job(id))));
       for (const job of jobs) if (isFinal(job.state)) finished.set(job.id, job);
       const resting = await Promise.all(jobs.map((job) => isAtRest(engine, job)));
+      await noteWatch(engine, waitOptions, heldUp(jobs));
       return { value: jobs, done: detached || (until === 'all' ? resting.every(Boolean) : resting.some(Boolean)) };
     },
     waitOptions,
   );
+  const going = latest.filter((job) => !isFinal(job.state) && !waitsForAnswer(job)).map(({ id }) => id);
+  if (!detached) await noteWatch(engine, waitOptions, going, true);
+  return latest;
+}
+
+/** The ids of the jobs that ask or are paused. Whether an ended one was watched is in its `seen_at`. */
+function heldUp(jobs: Job[]): string[] {
+  return jobs.filter((job) => job.state === 'delayed' || waitsForAnswer(job)).map(({ id }) => id);
 }
 
 export async function awaitJob<J extends Job>(engine: Engine, ref: J, waitOptions: WaitOptions): Promise<J> {
@@ -68,6 +83,7 @@ export function awaitChange(
       (event.type === 'job' && (event.subagent_id ?? event.job_id) === keeperOf(ref)),
     async () => {
       const job = foundJob(ref.id, await engine.store.read(keys.job(ref.id)));
+      await noteWatch(engine, waitOptions, heldUp([job]));
       return { value: job, done: isNews(job) || (await isAtRest(engine, job)) };
     },
     waitOptions,

@@ -45,8 +45,15 @@ export interface ParentKind {
   questionIn?(reply: string): string | undefined;
 }
 
+/** What a feature tells core about something that is woken to look at its records, and is the parent of no job. */
+export interface Lookout extends Pick<ParentKind, 'look'> {
+  /** Tells BullMQ again what it must know of a host's records. It runs when a worker starts, and after an import. */
+  restore(tx: Transaction, host: string): Promise<void>;
+}
+
 /** All that is plugged into core. */
 export interface Features {
   kinds: { [Kind in Job['kind']]: JobKind<JobOfKind<Kind>> };
   parents: Partial<Record<string, ParentKind>>;
+  lookouts: Record<string, Lookout>;
 }

@@ -9,15 +9,16 @@ export { CANCEL_WAIT_MS, cancelBelow, jobsBelow, requestCancel } from './cancel.
 export { end, keepReply, loggedReply } from './ending.ts';
 export { Engine, Transaction } from './engine.ts';
 export { adopt, checkDescendant, checkMayDirect, delegatingParent, delegatingTurn } from './family.ts';
-export type { Features, JobKind, ParentKind } from './features.ts';
+export type { Features, JobKind, Lookout, ParentKind } from './features.ts';
 export { checkOpen, findSubagent, type SubagentRef, subagentRef } from './find-subagent.ts';
+export { noteHappening, noteWatch } from './happenings.ts';
 export { attachCommand, findAttachable, heldSubagents, holdMailbox, jobUnderWay, releaseMailbox } from './hold.ts';
 export { admit, firstFullSlot, hostSlot, lineUp } from './line.ts';
 export { appendLog, logEntriesOf, logNotice, readBatches } from './log.ts';
 export { addToMailbox, checkTakesWork, newSubagentJob } from './mailbox.ts';
 export { mirrorNotices, takeNotices } from './notice-delivery.ts';
 export { postNotice, senderOf } from './notices.ts';
-export { openJobIds, restoreSchedule } from './open-jobs.ts';
+export { openJobIds, restoreQueues } from './open-jobs.ts';
 export { findJob, listChoiceCandidates, wholeChoiceId, wholeJobId } from './prefixes.ts';
 export { openChoices, pendingChoices, raiseChoice, settleChoice } from './raise-choice.ts';
 export { checkAnswer, checkPending, optionNamed, recordAnswer, resumeIfAnswered } from './resolve-choice.ts';

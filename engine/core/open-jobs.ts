@@ -15,7 +15,7 @@ export async function openJobIds(store: Store): Promise<string[]> {
  * work under way. A worker does this as it starts, and an import when it ends. It makes up for a migration, and for
  * anything that has happened to BullMQ's own keys.
  */
-export async function restoreSchedule(engine: Engine, hosts: string[]): Promise<void> {
+export async function restoreQueues(engine: Engine, hosts: string[]): Promise<void> {
   const ids = await openJobIds(engine.store);
   for (let from = 0; from < ids.length; from += JOBS_AT_ONCE) {
     const jobs = await engine.store.readAll(ids.slice(from, from + JOBS_AT_ONCE).map(keys.job));
@@ -34,6 +34,7 @@ export async function restoreSchedule(engine: Engine, hosts: string[]): Promise<
       tx.emit({ type: 'slots', host });
       for (const [kind, parent] of Object.entries(engine.features.parents))
         for (const id of (await parent?.live(tx.store, host)) ?? []) tx.wake(host, kind, id);
+      for (const lookout of Object.values(engine.features.lookouts)) await lookout.restore(tx, host);
     }
   });
 }

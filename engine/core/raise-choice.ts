@@ -5,6 +5,7 @@ import { newId } from '../base/index.ts';
 import { type Asked, type Choice, describeChoice, hasSubagent, type Job, type RaisedChoice } from '../model/index.ts';
 import { choiceQueueName, keys, type Store } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
+import { noteHappening } from './happenings.ts';
 import { extendTail } from './log.ts';
 import { appendMessage } from './timeline.ts';
 
@@ -15,6 +16,7 @@ export function createChoice(
   tx: Transaction,
   asked: Asked,
   origin: Pick<Choice, 'session_id' | 'scopes' | 'asker' | 'job_id'>,
+  host = tx.engine.host,
 ): Choice {
   const choice: Choice = {
     ...asked,
@@ -36,6 +38,7 @@ export function createChoice(
     JSON.stringify(describeChoice(choice)),
   );
   tx.emit({ type: 'choice', session_id, choice_id: id, status: 'pending' });
+  noteHappening(tx, host, { about: 'question', id });
   return choice;
 }
 
@@ -43,7 +46,7 @@ export function createChoice(
 export function raiseChoice(tx: Transaction, job: Job, asked: Asked, ask?: RaisedChoice['ask']): Choice {
   const { session_id, scopes } = job;
   const asker = hasSubagent(job) ? { subagent_id: job.subagent_id, alias: job.alias } : undefined;
-  const choice = createChoice(tx, asked, { session_id, scopes, asker, job_id: job.id });
+  const choice = createChoice(tx, asked, { session_id, scopes, asker, job_id: job.id }, job.host);
   job.choices.push({ id: choice.id, kind: choice.kind, pending: true, ask });
   // A result's `raw_tail` then shows what blocks the terminal.
   if (asked.kind === 'terminal')

@@ -13,8 +13,12 @@ export async function spendingProblem(tx: Transaction, job: Job): Promise<Proble
   return allowanceProblem(job) ?? budgetProblem(tx.store, job.session_id, job.settings.budget);
 }
 
-function allowanceProblem({ usage, settings: { allowance } }: Job): Problem | undefined {
+function allowanceProblem({ usage, parent, settings: { allowance } }: Job): Problem | undefined {
   if (!allowance || !overrun(usage, allowance)) return undefined;
+  if (parent?.kind !== 'plan') {
+    const hint = 'To allow more, the user adds the schedule again with a larger budget.';
+    return { code: 'budget_exceeded', message: 'Its schedule has used its budget for the day.', hint };
+  }
   return {
     code: 'budget_exceeded',
     message: 'The task has used its budget.',

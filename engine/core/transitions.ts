@@ -14,6 +14,7 @@ import {
 } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import type { Transaction } from './engine.ts';
+import { noteEnd, notePause } from './happenings.ts';
 import { leaveLineAndSlots, lineUp } from './line.ts';
 import { advanceMailbox, leaveMailbox } from './mailbox.ts';
 import { announce } from './notices.ts';
@@ -52,7 +53,9 @@ export async function delay(tx: Transaction, job: Job, reason: string, at?: numb
   await move(tx, job, 'delay');
   job.reason = reason;
   job.retry_at = at;
-  if (at !== undefined) tx.syncJob(job, at);
+  if (at === undefined) return;
+  tx.syncJob(job, at);
+  notePause(tx, job, at);
 }
 
 /** Lists the job under its state, and tells those who wait. */
@@ -83,4 +86,6 @@ async function finish(tx: Transaction, job: Job): Promise<void> {
   if (subagent) await leaveMailbox(tx, subagent, job);
   await tx.engine.kindOf(job).ended?.(tx, job);
   if (subagent) await advanceMailbox(tx, subagent);
+  noteEnd(tx, job);
+  if (job.started_by) tx.wake(job.started_by.host, job.started_by.kind, job.started_by.id);
 }

@@ -2,6 +2,7 @@ import { existsSync, realpathSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { type Environment, expandTilde, forbidden, repositoryOf, SquadError, userHome } from '../base/index.ts';
 import { type Scope, scopes } from './scopes.ts';
+import type { Budget } from './usage.ts';
 import type { RunProfile } from './workflow.ts';
 
 export interface MainAgent {
@@ -28,6 +29,8 @@ export interface Caller {
   isReadOnly?: boolean;
   /** The call is a step of a workflow's run, whose directory was checked when it began. It may have a profile. */
   run?: { profile?: RunProfile };
+  /** The call is a schedule's, and this is all that its work may spend. */
+  allowance?: Budget;
   /** The call came over HTTP, so `env` is the host's stored environment and not the caller's own. */
   hasNoShell?: boolean;
   /** Names the shell that a command runs in. It is worked out only when a question is shown or answered. */
@@ -49,10 +52,11 @@ export interface Caller {
 }
 
 export function waitOptionsOf(
-  { maxWaitMs = Number.POSITIVE_INFINITY, signal, onWait, onAccepted }: Caller,
+  { maxWaitMs = Number.POSITIVE_INFINITY, signal, onWait, onAccepted, agent, run }: Caller,
   wantedMs = Number.POSITIVE_INFINITY,
 ) {
-  return { timeoutMs: Math.min(wantedMs, maxWaitMs), signal, onWait, onAccepted };
+  const watcher = run ? undefined : { isAgent: agent !== undefined };
+  return { timeoutMs: Math.min(wantedMs, maxWaitMs), signal, onWait, onAccepted, watcher };
 }
 
 export function repositoryScope(directory: string): Scope {
@@ -96,6 +100,8 @@ export interface WaitOptions {
   timeoutMs?: number;
   signal?: AbortSignal;
   onWait?(jobIds: string[]): void;
+  /** Set if someone is told what the wait finds, so that the user needs no notification of it. */
+  watcher?: { isAgent: boolean };
   /** Called as the wait begins. */
   onAccepted?(): void;
 }

@@ -78,6 +78,17 @@ export {
   type TaskJob,
   type TurnJob,
 } from './job-kinds.ts';
+export type {
+  Delivery,
+  Dispatch,
+  Happening,
+  NotedHappening,
+  Notification,
+  NotificationData,
+  NotificationItem,
+  ReceiverTrouble,
+  Watch,
+} from './notification.ts';
 export { longerPause, type Pause, pauseReason, staggered } from './pause.ts';
 export {
   ANSWER_RESULTS,
@@ -127,6 +138,16 @@ export {
   type RunOrder,
   type RunOutcome,
 } from './run.ts';
+export {
+  OVERLAPS,
+  SCHEDULED_KINDS,
+  type Schedule,
+  type ScheduleSlot,
+  SLOT_OUTCOMES,
+  type Starter,
+  scheduleId,
+  type Timing,
+} from './schedule.ts';
 export { type Scope, scopes } from './scopes.ts';
 export {
   FUNCTIONS_PACKAGE,
@@ -148,6 +169,7 @@ export {
 export type { Artifact, Message, MessageKind, Notice, Recipient, Session } from './session.ts';
 export { fullSlotReason, limitOf, type Slot } from './slots.ts';
 export { type ContextSize, describeTelemetry, type Guard, type Subagent, type SubagentSpec } from './subagent.ts';
+export { instantMeant, latestSlots, slotsAfter, wallClock } from './timetable.ts';
 export { TRANSITIONS, type Transition } from './transitions.ts';
 export {
   checkOptions,
@@ -158,7 +180,17 @@ export {
   MAX_ROUNDS,
   repairRequest,
 } from './turn-checks.ts';
-export { addUsage, type Budget, NO_USAGE, overrun, remainder, sessionProblem, usageSince } from './usage.ts';
+export {
+  addUsage,
+  type Budget,
+  NO_USAGE,
+  overrun,
+  remainder,
+  sessionProblem,
+  shareOf,
+  tighter,
+  usageSince,
+} from './usage.ts';
 export {
   type Program,
   STEP_KINDS,

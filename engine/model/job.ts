@@ -3,6 +3,7 @@ import { oneLine } from '../../adapters/text/text.ts';
 import type { Problem } from '../base/index.ts';
 import type { Config, ContextReading } from '../config/index.ts';
 import type { RunOutcome } from './run.ts';
+import type { Starter } from './schedule.ts';
 import type { Scope } from './scopes.ts';
 import type { Recipient } from './session.ts';
 import type { Slot } from './slots.ts';
@@ -27,6 +28,7 @@ export interface JobBase {
   /** The listings that show it. */
   scopes: Scope[];
   parent?: Parent;
+  started_by?: Starter;
   /** The main agent that is told when the job ends or asks. */
   sender?: Recipient;
   /** The start of what was asked, for listings. */
@@ -171,7 +173,7 @@ export interface JobSettings {
   with_refs?: boolean;
   /** What its whole session may spend. */
   budget?: Budget;
-  /** What this job alone may spend, which is the rest of its task's budget. */
+  /** What this job alone may spend, which is the rest of its task's or its schedule's budget. */
   allowance?: Budget;
 }
 

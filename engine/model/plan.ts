@@ -5,6 +5,7 @@ import { digest } from '../base/index.ts';
 import type { Config } from '../config/index.ts';
 import type { JobSettings } from './job.ts';
 import type { TaskSpec } from './plan-spec.ts';
+import type { Starter } from './schedule.ts';
 import type { Scope } from './scopes.ts';
 import type { Recipient } from './session.ts';
 import type { Guard, SubagentSpec } from './subagent.ts';
@@ -60,6 +61,7 @@ export interface Plan extends Snapshot {
   scopes: Scope[];
   /** What made it for itself, such as the session of a workflow's run, and the name that this asked for. */
   made_by?: { id: string; name: string };
+  started_by?: Starter;
   /** The result branch's latest commit. */
   head: string;
   /** The branch's tip before the result was rewritten, until the branch is known to have moved. */

@@ -2,6 +2,7 @@ import type { Cli, Model, Place } from '../../adapters/common/adapter.ts';
 import type { Home } from '../base/index.ts';
 import type { Inspector } from '../config/index.ts';
 import type { GitPorts } from './git-ports.ts';
+import type { Dispatch } from './notification.ts';
 import type { WorkflowPorts } from './script.ts';
 import type { Worktree } from './worktree.ts';
 
@@ -35,6 +36,8 @@ export interface Ports extends Inspector {
     env: Record<string, string>,
     copy: string[],
   ): Promise<{ title: string; diff: string } | undefined>;
+  /** Sends a notification once. It throws, with no secret in the message, if the receiver does not take it. */
+  notify(dispatch: Dispatch): Promise<void>;
   git: GitPorts;
   workflows: WorkflowPorts;
   /** Ends and deletes all that a pruned subagent, or a job without one, has on this host. */

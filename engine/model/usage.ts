@@ -61,3 +61,15 @@ export function sessionProblem(usage: Usage, budget?: Budget): Problem | undefin
     hint: `Ask whoever set limits.cost_usd or limits.tokens to raise it. A person can also begin anew with ${stepTo('sessions.start')}.`,
   };
 }
+
+/** The lower of each limit. */
+export function tighter(budget: Budget = {}, other: Budget = {}): Budget {
+  const lower = (one?: number, two?: number) =>
+    one === undefined || two === undefined ? (one ?? two) : Math.min(one, two);
+  return { ...budget, cost_usd: lower(budget.cost_usd, other.cost_usd), tokens: lower(budget.tokens, other.tokens) };
+}
+
+/** One of so many equal parts of a budget. */
+export function shareOf({ cost_usd, tokens }: Budget, parts: number): Budget {
+  return { cost_usd: cost_usd && cost_usd / parts, tokens: tokens && Math.ceil(tokens / parts) };
+}

@@ -35,24 +35,31 @@ interface AddOptions {
 /** Another plan has taken a name between `freePlanName` and `addPlan`. */
 export class PlanNameTaken extends Error {}
 
-/** The name itself if no plan of this repository has it, or else the name with the first number that is free. */
-export async function freePlanName({ store, host }: Engine, cwd: string, name: string): Promise<string> {
+/** The name itself, or else with the first number, that no plan of this repository has but one of this maker's. */
+export async function freePlanName(
+  { store, host }: Engine,
+  cwd: string,
+  name: string,
+  maker?: string,
+): Promise<string> {
   for (let number = 1; ; number++) {
     const candidate = number === 1 ? name : `${[...name].slice(0, 42).join('')}-${number}`;
-    if (!(await store.hasAny(keys.plan(planId(host, repositoryOf(cwd), candidate))))) return candidate;
+    const holder = await store.read(keys.plan(planId(host, repositoryOf(cwd), candidate)));
+    if (!holder || (maker && holder.made_by?.id === maker)) return candidate;
   }
 }
 
-export async function addPlan(
+/** Makes every check that needs no transaction, and stores nothing. With `isNew`, a plan of that name is ignored. */
+export async function checkPlan(
   engine: Engine,
   caller: Caller,
   { value: spec, refusal }: Yaml<PlanSpec>,
-  { profile, madeBy }: AddOptions = {},
+  { profile, madeBy, isNew }: AddOptions & { isNew?: boolean },
 ) {
   checkRoomForWork(engine.home);
   const repository = repositoryOf(caller.cwd);
   const id = planId(engine.host, repository, spec.plan);
-  const known = await engine.store.read(keys.plan(id));
+  const known = isNew ? undefined : await engine.store.read(keys.plan(id));
   const tasks = spec.tasks.map((task) => withDefaults(task, spec.defaults));
   const checkFit = (plan?: Plan) => {
     if (plan && madeBy && !isDeepStrictEqual(plan.made_by, madeBy)) throw new PlanNameTaken();
@@ -69,6 +76,13 @@ export async function addPlan(
   const granted = caller.isPerson ? profile : undefined;
   const stage = { config, repository, rubric: spec.rubric ?? known?.rubric, texts, notices, granted };
   const definitions = await defineTasks(engine, caller, stage, tasks, refusal);
+  return { id, repository, known, config, env, snapshot, texts, definitions, notices, checkFit };
+}
+
+export async function addPlan(engine: Engine, caller: Caller, read: Yaml<PlanSpec>, options: AddOptions = {}) {
+  const { value: spec, refusal } = read;
+  const checked = await checkPlan(engine, caller, read, options);
+  const { id, repository, known, config, env, snapshot, texts, definitions, notices, checkFit } = checked;
   if (!known) await engine.ports.git.freeBranch({ repository, env }, resultBranch({ name: spec.plan }), snapshot.base);
   const place = { id, repository, nodes: known?.nodes ?? [] };
   notices.push(...(await savePlanEnvironment(engine, caller, config, place, definitions)));
@@ -77,7 +91,7 @@ export async function addPlan(
     const stored = await tx.read(keys.plan(id));
     checkFit(stored);
     const plan = stored ?? newPlan(tx, engine, caller, { ...snapshot, id, name: spec.plan }, config);
-    plan.made_by ??= madeBy;
+    plan.made_by ??= options.madeBy;
     const change = new PlanChange(tx, plan);
     const terms = {
       checks: spec.checks ?? plan.checks,

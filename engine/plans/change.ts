@@ -1,6 +1,6 @@
 import { oneLine } from '../../adapters/text/text.ts';
 import { SquadError, stepTo } from '../base/index.ts';
-import { type Engine, holdJob, type JobRequest, postNotice, type Transaction } from '../core/index.ts';
+import { type Engine, holdJob, type JobRequest, noteHappening, postNotice, type Transaction } from '../core/index.ts';
 import {
   type Job,
   NEXT_STATES,
@@ -106,9 +106,10 @@ export class PlanChange {
     this.changed = true;
   }
 
-  /** Tells the main agent that added the plan, if one did. */
+  /** Tells the user, and the main agent that added the plan if one did. */
   tell(node: TaskNode | undefined, news: string): void {
-    const { sender, session_id, name } = this.plan;
+    const { id, host, sender, session_id, name } = this.plan;
+    noteHappening(this.tx, host, node ? { about: 'task', id, task: node.id } : { about: 'plan', id });
     const text = `${node ? `The task ${this.nameOf(node)}` : `The plan ${name}`} ${news} See ${stepTo('plans.show', { plan: name })}.`;
     if (sender)
       postNotice(this.tx, session_id, `${this.plan.id}-${node ? this.plan.nodes.indexOf(node) : 'all'}`, {
@@ -143,7 +144,10 @@ export class PlanChange {
     if (!this.changed) return;
     plan.updated_at = tx.now;
     if (isLive(plan)) tx.addMember(keys.livePlans(plan.host), plan.id);
-    else tx.removeMember(keys.livePlans(plan.host), plan.id);
+    else {
+      tx.removeMember(keys.livePlans(plan.host), plan.id);
+      if (plan.started_by) tx.wake(plan.started_by.host, plan.started_by.kind, plan.started_by.id);
+    }
     for (const scope of plan.scopes.filter((scope) => scope !== plan.session_id)) tx.index(keys.plans(scope), plan.id);
     tx.emit({ type: 'plan', plan_id: plan.id, session_id: plan.session_id });
     if (due) tx.wake(plan.host, 'plan', plan.id);

@@ -1,5 +1,5 @@
 /** Plans: graphs of tasks that are checked, reviewed and merged. */
-export { addPlan, freePlanName, PlanNameTaken } from './add.ts';
+export { addPlan, checkPlan, freePlanName, PlanNameTaken } from './add.ts';
 export { advancePlan, holdPlan } from './advance.ts';
 export { shipResult } from './apply.ts';
 export { authorNotices, findRecipient, recallAuthor } from './author.ts';
@@ -8,6 +8,7 @@ export { releaseFromTask } from './discard.ts';
 export { actorOf, findNode, findPlan, planName, taskStep } from './find.ts';
 export { CHECK, INTEGRATE, PLAN } from './kinds.ts';
 export { packetOf } from './packet.ts';
+export { planText, readPlanText } from './plan-text.ts';
 export { resultRecordOf, siteOf } from './result.ts';
 export { unseenByReviewer } from './rules.ts';
 export {

@@ -1,5 +1,5 @@
 import { SquadError, stepTo } from '../base/index.ts';
-import type { Engine } from '../core/index.ts';
+import { type Engine, noteWatch } from '../core/index.ts';
 import type { Job, Plan, WaitOptions } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import { isFinished, startable } from './schedule.ts';
@@ -32,21 +32,26 @@ function isUrgent({ state, asking, needed, isWorking }: Standing): boolean {
 }
 
 /** Waits until `isDone` holds for the plan or the time is up, and returns the plan. */
-export function watchPlan(
+export async function watchPlan(
   engine: Engine,
   id: string,
   isDone: (plan: Plan) => boolean | Promise<boolean>,
   waitOptions: WaitOptions,
 ): Promise<Plan> {
-  return engine.feed.watch(
+  let done = false;
+  const latest = await engine.feed.watch(
     (event) => event.type === 'plan' && event.plan_id === id,
     async () => {
       const plan = await engine.store.read(keys.plan(id));
       if (!plan) throw new SquadError('plan_not_found', 'The plan has been removed.', `See ${stepTo('plans.list')}.`);
-      return { value: plan, done: await isDone(plan) };
+      done = await isDone(plan);
+      await noteWatch(engine, waitOptions, [id]);
+      return { value: plan, done };
     },
     waitOptions,
   );
+  if (!done) await noteWatch(engine, waitOptions, [id], true);
+  return latest;
 }
 
 /** Sums up how a plan stands. `waiting` means that nothing more can run until a person or the main agent acts. */

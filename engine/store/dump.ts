@@ -13,12 +13,19 @@ import type { StoreTransaction } from './transaction.ts';
 
 const PAGE = 100;
 /** The keys that are not exported, such as caches and marks. Neither are BullMQ's, since the records rebuild them. */
-const PASSING = ['squad:format', 'squad:outbox:', 'squad:applied:', 'squad:models:', keys.choiceReaders('')];
+const PASSING = [
+  'squad:format',
+  'squad:outbox:',
+  'squad:applied:',
+  'squad:models:',
+  'squad:notify:',
+  keys.choiceReaders(''),
+];
 const IMAGES = 'squad:image:';
 /** The keys that hold most of the bytes. They are never rewritten, so they need not be read at once with the rest. */
 const BULK = ['squad:text:msg_', 'squad:text:art_', 'squad:log:', IMAGES];
 /** Matches keys that an import must not find in the store, where they mean an earlier import or a clash. */
-const UNIQUE = /^squad:(session|plan):/;
+const UNIQUE = /^squad:(session|plan|schedule):/;
 
 const READ = `
 local readers = { string = {'GET'}, list = {'LRANGE', 0, -1}, set = {'SMEMBERS'}, hash = {'HGETALL'}, zset = {'ZRANGE', 0, -1, 'WITHSCORES'} }
@@ -140,7 +147,7 @@ async function checkNoneIsHere(redis: Redis, entries: Entry[], source: string): 
     if ((await redis.exists(unique.slice(from, from + PAGE))) === 0) continue;
     throw new SquadError(
       'validation_error',
-      `This store already has sessions or plans that ${source} has.`,
+      `This store already has sessions, plans or schedules that ${source} has.`,
       'It may have been imported before. Import into a store without them; nothing was changed.',
     );
   }

@@ -18,7 +18,14 @@ export { keys, type RecordKey } from './keys.ts';
 export { bringFormatUpToDate, checkFormat } from './migration.ts';
 export { drainOutbox } from './outbox.ts';
 export { QueueDelivery } from './queue-delivery.ts';
-export { choiceQueueName, cliQueueName, kindQueueName, wakeQueueName } from './queue-names.ts';
+export {
+  choiceQueueName,
+  cliQueueName,
+  kindQueueName,
+  notificationQueueName,
+  tickQueueName,
+  wakeQueueName,
+} from './queue-names.ts';
 export { type Selection, Store } from './store.ts';
 export { present, StoreTransaction, timeScore } from './transaction.ts';
 export { type StoreWatcher, watchStore } from './watcher.ts';

@@ -16,12 +16,15 @@ import type {
   JobState,
   Pause,
   Plan,
+  ReceiverTrouble,
+  Schedule,
   Scope,
   Session,
   Subagent,
   SubagentJob,
   Task,
   TurnJob,
+  Watch,
   WorkflowJob,
 } from '../model/index.ts';
 
@@ -71,6 +74,22 @@ export const keys = {
   runArguments: (runId: string) => `squad:run-arguments:${runId}`,
   /** Hash of the programs that a session's runs have used, by their hashes. */
   programs: (sessionId: string) => `squad:programs:${sessionId}`,
+
+  schedule: (id: string): RecordKey<Schedule> => `squad:schedule:${id}`,
+  /** Hash of a schedule's latest slots, by their numbers. */
+  scheduleSlots: (id: string) => `squad:schedule-slots:${id}`,
+  /** Sorted set of schedules by creation. */
+  schedules: (scope: Scope) => `squad:schedules:${scope}`,
+
+  /** Sorted set of a host's happenings that have not been told, as JSON, by when they are due. */
+  happenings: (host: string) => `squad:notify:happenings:${host}`,
+  /** Changes whenever happenings are taken, so that two workers never take the same. It has the pauses that were told. */
+  teller: (host: string): RecordKey<{ turn: number; pauses: Record<string, number> }> => `squad:notify:teller:${host}`,
+  /** The latest look that a waiting caller took at a job or a plan. It expires. */
+  watch: (id: string): RecordKey<Watch> => `squad:notify:watch:${id}`,
+  /** A host's receivers that fail, by their ids. */
+  troubles: (host: string): RecordKey<Record<string, ReceiverTrouble>> => `squad:notify:troubles:${host}`,
+
   /** A main agent's latest session. */
   latestSession: (owner: string): RecordKey<string> => `squad:owner:${digest(owner, 32)}`,
   /** The subagent that has this alias in the session. */

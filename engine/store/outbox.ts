@@ -3,11 +3,18 @@
  * The process that commits drains those entries at once, and the workers drain whatever a crash has left.
  */
 
+import type { Delivery } from '../model/index.ts';
 import { keys } from './keys.ts';
 import type { Store } from './store.ts';
 
-/** Either a job whose place in BullMQ must follow its record, or a parent that should be looked at. */
-type OutboxTask = { job: string; queue: string } | { wake: string; id: string };
+type OutboxTask =
+  /** A job whose place in BullMQ must follow its record. */
+  | { job: string; queue: string }
+  /** A parent that should be looked at. */
+  | { wake: string; id: string }
+  /** A schedule whose job scheduler must follow its record. */
+  | { schedule: string }
+  | { delivery: Delivery };
 
 export interface OutboxEntry {
   host: string;
@@ -27,6 +34,8 @@ export async function drainEntries(store: Store, entries: OutboxEntry[]): Promis
   const queues = await store.queues();
   const carryOut = async ({ host, task, member }: OutboxEntry) => {
     if ('wake' in task) await queues.wake(host, task.wake, task.id);
+    else if ('schedule' in task) await queues.syncScheduler(store, host, task.schedule);
+    else if ('delivery' in task) await queues.addDelivery(host, task.delivery);
     else if (!(await queues.syncJob(store, task.queue, task.job))) return;
     await store.writer.zrem(keys.outbox(host), member);
   };

@@ -18,3 +18,13 @@ export function choiceQueueName(host: string): string {
 export function wakeQueueName(host: string): string {
   return `${host}+wakes`;
 }
+
+/** The queue of the job schedulers, one for each schedule. Its jobs only wake their schedules. */
+export function tickQueueName(host: string): string {
+  return `${host}+schedules`;
+}
+
+/** The queue of the notifications that are on their way. Its jobs have no record. */
+export function notificationQueueName(host: string): string {
+  return `${host}+notifications`;
+}

@@ -1,15 +1,29 @@
 import { Queue, QueueEvents, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { type Job, queueStep, subagentFields, wantsProcessor } from '../model/index.ts';
+import { formatDuration } from '../base/index.ts';
+import {
+  type Delivery,
+  type Job,
+  queueStep,
+  type Schedule,
+  slotsAfter,
+  subagentFields,
+  wantsProcessor,
+} from '../model/index.ts';
 import { EVENT_QUEUE, keys } from './keys.ts';
 import { QueueDelivery, UNTIL_PROMOTED_MS } from './queue-delivery.ts';
-import { choiceQueueName, wakeQueueName } from './queue-names.ts';
+import { choiceQueueName, notificationQueueName, tickQueueName, wakeQueueName } from './queue-names.ts';
 import type { Store } from './store.ts';
 
 /** How many finished jobs each queue keeps, for Bull Board. The records keep the history. */
 const KEPT_ON_BOARD = 500;
 /** A wake that fails is tried again at this pace, until it succeeds. */
 const WAKE_RETRIES = { attempts: 1_000_000, backoff: { type: 'fixed', delay: 2000 } };
+
+/** A delivery is tried again after 1 s, then after twice as long each time up to five minutes, for about three days. */
+const DELIVERY_RETRIES = { attempts: 870, backoff: { type: 'custom' } };
+const deliveryBackoff = (tries: number) => Math.min(1000 * 2 ** (tries - 1), 300_000);
+const DELIVERIES_AT_ONCE = 50;
 
 const WORKER_OPTIONS = {
   // The slots are the limit. A job reaches a worker only once it has them.
@@ -31,7 +45,8 @@ export class Queues {
   get(name: string): Queue {
     let queue = this.opened.get(name);
     if (!queue) {
-      queue = new Queue(name, { connection: this.redis, skipVersionCheck: true, skipWaitingForReady: true });
+      const settings = { repeatStrategy: (_now: number, _options: unknown, id = '') => nextTick(this.redis, id) };
+      queue = new Queue(name, { connection: this.redis, settings, skipVersionCheck: true, skipWaitingForReady: true });
       queue.on('error', () => {});
       this.opened.set(name, queue);
     }
@@ -66,6 +81,26 @@ export class Queues {
     await this.get(wakeQueueName(host)).add(kind, { id }, { deduplication, removeOnComplete: true, ...WAKE_RETRIES });
   }
 
+  /** Gives a schedule a job scheduler whose next tick is its first slot without a record, or removes the one it has. */
+  async syncScheduler(store: Store, host: string, id: string): Promise<void> {
+    const queue = this.get(tickQueueName(host));
+    const schedule = await store.read(keys.schedule(id));
+    if (!schedule || (await nextTick(this.redis, id)) === undefined) return void (await queue.removeJobScheduler(id));
+    const { timing } = schedule;
+    // The strategy decides the times. The pattern is what Bull Board shows.
+    const pattern =
+      'cron' in timing ? timing.cron : 'at' in timing ? 'once' : `every ${formatDuration(timing.every_ms)}`;
+    const opts = { removeOnComplete: true, ...WAKE_RETRIES };
+    await queue.upsertJobScheduler(id, { pattern, tz: timing.tz }, { name: id, data: { name: schedule.name }, opts });
+  }
+
+  /** A delivery that BullMQ has already, by its id, is not added again. */
+  async addDelivery(host: string, delivery: Delivery): Promise<void> {
+    const kept = { removeOnComplete: KEPT_ON_BOARD, removeOnFail: KEPT_ON_BOARD };
+    const options = { jobId: delivery.id, ...kept, ...DELIVERY_RETRIES };
+    await this.get(notificationQueueName(host)).add(delivery.body.type, delivery, options);
+  }
+
   /** Hands each job of a queue to `process`, until the worker that this gives is closed. */
   serveJobs(store: Store, name: string, process: (delivery: QueueDelivery) => Promise<object>): Worker {
     const options = { ...WORKER_OPTIONS, connection: this.redis };
@@ -75,6 +110,20 @@ export class Queues {
   serveWakes(host: string, look: (kind: string, id: string) => Promise<void>): Worker {
     const options = { ...WORKER_OPTIONS, connection: this.redis };
     return new Worker(wakeQueueName(host), ({ name, data }) => look(name, data.id), options);
+  }
+
+  /** Wakes each schedule at its ticks. BullMQ adds the next tick as it hands one out. */
+  serveTicks(host: string): Worker {
+    const settings = { repeatStrategy: (now: number, _options: unknown, id = '') => nextTick(this.redis, id, now) };
+    const options = { ...WORKER_OPTIONS, connection: this.redis, settings };
+    return new Worker(tickQueueName(host), ({ name }) => this.wake(host, 'schedule', name), options);
+  }
+
+  /** Hands each delivery to `send`, and again later if that throws. */
+  serveDeliveries(host: string, send: (delivery: Delivery) => Promise<void>): Worker {
+    const settings = { backoffStrategy: deliveryBackoff };
+    const options = { ...WORKER_OPTIONS, concurrency: DELIVERIES_AT_ONCE, connection: this.redis, settings };
+    return new Worker(notificationQueueName(host), ({ data }) => send(data), options);
   }
 
   /** A reader of the events that were committed after `lastEventId`. It has a connection of its own, and reads once run. */
@@ -118,4 +167,12 @@ async function promote(queue: Queue, id: string): Promise<boolean> {
     if ((await queue.getJobState(id)) === 'delayed') throw error;
     return false;
   }
+}
+
+/** A schedule's first slot after a time, or else its first without a record. One that is paused or gone has none. */
+async function nextTick(redis: Redis, id: string, after?: number): Promise<number | undefined> {
+  const schedule = JSON.parse((await redis.get(keys.schedule(id))) ?? 'null') as Schedule | null;
+  if (!schedule || schedule.paused) return undefined;
+  const [next] = await slotsAfter(schedule.timing, after ?? schedule.cursor, 1);
+  return next;
 }

@@ -222,7 +222,7 @@ if redis.call('EXISTS', KEYS[1]) == 0 then redis.call('SREM', KEYS[2], ARGV[3]) 
     await this.writer.eval(script, 2, hash, set, field, value, member);
   }
 
-  /** Keeps an answer that was slow to get, for a while. It is no record, so even an operation that reads may do so. */
+  /** Keeps a value for a while, such as an answer that was slow to get. It is no record, so even an operation that reads may do so. */
   async cache<T>(key: RecordKey<T>, value: T, forMs: number): Promise<void> {
     await this.redis.set(key, JSON.stringify(value), 'PX', forMs);
   }

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import type { Moment } from '../base/index.ts';
-import type { Job, StoreEvent } from '../model/index.ts';
+import type { Delivery, Job, Schedule, StoreEvent } from '../model/index.ts';
 import { keys, type RecordKey } from './keys.ts';
 import type { OutboxEntry } from './outbox.ts';
+import { notificationQueueName, tickQueueName } from './queue-names.ts';
 import type { Store } from './store.ts';
 
 export type RedisCommand = (string | number)[];
@@ -142,6 +143,20 @@ export class StoreTransaction implements Moment {
   /** Asks a worker of that host to look at a parent, such as a plan, once `at` has come. Wakes that pile up become one. */
   wake(host: string, kind: string, id: string, at = 0): void {
     this.post({ host, at, task: { wake: kind, id } });
+  }
+
+  /** Asks for a schedule's job scheduler to be made to agree with its record, after the commit. */
+  syncScheduler({ id, host }: Pick<Schedule, 'id' | 'host'>): void {
+    this.addMember(keys.queues(host), tickQueueName(host));
+    this.post({ host, at: 0, task: { schedule: id } });
+    this.emit({ type: 'queue', host, queue: tickQueueName(host) });
+  }
+
+  /** Sends a notification on its way, after the commit. */
+  deliver(host: string, delivery: Delivery): void {
+    this.addMember(keys.queues(host), notificationQueueName(host));
+    this.post({ host, at: 0, task: { delivery } });
+    this.emit({ type: 'queue', host, queue: notificationQueueName(host) });
   }
 
   /** The keys that were read, each with what it must still hold. */

@@ -14,7 +14,8 @@ export async function sweepEnvironments({ home, store }: Engine): Promise<void> 
     const savedAt = statSync(mark, { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     // A spare's mark is kept fresh, so that its time only begins when the spare is taken.
     if (spares.has(id)) utimesSync(mark, new Date(), new Date());
-    else if (await store.hasAny(keys.subagent(id), keys.plan(id), keys.job(id))) rmSync(mark, { force: true });
+    else if (await store.hasAny(keys.subagent(id), keys.plan(id), keys.job(id), keys.schedule(id)))
+      rmSync(mark, { force: true });
     else if (Date.now() - savedAt > ORPHANED_AFTER_MS) {
       forgetEnvironment(home, id);
       rmSync(mark, { force: true });

@@ -14,6 +14,7 @@ import {
   type Subagent,
   scopes,
 } from '../model/index.ts';
+import { schedulesOf } from '../schedules/index.ts';
 import { keys } from '../store/index.ts';
 import { removeFamily, removeJob, removePlan, removeSession } from './remove.ts';
 
@@ -33,12 +34,21 @@ interface Pass {
   cutoff: number;
   dryRun: boolean;
   counts: PruneCounts;
+  /** The subagents that a schedule sends to. */
+  standing: Set<string | undefined>;
 }
 
 /** Prunes this host's old subagents and plans, as only it has their files. A session goes with the last of them. */
 export async function pruneBefore(engine: Engine, cutoff: number, dryRun = false): Promise<PruneCounts> {
   const { store } = engine;
-  const pass: Pass = { engine, cutoff, dryRun, counts: { sessions: 0, subagents: 0, jobs: 0, plans: 0, kept: [] } };
+  const standing = new Set((await schedulesOf(store, engine.host)).map(({ work }) => work.subagent_id));
+  const pass: Pass = {
+    engine,
+    cutoff,
+    dryRun,
+    standing,
+    counts: { sessions: 0, subagents: 0, jobs: 0, plans: 0, kept: [] },
+  };
   const plans = await store.readAll((await store.ids(keys.plans(scopes.all))).map(keys.plan));
   for (const id of await store.ids(keys.sessions(scopes.all))) {
     const session = await store.read(keys.session(id));
@@ -150,11 +160,12 @@ function isPlanOver({ engine, cutoff, counts }: Pass, plan: Plan): boolean {
   return !isOpen && isTaken;
 }
 
-async function isOver({ engine, cutoff, counts }: Pass, family: Subagent[]): Promise<boolean> {
+async function isOver({ engine, cutoff, counts, standing }: Pass, family: Subagent[]): Promise<boolean> {
   if (family.some(({ host, last_seen_at }) => host !== engine.host || last_seen_at > cutoff)) return false;
   for (const subagent of family) {
     const isBusy = subagent.mailbox.length > 0 || subagent.held;
-    const reason = isBusy ? 'it has unfinished jobs' : await workAtStake(engine, subagent);
+    const inUse = isBusy ? 'it has unfinished jobs' : standing.has(subagent.id) && 'a schedule sends to it';
+    const reason = inUse || (await workAtStake(engine, subagent));
     if (!reason) continue;
     counts.kept.push({ name: `${subagent.alias} (${subagent.id})`, reason });
     return false;

@@ -1,10 +1,12 @@
 import { randomUUID } from 'node:crypto';
+import { z } from 'zod';
 import {
   checkRoomForWork,
   checkSize,
   fromJson,
   MAX_WORKFLOW_ARGUMENT_CHARS,
   SquadError,
+  shortText,
   stepTo,
   Wakeup,
 } from '../base/index.ts';
@@ -53,12 +55,15 @@ export interface RunDraft extends Pick<WorkflowJob, 'seed' | 'clock_start'> {
   earlier?: { run: WorkflowJob; steps: Step[]; results: Record<string, string> };
 }
 
-interface RunRequest extends RunOptions {
-  name?: string;
-  script?: string;
-  args?: unknown;
-  cwd?: string;
-}
+/** Which workflow to run, where, and with what. */
+export const workflowSource = {
+  name: shortText.optional().describe("A workflow's name, or its file"),
+  script: z.string().optional().describe("In the place of name: a script in Claude Code's dialect"),
+  args: z.unknown().optional().describe('Any JSON value. Text that holds an object or a list is parsed'),
+  cwd: shortText.optional(),
+};
+
+type RunRequest = RunOptions & z.output<z.ZodObject<typeof workflowSource>>;
 
 export async function draftRun(engine: Engine, caller: Caller, request: RunRequest): Promise<RunDraft> {
   const { name, script } = request;
@@ -87,7 +92,7 @@ export async function draftRun(engine: Engine, caller: Caller, request: RunReque
 export async function acceptRun(engine: Engine, caller: Caller, draft: RunDraft, key?: string): Promise<Job> {
   const { program, args, terms } = draft;
   checkRoomForWork(engine.home);
-  if (program.has_input) await checkArguments(engine, draft);
+  await checkArguments(engine, draft);
   const fingerprint = ['workflow', program.file ?? program.hash, args, terms.cwd, terms.cli];
   return withOwnEnvironment(engine.home, terms.env, (id) =>
     engine.transact((tx) => onceForKey(tx, caller, key, fingerprint, () => storeRun(tx, caller, id, draft))),
@@ -167,7 +172,8 @@ async function sessionToGoOnIn(
 }
 
 /** Has a module's own `input` judge the arguments, so that a mistake in them is refused and starts no run. */
-async function checkArguments({ home, ports }: Engine, { program, args, terms, seed, clock_start }: RunDraft) {
+export async function checkArguments({ home, ports }: Engine, { program, args, terms, seed, clock_start }: RunDraft) {
+  if (!program.has_input) return;
   const level = terms.level === 'full' ? 'full' : 'nothing';
   const place = { cwd: terms.cwd, env: terms.env.shared, writable: [], form: program.form };
   const link = await ports.workflows.launch(home, { marks: [randomUUID(), 'check'], level, ...place });

@@ -46,6 +46,9 @@ test('every operation that is closed to subagents refuses one', async () => {
     'workflows.dryRun': { name: 'review' },
     'workflows.rerun': { job_id: 'job_1' },
     'workflows.previewRerun': { job_id: 'job_1' },
+    'schedules.add': { name: 's', every: '1h', run: { task: 'x' } },
+    'schedules.control': { schedule: 's', action: 'pause' },
+    'notify.test': {},
   };
   const closed = Object.keys(OPERATIONS).filter((name) => OPERATIONS[name].access.subagents === 'none');
   expect(closed.sort()).toEqual(Object.keys(ARGUMENTS).sort());

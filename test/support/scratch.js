@@ -15,6 +15,8 @@ export function makeScratch() {
   for (const directory of [home, work, bin, temp]) mkdirSync(directory);
   if (existsSync(CACHED_BUBBLEWRAP))
     writeFileSync(join(bin, 'bwrap'), `#!/bin/sh\nexec '${CACHED_BUBBLEWRAP}' "$@"\n`, { mode: 0o755 });
+  // On macOS, notifications would otherwise appear on the developer's screen.
+  if (process.platform === 'darwin') writeFileSync(join(bin, 'osascript'), '#!/bin/sh\n', { mode: 0o755 });
   const env = {
     HOME: home,
     TMPDIR: temp,

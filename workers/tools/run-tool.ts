@@ -7,7 +7,7 @@ import type { Environment } from '../../engine/base/index.ts';
 export function runTool(
   program: string,
   args: string[],
-  options: { env: Environment; timeout: number; cwd?: string },
+  { input, ...options }: { env: Environment; timeout: number; cwd?: string; input?: string },
 ): Promise<string> {
   return new Promise((resolve, reject) => {
     const child = execFile(
@@ -22,7 +22,8 @@ export function runTool(
         reject(new Error(`${basename(program)}: ${said}`));
       },
     );
-    child.stdin?.end();
+    // A program may end without reading its input.
+    child.stdin?.on('error', () => {}).end(input);
   });
 }
 

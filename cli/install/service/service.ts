@@ -36,8 +36,18 @@ export const service: Target = {
   },
 };
 
-function setting({ home, env }: Invocation) {
-  const manager = [launchd, systemd].find(({ program }) => locate(program, env.PATH));
+/** Whether the service is installed. Where no service manager is found, it is not. */
+export function hasService(invocation: Invocation): boolean {
+  return managerOn(invocation) !== undefined && existsSync(setting(invocation).file);
+}
+
+export function managerOn({ env }: Invocation) {
+  return [launchd, systemd].find(({ program }) => locate(program, env.PATH));
+}
+
+function setting(invocation: Invocation) {
+  const { home, env } = invocation;
+  const manager = managerOn(invocation);
   if (!manager) {
     throw new SquadError(
       'adapter_unavailable',

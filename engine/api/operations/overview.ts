@@ -18,6 +18,7 @@ import {
   type Scope,
   scopeOf,
 } from '../../model/index.ts';
+import { failingReceivers } from '../../notifications/index.ts';
 import { isFinished, isLive } from '../../plans/index.ts';
 import { keys, listWorkers, type Selection } from '../../store/index.ts';
 import { pauseKeyOf } from '../../turns/index.ts';
@@ -28,12 +29,17 @@ import { choiceRow, pendingChoiceRows } from '../views/choice.ts';
 import { jobRow, jobRows, jobSummary, summarizeJob } from '../views/job.ts';
 import { describePlan, planViews, summarizeTasks } from '../views/plan.ts';
 import { planView, planWithTasks } from '../views/plan-shapes.ts';
+import { schedulesOfNote, scheduleView } from '../views/schedule.ts';
 import { sessionViews } from '../views/session.ts';
 import { problem, time, usage } from '../views/shapes.ts';
 import { subagentView, subagentViews } from '../views/subagent.ts';
 import { waitingWorktree, waitingWorktrees } from '../views/waiting-worktrees.ts';
 
 const UNFINISHED: JobState[] = ['parked', 'running', 'delayed', 'queued'];
+
+const failing = z
+  .array(z.object({ receiver: z.string(), since: time, reason: z.string() }))
+  .describe('The receivers of notifications whose latest try failed');
 
 const BRIEF = { unfinished: 25, finished: 10, subagents: 15, choices: 8, sessions: 5, chars: 100 };
 
@@ -160,6 +166,8 @@ export const inbox = operation({
     unfinished: z.array(jobSummary),
     completed: z.array(jobSummary),
     cancelled: z.array(jobSummary),
+    schedules: z.array(scheduleView).describe('Those that fail, that Squad has paused, or that a main agent made'),
+    failing_receivers: failing,
     seen_left_out: z.int(),
     usage,
   }),
@@ -214,6 +222,8 @@ export const inbox = operation({
         .map(summarize),
       completed: pick('completed').map(summarize),
       cancelled: pick('cancelled').map(summarize),
+      schedules: await schedulesOfNote(engine, scope, since),
+      failing_receivers: await failingReceivers(engine),
       seen_left_out: worthTelling.length - news.length,
       // A run's usage is that of its steps.
       usage: jobs.filter(hasSubagent).reduce((sum, job) => addUsage(sum, job.usage), NO_USAGE),
@@ -237,6 +247,7 @@ export const hostLoad = operation({
     workers: z.array(z.object({ pid: z.int(), host: z.string() })),
     jobs: z.record(z.string(), z.int()).describe('How many are in each open state'),
     paused: z.array(z.object({ cli: z.string(), until: time, cause: z.string() })),
+    failing_receivers: failing,
   }),
   run: async (engine) => {
     const { store, host } = engine;
@@ -251,6 +262,7 @@ export const hostLoad = operation({
       paused: pauses
         .filter(({ until }) => until > Date.now())
         .map(({ cli, cause, until }) => ({ cli, until: iso(until), cause })),
+      failing_receivers: await failingReceivers(engine),
     };
   },
 });

@@ -1,16 +1,23 @@
 /** The operations by which a coordinator adds a plan, decides on it, and takes its result. */
 import { z } from 'zod';
-import { type Fault, keepsZero, listFaults, parseYaml, SquadError } from '../../base/index.ts';
+import { type Fault, keepsZero, listFaults, SquadError } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
 import { PLAN_ACTIONS, planJsonSchema, planSchema, TASK_ACTIONS } from '../../model/index.ts';
-import { addPlan, decideOnTask, findPlan, planName, STEER, shipResult } from '../../plans/index.ts';
+import {
+  addPlan,
+  decideOnTask,
+  findPlan,
+  planName,
+  planText,
+  readPlanText,
+  STEER,
+  shipResult,
+} from '../../plans/index.ts';
 import { coordinatorOnly } from '../definition/access.ts';
 import { operation } from '../definition/operation.ts';
 import { describePlan, describeTask, summarizeTasks } from '../views/plan.ts';
 import { planView, taskSummary, taskView } from '../views/plan-shapes.ts';
 import { commits, texts } from '../views/shapes.ts';
-
-const PROSE = ['title', 'objective', 'acceptance'];
 
 const added = z.object({
   plan: planView.extend({ stops_at: texts.describe('The tasks that will wait to be accepted') }),
@@ -55,21 +62,10 @@ export const addPlanText = operation({
   effect: 'acts',
   access: coordinatorOnly(() => 'add a plan'),
   needsDirectory: true,
-  input: z.object({
-    text: z.string(),
-    source: z.string().default('the plan').describe('What messages call the text'),
-    profile: z.string().optional(),
-    name: planSchema.shape.plan.optional().describe("Takes the place of the plan's own name"),
-  }),
+  input: z.object(planText),
   output: added,
-  run: async (engine, caller, { text, source, profile, name }) => {
-    const schema = name ? planSchema.extend({ plan: planSchema.shape.plan.default(name) }) : planSchema;
-    const { value, refusal } = parseYaml(text, schema, { name: source, code: 'validation_error', prose: PROSE });
-    return describeAdded(
-      engine,
-      await addPlan(engine, caller, { value: { ...value, plan: name ?? value.plan }, refusal }, { profile }),
-    );
-  },
+  run: async (engine, caller, args) =>
+    describeAdded(engine, await addPlan(engine, caller, readPlanText(args), { profile: args.profile })),
 });
 
 export const steerPlan = operation({

@@ -65,6 +65,7 @@ export const importStore = operation({
     plans: z.int(),
     unfinished_jobs: z.int(),
     waiting_for_retry: texts,
+    paused_schedules: texts,
   }),
   run: (engine, caller, { file }) => importFromFile(engine, pathOf(caller, file)),
 });

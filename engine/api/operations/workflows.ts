@@ -13,6 +13,7 @@ import {
   listWorkflows,
   runOptions,
   WORKFLOW_SOURCES,
+  workflowSource,
 } from '../../workflows/index.ts';
 import { ANYONE, noSubagent } from '../definition/access.ts';
 import { jobId, waitingOptions } from '../definition/arguments.ts';
@@ -22,10 +23,7 @@ import { jobResult } from '../views/job.ts';
 import { describeDryRun, describeRun, dryRunView, runView } from '../views/run.ts';
 
 const starting = {
-  name: shortText.optional().describe("A workflow's name, or its file"),
-  script: z.string().optional().describe("In the place of name: a script in Claude Code's dialect"),
-  args: z.unknown().optional().describe('Any JSON value. Text that holds an object or a list is parsed'),
-  cwd: shortText.optional(),
+  ...workflowSource,
   ...runOptions,
 };
 

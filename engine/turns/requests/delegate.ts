@@ -53,7 +53,7 @@ async function checkTask(
   caller: Caller,
   args: Delegation,
   shared: Shared,
-  batch?: Batch,
+  batch?: Pick<Batch, 'attempts'>,
 ): Promise<CheckedTask> {
   const { task, images, checks, rounds, hard_timeout_ms, output_schema, idempotency_key, ...options } = args;
   checkPrompt(task);
@@ -67,6 +67,14 @@ async function checkTask(
     shared.imageFiles,
   );
   return { args, subagent, turn, attempts: batch?.attempts };
+}
+
+/** Makes every check of `acceptTasks` that needs no transaction, and stores nothing. */
+export async function checkTasks(engine: Engine, caller: Caller, tasks: Delegation[], attempts?: number) {
+  const shared: Shared = { snapshots: new Map(), imageFiles: new Map() };
+  const checked: CheckedTask[] = [];
+  for (const task of tasks) checked.push(await checkTask(engine, caller, task, shared, { attempts }));
+  return checked;
 }
 
 function storeTask(tx: Transaction, caller: Caller, checked: CheckedTask, draft: Draft, batch: TurnJob['batch']) {

@@ -1,3 +1,5 @@
+import { z } from 'zod';
+import { SquadError } from '../../base/index.ts';
 import { cliOf } from '../../config/index.ts';
 import {
   appendMessage,
@@ -29,14 +31,26 @@ import { guardOf, guardSend } from '../subagents/context-guard.ts';
 import { bringEnvironment } from '../subagents/follow-up.ts';
 import { acceptTurn, attachedTo, configFor, type TurnOptions, type TurnRequest, turnRequest } from './turn.ts';
 
+export const messageOptions = {
+  message: z.string(),
+  mode: z
+    .enum(['queue', 'steer', 'interrupt'])
+    .default('queue')
+    .describe('If it is busy: wait in line, join its running turn, or cancel that turn first'),
+  confirm: z.boolean().default(false).describe('Send although its context is full'),
+  fresh: z.boolean().default(false).describe('Go on in a new conversation, from a summary'),
+};
+
 /** A message for a subagent that exists already. */
-interface FollowUp extends TurnOptions {
-  message: string;
-  /** What it does if the subagent is busy: wait in line, join the running turn, or cancel that turn first. */
-  mode: 'queue' | 'steer' | 'interrupt';
-  /** Whether to send it even though the subagent's context is full. */
-  confirm: boolean;
-  fresh: boolean;
+type FollowUp = TurnOptions & z.output<z.ZodObject<typeof messageOptions>>;
+
+export function checkMode({ mode, fresh, output_schema, checks }: FollowUp): void {
+  if (mode !== 'steer' || !(fresh || output_schema || checks?.length)) return;
+  throw new SquadError(
+    'validation_error',
+    'A steer joins the running turn, so it takes neither fresh, a schema nor checks.',
+    'Queue the message, or interrupt.',
+  );
 }
 
 /** Stores a message as a new turn. If it answers the present turn's question instead, returns that turn. */

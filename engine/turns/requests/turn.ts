@@ -84,7 +84,7 @@ export async function turnRequest(
     message,
     images: images?.length ? await readImages(engine, caller, images, imageFiles) : undefined,
     checks: checksOf(caller, checking),
-    settings: jobSettingsOf(config, hard_timeout_ms),
+    settings: { ...jobSettingsOf(config, hard_timeout_ms), allowance: caller.allowance },
     schema: output_schema && (await checkSchema(output_schema)),
     sender: senderOf(engine, caller),
   };

@@ -1,0 +1,48 @@
+/** Notes what the user may want to be told, and who was watching. What comes of that is not decided here. */
+
+import {
+  type Happening,
+  hasSubagent,
+  type Job,
+  type NotedHappening,
+  type WaitOptions,
+  type Watch,
+} from '../model/index.ts';
+import { keys } from '../store/index.ts';
+import type { Engine, Transaction } from './engine.ts';
+
+/** A shorter wait is over before anyone could do much about it. */
+const LONG_PAUSE_MS = 600_000;
+/** It outlasts the time for which a happening can be put off. */
+const WATCH_KEPT_MS = 3_600_000;
+
+export function noteHappening(tx: Transaction, host: string, happening: Happening): void {
+  const noted: NotedHappening = { ...happening, at: tx.now };
+  tx.index(keys.happenings(host), JSON.stringify(noted), tx.now);
+}
+
+/** A job that is part of something leaves the telling to that, and whoever cancels a job knows of it. */
+export function noteEnd(tx: Transaction, job: Job): void {
+  const hasResult = !hasSubagent(job) || (job.kind === 'turn' && !job.joined);
+  if (!job.parent && job.state !== 'cancelled' && (hasResult || job.error))
+    noteHappening(tx, job.host, { about: 'end', id: job.id });
+}
+
+/** An outage is met again and again, so its pause counts from the first time. */
+export function notePause(tx: Transaction, job: Job, until: number): void {
+  if (hasSubagent(job) && until - (job.setbacks.outage_since ?? tx.now) >= LONG_PAUSE_MS)
+    noteHappening(tx, job.host, { about: 'pause', id: job.id });
+}
+
+/** Records that a waiting caller has looked at these jobs or plans. It never fails: the user is then told as well. */
+export async function noteWatch(
+  engine: Engine,
+  { watcher, timeoutMs, signal }: WaitOptions,
+  ids: string[],
+  hasRunOut = false,
+): Promise<void> {
+  // A call that does not wait may come from a screen that nobody reads.
+  if (!watcher || (timeoutMs ?? 1) <= 0 || signal?.aborted || (hasRunOut && !watcher.isAgent)) return;
+  const watch: Watch = { at: engine.now(), will_return: hasRunOut };
+  await Promise.allSettled(ids.map((id) => engine.store.cache(keys.watch(id), watch, WATCH_KEPT_MS)));
+}

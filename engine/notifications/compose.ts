@@ -1,0 +1,75 @@
+/** Puts facts into words, without their secrets, and several into one notification. */
+
+import { basename } from 'node:path';
+import { hideSecrets } from '../../adapters/secrets/hide.ts';
+import { plain } from '../../adapters/text/plain.ts';
+import { oneLine, preview } from '../../adapters/text/text.ts';
+import { formatDuration, type Home, iso, stepTo, textInWords, type Wording } from '../base/index.ts';
+import { type Config, NOTIFY_EVENTS, readCallerEnvironment, receiverEnvironment } from '../config/index.ts';
+import type { Notification, NotificationItem } from '../model/index.ts';
+import type { Fact } from './facts.ts';
+
+const TITLE_CHARS = 200;
+/** Of each quote and each sentence. A whole text then fits the 4,096 bytes of ntfy, in most scripts. */
+const PART_CHARS = 1000;
+const LABEL_CHARS = 200;
+/** How many of a burst's parts its text spells out. */
+const SPELLED_OUT = 10;
+/** The room that each of several parts has in that text. */
+const BRIEF_CHARS = 160;
+
+export interface Voice {
+  home: Home;
+  config: Config;
+  wording: Wording;
+}
+
+/** Where the links of notifications begin. */
+export function linkBase({ server }: Config): string {
+  const host = ['0.0.0.0', '::'].includes(server.host) ? 'localhost' : server.host.replace(/^[^[].*:.*/, '[$&]');
+  return server.public_url?.replace(/\/+$/, '') ?? `http://${host}:${server.port}`;
+}
+
+export function itemOf(fact: Fact, { home, config, wording }: Voice): NotificationItem {
+  const { type, title, quotes, says, repository, path, fields, owner } = fact;
+  const env = { ...readCallerEnvironment(home, owner) };
+  // Under a name that marks it as a secret, whatever the user has called it.
+  for (const [index, { secret_env = '' }] of config.notify.entries())
+    env[`NOTIFY_SECRET_${index + 1}`] = receiverEnvironment(home, { secret_env })[secret_env] ?? '';
+  // Secrets are hidden before any cut, since half of one is not recognised.
+  const safe = (text: string, chars: number) => preview(plain(hideSecrets(text, env)).trim(), chars);
+  const parts = [...quotes, ...says.map((sentence) => textInWords(sentence, wording))];
+  return {
+    type,
+    title: oneLine(safe(`${basename(repository)}: ${title}`, PART_CHARS), TITLE_CHARS),
+    text: parts.flatMap((part) => safe(part, PART_CHARS) || []).join('\n'),
+    url: linkBase(config) + path,
+    project: repository,
+    ...fields,
+    options: fields.options?.map(({ id, label }) => ({ id: safe(id, PART_CHARS), label: safe(label, LABEL_CHARS) })),
+  };
+}
+
+export function asReminder(item: NotificationItem, waitedMs: number): NotificationItem {
+  return { ...item, title: `${item.title} (unanswered for ${formatDuration(waitedMs)})` };
+}
+
+/** One notification for all the items. Its type and ids are those of the most urgent. */
+export function notificationOf(items: NotificationItem[], at: number, wording: Wording): Notification {
+  const urgency = ({ type }: NotificationItem) => NOTIFY_EVENTS.indexOf(type);
+  const sorted = items.toSorted((a, b) => urgency(a) - urgency(b));
+  const [{ type, ...first }, ...rest] = sorted as [NotificationItem, ...NotificationItem[]];
+  if (rest.length === 0) return { type, timestamp: iso(at), data: first };
+  const others = rest.slice(0, SPELLED_OUT - 1).map(({ title, text }) => `${title}\n${oneLine(text, BRIEF_CHARS)}`);
+  const more = rest.length - others.length;
+  const inbox = textInWords(
+    `${more > 0 ? `And ${more} more. ` : ''}${stepTo('inbox', { all: true })} has them all.`,
+    wording,
+  );
+  const text = [first.text, ...others, inbox].join('\n\n');
+  return {
+    type,
+    timestamp: iso(at),
+    data: { ...first, title: `${first.title}, and ${rest.length} more`, text, items: sorted },
+  };
+}
