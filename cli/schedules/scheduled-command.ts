@@ -30,7 +30,7 @@ const OUT_OF_PLACE = {
 };
 
 export async function readScheduled(invocation: Invocation, program: Command, given: string[]): Promise<Work> {
-  const words = given[0] === 'squad' ? given.slice(1) : given;
+  const words = given.slice(given[0] === 'squad' ? 1 : 0, given.at(-1) === '--json' ? -1 : undefined);
   const [name, read] =
     Object.entries(READERS).find(([name]) => name.split(' ').every((word, at) => words[at] === word)) ?? [];
   if (!name || !read) throw notACommand(words);

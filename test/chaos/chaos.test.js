@@ -33,6 +33,12 @@ describe.runIf(process.platform === 'linux')('a short chaos run', { timeout: TIM
       expect(report.figures[figure], figure).toBeGreaterThan(0);
   });
 
+  it('fires each slot once, records every one, and loses no notification', async () => {
+    const report = await runChaos({ seed: 1, workload: 'schedules', turns: 25, faults: 12 });
+    expect(report.violations, formatReport(report)).toEqual([]);
+    expect(report.figures['things told']).toBeGreaterThan(report.figures['slots started']);
+  });
+
   it('fails when a keeper sends a prompt that the CLI has saved', async () => {
     const report = await runChaos({ seed: 1, turns: 0, faults: 0, without: 'saved-prompt', keep: false });
     expect(report.violations.map(({ kind }) => kind)).toContain(MUTATIONS['saved-prompt'].finds);

@@ -49,6 +49,10 @@ const OPERATIONS = {
   applyPlan: 'plans.apply',
   runWorkflow: 'workflows.run',
   showRun: 'workflows.show',
+  listJobs: 'jobs.list',
+  addSchedule: 'schedules.add',
+  showSchedule: 'schedules.show',
+  controlSchedule: 'schedules.control',
 };
 const home = Home.of(process.env);
 const caller = processCaller(home);

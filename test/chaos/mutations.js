@@ -38,6 +38,25 @@ export const MUTATIONS = {
     replace: ['step.order < (next?.order ??', 'step.index < (next?.index ??'],
     finds: 'replay diverged',
   },
+  'missed-slots': {
+    workload: 'schedules',
+    file: 'engine/schedules/change.ts',
+    replace: ['due.slice(0, -1).entries()', '[].entries()'],
+    finds: 'slot unrecorded',
+  },
+  'slot-key': {
+    // A start that is repeated after a crash does not find the work of the first.
+    workload: 'schedules',
+    file: 'engine/schedules/work.ts',
+    replace: ['const keyOf = (', 'const keyOf = () => randomUUID();\nconst unused = ('],
+    finds: 'slot fired twice',
+  },
+  'delivery-retry': {
+    workload: 'schedules',
+    file: 'engine/store/queues.ts',
+    replace: ['{ attempts: 870,', '{ attempts: 1,'],
+    finds: 'notification lost',
+  },
   'idempotency-key': {
     file: 'engine/core/accept.ts',
     replace: ['if (key === undefined) return accept();', 'return accept();'],

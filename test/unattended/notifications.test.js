@@ -122,7 +122,7 @@ describe.concurrent('the user is not told', () => {
     const shop = place();
     const { choice_id } = await shop.call(
       'choices.request',
-      { question: 'Quick?', options: [{ id: 'a', label: 'A' }] },
+      { question: 'Quick?', options: [{ id: 'a', label: 'A' }], blocking: false },
       PERSON,
     );
     await shop.answer({ choice_id }, 'a');

@@ -37,7 +37,11 @@ test('every channel gets a burst as one message, and no URL or secret enters the
   // With no worker yet, these happen within one moment.
   await squad.run(['up', '--workers', '0']);
   for (const number of [1, 2, 3])
-    await squad.call('choices.request', { question: `Number <${number}>?`, options: [{ id: 'a', label: 'A' }] });
+    await squad.call('choices.request', {
+      question: `Number <${number}>?`,
+      options: [{ id: 'a', label: 'A' }],
+      blocking: false,
+    });
   const engine = await squad.engine();
   const noted = await engine.store.ids(keys.happenings(engine.host));
   await engine.transact(async (tx) => noted.map((member) => tx.rescore(keys.happenings(engine.host), member, 1)));

@@ -81,7 +81,7 @@ describe.concurrent('a schedule starts', () => {
   });
 
   test('a workflow and a plan as their files were, the plan under a new name each time', async () => {
-    const shop = place({ 'flow.js': scriptOf('return `was ${args.word}`'), 'plan.yml': PLAN });
+    const shop = place({ 'flow.js': scriptOf("return 'was ' + args.word"), 'plan.yml': PLAN });
     await shop.json([
       'schedules',
       'add',

@@ -36,7 +36,7 @@ export const receiverSetting = z
       .overwrite((name) => name.replace(/^\$\{?(\w+)\}?$/, '$1'))
       .regex(/^(?!whsec_|tk_)[A-Za-z_]\w*$/, 'takes the name of a variable, and not the secret itself')
       .optional(),
-    on: list(z.enum(NOTIFY_EVENTS)).optional(),
+    on: list(z.string().toLowerCase().pipe(z.enum(NOTIFY_EVENTS))).optional(),
     remind: duration.refine((ms) => ms === 0 || ms >= SHORTEST_REMINDER_MS, 'must be at least 5s').optional(),
   })
   .refine(
