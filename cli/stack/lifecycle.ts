@@ -67,6 +67,7 @@ export async function down({ home, out }: Invocation) {
   out.result({ was_running: wasRunning, suspended, cut_off: cut_off || undefined }, () => {
     if (!wasRunning) return out.line('Squad was not running.');
     if (cut_off > 0) out.line(`Cut off: ${counted(cut_off, 'command')}. A command starts again only if it has rerun.`);
+    if (load?.schedules) out.line(`${counted(load.schedules, 'schedule')} will not run until the next start.`);
     if (suspended === null) return out.line('Squad has stopped. Any unfinished jobs go on at the next start.');
     if (suspended === 0) return out.line('Squad has stopped. No job was suspended.');
     const goOn = suspended === 1 ? 'is suspended, and goes on' : 'are suspended, and go on';

@@ -40,6 +40,7 @@ export async function readStatus(home: Home) {
     servers: foreground.flatMap(({ pid, url }) => (url ? [{ pid, url }] : [])),
     jobs: load?.jobs ?? null,
     paused: load?.paused ?? [],
+    schedules: load?.schedules ?? null,
     failing_receivers: load?.failing_receivers ?? [],
     error,
   };
@@ -69,6 +70,7 @@ export function showStatus(out: Output, status: Status): number {
       commands: withPids(keepers.filter(runsCommand)),
       serving: status.servers.map(({ url }) => url).join(', '),
       jobs: jobs && (open.join(', ') || 'none open'),
+      schedules: status.schedules ? `${status.schedules} active` : undefined,
     });
     for (const { cli, until, cause } of status.paused) {
       out.line(`${cli} is paused${until ? ` until ${clock(until)}` : ''}: ${cause}`, 'yellow');

@@ -22,6 +22,12 @@ export async function schedulesOf(store: Store, host: string): Promise<Schedule[
   return all.filter((schedule) => schedule.host === host);
 }
 
+/** How many of a host's schedules have a slot to come. */
+export async function countActiveSchedules(store: Store, host: string): Promise<number> {
+  const isActive = ({ paused, timing, cursor }: Schedule) => !paused && !('at' in timing && timing.at <= cursor);
+  return (await schedulesOf(store, host)).filter(isActive).length;
+}
+
 /** Changes a schedule in one transaction. It gives undefined for one that is gone. */
 export function changeSchedule<T>(engine: Engine, id: string, step: (change: ScheduleChange) => Promise<T> | T) {
   return engine.transact(async (tx) => {

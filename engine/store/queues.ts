@@ -96,8 +96,9 @@ export class Queues {
 
   /** A delivery that BullMQ has already, by its id, is not added again. */
   async addDelivery(host: string, delivery: Delivery): Promise<void> {
-    const kept = { removeOnComplete: KEPT_ON_BOARD, removeOnFail: KEPT_ON_BOARD };
-    const options = { jobId: delivery.id, ...kept, ...DELIVERY_RETRIES };
+    // It quotes the user's work, so the next one clears it away once it is a day old.
+    const kept = { count: KEPT_ON_BOARD, age: 86_400 };
+    const options = { jobId: delivery.id, removeOnComplete: kept, removeOnFail: kept, ...DELIVERY_RETRIES };
     await this.get(notificationQueueName(host)).add(delivery.body.type, delivery, options);
   }
 

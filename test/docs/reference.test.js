@@ -29,6 +29,7 @@ const MEANINGS = {
   idempotency_conflict: 'The key was used for another request',
   apply_conflict: 'The work conflicts with a change of yours, so nothing was changed',
   workflow_not_found: 'No workflow has that name, or its file does not exist',
+  schedule_not_found: 'This repository has no [schedule](schedules.md) of that name',
   workflow_failed: "A workflow's own code threw, or passed a limit",
   steps_failed: 'Steps of a workflow failed, and it did not catch that',
   step_cancelled: "Someone cancelled the job of a workflow's step",

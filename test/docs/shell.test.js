@@ -122,6 +122,10 @@ const RUN = {
     prepare: (_squad, code) => code.replace(/(workflows run .*)/g, '$1 --dry-run'),
     prints: /best-of +bundled.*git diff.*Judge \(1\/1\).*Change \(6\/6\)/s,
   },
+  'squad schedules add nightly --cron "0 3 * * 1-5" --tz Europe/Berlin -- run --cli mock "List what changed yesterday"':
+    {
+      prints: /Monday through Friday \(Europe\/Berlin\).*Started job_.*\(by hand\).*Removed nightly/s,
+    },
   'squad serve &': {
     async prepare(squad, code) {
       const port = await freePort();

@@ -35,6 +35,20 @@ test('every route needs the token, its own Host and no foreign Origin', async ()
   }
 });
 
+test('the public URL is its own Host and Origin, by that scheme alone, and needs the token', async () => {
+  const publicUrl = 'https://squad.example/';
+  const { status } = await serve({ token: 'secret', publicUrl });
+  const health = (headers) => status('/v1/health', { authorization: 'Bearer secret', ...headers });
+  expect(await health({ host: 'squad.example', origin: 'https://squad.example' })).toBe(200);
+  expect(await health({ origin: 'https://squad.example' })).toBe(200);
+  expect(await health({ host: 'squad.example', origin: 'http://squad.example' })).toBe(403);
+  expect(await health({ host: 'other.squad.example' })).toBe(403);
+  expect(await status('/v1/health', { host: 'squad.example' })).toBe(401);
+  await expect(startServer({ address: redis.url, host: '127.0.0.1', port: 0, publicUrl })).rejects.toThrow(
+    'without its token',
+  );
+});
+
 test('without a token, Host and Origin are still checked, and it stays on loopback', async () => {
   const { redis, status } = await serve({});
   expect(await status('/queues')).toBe(200);

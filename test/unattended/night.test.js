@@ -39,7 +39,7 @@ test('a nightly workflow whose slot the stack was down for runs once, asks, is a
     'run',
     'nightly.ts',
   ]);
-  await squad.run(['down']);
+  expect((await squad.run(['down'])).stdout).toContain('1 schedule will not run until the next start.');
   await sleep(due - Date.now() + 100);
   receiver.answer = () => 503;
   await squad.run(['up', '--workers', '2']);

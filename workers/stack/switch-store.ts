@@ -3,6 +3,7 @@
 import { within } from '../../adapters/process/within.ts';
 import { type Home, SYSTEM_CLOCK } from '../../engine/base/index.ts';
 import { openJobIds } from '../../engine/core/index.ts';
+import { countActiveSchedules } from '../../engine/schedules/index.ts';
 import { connect, keys, registerHost, Store } from '../../engine/store/index.ts';
 import { stopKeepers } from '../keeper/keepers.ts';
 import { describeStore } from './choose-store.ts';
@@ -17,7 +18,7 @@ export async function switchStore(home: Home, store: StoreRecord, notify: (line:
   const before = readStore(home);
   const isAnother = before && describeStore(before) !== describeStore(store);
   // A store that is broken is a common reason to switch, so it must not stand in the way.
-  const left = isAnother ? await countOpenJobs(home, before).catch(() => undefined) : 0;
+  const left = isAnother ? await countOpenWork(home, before).catch(() => undefined) : undefined;
   if (before && addressOf(home, before) !== addressOf(home, store)) {
     // These run beside the stack, and would go on working for a store that is no longer used.
     await stopForeground(home);
@@ -32,23 +33,24 @@ export async function switchStore(home: Home, store: StoreRecord, notify: (line:
   }
 }
 
-async function countOpenJobs(home: Home, store: StoreRecord): Promise<number | undefined> {
+async function countOpenWork(home: Home, store: StoreRecord) {
   // With no workers, so that no job moves on for the sake of being counted.
   if (store.mode === 'private' && !(await askStatus(home))) (await launch(home, 0)).socket.destroy();
   const redis = await connect(addressOf(home, store));
   const records = new Store(redis, SYSTEM_CLOCK);
   const count = async () => {
     const [host, ids] = await Promise.all([registerHost(records, home), openJobIds(records)]);
-    return (await records.readAll(ids.map(keys.job))).filter((job) => job.host === host).length;
+    const jobs = (await records.readAll(ids.map(keys.job))).filter((job) => job.host === host).length;
+    return { jobs, schedules: await countActiveSchedules(records, host) };
   };
   return within(COUNT_TIMEOUT_MS, count()).finally(() => records.close());
 }
 
-function leftBehind(jobs: number | undefined): string {
-  if (jobs === 0) return ', which has no unfinished job.';
-  const what =
-    jobs === undefined
-      ? 'which could not be reached to count its unfinished jobs'
-      : `with ${jobs} unfinished ${jobs === 1 ? 'job' : 'jobs'}`;
+function leftBehind(left: { jobs: number; schedules: number } | undefined): string {
+  if (left?.jobs === 0 && left.schedules === 0) return ', which has no unfinished job.';
+  const counted = (amount: number, noun: string) => (amount > 0 ? `${amount} ${noun}${amount === 1 ? '' : 's'}` : []);
+  const what = left
+    ? `with ${[counted(left.jobs, 'unfinished job'), counted(left.schedules, 'schedule')].flat().join(' and ')}`
+    : 'which could not be reached to count its unfinished jobs';
   return `, ${what}. Work there goes on when you switch back, and \`squad export\` can then move it.`;
 }

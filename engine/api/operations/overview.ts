@@ -20,6 +20,7 @@ import {
 } from '../../model/index.ts';
 import { failingReceivers } from '../../notifications/index.ts';
 import { isFinished, isLive } from '../../plans/index.ts';
+import { countActiveSchedules } from '../../schedules/index.ts';
 import { keys, listWorkers, type Selection } from '../../store/index.ts';
 import { pauseKeyOf } from '../../turns/index.ts';
 import { ANYONE } from '../definition/access.ts';
@@ -247,6 +248,7 @@ export const hostLoad = operation({
     workers: z.array(z.object({ pid: z.int(), host: z.string() })),
     jobs: z.record(z.string(), z.int()).describe('How many are in each open state'),
     paused: z.array(z.object({ cli: z.string(), until: time, cause: z.string() })),
+    schedules: z.int().describe('How many have a slot to come'),
     failing_receivers: failing,
   }),
   run: async (engine) => {
@@ -262,6 +264,7 @@ export const hostLoad = operation({
       paused: pauses
         .filter(({ until }) => until > Date.now())
         .map(({ cli, cause, until }) => ({ cli, until: iso(until), cause })),
+      schedules: await countActiveSchedules(store, host),
       failing_receivers: await failingReceivers(engine),
     };
   },
