@@ -5,6 +5,7 @@ import type { Environment, Home } from '../engine/base/index.ts';
 import {
   hasHostEnvironment,
   keptForHost,
+  learnDesktop,
   loadHomeConfig,
   saveHostEnvironment,
   saveNotifyEnvironment,
@@ -28,6 +29,7 @@ export async function openConnection(home: Home, options: StackOptions): Promise
   // Both before the workers start: they register the host, and a job from another host may be waiting for them.
   identityOf(home, options.env.SQUAD_HOST);
   if (!hasHostEnvironment(home)) captureHostEnvironment(home, options.env);
+  learnDesktop(home, options.env);
   // A worker does the same, and logs what goes wrong. It must not stop a command that has nothing to do with it.
   await endBrokenApplies(home).catch(() => {});
   const { stack, redis } = await reachStore(home, options);

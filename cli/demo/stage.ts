@@ -29,7 +29,7 @@ export async function onStage<T>(invocation: Invocation, play: (squad: Squad) =>
     if (!program) return await play(squadOf(invocation.local()));
     writeStore(home, { mode: 'private', program });
     // Should this process be killed, the mock does not linger.
-    writePrivateFile(home.path('config.yml'), 'limits: { idle: 10s }\n');
+    writePrivateFile(home.path('config.yml'), 'limits: { idle: 10s }\nnotify: []\n');
     const client = new LocalClient(home, { env: ownEnvironment(home), notify() {} });
     await client.stack();
     return await play(squadOf(client)).finally(() => client.close());

@@ -47,19 +47,20 @@ export {
   variablesFor,
   variablesOf,
 } from './environments/files.ts';
+export {
+  desktopProgram,
+  learnDesktop,
+  receiverEnvironment,
+  receiversOf,
+  saveNotifyEnvironment,
+  secretFault,
+} from './environments/notify.ts';
 export { findProjectFile } from './files.ts';
 export { loadConfig, loadHomeConfig } from './load.ts';
 export { cliHints, HINTS_VERSION, MODEL_HINTS } from './models/hints.ts';
 export { type RoutingProfiles, routingOf } from './models/routing.ts';
 export { claimNotice, claudeAgentId, mirrorFile, sweepClaims, untoldNotices } from './notice-files.ts';
-export {
-  desktopProgram,
-  receiverEnvironment,
-  receiversOf,
-  saveNotifyEnvironment,
-  secretFault,
-} from './notify/environment.ts';
-export { NOTIFY_EVENTS, type NotifyEvent, type Receiver, receiversIn } from './notify/receivers.ts';
+export { NOTIFY_EVENTS, type NotifyEvent, type Receiver, receiversIn } from './receivers.ts';
 export { type Config, configSchema } from './schema.ts';
 export { chooseSetup, fallbackSetups } from './setup/choose.ts';
 export {

@@ -18,7 +18,7 @@ import { isNoWider } from './clis.ts';
 import { anchorCommand, command } from './command.ts';
 import { BLOCK_STYLES, COMPACTION_ACTIONS } from './context/settings.ts';
 import { overlay, routingProfiles } from './models/routing.ts';
-import { receiverSetting, webUrl } from './notify/receivers.ts';
+import { receiverSetting, webUrl } from './receivers.ts';
 import { type Origin, setting } from './setting.ts';
 
 /** Node's timers overflow at 24.8 days. */

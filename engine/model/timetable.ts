@@ -10,7 +10,7 @@ const LEAP_CYCLE = 8 * 366 * DAY;
 const offsetFormats = new Map<string, Intl.DateTimeFormat>();
 
 /** How far the zone's clocks are ahead of UTC at that instant. */
-export function offsetAt(tz: string, instant: number): number {
+function offsetAt(tz: string, instant: number): number {
   const format = offsetFormats.get(tz) ?? new Intl.DateTimeFormat('en', { timeZone: tz, timeZoneName: 'longOffset' });
   offsetFormats.set(tz, format);
   const [, sign, hours = 0, minutes = 0] = /GMT([+-])(\d\d):(\d\d)/.exec(format.format(instant)) ?? [];

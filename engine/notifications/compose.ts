@@ -13,10 +13,9 @@ const TITLE_CHARS = 200;
 /** Of each quote and each sentence. A whole text then fits the 4,096 bytes of ntfy, in most scripts. */
 const PART_CHARS = 1000;
 const LABEL_CHARS = 200;
-/** How many of a burst's parts its text spells out. */
-const SPELLED_OUT = 10;
-/** The room that each of several parts has in that text. */
-const BRIEF_CHARS = 160;
+/** How many of a burst's parts its text names. They are given whole while the text is within the length. */
+const NAMED = 10;
+const BURST_CHARS = 2500;
 
 export interface Voice {
   home: Home;
@@ -60,13 +59,12 @@ export function notificationOf(items: NotificationItem[], at: number, wording: W
   const sorted = items.toSorted((a, b) => urgency(a) - urgency(b));
   const [{ type, ...first }, ...rest] = sorted as [NotificationItem, ...NotificationItem[]];
   if (rest.length === 0) return { type, timestamp: iso(at), data: first };
-  const others = rest.slice(0, SPELLED_OUT - 1).map(({ title, text }) => `${title}\n${oneLine(text, BRIEF_CHARS)}`);
-  const more = rest.length - others.length;
-  const inbox = textInWords(
-    `${more > 0 ? `And ${more} more. ` : ''}${stepTo('inbox', { all: true })} has them all.`,
-    wording,
-  );
-  const text = [first.text, ...others, inbox].join('\n\n');
+  let text = first.text;
+  // A part is never cut, which could leave half a command.
+  for (const part of rest.slice(0, NAMED - 1))
+    text += `\n\n${part.title}${text.length + part.text.length <= BURST_CHARS ? `\n${part.text}` : ''}`;
+  const more = items.length > NAMED ? `And ${items.length - NAMED} more. ` : '';
+  text += textInWords(`\n\n${more}See ${stepTo('inbox', { all: true })}.`, wording);
   return {
     type,
     timestamp: iso(at),

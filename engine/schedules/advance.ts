@@ -5,7 +5,7 @@ import type { Engine, Lookout } from '../core/index.ts';
 import { type Budget, type Schedule, type ScheduleSlot, scopes } from '../model/index.ts';
 import { explainStoreError, keys, type Store } from '../store/index.ts';
 import { ScheduleChange } from './change.ts';
-import { findStarted, type Started, startWork } from './work.ts';
+import { findStarted, type Started, startWork } from './start.ts';
 
 export const SCHEDULE: Lookout = {
   look: advanceSchedule,

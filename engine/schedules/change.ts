@@ -19,7 +19,7 @@ import {
 } from '../model/index.ts';
 import { isLive } from '../plans/index.ts';
 import { keys, type Store } from '../store/index.ts';
-import type { Started } from './work.ts';
+import type { Started } from './start.ts';
 
 /** How many slots a schedule's history keeps. */
 const KEPT_SLOTS = 1000;

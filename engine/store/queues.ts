@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Queue, QueueEvents, Worker } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { formatDuration } from '../base/index.ts';
@@ -84,14 +85,21 @@ export class Queues {
   /** Gives a schedule a job scheduler whose next tick is its first slot without a record, or removes the one it has. */
   async syncScheduler(store: Store, host: string, id: string): Promise<void> {
     const queue = this.get(tickQueueName(host));
-    const schedule = await store.read(keys.schedule(id));
-    if (!schedule || (await nextTick(this.redis, id)) === undefined) return void (await queue.removeJobScheduler(id));
-    const { timing } = schedule;
-    // The strategy decides the times. The pattern is what Bull Board shows.
-    const pattern =
-      'cron' in timing ? timing.cron : 'at' in timing ? 'once' : `every ${formatDuration(timing.every_ms)}`;
-    const opts = { removeOnComplete: true, ...WAKE_RETRIES };
-    await queue.upsertJobScheduler(id, { pattern, tz: timing.tz }, { name: id, data: { name: schedule.name }, opts });
+    const wanted = async () => {
+      const schedule = await store.read(keys.schedule(id));
+      return (await nextTick(this.redis, id)) === undefined ? undefined : schedule?.timing;
+    };
+    const timing = await wanted();
+    if (!timing) await queue.removeJobScheduler(id);
+    else {
+      // The strategy decides the times. The pattern is what Bull Board shows.
+      const pattern =
+        'cron' in timing ? timing.cron : 'at' in timing ? 'once' : `every ${formatDuration(timing.every_ms)}`;
+      const opts = { removeOnComplete: true, ...WAKE_RETRIES };
+      await queue.upsertJobScheduler(id, { pattern, tz: timing.tz }, { name: id, opts });
+    }
+    // Another process may have changed the record and told BullMQ meanwhile, which this would then have undone.
+    if (!isDeepStrictEqual(await wanted(), timing)) await this.syncScheduler(store, host, id);
   }
 
   /** A delivery that BullMQ has already, by its id, is not added again. */

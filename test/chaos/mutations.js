@@ -47,7 +47,7 @@ export const MUTATIONS = {
   'slot-key': {
     // A start that is repeated after a crash does not find the work of the first.
     workload: 'schedules',
-    file: 'engine/schedules/work.ts',
+    file: 'engine/schedules/start.ts',
     replace: ['const keyOf = (', 'const keyOf = () => randomUUID();\nconst unused = ('],
     finds: 'slot fired twice',
   },

@@ -1,6 +1,8 @@
 /** When the user is told, and how each channel takes a notification. */
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, test } from 'vitest';
+import { COMMAND_WORDING } from '../../client/wording.ts';
+import { notificationOf } from '../../engine/notifications/compose.ts';
 import { afterWatcher, awaitedUntil, wasWatched } from '../../engine/notifications/rules.ts';
 import { desktopArguments, ntfyPost, slackPost, webhookPost } from '../../workers/notifications/formats.ts';
 import { HOOK_SECRET } from '../support/receiver.js';
@@ -28,6 +30,23 @@ test('what was watched is told later only if it needs a person', () => {
 test('only a main agent whose wait ran out is expected back', () => {
   expect(awaitedUntil({ watches: [{ at: 5000 }] })).toBe(0);
   expect(awaitedUntil({ watches: [{ at: 5000, will_return: true }] })).toBe(35_000);
+});
+
+test('a burst leads with the most urgent, and gives each part whole or by its title', () => {
+  const item = (type, number) => ({
+    type,
+    title: `T${number}`,
+    text: `${'x'.repeat(900)} \`squad do ${number}\``,
+    job_id: `j${number}`,
+  });
+  const items = [...Array.from({ length: 11 }, (_, number) => item('finished', number)), item('question', 11)];
+  const { type, data } = notificationOf(items, 0, COMMAND_WORDING);
+  expect([type, data.title, data.job_id, data.items.length]).toEqual(['question', 'T11, and 11 more', 'j11', 12]);
+  expect(data.text.replace(/x+ /g, '').split(/\n+/)).toEqual([
+    ...['`squad do 11`', 'T0', '`squad do 0`'],
+    ...['T1', 'T2', 'T3', 'T4', 'T5', 'T6', 'T7', 'T8'],
+    'And 2 more. See `squad inbox --all`.',
+  ]);
 });
 
 describe('the channels', () => {

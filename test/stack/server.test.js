@@ -37,7 +37,7 @@ test('every route needs the token, its own Host and no foreign Origin', async ()
 
 test('the public URL is its own Host and Origin, by that scheme alone, and needs the token', async () => {
   const publicUrl = 'https://squad.example/';
-  const { status } = await serve({ token: 'secret', publicUrl });
+  const { redis, status } = await serve({ token: 'secret', publicUrl });
   const health = (headers) => status('/v1/health', { authorization: 'Bearer secret', ...headers });
   expect(await health({ host: 'squad.example', origin: 'https://squad.example' })).toBe(200);
   expect(await health({ origin: 'https://squad.example' })).toBe(200);

@@ -131,6 +131,18 @@ test('`squad notify test` says what came of each receiver, and a missing secret 
   expect((await squad.run(['notify', 'test'])).code).toBe(1);
 });
 
+test.runIf(process.platform === 'linux')(
+  'with no config, the desktop is told once any command has come from one',
+  async () => {
+    const { squad, program, read } = await withReceiver(() => undefined);
+    program('notify-send', 'echo "$WAYLAND_DISPLAY $*" > ~/draft; mv ~/draft ~/desktop');
+    await squad.run(['up']);
+    expect((await squad.run(['notify', 'test'])).stdout).toContain('Nobody is notified');
+    await squad.run(['run', '--cli', 'mock', '--background', 'hello'], { env: { WAYLAND_DISPLAY: 'wayland-3' } });
+    expect(await eventually(() => read('desktop'))).toMatch(/^wayland-3 .* work: mock-1 \(mock\) has finished hello/);
+  },
+);
+
 test("a receiver is reached through the host's proxy", async () => {
   const proxy = await startReceiver();
   onTestFinished(proxy.close);

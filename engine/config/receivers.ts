@@ -2,8 +2,8 @@
 
 import { basename } from 'node:path';
 import { z } from 'zod';
-import { digest, duration, flag, list } from '../../base/index.ts';
-import { command } from '../command.ts';
+import { digest, duration, flag, list } from '../base/index.ts';
+import { command } from './command.ts';
 
 /** The most urgent come first. */
 export const NOTIFY_EVENTS = ['question', 'blocked', 'failed', 'review', 'paused', 'finished'] as const;

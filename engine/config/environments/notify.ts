@@ -3,14 +3,15 @@
 import { z } from 'zod';
 import { locate } from '../../../adapters/process/locate.ts';
 import { type Environment, type Home, readOwnJson, stepTo, writePrivateFile } from '../../base/index.ts';
-import { readEnvironment } from '../environments/files.ts';
+import { type Receiver, receiversIn } from '../receivers.ts';
 import type { Config } from '../schema.ts';
-import { type Receiver, receiversIn } from './receivers.ts';
+import { readEnvironment } from './files.ts';
 
 type Variables = Record<string, string>;
 
 const OF_THE_DESKTOP = ['DISPLAY', 'WAYLAND_DISPLAY', 'DBUS_SESSION_BUS_ADDRESS'];
 
+const hasDesktop = (env: Environment) => OF_THE_DESKTOP.some((name) => env[name]);
 const fileOf = (home: Home) => home.path('notify.json');
 
 /** What this shell lacks stays as it was, so that a `squad up` over SSH takes nothing away. */
@@ -19,6 +20,19 @@ export function saveNotifyEnvironment(home: Home, { notify }: Config, env: Envir
   const names = [...OF_THE_DESKTOP, ...notify.flatMap(({ secret_env }) => secret_env ?? [])];
   const kept = Object.fromEntries(names.map((name) => [name, env[name] || before[name]]));
   writePrivateFile(fileOf(home), JSON.stringify(kept));
+}
+
+/** Learns the way to the desktop from any caller that has one, if none is known yet. */
+export function learnDesktop(home: Home, env: Environment): void {
+  if (!hasDesktop(env)) return;
+  const before = readOwnJson<Variables>(fileOf(home)) ?? {};
+  if (hasDesktop(before)) return;
+  const found = Object.fromEntries(OF_THE_DESKTOP.map((name) => [name, env[name]]));
+  try {
+    writePrivateFile(fileOf(home), JSON.stringify({ ...before, ...found }));
+  } catch {
+    // A subagent may not write the home, and its call must not fail for that.
+  }
 }
 
 /** The host's environment, with this receiver's secret and no other's. */
@@ -31,7 +45,7 @@ export function receiverEnvironment(home: Home, { secret_env }: Pick<Receiver, '
 /** The program that shows a notification on this machine's desktop, if it has one. */
 export function desktopProgram(env: Variables, platform = process.platform): string | undefined {
   if (platform === 'darwin') return locate('osascript', env.PATH);
-  return OF_THE_DESKTOP.some((name) => env[name]) ? locate('notify-send', env.PATH) : undefined;
+  return hasDesktop(env) ? locate('notify-send', env.PATH) : undefined;
 }
 
 /** The receivers of the config, without the desktop where there is none. */
