@@ -11,7 +11,7 @@ type Variables = Record<string, string | undefined>;
 
 const URL_PASSWORD = /^\w[\w+.-]*:\/\/[^\s/:@]*:([^\s/]+)@/;
 /** Anything shorter is as likely to be an ordinary word or number. */
-const MIN_SECRET_CHARS = 8;
+export const MIN_SECRET_CHARS = 8;
 /** No secret that is known by its form is longer. */
 const LONGEST_FORM = 20_000;
 

@@ -1,5 +1,6 @@
 /** Tells a variable that opens something from one that only says where it is, such as a profile or a region. */
 import { hideSecretForms } from './forms.ts';
+import { MIN_SECRET_CHARS } from './hide.ts';
 import { isSwitch, secrecyOf } from './names.ts';
 
 type Variable = [name: string, value: string];
@@ -35,4 +36,14 @@ function isLogin(name: string, value: string): boolean {
   // Bundler keeps a gem server's login under that server's name.
   const isOfBundler = /^BUNDLE_\w+__\w+$/.test(name) && /^[^\s/:]+:[^\s/]+$/.test(value);
   return inConnectionString.test(value) || inAddress.test(value) || isOfBundler;
+}
+
+/** The credentials whose values a text holds. Whoever is given that text may repeat them, though the variables were withheld. */
+export function credentialsQuotedIn(text: string, env: Record<string, string | undefined>): Record<string, string> {
+  const quoted = Object.entries(env).filter(
+    (entry): entry is Variable =>
+      entry[1] !== undefined && entry[1].length >= MIN_SECRET_CHARS && text.includes(entry[1]),
+  );
+  const names = credentialsAmong(quoted);
+  return Object.fromEntries(quoted.filter(([name]) => names.has(name)));
 }

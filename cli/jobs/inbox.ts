@@ -76,13 +76,8 @@ export async function showInbox(invocation: Invocation, flags: { since?: string;
 }
 
 function showSchedules(out: Output, schedules: News['schedules'], all = false): void {
-  for (const { id, name, reason, made_by, when, work } of schedules) {
-    const news = reason
-      ? `is paused. ${reason}`
-      : made_by
-        ? `was made by your main agent (${made_by}).`
-        : 'has failed.';
-    out.line(`The schedule ${name} ${news}`, 'yellow');
+  for (const { id, name, summary, when, work } of schedules) {
+    out.line(summary, 'yellow');
     out.line(fitLine(`  ${when}: ${work}`, process.stdout.columns || 200));
     out.line(`    squad schedules show ${all ? id : shellWord(name)}\n\n`, 'dim');
   }

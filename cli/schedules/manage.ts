@@ -6,7 +6,7 @@ import { wallClock } from '../../engine/model/index.ts';
 import { type ListFlags, listingOf } from '../invocation/command.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { EXIT } from '../terminal/exit-codes.ts';
-import { clock, compact, dollars } from '../terminal/format.ts';
+import { compact, dollars } from '../terminal/format.ts';
 import { type Tone, toneOfState } from '../terminal/paint.ts';
 
 type Slot = ResultOf<'schedules.show'>['slots'][number];
@@ -16,9 +16,9 @@ export async function list({ out, squad }: Invocation, { all }: { all?: boolean 
   out.result(schedules, () => {
     if (schedules.length === 0) return out.line(`There are no schedules${all ? '' : ' in this repository'}.`);
     const heading = ['NAME', 'NEXT', 'LATEST', 'WHEN', 'WORK', ...(all ? ['DIRECTORY'] : [])];
-    const rows = schedules.map(({ name, state, next_at, latest, when, work, cwd }) => [
+    const rows = schedules.map(({ name, state, next_at, tz, latest, when, work, cwd }) => [
       name,
-      next_at ? clock(next_at) : { text: state, tone: state === 'paused' ? ('yellow' as const) : undefined },
+      next_at ? timeIn(tz, next_at) : { text: state, tone: state === 'paused' ? ('yellow' as const) : undefined },
       latest ? outcomeOf(latest) : '-',
       when,
       work,

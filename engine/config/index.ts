@@ -46,6 +46,7 @@ export {
   unconfirmedEnvironments,
   variablesFor,
   variablesOf,
+  withQuoted,
 } from './environments/files.ts';
 export {
   desktopProgram,

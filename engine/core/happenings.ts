@@ -23,7 +23,7 @@ export function noteHappening(tx: Transaction, host: string, happening: Happenin
 
 /** A job that is part of something leaves the telling to that, and whoever cancels a job knows of it. */
 export function noteEnd(tx: Transaction, job: Job): void {
-  const hasResult = !hasSubagent(job) || (job.kind === 'turn' && !job.joined);
+  const hasResult = !hasSubagent(job) || tx.engine.kindOf(job).news?.(job, false) !== undefined;
   if (!job.parent && job.state !== 'cancelled' && (hasResult || job.error))
     noteHappening(tx, job.host, { about: 'end', id: job.id });
 }

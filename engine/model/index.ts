@@ -139,11 +139,13 @@ export {
   type RunOutcome,
 } from './run.ts';
 export {
+  isOver,
   OVERLAPS,
   SCHEDULED_KINDS,
   type Schedule,
   type ScheduleSlot,
   SLOT_OUTCOMES,
+  SLOT_RESULTS,
   type Starter,
   scheduleId,
   type Timing,

@@ -13,7 +13,7 @@ export type Happening =
       name: string;
       type: NotifyEvent;
       title: string;
-      text: string;
+      says: string[];
       quote?: string;
       repository: string;
     };

@@ -9,6 +9,8 @@ import type { Budget } from './usage.ts';
 export const OVERLAPS = ['skip', 'queue', 'allow'] as const;
 /** `queued` is the only one that changes: the slot is about to start, or waits for the run before it. */
 export const SLOT_OUTCOMES = ['queued', 'started', 'skipped', 'missed', 'failed'] as const;
+/** A plan that waits for a review or is paused is `waiting`. That and a plan's `failed` change when it goes on. */
+export const SLOT_RESULTS = ['completed', 'failed', 'cancelled', 'waiting'] as const;
 export const SCHEDULED_KINDS = ['run', 'send', 'workflow', 'plan'] as const;
 
 /** When a schedule is due. */
@@ -31,15 +33,17 @@ export interface Schedule {
   rights: Pick<Caller, 'isPerson' | 'hasNoShell'>;
   /** The main agent that made it, if one did. */
   made_by?: string;
-  /** What its runs may spend in one day of its time zone, and what those that have ended spent on the latest. */
+  /** What its runs may spend in one day of its time zone, and what they spent on the latest. */
   budget?: Budget;
   spent?: { day: string; usage: Usage; is_told?: true };
   paused?: { reason: string; on_request?: true };
+  /** The latest that the user was told of it, for the inbox. */
+  news?: { at: number; text: string };
   /** Every slot up to this time has been recorded. */
   cursor: number;
   /** How many slots it has recorded. That numbers them. */
   slots: number;
-  /** The slots that are to start, oldest first, and those whose work has not ended. */
+  /** The slots that are to start, oldest first, and those whose work is not over. */
   waiting: ScheduleSlot[];
   going: ScheduleSlot[];
   /** How many of its latest runs failed, or could not start. */
@@ -65,8 +69,10 @@ export interface ScheduleSlot {
   started_at?: number;
   job_ids?: string[];
   plan?: { id: string; name: string };
-  /** How its work ended. */
-  result?: 'completed' | 'failed' | 'cancelled';
+  /** How its work ended, or where its plan has stopped. It is absent while the work goes on. */
+  result?: (typeof SLOT_RESULTS)[number];
+  /** How much of its spending has been counted against the schedule's budget. */
+  counted?: Usage;
 }
 
 /** What started a job or a plan of its own accord, and is woken when that is over. */
@@ -79,4 +85,9 @@ export interface Starter {
 
 export function scheduleId(host: string, repository: string, name: string): string {
   return `sched_${digest(JSON.stringify([host, repository, name.toLowerCase()]), 24)}`;
+}
+
+/** Whether it was due only once, and that slot has been recorded. */
+export function isOver({ timing, cursor }: Schedule): boolean {
+  return 'at' in timing && timing.at <= cursor;
 }

@@ -65,6 +65,8 @@ export interface Subagent {
   assignment_id?: string;
   /** One of its requests had images, which a new conversation must then be given. */
   has_images?: true;
+  /** The credentials that its requests have quoted, by their variables' names. Notifications hide them. */
+  quoted_secrets?: Record<string, string>;
   /** Its unfinished jobs. Only the first may run. */
   mailbox: string[];
   /** How many runs all its jobs have had. The count lets its keeper refuse a stale order. */

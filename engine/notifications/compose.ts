@@ -12,8 +12,8 @@ import type { Fact } from './facts.ts';
 const TITLE_CHARS = 200;
 /** Of each quote and each sentence. A whole text then fits the 4,096 bytes of ntfy, in most scripts. */
 const PART_CHARS = 1000;
-const LABEL_CHARS = 200;
-/** How many of a burst's parts its text names. They are given whole while the text is within the length. */
+const BRIEF_CHARS = 150;
+/** How many of a burst's parts its text names. They are given whole, and not in brief, while the text is within the length. */
 const NAMED = 10;
 const BURST_CHARS = 2500;
 
@@ -30,8 +30,8 @@ export function linkBase({ server }: Config): string {
 }
 
 export function itemOf(fact: Fact, { home, config, wording }: Voice): NotificationItem {
-  const { type, title, quotes, says, repository, path, fields, owner } = fact;
-  const env = { ...readCallerEnvironment(home, owner) };
+  const { type, title, subject = '', quotes, says, repository, path, fields, owner, secrets } = fact;
+  const env = { ...readCallerEnvironment(home, owner), ...secrets };
   // Under a name that marks it as a secret, whatever the user has called it.
   for (const [index, { secret_env = '' }] of config.notify.entries())
     env[`NOTIFY_SECRET_${index + 1}`] = receiverEnvironment(home, { secret_env })[secret_env] ?? '';
@@ -41,11 +41,11 @@ export function itemOf(fact: Fact, { home, config, wording }: Voice): Notificati
   return {
     type,
     title: oneLine(safe(`${basename(repository)}: ${title}`, PART_CHARS), TITLE_CHARS),
-    text: parts.flatMap((part) => safe(part, PART_CHARS) || []).join('\n'),
+    text: [safe(subject, BRIEF_CHARS), ...parts.map((part) => safe(part, PART_CHARS))].filter(Boolean).join('\n'),
     url: linkBase(config) + path,
     project: repository,
     ...fields,
-    options: fields.options?.map(({ id, label }) => ({ id: safe(id, PART_CHARS), label: safe(label, LABEL_CHARS) })),
+    options: fields.options?.map(({ id, label }) => ({ id: safe(id, PART_CHARS), label: safe(label, BRIEF_CHARS) })),
   };
 }
 
@@ -60,9 +60,8 @@ export function notificationOf(items: NotificationItem[], at: number, wording: W
   const [{ type, ...first }, ...rest] = sorted as [NotificationItem, ...NotificationItem[]];
   if (rest.length === 0) return { type, timestamp: iso(at), data: first };
   let text = first.text;
-  // A part is never cut, which could leave half a command.
   for (const part of rest.slice(0, NAMED - 1))
-    text += `\n\n${part.title}${text.length + part.text.length <= BURST_CHARS ? `\n${part.text}` : ''}`;
+    text += `\n\n${part.title}\n${text.length + part.text.length <= BURST_CHARS ? part.text : inBrief(part.text)}`;
   const more = items.length > NAMED ? `And ${items.length - NAMED} more. ` : '';
   text += textInWords(`\n\n${more}See ${stepTo('inbox', { all: true })}.`, wording);
   return {
@@ -70,4 +69,10 @@ export function notificationOf(items: NotificationItem[], at: number, wording: W
     timestamp: iso(at),
     data: { ...first, title: `${first.title}, and ${rest.length} more`, text, items: sorted },
   };
+}
+
+/** A text's last line has what to do, and stays whole. */
+function inBrief(text: string): string {
+  const lines = text.split('\n');
+  return [oneLine(lines.slice(0, -1).join(' '), BRIEF_CHARS), lines.at(-1)].filter(Boolean).join('\n');
 }

@@ -23,6 +23,8 @@ const SAME_PAUSE_MS = 600_000;
 export interface Fact {
   type: NotifyEvent;
   title: string;
+  /** The line that says what the work was about. */
+  subject?: string;
   /** What people and models wrote, which is shown as it is. Nothing has been hidden or cut in it yet. */
   quotes: string[];
   /** Squad's own sentences, which may mark a step. */
@@ -33,6 +35,7 @@ export interface Fact {
   fields: Omit<NotificationData, 'title' | 'text' | 'url' | 'project'>;
   /** The subagent, job or plan whose environment has the secrets that must not show. */
   owner?: string;
+  secrets?: Record<string, string>;
   attention: Attention;
   /** One pause holds many jobs, and is told once. */
   pause?: { key: string; until: number };
@@ -43,10 +46,10 @@ const UNWATCHED: Attention = { isSeen: false, watches: [] };
 export async function factOf(store: Store, happening: Happening): Promise<Fact | undefined> {
   const { about, id } = happening;
   if (about === 'schedule') {
-    const { type, title, text, quote = '', repository } = happening;
+    const { type, title, says, quote = '', repository } = happening;
     const path = `/v1/schedules/${id}`;
     const fields = { schedule: happening.name };
-    return { type, title, quotes: [quote], says: [text], repository, path, fields, owner: id, attention: UNWATCHED };
+    return { type, title, quotes: [quote], says, repository, path, fields, owner: id, attention: UNWATCHED };
   }
   if (about === 'question') return questionFact(store, id);
   if (about === 'plan' || about === 'task') {
@@ -83,6 +86,7 @@ async function questionFact(store: Store, id: string): Promise<Fact | undefined>
     path: about?.path ?? `/v1/choices?session_id=${choice.session_id}`,
     fields: { ...about?.fields, choice_id: id, options: options.map(({ id, label }) => ({ id, label })) },
     owner: about?.owner ?? asker?.subagent_id,
+    secrets: asker && (await store.read(keys.subagent(asker.subagent_id)))?.quoted_secrets,
     attention: { isSeen, watches: about?.watches ?? [] },
   };
 }
@@ -90,12 +94,19 @@ async function questionFact(store: Store, id: string): Promise<Fact | undefined>
 async function endFact(store: Store, job: Job): Promise<Fact> {
   const { who, watches, ...about } = await aboutJob(store, job);
   const attention = { isSeen: job.seen_at !== undefined, watches };
-  const quotes = job.kind === 'workflow' ? [] : [job.summary];
-  const read = stepTo(job.kind === 'workflow' ? 'workflows.show' : 'jobs.show', { job_id: job.id });
-  if (!job.error)
-    return { ...about, type: 'finished', title: `${who} has finished`, quotes, says: [`See ${read}.`], attention };
-  const says = [job.error.message, job.error.hint, `See ${read}.`];
-  return { ...about, type: 'failed', title: `${who} has failed`, quotes, says, attention };
+  const subagent = hasSubagent(job) ? await store.read(keys.subagent(job.subagent_id)) : undefined;
+  // Attached files and piped input follow the first line, and stay here.
+  const subject = subagent && job.summary.trim().split('\n')[0];
+  const see = `See ${stepTo(job.kind === 'workflow' ? 'workflows.show' : 'jobs.show', { job_id: job.id })}.`;
+  const shared = { ...about, subject, quotes: [], attention };
+  if (job.error)
+    return { ...shared, type: 'failed', title: `${who} has failed`, says: [job.error.message, job.error.hint, see] };
+  const { changed_files = [], head, applied, fate } = subagent?.worktree ?? {};
+  const changes = changed_files.length > 0 && head !== applied && !fate;
+  const apply = changes
+    ? ` Its changes wait in a worktree, until ${stepTo('subagents.apply', { alias: subagent?.id })}.`
+    : '';
+  return { ...shared, type: 'finished', title: `${who} has finished`, says: [see + apply] };
 }
 
 async function pauseFact(store: Store, job: Job): Promise<Fact | undefined> {
@@ -123,16 +134,17 @@ async function taskFact(store: Store, plan: Plan, id: string): Promise<Fact | un
   const task = await store.read(keys.task(plan.id, id));
   if (!node || !task || (node.status !== 'blocked' && node.step !== 'accept')) return undefined;
   const name = `${plan.name}:${id}`;
+  const who = `The task ${name}${onSchedule(plan.started_by)}`;
   const about = await aboutPlan(store, plan);
   const shared = { ...about, path: `${about.path}/tasks/${encodeURIComponent(id)}`, quotes: [task.spec.title] };
   const fields = { ...about.fields, task: id };
   const see = `In ${plan.repository}, see ${taskStep('show', name)}, then`;
   if (node.status === 'blocked') {
     const says = [task.blocker?.reason ?? '', `${see} ${taskStep('reopen', name)}.`];
-    return { ...shared, fields, type: 'blocked', title: `The task ${name} is blocked`, says };
+    return { ...shared, fields, type: 'blocked', title: `${who} is blocked`, says };
   }
   const says = [`It has passed its checks. ${see} ${taskStep('accept', name)}.`];
-  return { ...shared, fields, type: 'review', title: `The task ${name} waits for your review`, says };
+  return { ...shared, fields, type: 'review', title: `${who} waits for your review`, says };
 }
 
 async function planFact(store: Store, plan: Plan): Promise<Fact | undefined> {
@@ -140,15 +152,16 @@ async function planFact(store: Store, plan: Plan): Promise<Fact | undefined> {
   // A workflow's plan is a step of its run.
   if (!isFinished(plan) || (made_by && (await runOfPlan(store, plan)))) return undefined;
   const done = nodes.filter(({ status }) => status === 'done').length;
+  const next =
+    plan.head === plan.base
+      ? `${stepTo('plans.show', { plan: name })} shows them. They changed no file`
+      : `${stepTo('plans.apply', { plan: name })} brings the result into your checkout`;
   return {
     ...(await aboutPlan(store, plan)),
     type: 'finished',
     title: `The plan ${name}${onSchedule(started_by)} is done`,
     quotes: [],
-    says: [
-      `Tasks merged: ${done} of ${nodes.length}.`,
-      `In ${repository}, ${stepTo('plans.apply', { plan: name })} brings the result into your checkout.`,
-    ],
+    says: [`Tasks done: ${done} of ${nodes.length}.`, `In ${repository}, ${next}.`],
   };
 }
 
@@ -180,6 +193,7 @@ async function aboutJob(store: Store, job: Job) {
     path: job.kind === 'workflow' ? `/v1/workflows/runs/${id}` : `/v1/jobs/${id}`,
     fields: { job_id: id, plan: plan?.name, task, schedule: started_by?.name },
     owner: keeperOf(job),
+    secrets: subagent?.quoted_secrets,
     watches: await store.readAll([id, ...((plan ?? run) ? [parent?.id ?? ''] : [])].map(keys.watch)),
   };
 }

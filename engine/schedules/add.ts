@@ -11,7 +11,7 @@ import {
   SquadError,
   stepTo,
 } from '../base/index.ts';
-import { type Config, keptForRun, loadConfig, saveEnvironment } from '../config/index.ts';
+import { type Config, keptForRun, loadConfig, saveEnvironment, withQuoted } from '../config/index.ts';
 import type { Engine } from '../core/index.ts';
 import {
   type Budget,
@@ -72,8 +72,14 @@ export async function addSchedule(engine: Engine, caller: Caller, options: Sched
   const { work, notices, ...about } = await checkWork(engine, caller, options);
   const { config } = loadConfig(home, cwd, caller.env);
   const budget = budgetOf(caller, config, options);
+  if (budget && overlap === 'allow')
+    throw new SquadError(
+      'validation_error',
+      'A schedule with a daily budget cannot let its runs overlap: each could spend all of it.',
+      `Set ${argumentNamed('overlap')} to skip or queue.`,
+    );
   const { isPerson, hasNoShell, agent } = caller;
-  saveEnvironment(home, id, keptForRun(caller, config, cwd));
+  saveEnvironment(home, id, withQuoted(keptForRun(caller, config, cwd), work, caller.env));
 
   const schedule = await engine.transact(async (tx) => {
     const known = await tx.read(keys.schedule(id));
@@ -91,7 +97,9 @@ export async function addSchedule(engine: Engine, caller: Caller, options: Sched
       work: { kind: work.kind, ...about },
       rights: { isPerson, hasNoShell },
       made_by: agent && (agent.cli || 'unnamed'),
-      paused: undefined,
+      // Whoever replaces one that Squad has paused has mended it.
+      paused: known?.paused?.on_request && known.paused,
+      news: undefined,
       cursor: Math.max(now, known?.cursor ?? 0),
       failures: 0,
       added_at: tx.now,
@@ -103,6 +111,8 @@ export async function addSchedule(engine: Engine, caller: Caller, options: Sched
     if (schedule.made_by) await tellOfIt(new ScheduleChange(tx, schedule));
     return schedule;
   });
+  if (schedule.paused)
+    notices.push(`It stays paused until ${stepTo('schedules.control', { schedule: name, action: 'resume' })}.`);
   if (agent) notices.push('Tell the user that this schedule exists: it runs until it is removed.');
   return { schedule, notices };
 }
@@ -115,13 +125,14 @@ function budgetOf({ agent }: Caller, { limits }: Config, options: ScheduleOption
 }
 
 async function tellOfIt(change: ScheduleChange): Promise<void> {
-  const { timing, work, budget, made_by, repository } = change.schedule;
+  const { timing, work, budget, made_by } = change.schedule;
   const limit = `It may spend $${budget?.cost_usd} and ${budget?.tokens?.toLocaleString('en')} tokens a day.`;
-  const way = `In ${repository}, ${change.step('rm')} removes it.`;
+  const way = `${change.step('rm')} removes it.`;
   change.tell(
     'review',
     `was made by your main agent (${made_by})`,
-    `${await timingInWords(timing)}. ${limit} ${way}`,
+    `${await timingInWords(timing)}. ${limit}`,
+    way,
     work.summary,
   );
 }

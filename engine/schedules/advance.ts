@@ -2,7 +2,7 @@
 
 import { isForbidden, type Problem, problemOf } from '../base/index.ts';
 import type { Engine, Lookout } from '../core/index.ts';
-import { type Budget, type Schedule, type ScheduleSlot, scopes } from '../model/index.ts';
+import { type Budget, isOver, type Schedule, type ScheduleSlot, scopes } from '../model/index.ts';
 import { explainStoreError, keys, type Store } from '../store/index.ts';
 import { ScheduleChange } from './change.ts';
 import { findStarted, type Started, startWork } from './start.ts';
@@ -24,8 +24,7 @@ export async function schedulesOf(store: Store, host: string): Promise<Schedule[
 
 /** How many of a host's schedules have a slot to come. */
 export async function countActiveSchedules(store: Store, host: string): Promise<number> {
-  const isActive = ({ paused, timing, cursor }: Schedule) => !paused && !('at' in timing && timing.at <= cursor);
-  return (await schedulesOf(store, host)).filter(isActive).length;
+  return (await schedulesOf(store, host)).filter((schedule) => !schedule.paused && !isOver(schedule)).length;
 }
 
 /** Changes a schedule in one transaction. It gives undefined for one that is gone. */
@@ -43,9 +42,9 @@ export function changeSchedule<T>(engine: Engine, id: string, step: (change: Sch
 export async function advanceSchedule(engine: Engine, id: string): Promise<void> {
   for (;;) {
     const claimed = await changeSchedule(engine, id, async (change) => {
-      const spending = await change.takeInEndings();
+      await change.takeInEndings();
       if (!change.schedule.paused) await change.takeDueSlots();
-      const next = change.claimNext(spending);
+      const next = change.claimNext();
       return next && { ...next, schedule: change.schedule };
     });
     if (!claimed) return;

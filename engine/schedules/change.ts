@@ -1,13 +1,11 @@
 /** The changes of a schedule's slots, inside one transaction. */
 
-import type { Usage } from '../../adapters/common/adapter.ts';
 import { formatDuration, type Problem, stepTo } from '../base/index.ts';
 import type { NotifyEvent } from '../config/index.ts';
-import { noteHappening, sessionUsage, storeSession, type Transaction } from '../core/index.ts';
+import { noteHappening, storeSession, type Transaction } from '../core/index.ts';
 import {
   addUsage,
   type Budget,
-  isFinal,
   latestSlots,
   NO_USAGE,
   overrun,
@@ -15,10 +13,11 @@ import {
   type Schedule,
   type ScheduleSlot,
   slotsAfter,
+  usageSince,
   wallClock,
 } from '../model/index.ts';
-import { isLive } from '../plans/index.ts';
-import { keys, type Store } from '../store/index.ts';
+import { keys } from '../store/index.ts';
+import { standingOfWork } from './standing.ts';
 import type { Started } from './start.ts';
 
 /** How many slots a schedule's history keeps. */
@@ -26,6 +25,8 @@ const KEPT_SLOTS = 1000;
 /** Of a row of slots that did not run, so many of the latest are listed one by one. */
 const LISTED_IN_A_ROW = 100;
 const MOST_QUEUED = 10;
+/** Of the plans that wait for a person, so many of the latest have their slots kept up to date. */
+const FOLLOWED_PLANS = 50;
 const FAILURES_BEFORE_PAUSE = 3;
 /** A slot is never taken at the very moment, so this much lateness is none. */
 const ON_TIME_MS = 60_000;
@@ -55,15 +56,15 @@ export class ScheduleChange {
 
     if (paused) return void this.addSlot({ due_at: latest, outcome, reason });
     if (tx.now - latest <= Math.max(catch_up_ms, ON_TIME_MS)) return void this.admit({ due_at: latest });
-    const late = `${reason} It was ${formatDuration(tx.now - latest)} late, and may be ${formatDuration(catch_up_ms)}.`;
+    const late = `${reason} At ${formatDuration(tx.now - latest)} late, it was past its catch-up.`;
     this.addSlot({ due_at: latest, outcome, reason: late });
-    this.tell('failed', 'has missed its time', `${late} ${this.step('run')} runs it now.`);
+    this.tell('failed', 'has missed its time', late, `${this.step('run')} runs it now.`);
   }
 
   /** Lines a slot up to start, unless the overlap rule skips it. */
   admit(slot: Pick<ScheduleSlot, 'due_at' | 'is_manual'>): ScheduleSlot {
-    const { overlap, going, waiting } = this.schedule;
-    const [before] = [...going, ...waiting];
+    const { overlap, waiting } = this.schedule;
+    const [before] = [...this.overlapping, ...waiting];
     const skipped = (reason: string) => this.addSlot({ ...slot, outcome: 'skipped', reason });
     if (before && overlap === 'skip')
       return skipped(
@@ -75,33 +76,38 @@ export class ScheduleChange {
     return added;
   }
 
-  /** Records how the work of each slot has ended. Gives what the work that goes on has spent today. */
-  async takeInEndings(): Promise<Usage> {
+  /** Records what the work of each slot has spent, and how it has ended. */
+  async takeInEndings(): Promise<void> {
     const { schedule, tx } = this;
-    let spending = NO_USAGE;
     for (const slot of schedule.going) {
-      const { result, usage } = await standingOfWork(tx.store, slot);
-      const isOfToday = this.dayOf(slot.started_at ?? 0) === this.today.day;
-      if (!result) {
-        if (isOfToday) spending = addUsage(spending, usage);
-        continue;
-      }
-      schedule.going = schedule.going.filter((other) => other !== slot);
-      if (isOfToday) schedule.spent = { ...this.today, usage: addUsage(this.today.usage, usage) };
-      this.record({ ...slot, result });
-      if (result === 'completed') schedule.failures = 0;
+      const { result, usage, isOver } = await standingOfWork(tx.store, slot);
+      const spent = usageSince(usage, slot.counted ?? NO_USAGE);
+      // A day that a run has only reached into is not charged for it, or a long one would cancel the next.
+      if (this.isOfToday(slot)) schedule.spent = { ...this.today, usage: addUsage(this.today.usage, spent) };
+      slot.counted = usage;
+      if (isOver) schedule.going = schedule.going.filter((other) => other !== slot);
+      if (result === slot.result) continue;
+      this.record(Object.assign(slot, { result }));
+      if (result === 'completed' || result === 'waiting') schedule.failures = 0;
       if (result === 'failed') this.countFailure();
     }
-    return spending;
+    const forgotten = schedule.going.filter(({ result }) => result).slice(0, -FOLLOWED_PLANS);
+    schedule.going = schedule.going.filter((slot) => !forgotten.includes(slot));
+  }
+
+  /** The slots whose work a new one would overlap. A plan that rests counts only where it could yet spend today's budget. */
+  private get overlapping(): ScheduleSlot[] {
+    const { going, budget } = this.schedule;
+    return going.filter((slot) => !slot.result || (budget && this.isOfToday(slot)));
   }
 
   /** Marks the first waiting slot as starting, if it may start now, and gives it with what it may spend. */
-  claimNext(spending: Usage): { slot: ScheduleSlot; budget?: Budget } | undefined {
+  claimNext(): { slot: ScheduleSlot; budget?: Budget } | undefined {
     const { schedule } = this;
     const { budget, overlap } = schedule;
-    const spent = addUsage(this.today.usage, spending);
+    const spent = this.today.usage;
     for (const slot of schedule.waiting) {
-      if (!slot.is_starting && overlap !== 'allow' && schedule.going.length > 0) return undefined;
+      if (!slot.is_starting && overlap !== 'allow' && this.overlapping.length > 0) return undefined;
       const used = !slot.is_starting && budget && overrun(spent, budget);
       if (!used) {
         slot.is_starting = true;
@@ -110,7 +116,8 @@ export class ScheduleChange {
       }
       const reason = `The schedule has used ${used} for the day.`;
       this.settle(slot, { outcome: 'skipped', reason });
-      if (!this.today.is_told) this.tell('paused', 'has used its budget', `${reason} It goes on tomorrow.`);
+      if (!this.today.is_told)
+        this.tell('paused', 'has used its budget', reason, `It goes on tomorrow. See ${this.step('show')}.`);
       schedule.spent = { ...this.today, is_told: true };
     }
     return undefined;
@@ -130,11 +137,7 @@ export class ScheduleChange {
     this.settle(slot, { outcome: 'failed', reason: `${message} ${hint}` });
     // Whoever asked for it is given the refusal.
     if (slot.is_manual) return;
-    this.tell(
-      'failed',
-      'could not start',
-      `${message} ${hint} In ${this.schedule.repository}, see ${this.step('show')}.`,
-    );
+    this.tell('failed', 'could not start', `${message} ${hint}`, `See ${this.step('show')}.`);
     this.countFailure();
   }
 
@@ -150,22 +153,17 @@ export class ScheduleChange {
     for (const slot of this.schedule.waiting) if (!slot.is_starting) this.settle(slot, { outcome: 'skipped', reason });
   }
 
-  tell(type: NotifyEvent, what: string, text: string, quote?: string): void {
+  /** `next` says what to do. */
+  tell(type: NotifyEvent, what: string, text: string, next: string, quote?: string): void {
     const { id, name, host, repository } = this.schedule;
-    noteHappening(this.tx, host, {
-      about: 'schedule',
-      id,
-      name,
-      type,
-      title: `The schedule ${name} ${what}`,
-      text,
-      quote,
-      repository,
-    });
+    const title = `The schedule ${name} ${what}`;
+    this.schedule.news = { at: this.tx.now, text: `${title}. ${text}` };
+    noteHappening(this.tx, host, { about: 'schedule', id, name, type, title, says: [text, next], quote, repository });
   }
 
+  /** It names the schedule by its id, which works in any directory, and after the schedule's own has gone. */
   step(action: 'show' | 'run' | 'resume' | 'rm'): string {
-    const schedule = this.schedule.name;
+    const schedule = this.schedule.id;
     return action === 'show'
       ? stepTo('schedules.show', { schedule })
       : stepTo('schedules.control', { schedule, action });
@@ -176,11 +174,15 @@ export class ScheduleChange {
     if (++schedule.failures < FAILURES_BEFORE_PAUSE || schedule.paused) return;
     const reason = `It failed ${schedule.failures} times in a row.`;
     this.pause({ reason });
-    const next = `In ${schedule.repository}, ${this.step('show')} tells why, and ${this.step('resume')} lets it go on.`;
-    this.tell('failed', 'is paused', `${reason} ${next}`);
+    this.tell(
+      'failed',
+      'is paused',
+      reason,
+      `${this.step('show')} tells why, and ${this.step('resume')} lets it go on.`,
+    );
   }
 
-  /** Each run has a session of its own, where its alias is free. */
+  /** Each run has a session of its own, since that is what the config's budgets count by. */
   private newSession(): string {
     const { cwd, name } = this.schedule;
     return storeSession(this.tx, { cwd, env: {} }, { cwd, task: `Schedule ${name}`, owner_cli: 'schedule' }).id;
@@ -189,6 +191,10 @@ export class ScheduleChange {
   private get today(): NonNullable<Schedule['spent']> {
     const day = this.dayOf(this.tx.now);
     return this.schedule.spent?.day === day ? this.schedule.spent : { day, usage: NO_USAGE };
+  }
+
+  private isOfToday({ started_at = 0 }: ScheduleSlot): boolean {
+    return this.dayOf(started_at) === this.today.day;
   }
 
   private dayOf(time: number): string {
@@ -212,27 +218,4 @@ export class ScheduleChange {
       this.tx.setField(keys.scheduleSlots(id), String(slot.number), JSON.stringify(slot));
     return slot;
   }
-}
-
-/** What a slot's work has spent, and how it ended if it has. A plan has ended once nothing more of it can run. */
-async function standingOfWork(
-  store: Store,
-  slot: ScheduleSlot,
-): Promise<Pick<ScheduleSlot, 'result'> & { usage: Usage }> {
-  if (slot.plan) {
-    const plan = await store.read(keys.plan(slot.plan.id));
-    if (!plan) return { result: 'cancelled', usage: NO_USAGE };
-    const usage = await sessionUsage(store, plan.session_id);
-    const all = (status: string) => plan.nodes.every((node) => node.status === status);
-    const isBlocked = plan.nodes.some(({ status }) => status === 'blocked');
-    return {
-      usage,
-      result: isLive(plan) ? undefined : isBlocked ? 'failed' : all('cancelled') ? 'cancelled' : 'completed',
-    };
-  }
-  const jobs = await store.readAll((slot.job_ids ?? []).map(keys.job));
-  const usage = jobs.reduce((sum, job) => addUsage(sum, job.usage), NO_USAGE);
-  if (jobs.some(({ state }) => !isFinal(state))) return { usage };
-  if (jobs.some(({ state }) => state === 'completed')) return { usage, result: 'completed' };
-  return { usage, result: jobs.some(({ error }) => error) ? 'failed' : 'cancelled' };
 }

@@ -4,7 +4,7 @@ import { listed } from '../../adapters/text/text.ts';
 import { forbidden, repositoryOf, SquadError, shown, stepTo, suggestion } from '../base/index.ts';
 import { removeSubagentFiles } from '../config/index.ts';
 import type { Engine, Transaction } from '../core/index.ts';
-import { type Caller, type Schedule, type ScheduleSlot, scheduleId, scopes } from '../model/index.ts';
+import { type Caller, isOver, type Schedule, type ScheduleSlot, scheduleId, scopes } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import { advanceSchedule, changeSchedule } from './advance.ts';
 import { ScheduleChange } from './change.ts';
@@ -94,7 +94,7 @@ const ACTIONS: Record<Action, (change: ScheduleChange) => Promise<Omit<Done, 'sc
     const { schedule, tx } = change;
     if (!schedule.paused) return { summary: `${schedule.name} was not paused.` };
     await change.takeDueSlots();
-    Object.assign(schedule, { paused: undefined, failures: 0 });
+    Object.assign(schedule, { paused: undefined, news: undefined, failures: 0 });
     tx.syncScheduler(schedule);
     return { summary: `Resumed ${schedule.name}.` };
   },
@@ -111,12 +111,13 @@ const ACTIONS: Record<Action, (change: ScheduleChange) => Promise<Omit<Done, 'sc
 };
 
 function stillGoing({ going }: Schedule): string {
-  const names = going.flatMap(({ plan, job_ids = [] }) => plan?.name ?? job_ids);
+  const names = going.filter(({ result }) => !result).flatMap(({ plan, job_ids = [] }) => plan?.name ?? job_ids);
   return names.length > 0 ? ` What it has started goes on: ${listed(names, 5)}.` : '';
 }
 
 /** Pauses a schedule that comes from a backup, since the home that it was taken from may still run it. */
 export function holdSchedule(tx: Transaction, schedule: Schedule): void {
+  if (isOver(schedule) && schedule.waiting.length === 0) return;
   for (const slot of schedule.waiting) slot.is_starting = undefined;
   new ScheduleChange(tx, schedule).pause(schedule.paused ?? { reason: 'It was restored from a backup.' });
 }

@@ -1,6 +1,7 @@
 /** Starts the work of one slot, so that a second start finds it and starts nothing. */
 
 import { randomUUID } from 'node:crypto';
+import { head } from '../../adapters/text/text.ts';
 import { type Fault, listFaults, MAX_BATCH_TASKS, SquadError } from '../base/index.ts';
 import { loadConfig, readCallerEnvironment } from '../config/index.ts';
 import type { Engine } from '../core/index.ts';
@@ -61,7 +62,9 @@ export async function startWork(
   switch (work.kind) {
     case 'run': {
       const { request } = work;
-      const entries = entriesOf({ ...request, session_id: request.session_id ?? slot.session_id }, key);
+      // An alias that several had would send a follow-up to the wrong one.
+      const alias = `${head(request.alias ?? schedule.name, 40)}-${slot.number}`;
+      const entries = entriesOf({ ...request, alias, session_id: request.session_id ?? slot.session_id }, key);
       const sharing = { ...caller, allowance: budget && shareOf(budget, entries.length) };
       const jobs = await (entries.length === 1 && !request.count
         ? acceptTasks(

@@ -1,5 +1,6 @@
 /** Reads when a schedule is due, as people write it, and says it back in words. */
 
+import { existsSync, realpathSync } from 'node:fs';
 import type { z } from 'zod';
 import {
   argumentNamed,
@@ -61,7 +62,14 @@ function readZone(written: string | undefined, env: Environment): string {
       return undefined;
     }
   };
-  if (written === undefined) return (env.TZ && known(env.TZ.replace(/^:/, ''))) || known(known()) || 'UTC';
+  if (written === undefined) {
+    const own = env.TZ ? known(zoneNamedBy(env.TZ)) : known(known() ?? '');
+    if (own) return own;
+    throw refusal(
+      `Squad cannot tell your time zone${env.TZ ? ` from TZ=${env.TZ}` : ''}.`,
+      `Give ${argumentNamed('tz')}.`,
+    );
+  }
   const name = written.trim().replaceAll(' ', '_');
   // Most abbreviations stand for several zones, and EST for one that has no summer time.
   const zone = (name.includes('/') || /^(utc|gmt)$/i.test(name)) && known(name);
@@ -72,6 +80,13 @@ function readZone(written: string | undefined, env: Environment): string {
     `${shown(written)} is not the name of a time zone.`,
     near ? `Did you mean ${near}?` : 'Name it by its city, as in Europe/Berlin or America/New_York, or give UTC.',
   );
+}
+
+/** `TZ` may name a zone's file, or a link to one. */
+function zoneNamedBy(variable: string): string {
+  const value = variable.replace(/^:/, '');
+  const path = value.startsWith('/') && !value.includes('/zoneinfo') && existsSync(value) ? realpathSync(value) : value;
+  return path.replace(/^.*\/zoneinfo[^/]*\/(posix\/)?/, '').replace(/^(UTC|GMT)0$/, '$1');
 }
 
 async function readCron(written: string, tz: string, now: number): Promise<string> {

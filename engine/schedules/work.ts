@@ -1,6 +1,7 @@
 /** The four kinds of work that a schedule can start, and how each is checked when it is added. */
 
 import { z } from 'zod';
+import { hideSecrets } from '../../adapters/secrets/hide.ts';
 import { oneLine } from '../../adapters/text/text.ts';
 import { MAX_COUNT, SquadError, shortText } from '../base/index.ts';
 import { checkOpen, type Engine, subagentRef } from '../core/index.ts';
@@ -81,6 +82,11 @@ export async function checkWork(engine: Engine, caller: Caller, options: WorkOpt
   );
 }
 
+/** The start of a request, for lists and notifications. */
+function firstLine(text: string, { env }: Caller): string {
+  return oneLine(hideSecrets(text.trim().split('\n')[0] ?? '', env), SUMMARY_CHARS);
+}
+
 async function checkRun(engine: Engine, caller: Caller, given: Given<'run'>): Promise<Checked> {
   const checked = await checkTasks(
     engine,
@@ -96,7 +102,7 @@ async function checkRun(engine: Engine, caller: Caller, given: Given<'run'>): Pr
     cli: given.clis ? undefined : clis[0],
     cwd: given.review_of ? given.cwd : first?.place.cwd,
   };
-  const summary = `run on ${clis.join(', ')}: ${oneLine(given.task, SUMMARY_CHARS)}`;
+  const summary = `run on ${clis.join(', ')}: ${firstLine(given.task, caller)}`;
   return { work: { kind: 'run', request }, summary, notices: first?.notices ?? [] };
 }
 
@@ -124,7 +130,7 @@ async function checkSend(engine: Engine, caller: Caller, given: Given<'send'>): 
     given,
   );
   const request = { ...given, session_id: undefined, alias: undefined, subagent_id: target.id };
-  const summary = `send to ${target.alias}: ${oneLine(given.message, SUMMARY_CHARS)}`;
+  const summary = `send to ${target.alias}: ${firstLine(given.message, caller)}`;
   return { work: { kind: 'send', request }, summary, subagent_id: target.id, notices: [] };
 }
 
@@ -135,7 +141,7 @@ async function checkWorkflow(engine: Engine, caller: Caller, given: Given<'workf
   const { name: _name, script: _script, args: _args, cwd: _cwd, ...request } = given;
   return {
     work: { kind: 'workflow', request, cwd: terms.cwd, program, children: [...children], args },
-    summary: oneLine(`workflow ${program.name} ${args ?? ''}`, SUMMARY_CHARS),
+    summary: firstLine(`workflow ${program.name} ${args ?? ''}`, caller),
     notices: terms.notices,
   };
 }

@@ -10,6 +10,7 @@ import {
   stepTo,
   Wakeup,
 } from '../base/index.ts';
+import { withQuoted } from '../config/index.ts';
 import {
   addToSession,
   type Engine,
@@ -94,7 +95,7 @@ export async function acceptRun(engine: Engine, caller: Caller, draft: RunDraft,
   checkRoomForWork(engine.home);
   await checkArguments(engine, draft);
   const fingerprint = ['workflow', program.file ?? program.hash, args, terms.cwd, terms.cli];
-  return withOwnEnvironment(engine.home, terms.env, (id) =>
+  return withOwnEnvironment(engine.home, withQuoted(terms.env, [program.code, args], caller.env), (id) =>
     engine.transact((tx) => onceForKey(tx, caller, key, fingerprint, () => storeRun(tx, caller, id, draft))),
   );
 }

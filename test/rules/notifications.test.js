@@ -32,21 +32,19 @@ test('only a main agent whose wait ran out is expected back', () => {
   expect(awaitedUntil({ watches: [{ at: 5000, will_return: true }] })).toBe(35_000);
 });
 
-test('a burst leads with the most urgent, and gives each part whole or by its title', () => {
-  const item = (type, number) => ({
+test('a burst leads with the most urgent, and shortens no command', () => {
+  const item = (type, n) => ({
     type,
-    title: `T${number}`,
-    text: `${'x'.repeat(900)} \`squad do ${number}\``,
-    job_id: `j${number}`,
+    title: `T${n}`,
+    text: `${'q'.repeat(900)}\nRun \`squad do ${n}\`.`,
+    job_id: `j${n}`,
   });
-  const items = [...Array.from({ length: 11 }, (_, number) => item('finished', number)), item('question', 11)];
+  const items = [...Array.from({ length: 11 }, (_, n) => item('finished', n)), item('question', 11)];
   const { type, data } = notificationOf(items, 0, COMMAND_WORDING);
   expect([type, data.title, data.job_id, data.items.length]).toEqual(['question', 'T11, and 11 more', 'j11', 12]);
-  expect(data.text.replace(/x+ /g, '').split(/\n+/)).toEqual([
-    ...['`squad do 11`', 'T0', '`squad do 0`'],
-    ...['T1', 'T2', 'T3', 'T4', 'T5', 'T6', 'T7', 'T8'],
-    'And 2 more. See `squad inbox --all`.',
-  ]);
+  expect(data.text.match(/(?<=^Run `squad do )\d+(?=`\.$)/gm).map(Number)).toEqual([11, 0, 1, 2, 3, 4, 5, 6, 7, 8]);
+  expect(data.text.match(/^q+…?$/gm).map(({ length }) => length)).toEqual([900, 900, ...Array(8).fill(150)]);
+  expect(data.text).toMatch(/And 2 more\. See `squad inbox --all`\.$/);
 });
 
 describe('the channels', () => {

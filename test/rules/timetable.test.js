@@ -132,6 +132,14 @@ describe('as people write it', () => {
     [{ at: '22:30', tz: 'EST' }, 'not the name of a time zone'],
   ])('%o is refused', (options, message) => expect(read(options)).rejects.toThrow(message));
 
+  test('the zone of TZ is read as the system reads it, or asked for', async () => {
+    for (const TZ of ['Asia/Tokyo', ':Asia/Tokyo', ':/usr/share/zoneinfo/Asia/Tokyo'])
+      expect((await read({ at: '23:00' }, { TZ })).tz).toBe('Asia/Tokyo');
+    await expect(read({ at: '23:00' }, { TZ: 'CET-1CEST,M3.5.0,M10.5.0/3' })).rejects.toThrow(
+      'cannot tell your time zone',
+    );
+  });
+
   test('a city is answered with its zone', () =>
     expect(read({ every: HOUR, tz: 'Tokyo' })).rejects.toMatchObject({ hint: 'Did you mean Asia/Tokyo?' }));
 });

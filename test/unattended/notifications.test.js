@@ -4,6 +4,7 @@ import { Webhook } from 'standardwebhooks';
 import { describe, expect, test } from 'vitest';
 import { eventually } from '../support/fixtures.js';
 import { HOOK_SECRET } from '../support/receiver.js';
+import { scriptOf } from '../workflows/fixture.js';
 import { AGENT, notifiedSquad, PERSON } from './fixture.js';
 
 const { squad, receiver, place } = await notifiedSquad((url) => [
@@ -96,6 +97,26 @@ describe.concurrent('the user is told', () => {
 });
 
 describe.concurrent('the user is not told', () => {
+  test('a withheld credential that a request quotes, or what was piped in', async () => {
+    const shop = place();
+    const value = 'Zq8vLm2Xw9Rt4Kp7Nb3Yc6Hd1Fg5Js0A';
+    const options = { env: { MY_API_TOKEN: value }, input: 'a private row' };
+    const asking = ['run', '--cli', 'mock', `Use ${value} [ask With ${value} ? | yes]`];
+    await shop.run([...asking, '--background'], options);
+    await shop.run(['schedules', 'add', 's', '--at', 'in 1s', '--', ...asking], options);
+    shop.write('ask.js', scriptOf('await ask("With " + args + " ?")'));
+    await shop.run(['workflows', 'run', 'ask.js', value, '--background'], options);
+    const asked = () => receiver.items().filter(({ project, type }) => project === shop.cwd && type === 'question');
+    await receiver.until(() => asked().length === 3);
+    expect(asked().map(({ text }) => text.split('\n')[0])).toEqual(Array(3).fill('With [$MY_API_TOKEN] ?'));
+    await shop.answer(
+      asked().find(({ schedule }) => schedule),
+      'yes',
+    );
+    const { text } = await shop.told(({ type }) => type === 'finished');
+    expect(text).toMatch(/^Use \[\$MY_API_TOKEN\] .*\nSee [^\n]*$/);
+  });
+
   test('of what a command or a program has waited for', async () => {
     const shop = place();
     await shop.run(['run', '--cli', 'mock', 'hello']);

@@ -9,6 +9,8 @@ import { AGENT, notifiedSquad, PERSON } from './fixture.js';
 
 const { squad, place: anyPlace } = await notifiedSquad();
 const [MINUTE, HOUR] = [60_000, 3_600_000];
+/** A zone in which the day does not end during the tests. */
+const STEADY_DAY = new Date().getUTCHours() % 23 === 0 ? 'Asia/Tokyo' : 'UTC';
 const PLAN = `plan: tidy
 defaults: { cli: mock, accept: checks, acceptance: [it works] }
 tasks: [{ id: a, objective: "[write a.txt tidy]", scope: [a.txt], checks: ["true"] }]`;
@@ -59,11 +61,13 @@ describe.concurrent('a schedule starts', () => {
       expect(slots.length).toBeGreaterThan(1);
       return slots;
     });
+    const { slots } = await shop.look();
     await shop.control('rm');
     for (const { due_at, job_id } of started) {
+      const index = slots.findIndex((slot) => slot.job_id === job_id);
       expect(Date.parse(due_at) % 5000).toBe(0);
       const job = await shop.call('jobs.show', { job_id });
-      expect(job).toMatchObject({ alias: 'tick', reply: expect.stringMatching(/mint.*\/sub/s) });
+      expect(job).toMatchObject({ alias: `tick-${index + 1}`, reply: expect.stringMatching(/mint.*\/sub/s) });
       expect((await (await squad.engine()).store.require(keys.job(job_id))).profile).toBe('readonly');
     }
     expect((await shop.told(({ type }) => type === 'finished')).title).toContain('on the schedule s');
@@ -110,6 +114,28 @@ describe.concurrent('a schedule starts', () => {
     for (const plan of plans) expect(shop.git('show', `squad/${plan}/result:a.txt`)).toBe('tidy');
   });
 
+  test('a plan that is followed through its review, and held to the budget meanwhile', async () => {
+    const shop = place();
+    const task = (id, more) =>
+      `{ id: ${id}, objective: "[usage 400 0 0] [write ${id}.txt 1]", scope: [${id}.txt], ${more} }`;
+    const text = `plan: two
+defaults: { cli: mock, checks: ["true"], acceptance: [it works] }
+tasks: [${task('a', 'accept: manual')}, ${task('b', 'accept: checks, depends_on: [a]')}]`;
+    await shop.schedule(undefined, { plan: { text }, daily_tokens: 1000, tz: STEADY_DAY });
+    await shop.pass(HOUR);
+    const [{ plan }] = await shop.reaches(['waiting']);
+    expect((await shop.told(({ type }) => type === 'review')).title).toContain('on the schedule s');
+    await shop.pass(HOUR);
+    await shop.call('tasks.decide', { plan, task: 'a', action: 'accept' }, PERSON);
+    await shop.reaches(['completed', 'skipped']);
+    const { slot } = await shop.control('run');
+    const [{ store }, { plan: next }] = await Promise.all([
+      squad.engine(),
+      shop.call('plans.show', { plan: slot.plan }),
+    ]);
+    expect((await store.require(keys.plan(next.id))).budget.tokens).toBe(200);
+  });
+
   test('several attempts, once', async () => {
     const shop = place();
     await shop.schedule(undefined, { run: { cli: 'mock', task: 'try', count: 2, permission_profile: 'readonly' } });
@@ -148,7 +174,10 @@ describe.concurrent('a slot', () => {
     await shop.schedule('never', { catch_up: '10m' });
     await shop.pass(HOUR + 11 * MINUTE);
     expect(await shop.outcomes()).toEqual(['missed']);
-    expect((await shop.told(({ type }) => type === 'failed')).text).toMatch(/11m.* late, and may be 10m/);
+    expect((await shop.told(({ type }) => type === 'failed')).text).toMatch(
+      /11m.* late, it was past its catch-up\.\n`squad schedules run sched_/,
+    );
+    expect((await shop.run(['inbox'])).stdout).toContain('The schedule s has missed its time.');
     expect(await shop.list('jobs.list')).toEqual([]);
   });
 
@@ -196,8 +225,11 @@ describe.concurrent('a slot', () => {
     for (const _ of [1, 2, 3, 4]) await shop.pass(HOUR);
     expect(await shop.outcomes()).toEqual(['failed', 'failed', 'failed']);
     expect((await shop.told(({ title }) => title.includes('could not start'))).text).toContain('sub does not exist');
-    expect((await shop.told(({ title }) => title.includes('is paused'))).text).toContain('`squad schedules resume s`');
     expect((await shop.run(['inbox'])).stdout).toContain('The schedule s is paused. It failed 3 times in a row.');
+    const [, command] = /`squad (schedules resume .*)`/.exec(
+      (await shop.told(({ title }) => title.includes('is paused'))).text,
+    );
+    expect((await squad.run(command.split(' '))).stdout).toContain('Resumed s.');
   });
 
   test('whose work fails counts too, until one succeeds', async () => {
@@ -222,15 +254,14 @@ describe.concurrent("a main agent's schedule", () => {
     expect(added).toMatchObject({ made_by: 'claude', daily_budget: { cost_usd: 5, tokens: 500 } });
     const item = await shop.told(({ type }) => type === 'review');
     expect(item.text).toMatch(
-      /^run on mock: hello\nEvery 1h\. It may spend \$5 and 500 tokens a day\..*`squad schedules rm s`/,
+      /^run on mock: hello\nEvery 1h\. It may spend \$5 and 500 tokens a day\.\n`squad schedules rm sched_/,
     );
     expect((await shop.run(['inbox'])).stdout).toContain('was made by your main agent (claude)');
   });
 
   test('stops when that is spent, also after it is replaced', async () => {
     const shop = place();
-    // A zone in which the day does not end during the test.
-    const options = { daily_tokens: 1000, tz: new Date().getUTCHours() % 23 === 0 ? 'Asia/Tokyo' : 'UTC' };
+    const options = { daily_tokens: 1000, tz: STEADY_DAY };
     await shop.schedule('[usage 300 0 300]', options, AGENT);
     await shop.pass(HOUR);
     await shop.reaches(['completed']);
@@ -282,6 +313,19 @@ describe.concurrent('adding', () => {
       message,
     );
     expect(await shop.list('schedules.list')).toEqual([]);
+  });
+
+  test('again keeps the pause that its user made, and refuses a budget that cannot be held', async () => {
+    const shop = place();
+    await shop.schedule('first');
+    await shop.control('pause');
+    expect(await shop.schedule('second', { replace: true })).toMatchObject({
+      state: 'paused',
+      work: 'run on mock: second',
+    });
+    await expect(shop.schedule('third', { name: 't', overlap: 'allow' }, AGENT)).rejects.toThrow(
+      'cannot let its runs overlap',
+    );
   });
 
   test('refuses a name that is taken, and removing leaves nothing', async () => {

@@ -167,7 +167,7 @@ export const inbox = operation({
     unfinished: z.array(jobSummary),
     completed: z.array(jobSummary),
     cancelled: z.array(jobSummary),
-    schedules: z.array(scheduleView).describe('Those that fail, that Squad has paused, or that a main agent made'),
+    schedules: z.array(scheduleView.extend({ summary: z.string().describe('What there is to know') })),
     failing_receivers: failing,
     seen_left_out: z.int(),
     usage,

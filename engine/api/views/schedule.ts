@@ -4,12 +4,14 @@ import { z } from 'zod';
 import { iso, MAX_SCHEDULES } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
 import {
+  isOver,
   OVERLAPS,
   SCHEDULED_KINDS,
   type Schedule,
   type ScheduleSlot,
   type Scope,
   SLOT_OUTCOMES,
+  SLOT_RESULTS,
   slotsAfter,
 } from '../../model/index.ts';
 import { SCHEDULE_ACTIONS, timingInWords } from '../../schedules/index.ts';
@@ -28,7 +30,7 @@ export const slotView = z
     job_id: z.string().nullable(),
     job_ids: texts.optional().describe('All of them, where it started several'),
     plan: z.string().optional(),
-    result: z.enum(['completed', 'failed', 'cancelled']).optional().describe('How its work ended'),
+    result: z.enum(SLOT_RESULTS).optional().describe('How its work ended, or where its plan has stopped'),
   })
   .meta({ id: 'ScheduleSlot' });
 
@@ -75,13 +77,12 @@ export function describeSlot(slot: ScheduleSlot): z.output<typeof slotView> {
 export async function describeSchedule({ store }: Engine, schedule: Schedule): Promise<z.output<typeof scheduleView>> {
   const { id, name, timing, paused, cursor, work, cwd, host, overlap, catch_up_ms, budget, made_by } = schedule;
   const coming = await slotsAfter(timing, Math.max(cursor, store.clock.now()), COMING);
-  const isOver = (await slotsAfter(timing, cursor, 1)).length === 0;
   const next = paused ? [] : coming.map((slot) => iso(slot));
   const latest = await store.field(keys.scheduleSlots(id), String(schedule.slots));
   return {
     id,
     name,
-    state: paused ? 'paused' : isOver ? 'over' : 'active',
+    state: paused ? 'paused' : isOver(schedule) ? 'over' : 'active',
     reason: paused?.reason,
     when: await timingInWords(timing),
     cron: 'cron' in timing ? timing.cron : undefined,
@@ -109,12 +110,17 @@ export async function describeSlots({ store }: Engine, { id }: Schedule, limit: 
     .map(describeSlot);
 }
 
-/** The schedules that a person should know of: those that fail or that Squad has paused, and those that a main agent made lately. */
+/** The schedules that Squad has paused, and those that the user has lately been told of. */
 export async function schedulesOfNote(engine: Engine, scope: Scope, since: number) {
   const schedules = await engine.store.newest(keys.schedules(scope), keys.schedule, {
     limit: MAX_SCHEDULES,
-    where: ({ paused, failures, made_by, added_at }) =>
-      failures > 0 || (paused !== undefined && !paused.on_request) || (made_by !== undefined && added_at >= since),
+    where: ({ paused, news }) => (paused !== undefined && !paused.on_request) || (news?.at ?? 0) >= since,
   });
-  return Promise.all(schedules.map((schedule) => describeSchedule(engine, schedule)));
+  const described = schedules.map(async (schedule) => {
+    const { name, paused, news } = schedule;
+    const summary =
+      paused && !paused.on_request ? `The schedule ${name} is paused. ${paused.reason}` : (news?.text ?? '');
+    return { ...(await describeSchedule(engine, schedule)), summary };
+  });
+  return Promise.all(described);
 }

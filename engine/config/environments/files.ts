@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:
 import { basename, delimiter, join } from 'node:path';
 import type { Cli } from '../../../adapters/common/adapter.ts';
 import { locate } from '../../../adapters/process/locate.ts';
+import { credentialsQuotedIn } from '../../../adapters/secrets/variables.ts';
 import { digest, type Environment, type Home, readOwnJson, writePrivateFile } from '../../base/index.ts';
 import { fingerprintOf } from './differences.ts';
 
@@ -37,6 +38,12 @@ export function saveEnvironment(home: Home, subagentId: string, kept: KeptEnviro
 
 export function replaceEnvironment(home: Home, subagentId: string, kept: KeptEnvironment): void {
   writeFiles(home.subagentDirectory(subagentId), kept);
+}
+
+/** Also keeps the caller's credentials that a request quotes, so that they can be hidden later. No CLI gets them. */
+export function withQuoted(kept: KeptEnvironment, request: unknown, env: Environment): KeptEnvironment {
+  const quoted = credentialsQuotedIn(JSON.stringify(request), env);
+  return Object.keys(quoted).length === 0 ? kept : { ...kept, providers: { ...kept.providers, '*quoted': quoted } };
 }
 
 export function copyEnvironment(home: Home, fromId: string, toId: string): void {

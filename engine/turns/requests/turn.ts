@@ -1,5 +1,6 @@
 /** What every request for a turn has in common, whether it starts a subagent or continues one. */
 import { z } from 'zod';
+import { credentialsQuotedIn } from '../../../adapters/secrets/variables.ts';
 import { checkPrompt, shortText } from '../../base/index.ts';
 import { type Config, cliOf, loadConfig } from '../../config/index.ts';
 import {
@@ -49,6 +50,8 @@ export interface TurnRequest
     Pick<TurnJob, 'batch' | 'fresh' | 'checks' | 'environment' | 'urgent' | 'retry_of'> {
   /** What the subagent is told. Without it, the turn delivers the subagent's assignment. */
   message?: string;
+  /** The caller's credentials that the message quotes. */
+  secrets?: Record<string, string>;
   images?: RequestImage[];
   /** A JSON Schema that the reply must fit. */
   schema?: string;
@@ -82,6 +85,7 @@ export async function turnRequest(
   return {
     about: message,
     message,
+    secrets: credentialsQuotedIn(message, caller.env),
     images: images?.length ? await readImages(engine, caller, images, imageFiles) : undefined,
     checks: checksOf(caller, checking),
     settings: { ...jobSettingsOf(config, hard_timeout_ms), allowance: caller.allowance },
@@ -92,7 +96,7 @@ export async function turnRequest(
 
 /** Stores a turn in its subagent's mailbox, with its message, images and schema. */
 export async function acceptTurn(tx: Transaction, subagent: Subagent, request: TurnRequest): Promise<TurnJob> {
-  const { message, images, schema, batch, fresh, checks, environment, urgent, retry_of } = request;
+  const { message, secrets = {}, images, schema, batch, fresh, checks, environment, urgent, retry_of } = request;
   const { id, session_id, setup, cwd } = subagent;
   await checkTakesWork(tx, subagent, request.settings);
   if (images) checkTakesImages(cliOf(setup));
@@ -103,6 +107,7 @@ export async function acceptTurn(tx: Transaction, subagent: Subagent, request: T
     writes_in: isWriter(setup) ? cwd : undefined,
     steers: [],
   };
+  if (Object.keys(secrets).length > 0) subagent.quoted_secrets = { ...subagent.quoted_secrets, ...secrets };
   if (schema !== undefined) {
     job.schema = {};
     tx.set(keys.text(job.id), schema);
