@@ -145,7 +145,7 @@ function errorInWords(error: unknown, wording: Wording): unknown {
 }
 
 /** The ids of the ended jobs whose results an answer has, as itself or in its `results`. Bare ids and logs are no results. */
-export function finishedJobsIn(answer: object): string[] {
+function finishedJobsIn(answer: object): string[] {
   const all: unknown[] = 'results' in answer && Array.isArray(answer.results) ? answer.results : [answer];
   return all.flatMap((one) =>
     isMap(one) && 'alias' in one && isFinal(one.state as JobState) ? String(one.job_id) : [],

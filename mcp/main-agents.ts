@@ -2,6 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { type Environment, messageOf, parseDuration, SquadError } from '../engine/base/index.ts';
+import type { Host } from './host.ts';
 
 type Meta = Record<string, unknown> | undefined;
 
@@ -12,12 +13,21 @@ interface MainAgentProfile {
   conversation?(env: Environment, meta: Meta): unknown;
   /** Whether a call comes in a read-only mode. Some main agents call approved tools even then, and say so each time. */
   isReadOnly?(meta: Meta): boolean;
+  /** Whether a call comes from a turn that a person began. */
+  isInteractive?(meta: Meta): boolean;
+  /** With its approvals turned off it declines every form, and no request tells of that mode. */
+  declinesForms?: boolean;
 }
 
 /** The default limit on a wait. opencode, Kimi Code, pi and others with the MCP SDK's default cut a call at 60 s. */
 const USUAL_MAX_WAIT_MS = 50_000;
 /** Codex's limit on a wait. In code mode it returns control to its model after 30 s, and may then cancel the call. */
 export const CODEX_MAX_WAIT_MS = 25_000;
+
+/** Nobody reads a form and answers it in less time. */
+const READING_MS = 1000;
+
+const codexTurn = (meta: Meta) => meta?.['x-codex-turn-metadata'] as Meta;
 
 const PROFILES: MainAgentProfile[] = [
   {
@@ -29,7 +39,9 @@ const PROFILES: MainAgentProfile[] = [
     name: /^codex/,
     maxWaitMs: () => CODEX_MAX_WAIT_MS,
     conversation: (_env, meta) => meta?.threadId,
-    isReadOnly: (meta) => (meta?.['x-codex-turn-metadata'] as Meta)?.sandbox_mode === 'read-only',
+    isReadOnly: (meta) => codexTurn(meta)?.sandbox_mode === 'read-only',
+    isInteractive: (meta) => codexTurn(meta)?.turn_trigger === 'user',
+    declinesForms: true,
   },
 ];
 
@@ -46,6 +58,16 @@ export function mainAgent(clientName: string, env: Environment, meta: Meta) {
 
 export function isReadOnlyMainAgent(clientName: string, meta: Meta): boolean {
   return profileOf(clientName)?.isReadOnly?.(meta) ?? false;
+}
+
+/** Whether a person is known to sit at the host. Only an interactive one takes tasks, since it has to stay for them. */
+export function hasUser({ name, meta, takesTasks }: Host): boolean {
+  return takesTasks || (profileOf(name)?.isInteractive?.(meta) ?? false);
+}
+
+/** Whether a form that came back declined after this long was declined by the host itself, which showed it to nobody. */
+export function isOwnDecline(host: Host, elapsedMs: number): boolean {
+  return profileOf(host.name)?.declinesForms === true && (!hasUser(host) || elapsedMs < READING_MS);
 }
 
 export function maxWaitMs(clientName: string, env: Environment): number {

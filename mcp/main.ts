@@ -2,7 +2,7 @@
 
 import { createRequire } from 'node:module';
 import { finished } from 'node:stream';
-import type { JSONRPCMessage, JSONRPCRequest } from '@modelcontextprotocol/sdk/types.js';
+import type { JSONRPCMessage, JSONRPCRequest } from '@modelcontextprotocol/server';
 import { agentSquadProgram, programPath } from '../adapters/common/programs.ts';
 import { LineSplitter, MAX_LINE_BYTES, parseJsonLine } from '../adapters/process/lines.ts';
 import { jsonExcess } from '../engine/base/index.ts';
@@ -26,7 +26,7 @@ else serve();
 
 function serve(): void {
   let shim: Shim | undefined;
-  let clientName = '';
+  let initialize: JSONRPCRequest | undefined;
   const send = (message: object) => void process.stdout.write(`${JSON.stringify(message)}\n`);
   const unreadable = (message: string) => send({ jsonrpc: '2.0', id: null, error: { code: -32700, message } });
 
@@ -39,22 +39,15 @@ function serve(): void {
     const message = parseJsonLine<JSONRPCMessage>(line);
     if (!message) unreadable('The line is not a JSON-RPC message');
     else if ('method' in message && 'id' in message) request(message);
-    else if ('method' in message && message.method === 'notifications/initialized') void greeted();
     else shim?.receive(message);
   }
 
-  async function greeted(): Promise<void> {
-    if (clientName !== 'claude-code') return;
-    (await import('./channel.ts')).openChannel(process.env, () => shim?.isBusy() ?? false, send);
-  }
-
   function request(message: JSONRPCRequest): void {
-    if (message.method === 'initialize')
-      clientName = `${(message.params?.clientInfo as { name?: string })?.name ?? ''}`;
+    if (message.method === 'initialize') initialize = message;
     const answer = greet(greeting, message);
     if (answer) send({ jsonrpc: '2.0', id: message.id, ...answer });
     else {
-      shim ??= (load(programPath('mcp-server')) as typeof Server).startShim(clientName, asAgentSquad, send);
+      shim ??= (load(programPath('mcp-server')) as typeof Server).startShim(initialize, asAgentSquad, send);
       shim.receive(message);
     }
   }

@@ -2,7 +2,7 @@
  * The prompts, which main agents show as slash commands. Each only tells the model what to call. One may be fetched
  * with a placeholder argument just to be listed, so fetching does nothing and one text serves with or without a value.
  */
-import type { Prompt } from '@modelcontextprotocol/sdk/types.js';
+import type { Prompt } from '@modelcontextprotocol/server';
 import { oneLine } from '../adapters/text/text.ts';
 
 const ARGUMENT_CHARS = 200;

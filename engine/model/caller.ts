@@ -26,6 +26,8 @@ export interface Caller {
   isPerson?: boolean;
   /** The caller is a main agent that the user runs in a read-only mode. */
   isReadOnly?: boolean;
+  /** The caller is a main agent whose user Squad can ask directly, so it may deny a permission but grant none. */
+  leavesPermissionsToUser?: boolean;
   /** The call is a step of a workflow's run, whose directory was checked when it began. It may have a profile. */
   run?: { profile?: RunProfile };
   /** The call came over HTTP, so `env` is the host's stored environment and not the caller's own. */

@@ -1,5 +1,5 @@
 /** A value as a tool's result, and how much of one fits. */
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/server';
 
 export type Fields = Record<string, unknown>;
 
@@ -25,10 +25,4 @@ export function largest(low: number, high: number, passes: (amount: number) => b
     else bad = middle;
   }
   return good;
-}
-
-export interface ToolAnswer {
-  /** The value may have any size, since it is cut to fit afterwards. */
-  value: Fields;
-  failed?: boolean;
 }

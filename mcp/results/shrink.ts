@@ -8,6 +8,7 @@ import { type Fields, fits, largest, RESULT_BYTES } from './envelope.ts';
 const MIN_TEXT_CHARS = 200;
 /** A placeholder that keeps the room for an artifact's id until there is one. */
 const ID_TO_COME = 'art_'.padEnd(40, '0');
+const READ_ON = 'For the rest of the reply, call get_artifact with artifact_id, and next_offset as offset.';
 
 interface Limits {
   chars: number;
@@ -52,6 +53,7 @@ function cut(whole: Fields, { chars, items }: Limits, bytes: number): Shrunk {
       if (name === 'reply' && fields.job_id && typeof value === 'string' && value.length > chars) {
         const reply = head(value, chars);
         Object.assign(kept, { reply, truncated: true, artifact_id: ID_TO_COME, next_offset: reply.length });
+        if (fields === whole && fields.status === 'completed') kept.next = READ_ON;
         cutReplies.push(kept);
       } else kept[name] = visit(value);
       if (Array.isArray(value) && value.length > items) kept[`${name}_left_out`] = value.length - items;

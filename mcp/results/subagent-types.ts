@@ -1,7 +1,8 @@
 /** Fits the list of CLIs into a result. A CLI may list hundreds of models, and a result has room for a few. */
 
 import type { ResultOf } from '../../client/index.ts';
-import { fits, largest, RESULT_BYTES, type ToolAnswer } from './envelope.ts';
+import type { ToolAnswer } from './answer.ts';
+import { fits, largest, RESULT_BYTES } from './envelope.ts';
 
 /** How many more models are listed by id alone for each one that is described in full. */
 const NAMED_PER_DESCRIBED = 4;

@@ -1,13 +1,23 @@
 /** A tool as `tools/list` shows it. */
-import type { Tool as ListedTool } from '@modelcontextprotocol/sdk/types.js';
+import type { Tool as ListedTool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Effect, Tool } from './tool.ts';
 
 type Schema = z.core.JSONSchema.BaseSchema;
 
-export function describeTool({ name, description, schema, effect }: Tool): ListedTool {
-  const inputSchema = lean(z.toJSONSchema(schema, { io: 'input' })) as ListedTool['inputSchema'];
-  return { name, description, inputSchema, annotations: annotationsOf(effect) };
+export function describeTool({ name, description, schema, effect, explained }: Tool): ListedTool {
+  const inputSchema = lean(z.toJSONSchema(schema, { io: 'input' }));
+  for (const [argument, field] of Object.entries(inputSchema.properties ?? {})) {
+    // Most tools take a session, and the first one in the list explains it for all.
+    const isExplained = explained?.includes(argument) ?? (argument !== 'session_id' || name === 'subagent');
+    if (!isExplained) (field as Schema).description = undefined;
+  }
+  return {
+    name,
+    description,
+    inputSchema: inputSchema as ListedTool['inputSchema'],
+    annotations: annotationsOf(effect),
+  };
 }
 
 function annotationsOf(effect: Effect) {

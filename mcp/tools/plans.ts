@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import type { PlanView, TaskSummary } from '../../client/engine.ts';
-import type { InputOf } from '../../client/index.ts';
+import type { InputOf, Squad } from '../../client/index.ts';
 import { keepsZero, parseArguments, SquadError } from '../../engine/base/index.ts';
 import { PLAN_ACTIONS, TASK_ACTIONS } from '../../engine/model/index.ts';
-import { fits, type ToolAnswer } from '../results/envelope.ts';
+import { decisionOn, type ToolAnswer } from '../results/answer.ts';
+import { leanAnswer, withoutEmpty } from '../results/lean.ts';
+import { nextStepOfPlan, planAnswer, standingOfPlan } from '../results/plans.ts';
 import type { Tool } from './tool.ts';
 
 const texts = z.array(z.string());
@@ -68,7 +69,11 @@ export const PLAN_TOOLS: Tool[] = [
       'Run a plan in this git repository. Each task gets a worktree; Squad checks its scope and runs its checks, and merges it once you accept it. The checkout is untouched until apply.',
     effect: 'acts',
     schema: listedPlan,
-    run: async (squad, args) => planAnswer(await squad.plans.add(args as InputOf<'plans.add'>)),
+    async run(squad, args) {
+      const added = await squad.plans.add(args as InputOf<'plans.add'>);
+      // A plan's id comes from its name, which can be used again, so not even its first task has that id alone.
+      return { ...planAnswer(added), recap: added.notices };
+    },
   },
   {
     name: 'get_tasks',
@@ -77,9 +82,12 @@ export const PLAN_TOOLS: Tool[] = [
     schema: reading,
     async run(squad, raw) {
       const { plan, task, wait_ms, until } = parseArguments(reading, raw);
-      if (!plan) return { value: { plans: (await squad.plans.list()).plans } };
-      if (task) return { value: await squad.tasks.show({ plan, task, wait_ms }) };
-      return planAnswer(await squad.plans.show({ plan, wait_ms, until }));
+      if (!plan) {
+        const { plans } = await squad.plans.list();
+        return { value: { plans: plans.map(withoutEmpty) }, whole: { plans } };
+      }
+      if (task) return leanAnswer(await squad.tasks.show({ plan, task, wait_ms }));
+      return awaitPlan(squad, { plan, wait_ms, until });
     },
   },
   {
@@ -94,39 +102,44 @@ export const PLAN_TOOLS: Tool[] = [
       const ofTask = TASK_ACTIONS.find((known) => known === action);
       if (ofTask && task) {
         const seen = action === 'accept' && commit ? String(commit) : undefined;
-        return {
-          value: await squad.tasks.decide({
-            plan,
-            task,
-            action: ofTask,
-            note,
-            commit: seen,
-            cli: action === 'reopen' ? cli : undefined,
-          }),
-        };
+        const by = action === 'reopen' ? cli : undefined;
+        const decided = await squad.tasks.decide({ plan, task, action: ofTask, note, commit: seen, cli: by });
+        const recap = [`After your ${action}, the task ${decided.id} was ${decided.status}.`, ...decided.notices];
+        return withStanding(squad, plan, { ...leanAnswer(decided), recap }, decided.id);
       }
       if (task !== undefined) {
         const hint = 'Leave task out, and cancel or drop first whatever should not be in it.';
         throw new SquadError('validation_error', `The action ${action} takes no task: it is for the whole plan.`, hint);
       }
       // The cast is safe, because the operation also reads a flag that is given as text.
-      if (action === 'apply') return { value: await squad.plans.apply({ plan, commit: commit as boolean }) };
+      if (action === 'apply') return leanAnswer(await squad.plans.apply({ plan, commit: commit as boolean }));
       const ofPlan = PLAN_ACTIONS.find((known) => known === action);
-      if (ofPlan) return { value: await squad.plans.steer({ plan, action: ofPlan }) };
+      if (ofPlan) {
+        const steered = await squad.plans.steer({ plan, action: ofPlan });
+        const answer = { ...leanAnswer(steered), recap: steered.notices };
+        return ofPlan === 'resume' ? withStanding(squad, plan, answer) : answer;
+      }
       throw new SquadError('validation_error', `The action ${action} needs task.`, 'Give the id of a task.');
     },
   },
 ];
 
-/** Gives a plan's result. If it is too large, the tasks that need the coordinator come first, so they are not cut. */
-function planAnswer<Result extends { plan: PlanView; tasks: TaskSummary[] }>(result: Result): ToolAnswer {
-  const { state, needs_you } = result.plan;
-  const first = needs_you.length > 0 ? 'See to the tasks in needs_you, or add until "rest" to wait past them. ' : '';
-  const next = state === 'running' ? `The plan goes on. ${first}Call get_tasks with wait_ms.` : undefined;
-  if (fits({ next, ...result })) return { value: { next, ...result } };
-  const order = ['blocked', 'needs_review', 'in_progress', 'todo', 'cancelled', 'done'];
-  const tasks = result.tasks
-    .toSorted((a, b) => order.indexOf(a.status) - order.indexOf(b.status))
-    .map(({ id, status, blocker }) => ({ id, status, blocker: blocker ?? undefined }));
-  return { value: { next, ...result, tasks } };
+async function awaitPlan(squad: Squad, wait: InputOf<'plans.show'>): Promise<ToolAnswer> {
+  const answer = planAnswer(await squad.plans.show(wait));
+  if (!wait.wait_ms) return { ...answer, standing: answer.standing && { ...answer.standing, isGoing: false } };
+  return { ...answer, waitAgain: (later) => awaitPlan(later, wait) };
+}
+
+/** Adds how the plan stands after a change, which may have let it go on. */
+async function withStanding(squad: Squad, plan: string, answer: ToolAnswer, task?: string): Promise<ToolAnswer> {
+  // The change is made, so a failure here must not look like a refusal.
+  const now = await squad.plans.show({ plan }).catch(() => undefined);
+  if (!now) return answer;
+  return {
+    ...answer,
+    value: { next: nextStepOfPlan(now.plan), ...answer.value },
+    // The result does not show what the plan's other tasks ask.
+    standing: { ...standingOfPlan(now), questions: [], permissions: [] },
+    answered: task && decisionOn(now.plan.id, task),
+  };
 }

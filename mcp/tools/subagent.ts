@@ -2,11 +2,12 @@
 
 import { z } from 'zod';
 import { oneLine } from '../../adapters/text/text.ts';
-import { type JobResult, OPERATIONS } from '../../client/engine.ts';
+import { OPERATIONS } from '../../client/engine.ts';
 import type { Squad } from '../../client/index.ts';
 import { parseArguments, SquadError } from '../../engine/base/index.ts';
-import type { ToolAnswer } from '../results/envelope.ts';
-import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
+import type { ToolAnswer } from '../results/answer.ts';
+import { jobAnswer, jobSnapshot, jobsAnswer } from '../results/jobs.ts';
+import { leanAnswer, withoutEmpty } from '../results/lean.ts';
 import type { Tool } from './tool.ts';
 
 const batch = OPERATIONS['jobs.batch'].input.shape;
@@ -63,25 +64,32 @@ const ACTIONS: Record<NonNullable<Args['action']>, Action> = {
     return { value: await squad.subagents.diff({ alias, session_id }) };
   },
   async sync(squad, { alias, session_id, soft_timeout_ms }) {
-    return withJobId(await squad.subagents.sync({ alias, session_id, soft_timeout_ms }));
+    return withJobId({
+      ...jobAnswer(await squad.subagents.sync({ alias, session_id, soft_timeout_ms }), soft_timeout_ms),
+      isStart: true,
+    });
   },
   async apply(squad, { alias, session_id, commit, commit_message: message }) {
-    return { value: await squad.subagents.apply({ alias, session_id, commit, message }) };
+    return leanAnswer(await squad.subagents.apply({ alias, session_id, commit, message }));
   },
   async discard(squad, { alias, session_id }) {
-    return { value: await squad.subagents.discard({ alias, session_id }) };
+    return leanAnswer(await squad.subagents.discard({ alias, session_id }));
   },
   async detach(squad, args) {
-    return withJobId(await squad.jobs.detach(jobOf(args)));
+    return withJobId(jobSnapshot(await squad.jobs.detach(jobOf(args))));
   },
   async poll(squad, args) {
-    return withJobId(await squad.jobs.poll({ ...jobOf(args), timeout_ms: args.soft_timeout_ms }));
+    return withJobId(jobSnapshot(await squad.jobs.poll({ ...jobOf(args), timeout_ms: args.soft_timeout_ms })));
   },
   async cancel(squad, args) {
-    return { ...withJobId(await squad.jobs.cancel(jobOf(args))), failed: false };
+    const job = await squad.jobs.cancel(jobOf(args));
+    const answer = withJobId(jobSnapshot(job));
+    return { ...answer, value: { ...answer.value, cancel: job.cancel }, failed: false };
   },
   async status(squad) {
-    return { value: await squad.overview({}) };
+    const whole = await squad.overview({});
+    // An empty list of jobs is the answer, and so it stays.
+    return { value: { jobs: [], ...withoutEmpty(whole) }, whole };
   },
 };
 
@@ -111,9 +119,13 @@ export const subagentTool: Tool = {
         'Leave it out.',
       );
     if (Object.keys(raw ?? {}).length === 0) return ACTIONS.list(squad, args);
-    if (tasks && task === undefined)
-      return jobsAnswer((await squad.jobs.batch({ ...options, tasks, concurrency })).results);
-    if (task !== undefined && !tasks) return withJobId(await squad.run({ task, ...options }));
+    const timeout_ms = options.soft_timeout_ms;
+    if (tasks && task === undefined) {
+      const { results } = await squad.jobs.batch({ ...options, tasks, concurrency });
+      return { ...jobsAnswer(results, { timeout_ms }), isStart: true };
+    }
+    if (task !== undefined && !tasks)
+      return withJobId({ ...jobAnswer(await squad.run({ task, ...options }), timeout_ms), isStart: true });
     throw new SquadError(
       'validation_error',
       tasks ? 'The call has both task and tasks.' : 'The call has neither a task nor an action.',
@@ -127,7 +139,7 @@ function jobOf({ action, jobId }: Args) {
   throw new SquadError('validation_error', `The action ${action} needs jobId.`, 'The action status lists the jobs.');
 }
 
-function withJobId(job: JobResult): ToolAnswer {
-  const { value, failed } = jobAnswer(job);
-  return { value: { ...value, jobId: job.job_id }, failed };
+/** Agent Squad's program also gives a job's id under the name of this tool's argument. */
+function withJobId(answer: ToolAnswer): ToolAnswer {
+  return { ...answer, whole: { ...answer.whole, jobId: answer.value.job_id } };
 }

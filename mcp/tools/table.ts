@@ -3,13 +3,14 @@
 import { z } from 'zod';
 import { OPERATIONS } from '../../client/engine.ts';
 import { parseArguments, SquadError, shown } from '../../engine/base/index.ts';
-import type { ToolAnswer } from '../results/envelope.ts';
 import { jobAnswer, jobsAnswer } from '../results/jobs.ts';
+import { leanAnswer, subagentAnswer } from '../results/lean.ts';
 import { artifactPage, messagesPage } from '../results/pages.ts';
 import { typesAnswer } from '../results/subagent-types.ts';
+import { CHOICE_TOOLS } from './choices.ts';
 import { PLAN_TOOLS } from './plans.ts';
 import { subagentTool } from './subagent.ts';
-import { running, runningWith, type Tool } from './tool.ts';
+import { running, type Tool } from './tool.ts';
 import { workflowTool } from './workflow.ts';
 
 /** The input of a send, with a 30 s wait. A later reply comes as a notice, so the model can do other work meanwhile. */
@@ -40,15 +41,27 @@ export const TOOLS: Tool[] = [
   },
   {
     name: 'spawn_subagent',
-    description: 'Start a subagent and keep its assignment. It works only after send_to_subagent or wait_subagent.',
+    description:
+      'Start a subagent and keep its assignment. It works only after send_to_subagent or wait_subagent. The options are those of subagent.',
     effect: 'acts',
-    ...running('subagents.spawn'),
+    ...running('subagents.spawn', (spawned) =>
+      leanAnswer({ ...spawned, next: 'Call send_to_subagent or wait_subagent with alias.' }),
+    ),
+    explained: ['message'],
   },
   {
     name: 'send_to_subagent',
     description: 'Send a subagent a message and get its reply. It remembers its earlier turns.',
     effect: 'acts',
-    ...runningWith('send', sending, jobAnswer),
+    schema: sending,
+    async run(squad, raw) {
+      const args = parseArguments(sending, raw);
+      const sentAt = Date.now();
+      const job = await squad.send(args);
+      // A message may answer a question or join a turn, and then its job is not new.
+      const isStart = Date.parse(job.created_at) >= sentAt;
+      return { ...jobAnswer(job, args.soft_timeout_ms), isStart };
+    },
   },
   {
     name: 'wait_subagent',
@@ -58,15 +71,16 @@ export const TOOLS: Tool[] = [
     schema: waiting,
     async run(squad, raw) {
       const { job_ids, until, ...args } = parseArguments(waiting, raw);
-      if (!job_ids) return jobAnswer(await squad.subagents.wait(args));
-      return jobsAnswer((await squad.jobs.waitAll({ job_ids, until, timeout_ms: args.timeout_ms })).results);
+      if (!job_ids) return jobAnswer(await squad.subagents.wait(args), args.timeout_ms);
+      const wait = { until, timeout_ms: args.timeout_ms };
+      return jobsAnswer((await squad.jobs.waitAll({ job_ids, ...wait })).results, wait);
     },
   },
   {
     name: 'get_subagent_status',
     description: "A subagent's state, latest output and token use, without waiting.",
     effect: 'reads',
-    ...running('subagents.show'),
+    ...running('subagents.show', subagentAnswer),
   },
   {
     name: 'get_subagent_messages',
@@ -80,26 +94,9 @@ export const TOOLS: Tool[] = [
     name: 'stop_subagent',
     description: "Cancel a subagent's running and queued jobs. Files that it changed stay changed.",
     effect: 'stops',
-    ...running('subagents.stop'),
+    ...running('subagents.stop', leanAnswer),
   },
-  {
-    name: 'request_choice',
-    description: 'As a subagent, ask whoever gave you the work to decide. If status is pending, call wait_choice.',
-    effect: 'records',
-    ...running('choices.request', choiceAnswer),
-  },
-  {
-    name: 'resolve_choice',
-    description: "Answer a subagent's question or permission request. Its job goes on: call wait_subagent with job_id.",
-    effect: 'acts',
-    ...running('choices.resolve'),
-  },
-  {
-    name: 'wait_choice',
-    description: 'Wait for the answer to a choice that you requested.',
-    effect: 'waits',
-    ...running('choices.wait', choiceAnswer),
-  },
+  ...CHOICE_TOOLS,
   {
     name: 'post_artifact',
     description: 'Store a text that other agents can read by its id.',
@@ -122,9 +119,4 @@ export function toolNamed(tools: Tool[], name: string): Tool {
   if (found) return found;
   const names = tools.map((tool) => tool.name).join(', ');
   throw new SquadError('validation_error', `There is no tool ${shown(name)}.`, `The tools are: ${names}.`);
-}
-
-function choiceAnswer(choice: { status: string }): ToolAnswer {
-  const next = 'No answer yet. Call wait_choice with choice_id; do not decide it yourself.';
-  return { value: choice.status === 'pending' ? { ...choice, next } : choice };
 }

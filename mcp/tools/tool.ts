@@ -1,8 +1,7 @@
 import type { z } from 'zod';
 import { OPERATIONS } from '../../client/engine.ts';
 import type { OperationName, ResultOf, Squad } from '../../client/index.ts';
-import { parseArguments } from '../../engine/base/index.ts';
-import type { ToolAnswer } from '../results/envelope.ts';
+import type { ToolAnswer } from '../results/answer.ts';
 
 export type Effect =
   | 'reads'
@@ -19,6 +18,8 @@ export interface Tool {
   description: string;
   effect: Effect;
   schema: z.ZodObject;
+  /** The only arguments whose descriptions are listed, for a tool that shares the others with another. */
+  explained?: string[];
   run(squad: Squad, args: unknown): Promise<ToolAnswer>;
 }
 
@@ -31,13 +32,4 @@ export function running<Name extends OperationName>(
     schema: OPERATIONS[name].input,
     run: async (squad, args) => answer(await squad.call(name, ...([args] as never))),
   };
-}
-
-/** Works like `running`, for a tool whose schema differs from the operation's, as by another default. */
-export function runningWith<Name extends OperationName>(
-  name: Name,
-  schema: z.ZodObject,
-  answer?: (result: ResultOf<Name>) => ToolAnswer,
-): Pick<Tool, 'schema' | 'run'> {
-  return { schema, run: async (squad, args) => running(name, answer).run(squad, parseArguments(schema, args)) };
 }

@@ -1,11 +1,11 @@
 /** `workflow`: runs a saved workflow or a script, and looks at its runs. */
 
 import { oneLine } from '../../adapters/text/text.ts';
-import { type DryRunView, OPERATIONS, type StepView } from '../../client/engine.ts';
+import { type DryRunView, type JobResult, OPERATIONS, type StepView } from '../../client/engine.ts';
 import { type ResultOf, SquadError } from '../../client/index.ts';
 import { z } from '../../client/workflow.ts';
 import { parseArguments } from '../../engine/base/index.ts';
-import type { ToolAnswer } from '../results/envelope.ts';
+import type { ToolAnswer } from '../results/answer.ts';
 import { jobAnswer } from '../results/jobs.ts';
 import type { Tool } from './tool.ts';
 
@@ -60,6 +60,7 @@ export const workflowTool: Tool = {
     } = parseArguments(schema, raw);
     const refusal = (message: string, hint: string) => new SquadError('validation_error', message, hint);
     const waiting = { background, soft_timeout_ms };
+    const started = (run: JobResult) => ({ ...jobAnswer(run, soft_timeout_ms), isStart: true });
     if (!action && (name !== undefined || shared.script !== undefined)) {
       if (job_id)
         throw refusal(
@@ -67,7 +68,7 @@ export const workflowTool: Tool = {
           'To keep its results, add action "rerun".',
         );
       if (dry_run) return withFewSteps(await workflows.dryRun({ name, args, ...shared }));
-      return jobAnswer(await workflows.run({ name, args, idempotency_key, ...shared, ...waiting }));
+      return started(await workflows.run({ name, args, idempotency_key, ...shared, ...waiting }));
     }
     if (action === 'list' || (!action && !job_id)) return { value: await workflows.list() };
     if (!job_id) throw refusal(`The action ${action} needs job_id.`, 'subagent {action: "status"} lists the jobs.');
@@ -77,7 +78,7 @@ export const workflowTool: Tool = {
     const request = { job_id, from, latest, ...shared };
     return dry_run
       ? withFewSteps(await workflows.previewRerun(request))
-      : jobAnswer(await workflows.rerun({ ...request, ...waiting }));
+      : started(await workflows.rerun({ ...request, ...waiting }));
   },
 };
 
@@ -97,9 +98,9 @@ function withFewSteps(run: DryRunView | ResultOf<'workflows.show'>): ToolAnswer 
       id,
       kind,
       label,
-      phase,
+      phase: phase ?? undefined,
       state,
-      job_id,
+      job_id: job_id ?? undefined,
       kept: kept || undefined,
       error: error && oneLine(error.message, 200),
     }));

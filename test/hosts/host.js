@@ -1,9 +1,12 @@
 /** Runs a real CLI as a main agent that has Squad as an MCP server. Only its model is scripted. */
 import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { onTestFinished } from 'vitest';
 import { enableCli } from '../support/clis.js';
 import { startModel } from '../support/model/index.js';
+import { inTerminal } from '../support/terminal.js';
 
 /** For each CLI, the arguments that come before the prompt of one headless turn. */
 export const HEADLESS = {
@@ -12,6 +15,23 @@ export const HEADLESS = {
   opencode: ['run'],
   kimi: ['-p'],
   pi: ['-p'],
+};
+
+/** Gives the answers that each CLI asks for when it is first opened in a directory. */
+const FIRST_RUN = {
+  claude(squad) {
+    const file = join(squad.scratch.home, '.claude.json');
+    const answers = {
+      hasCompletedOnboarding: true,
+      customApiKeyResponses: { approved: ['dummy'] },
+      projects: { [squad.work]: { hasTrustDialogAccepted: true } },
+    };
+    squad.write(file, JSON.stringify({ ...JSON.parse(readFileSync(file, 'utf8')), ...answers }));
+  },
+  codex(squad) {
+    const file = join(squad.scratch.home, '.codex/config.toml');
+    squad.write(file, `${readFileSync(file, 'utf8')}\n[projects."${squad.work}"]\ntrust_level = "trusted"\n`);
+  },
 };
 
 /** Installs a CLI with a scripted model of its own. Do so for every CLI before one of them registers the shim. */
@@ -41,6 +61,14 @@ export async function scriptedCli(squad, name, script) {
     host(play) {
       model.script = usingSquad(play);
       return run(...HEADLESS[name], 'Use Squad.');
+    },
+    /** Opens the CLI in a terminal, as a person does, with one prompt. Register the shim first. */
+    interactive(script) {
+      FIRST_RUN[name](squad);
+      // The CLI makes requests of its own too, such as for the conversation's title.
+      const isOfTurn = ({ tools, userTexts }) => tools.length > 0 && userTexts.includes('Use Squad.');
+      model.script = (request) => (isOfTurn(request) ? script(request) : 'Aside');
+      return inTerminal(squad, ['Use Squad.'], { program, columns: 120, rows: 50 });
     },
   };
 }

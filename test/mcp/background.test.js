@@ -59,7 +59,7 @@ test('detach ends the call that waits, and the job goes on', async () => {
   await begun;
   const { job_id } = await mcp.call('get_subagent_status', { alias: 'slow' });
   await mcp.call('subagent', { action: 'detach', jobId: job_id });
-  expect(await waiting).toMatchObject({ status: 'running', jobId: job_id });
+  expect(await waiting).toMatchObject({ status: 'running', job_id });
   gate.open();
   expect((await work.result({ job_id })).state).toBe('completed');
 });

@@ -32,7 +32,7 @@ test('the guide and a lean tool list come without starting anything', async () =
   expect(existsSync(untouched.home.root)).toBe(false);
 });
 
-test('server/discover leads on to initialize, and a bad line harms nothing', async () => {
+test('a server/discover that names no version leads on to initialize, and a bad line harms nothing', async () => {
   const input = [
     line(1, 'server/discover', {}),
     'not json\n',

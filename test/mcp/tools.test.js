@@ -9,10 +9,27 @@ test('one call gets an answer, and a follow-up continues the conversation', asyn
   const { result, call } = await connectMcp(squad);
   const { content, structuredContent: first } = await result('subagent', mock('a\u2028b', { alias: 'pal' }));
   expect(JSON.parse(content[0].text)).toEqual(first);
-  expect(first).toMatchObject({ status: 'completed', alias: 'pal', jobId: first.job_id });
+  expect(first).toMatchObject({ status: 'completed', alias: 'pal' });
   expect(first.reply).toMatch(/^mock: a\sb$/);
   await call('send_to_subagent', { alias: 'pal', message: 'remember plums' });
   expect((await call('send_to_subagent', { alias: 'pal', message: '[history]' })).reply).toContain('remember plums');
+});
+
+test("a short reply is lean and names the next call, and Agent Squad's program keeps every field", async () => {
+  const { result } = await connectMcp(squad);
+  const { content, structuredContent } = await result('subagent', mock('[say ok]'));
+  expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(400);
+  expect(Object.keys(structuredContent).join(' ')).toBe('status next job_id session_id alias cli model reply usage');
+  expect(structuredContent).toMatchObject({ reply: 'ok', next: expect.stringContaining('send_to_subagent') });
+
+  const old = await connectMcp(squad, { program: 'agent-squad-mcp' });
+  const whole = await old.call('subagent', mock('[say ok]'));
+  const { history, ...stored } = await squad.call('jobs.show', { job_id: whole.job_id });
+  expect(whole).toEqual({ ...stored, jobId: whole.job_id, next: expect.any(String) });
+  expect(await old.call('subagent', mock('[ask Which? | a | b]'))).toMatchObject({
+    choice_requested: true,
+    choice: { question: 'Which?' },
+  });
 });
 
 test("Agent Squad's order of calls works", async () => {
@@ -35,20 +52,21 @@ test("Agent Squad's order of calls works", async () => {
 test('both spellings of an argument are taken', async () => {
   const { call } = await connectMcp(squad);
   const job = await call('subagent', { cli: 'mock', message: 'one', profile: 'readonly', effort: 'low' });
-  expect(job.profile).toContain('readonly');
+  const { id: subagentId, profile } = await call('get_subagent_status', { alias: job.alias });
+  expect(profile).toContain('readonly');
   expect((await call('subagent', { action: 'poll', job_id: job.job_id })).reply).toBe('mock: one');
   expect((await call('wait_subagent', { jobId: job.job_id })).reply).toBe('mock: one');
-  expect((await call('send_to_subagent', { subagentId: job.subagent_id, task: 'two' })).reply).toBe('mock: two');
+  expect((await call('send_to_subagent', { subagentId, task: 'two' })).reply).toBe('mock: two');
 });
 
 test('a background job is found again, polled and cancelled', async () => {
   const { call, fail } = await connectMcp(squad);
-  const { jobId } = await call('subagent', mock('[wait never]', { background: true }));
+  const { job_id: jobId } = await call('subagent', mock('[wait never]', { background: true }));
   const restarted = await connectMcp(squad);
   const { jobs } = await restarted.call('subagent', { action: 'status' });
   expect(jobs).toContainEqual(expect.objectContaining({ job_id: jobId, status: 'running' }));
   expect((await call('subagent', { action: 'poll', jobId })).next).toContain('wait_subagent');
-  expect((await call('subagent', { action: 'cancel', jobId })).state).toBe('cancelled');
+  expect((await call('subagent', { action: 'cancel', jobId })).status).toBe('cancelled');
   expect((await fail('wait_subagent', { job_id: jobId })).status).toBe('cancelled');
 });
 
@@ -115,7 +133,7 @@ describe('a main agent', () => {
     const { call, fail } = await connectMcp(squad, { name });
     const first = await call('subagent', mock('hi', { alias: 'mine' }), { meta: { threadId: 'a' } });
     const { error } = await fail('send_to_subagent', { alias: 'mine', message: 'x' }, { meta: { threadId: 'b' } });
-    expect(error.message).toContain(first.subagent_id);
+    expect(error.message).toContain((await squad.call('jobs.show', { job_id: first.job_id })).subagent_id);
     expect(await sessionOf({ name }, { threadId: 'a' })).toBe(first.session_id);
   });
 });

@@ -1,17 +1,19 @@
-/** The built shim behind a real MCP client. */
+/** The built shim behind a real MCP client of the revisions before 2026-07-28. */
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
+import { ElicitRequestSchema } from '@modelcontextprotocol/sdk/types.js';
 import { onTestFinished } from 'vitest';
 import { programFile } from './squad.js';
 
 const MAX_RESULT_BYTES = 24_000;
 
-/** Connects for the running test. `name` is the host's `clientInfo.name`. */
+/** Connects for the running test. `name` is the host's `clientInfo.name`. With `elicit`, it answers forms. */
 export async function connectMcp(
   squad,
-  { name = 'test-host', env, cwd = squad.work, program = 'squad-mcp', file = programFile(program) } = {},
+  { name = 'test-host', env, elicit, cwd = squad.work, program = 'squad-mcp', file = programFile(program) } = {},
 ) {
-  const client = new Client({ name, version: '1' });
+  const client = new Client({ name, version: '1' }, { capabilities: elicit ? { elicitation: {} } : {} });
+  if (elicit) client.setRequestHandler(ElicitRequestSchema, ({ params }) => elicit(params));
   const args = [file];
   await client.connect(
     new StdioClientTransport({ command: process.execPath, args, cwd, env: { ...squad.env, ...env } }),

@@ -46,6 +46,13 @@ export function inTerminal(squad, args, { program, columns = 80, rows = 24, env,
     /** The screen, with what has scrolled off it. */
     text: () => linesFrom(0).join('\n').trimEnd(),
     type: (keys) => child.write(keys),
+    /** Types keys again until they have their effect, for a program that ignores them while a dialog is new. */
+    async typeUntil(keys, wanted) {
+      const shown = terminal.shows(wanted);
+      const timer = setInterval(() => child.write(keys), 1000);
+      child.write(keys);
+      await shown.finally(() => clearInterval(timer));
+    },
     resize(newColumns, newRows) {
       screen.resize(newColumns, newRows);
       child.resize(newColumns, newRows);

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { iso, keepsZero } from '../../base/index.ts';
+import { forbidden, iso, keepsZero, stepTo } from '../../base/index.ts';
 import {
   askChoice,
   awaitAnswer,
@@ -134,11 +134,18 @@ export const resolveChoice = operation({
 async function checkAnswerer(
   engine: Engine,
   caller: Caller,
-  args: { choice_id: string; session_id?: string },
+  args: { choice_id: string; session_id?: string; selected?: string },
 ): Promise<void> {
-  if (!caller.subagentId && !caller.isReadOnly) return;
+  if (!caller.subagentId && !caller.isReadOnly && !caller.leavesPermissionsToUser) return;
   const id = await choiceIdOf(engine, caller, args.choice_id, args.session_id);
-  const { asker, kind } = foundChoice(id, await engine.store.read(keys.choice(id)));
+  const { asker, kind, status, job_id } = foundChoice(id, await engine.store.read(keys.choice(id)));
+  if (
+    caller.leavesPermissionsToUser &&
+    kind === 'permission' &&
+    status === 'pending' &&
+    args.selected?.trim().toLowerCase() !== 'deny'
+  )
+    throw forbidden('Only the user may grant a permission.', `${stepTo('jobs.wait', { job_id })} asks them.`);
   if (kind !== 'question') refuseReadOnly(caller, 'grant a permission or approve a plan');
   if (!caller.subagentId) return;
   if (!asker) return refuseSubagent(caller, "answer the main agent's question");
