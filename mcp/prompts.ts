@@ -35,7 +35,7 @@ const COMMANDS = [
     name: 'background',
     description: "Move one of Squad's jobs to the background",
     argument: JOB,
-    named: `call it with action "detach" and that jobId. Wait for it no more: a notice will say when it ends. ${FIND_JOB}`,
+    named: `call it with action "detach" and that jobId. Wait for it no more: you will be told when it ends. ${FIND_JOB}`,
     unnamed: 'do so for the job that you last waited for. If there is none, show me the running jobs and ask me which.',
   },
 ];

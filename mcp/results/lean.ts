@@ -32,6 +32,7 @@ export function leanJob(job: JobResult): Fields {
     alias,
     cli,
     model,
+    profile: job.profile,
     workflow,
     step_counts,
     attempts: attempts > 1 ? attempts : undefined,

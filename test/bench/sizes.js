@@ -68,10 +68,9 @@ const CASES = {
     name: 'Mailbox filled and cancelled, jobs',
     sizes: [10, 100, 999],
     prepare: ({ call }) => call('subagent', { cli: 'mock', task: '[wait never]', background: true }),
-    async work({ call }, size, { subagent_id }) {
-      for (let sent = 0; sent < size; sent++)
-        await call('send_to_subagent', { subagent_id, message: 'hi', wait: false });
-      await call('stop_subagent', { subagent_id });
+    async work({ call }, size, { alias }) {
+      for (let sent = 0; sent < size; sent++) await call('send_to_subagent', { alias, message: 'hi', wait: false });
+      await call('stop_subagent', { alias });
     },
   },
   plan: {

@@ -64,9 +64,9 @@ describe('an alias', () => {
 
   test('serves a main agent that has waited for the question', async () => {
     const { call } = await connectMcp(squad);
-    const { alias, choice } = await call('subagent', { cli: 'mock', task: '[choice Which? | a | b]' });
+    const { alias, choices } = await call('subagent', { cli: 'mock', task: '[choice Which? | a | b]' });
     expect(await call('resolve_choice', { choice_id: alias, selected: 'a' })).toMatchObject({
-      choice_id: choice.choice_id,
+      choice_id: choices[0].choice_id,
     });
   });
 });

@@ -145,7 +145,7 @@ ${table(['Operation', 'What it does', 'Route', 'Arguments'], Object.entries(OPER
 
 ## A job's result
 
-MCP, HTTP, the library and \`--json\` give the same object.
+HTTP, the library and \`--json\` give the same object. MCP gives [a part of it](mcp.md#results).
 
 | Field | Value |
 | --- | --- |

@@ -29,7 +29,7 @@ describe('promise 2: calls that do not wait for each other keep their order', ()
       ...steps.map((message) => call('send_to_subagent', { alias: 'burst', message })),
     ]);
     await work.result(rest.at(-1));
-    expect((await work.prompts(first)).slice(1)).toEqual(steps);
+    expect((await work.prompts(await work.show(first))).slice(1)).toEqual(steps);
   });
 
   test('while a call that waits holds up none of them', async () => {
@@ -77,7 +77,9 @@ describe('promise 4: a message is no answer', () => {
 
   test('to a question that only another main agent, or another shell, was shown', async () => {
     const [shown, other] = await Promise.all([connectMcp(squad), connectMcp(squad)]);
-    const { subagent_id, session_id, job_id } = await shown.call('subagent', { cli: 'mock', task: ASKS });
+    const { subagent_id, session_id, job_id } = await work.show(
+      await shown.call('subagent', { cli: 'mock', task: ASKS }),
+    );
     expectQueued(await other.call('send_to_subagent', { session_id, subagent_id, message: 'A' }));
     expect(await shown.call('send_to_subagent', { subagent_id, message: 'B' })).toMatchObject({ job_id });
 

@@ -91,5 +91,6 @@ test.each(['codex', 'claude'])('%s as a subagent parks on request_choice, and ge
   const { state, job_id, choices } = await call('subagent', { cli, task: 'Pick a store.' });
   expect([state, choices]).toMatchObject(['parked', [{ question: 'Which store?', options }]]);
   await call('resolve_choice', { choice_id: choices[0].choice_id, selected: 'sqlite' });
-  expect(await call('wait_subagent', { job_id })).toMatchObject({ reply: 'Going with sqlite.', attempts: 1 });
+  expect((await call('wait_subagent', { job_id })).reply).toBe('Going with sqlite.');
+  expect((await squad.call('jobs.show', { job_id })).attempts).toBe(1);
 });

@@ -70,10 +70,11 @@ test('Codex shows its user a permission request, and its model cannot grant one 
   );
 
   await terminal.shows(/Allow Write .*made\.txt.*esc to cancel/s);
+  await terminal.typeUntil('\x1b[B', /› [23]\./);
   terminal.type('\x1b');
   await terminal.shows(/squad\.wait_subagent.*esc to cancel/s);
   expect(existsSync(join(squad.work, 'made.txt'))).toBe(false);
-  terminal.type('\r');
+  await terminal.typeUntil('\r', 'Ended: ');
   await terminal.shows('Ended: forbidden, completed');
   expect(existsSync(join(squad.work, 'made.txt'))).toBe(true);
   expect(await squad.list('jobs.list')).toHaveLength(1);

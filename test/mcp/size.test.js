@@ -60,11 +60,8 @@ test('many results share the room, and the timeline pages through all of them', 
 
 test('a huge choice is cut, can be read whole, and can be answered', async () => {
   const { call, readArtifact } = await connectMcp(squad);
-  const { job_id, subagent_id } = await call('subagent', {
-    cli: 'mock',
-    task: '[say begun][wait go]',
-    background: true,
-  });
+  const { job_id, alias } = await call('subagent', { cli: 'mock', task: '[say begun][wait go]', background: true });
+  const { id: subagent_id } = await call('get_subagent_status', { alias });
   await expect
     .poll(async () => (await call('get_subagent_status', { subagent_id })).raw_tail, { timeout: 60_000 })
     .toContain('begun');

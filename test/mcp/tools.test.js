@@ -19,7 +19,9 @@ test("a short reply is lean and names the next call, and Agent Squad's program k
   const { result } = await connectMcp(squad);
   const { content, structuredContent } = await result('subagent', mock('[say ok]'));
   expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(400);
-  expect(Object.keys(structuredContent).join(' ')).toBe('status next job_id session_id alias cli model reply usage');
+  expect(Object.keys(structuredContent).join(' ')).toBe(
+    'status next job_id session_id alias cli model profile reply usage',
+  );
   expect(structuredContent).toMatchObject({ reply: 'ok', next: expect.stringContaining('send_to_subagent') });
 
   const old = await connectMcp(squad, { program: 'agent-squad-mcp' });
@@ -52,8 +54,8 @@ test("Agent Squad's order of calls works", async () => {
 test('both spellings of an argument are taken', async () => {
   const { call } = await connectMcp(squad);
   const job = await call('subagent', { cli: 'mock', message: 'one', profile: 'readonly', effort: 'low' });
-  const { id: subagentId, profile } = await call('get_subagent_status', { alias: job.alias });
-  expect(profile).toContain('readonly');
+  expect(job.profile).toContain('readonly');
+  const { id: subagentId } = await call('get_subagent_status', { alias: job.alias });
   expect((await call('subagent', { action: 'poll', job_id: job.job_id })).reply).toBe('mock: one');
   expect((await call('wait_subagent', { jobId: job.job_id })).reply).toBe('mock: one');
   expect((await call('send_to_subagent', { subagentId, task: 'two' })).reply).toBe('mock: two');
