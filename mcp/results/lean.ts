@@ -49,8 +49,8 @@ export function leanJob(job: JobResult): Fields {
     worktree,
     context: job.context?.level === 'ok' ? undefined : job.context,
     progress: leanProgress(job.progress),
-    // A subagent's status has its tokens. A run has no such place.
-    usage: leanUsage(job.kind === 'workflow' ? job.usage : { cost_usd: job.usage.cost_usd }),
+    // A subagent's status has its tokens and cost. A run has no such place.
+    usage: job.kind === 'workflow' ? leanUsage(job.usage) : undefined,
     notices,
   });
   // The output is the user's own data, in which null and an empty list are answers.
@@ -68,7 +68,7 @@ function leanProgress(progress: JobResult['progress']) {
   return { assessment, elapsed_ms, idle_ms, output_events, new_output_events };
 }
 
-function leanUsage({ cost_usd = 0, ...tokens }: Partial<JobResult['usage']>) {
+function leanUsage({ cost_usd = 0, ...tokens }: JobResult['usage']) {
   const amounts = { ...tokens, cost_usd: Number(cost_usd.toFixed(6)) };
   return Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0));
 }

@@ -62,7 +62,7 @@ export async function withSquad({ limits } = {}, use) {
 }
 
 export function completed(job) {
-  if (job.state !== 'completed') throw new Error(`A job did not complete: ${JSON.stringify(job)}`);
+  if (job.status !== 'completed') throw new Error(`A job did not complete: ${JSON.stringify(job)}`);
   return job;
 }
 

@@ -19,9 +19,7 @@ test("a short reply is lean and names the next call, and Agent Squad's program k
   const { result } = await connectMcp(squad);
   const { content, structuredContent } = await result('subagent', mock('[say ok]'));
   expect(Buffer.byteLength(content[0].text)).toBeLessThanOrEqual(400);
-  expect(Object.keys(structuredContent).join(' ')).toBe(
-    'status next job_id session_id alias cli model profile reply usage',
-  );
+  expect(Object.keys(structuredContent).join(' ')).toBe('status next job_id session_id alias cli model profile reply');
   expect(structuredContent).toMatchObject({ reply: 'ok', next: expect.stringContaining('send_to_subagent') });
 
   const old = await connectMcp(squad, { program: 'agent-squad-mcp' });

@@ -24,7 +24,7 @@ test('one call runs three CLIs at once, and each repairs a reply that does not f
     output_schema: { type: 'object', properties: { name: { type: 'string' } }, required: ['name'] },
   });
 
-  expect(results).toMatchObject(three.map((cli) => ({ cli, state: 'completed', output: { name: cli } })));
+  expect(results).toMatchObject(three.map((cli) => ({ cli, status: 'completed', output: { name: cli } })));
   for (const cli of three) {
     expect(models[cli].requests.at(-1)).toMatchObject({
       prompt: expect.stringContaining('/name must be string'),
@@ -41,7 +41,7 @@ test.for(CLIS)('scout on %s writes neither with its write tool nor with its shel
 
   const job = await call('subagent', { agent: 'scout', cli, task: 'Write a file.' });
 
-  expect(job).toMatchObject({ state: 'completed', reply: 'I tried.', profile: expect.stringContaining('readonly') });
+  expect(job).toMatchObject({ status: 'completed', reply: 'I tried.', profile: expect.stringContaining('readonly') });
   expect(squad.git('status', '--porcelain')).toBe('');
 });
 
@@ -60,11 +60,11 @@ test.for(CLIS)("an agent's text and its tools, in Claude Code's spelling, reach 
 
   const first = await call('subagent', { agent: 'scribe', cli, task: 'Note a quince.' });
   // A CLI that takes no list of tools has to ask.
-  expect(first.state).toBe(OFFERED[cli] ? 'completed' : 'parked');
-  for (const { choice_id } of first.choices) await call('resolve_choice', { choice_id, selected: 'allow' });
+  expect(first.status).toBe(OFFERED[cli] ? 'completed' : 'choice_requested');
+  for (const { choice_id } of first.choices ?? []) await call('resolve_choice', { choice_id, selected: 'allow' });
   const job = await call('wait_subagent', { job_id: first.job_id });
 
-  expect(job).toMatchObject({ state: 'completed', reply: 'Noted.' });
+  expect(job).toMatchObject({ status: 'completed', reply: 'Noted.' });
   expect(squad.git('clean', '--force')).toBe(`Removing ledger-${cli}.txt`);
   const { system, userTexts, tools } = models[cli].requests.at(-1);
   expect(cli === 'kimi' ? userTexts[0] : system).toContain('You keep the ledger of quinces.');

@@ -31,8 +31,10 @@ test.for(CLIS)(
   '%s: the size is right in each turn and after a resume; the guard warns, blocks, hands over',
   async (cli) => {
     const { begin, send, refused } = await conversationWith(cli, `sized-${cli}`);
-    const expectSize = (job, input, level) =>
-      expect(job).toMatchObject({
+    const expectSize = async ({ job_id, context }, input, level) => {
+      // A tool's result has the size only once that needs attention.
+      expect(context?.level).toBe(level === 'ok' ? undefined : level);
+      expect(await squad.call('jobs.show', { job_id })).toMatchObject({
         reply: `Took ${input}.`,
         usage: { input_tokens: input, cached_input_tokens: input / 2, output_tokens: 500 },
         context: {
@@ -43,19 +45,22 @@ test.for(CLIS)(
           level,
         },
       });
+    };
 
-    expectSize(await begin(20_000), 20_000, 'ok');
-    expectSize(await send(60_000), 60_000, 'warn');
+    const first = await begin(20_000);
+    expect(Buffer.byteLength(JSON.stringify({ ...first, reply: 'ok' }))).toBeLessThanOrEqual(400);
+    await expectSize(first, 20_000, 'ok');
+    await expectSize(await send(60_000), 60_000, 'warn');
     await stopKeepers(squad.home);
     const resumed = await send(90_000);
-    expectSize(resumed, 90_000, 'block');
+    await expectSize(resumed, 90_000, 'block');
     expect(resumed.notices.join('\n')).toContain('OVER THRESHOLD');
     expect(models[cli].requests.at(-1).assistantTexts).toEqual(['Took 20000.', 'Took 60000.']);
 
     expect(await refused()).toMatchObject({ error: { code: 'context_guard' } });
-    expectSize(await send(92_000, { confirm: true }), 92_000, 'block');
+    await expectSize(await send(92_000, { confirm: true }), 92_000, 'block');
 
-    expectSize(await send(4000, { fresh: true }), 4000, 'ok');
+    await expectSize(await send(4000, { fresh: true }), 4000, 'ok');
     expect(models[cli].requests.at(-1)).toMatchObject({
       assistantTexts: [],
       prompt: expect.stringMatching(/Remember the quince.*Took 92000.*Go on/s),
