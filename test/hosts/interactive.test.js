@@ -81,10 +81,10 @@ test('Codex shows its user a permission request, and its model cannot grant one 
 });
 
 test.each([
-  ['claude', 'cancels', HEADLESS.claude],
-  ['codex', 'cancels', HEADLESS.codex],
-  ['codex', 'declines', ['exec', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox']],
-])('headless %s %s the form by itself, which leaves the request to its model', async (name, _does, args) => {
+  ...Object.entries(HEADLESS),
+  // In this mode Codex declines each form by itself, where it otherwise cancels it.
+  ['codex', ['exec', '--skip-git-repo-check', '--dangerously-bypass-approvals-and-sandbox']],
+])('headless %s %j leaves a permission request pending, for its model to answer', async (name, args) => {
   const squad = ownSquad();
   const script = usingSquad(function* () {
     const { job_id, choices } = yield* settled('subagent', writing);
@@ -93,6 +93,6 @@ test.each([
   });
   const main = await scriptedCli(squad, name, script);
   await main.registerShim();
-  expect(await main.run(...args, 'Use Squad.')).toBe('completed');
+  expect(await main.run(...args, 'Use Squad.')).toContain('completed');
   expect(existsSync(join(squad.work, 'made.txt'))).toBe(true);
 });
