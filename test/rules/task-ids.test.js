@@ -1,4 +1,6 @@
 import { afterEach, expect, test, vi } from 'vitest';
+import { newJobId } from '../../engine/base/ids.ts';
+import { MAX_BATCH_TASKS } from '../../engine/base/limits.ts';
 import { Delivery } from '../../mcp/delivery.ts';
 import { firstTaskId, laterTaskId, withWorkIds, workOf } from '../../mcp/task-ids.ts';
 import { Tasks } from '../../mcp/tasks.ts';
@@ -12,7 +14,15 @@ test.each([{ job_ids: [a] }, { job_ids: [a, b] }, { plan }])("a task's id gives 
   expect(laterTaskId(work)).not.toBe(laterTaskId(work));
 });
 
-test.each(['', 'job_a', 'scout', `${a},`, `${a},${plan}`, `${a}~`, Array(101).fill(a).join()])(
+test("the id for the largest batch is short enough for Claude Code, and serves as the jobs' ids", () => {
+  const job_ids = Array.from({ length: MAX_BATCH_TASKS }, newJobId);
+  const id = laterTaskId({ job_ids });
+  expect(id.length).toBeLessThan(950);
+  expect(workOf(id)).toEqual({ job_ids });
+  expect(withWorkIds({ job_ids: [`${id.slice(0, 125)}...`] }, [id])).toEqual({ job_ids });
+});
+
+test.each(['', 'job_a', 'jobs_a', 'scout', `${a},`, `${a},${plan}`, `${a}~`, Array(101).fill(a).join()])(
   'no task has the id %s',
   (text) => expect(workOf(text)).toBeUndefined(),
 );
