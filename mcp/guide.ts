@@ -6,7 +6,7 @@ export const GUIDE = `Squad hands work to other coding CLIs on this machine (suc
 - Roles: agent "scout" explores and "reviewer" reviews your changes, both read-only. subagent {action: "list"} names them all.
 - Side by side: subagent {tasks: [...]}. Give them different files, or worktree true. With background true, you are told later.
 - Checked work: add checks ["npm test"] and worktree true. Then subagent {review_of: alias, task} reviews it, and subagent {action: "apply", alias, commit: true} ships it.
-- Larger work: add_tasks runs a checked plan, and workflow a script of subagents.
+- Larger work: add_tasks runs a checked plan, and workflow a script of subagents. schedule starts work at set times.
 
 A call that becomes a background task wakes you when it ends or asks: do not poll. Its task id serves as job_id, job_ids or plan.
 Act on a result's status and next:

@@ -9,6 +9,7 @@ import { artifactPage, messagesPage } from '../results/pages.ts';
 import { typesAnswer } from '../results/subagent-types.ts';
 import { CHOICE_TOOLS } from './choices.ts';
 import { PLAN_TOOLS } from './plans.ts';
+import { scheduleTool } from './schedule.ts';
 import { subagentTool } from './subagent.ts';
 import { running, type Tool } from './tool.ts';
 import { workflowTool } from './workflow.ts';
@@ -112,6 +113,7 @@ export const TOOLS: Tool[] = [
   },
   ...PLAN_TOOLS,
   workflowTool,
+  scheduleTool,
 ];
 
 export function toolNamed(tools: Tool[], name: string): Tool {
