@@ -11,7 +11,8 @@ type Variables = Record<string, string>;
 
 const OF_THE_DESKTOP = ['DISPLAY', 'WAYLAND_DISPLAY', 'DBUS_SESSION_BUS_ADDRESS'];
 
-const hasDesktop = (env: Environment) => OF_THE_DESKTOP.some((name) => env[name]);
+/** A session bus alone is no desktop: a login over SSH has one too. */
+const hasDesktop = (env: Environment) => Boolean(env.DISPLAY || env.WAYLAND_DISPLAY);
 const fileOf = (home: Home) => home.path('notify.json');
 
 /** What this shell lacks stays as it was, so that a `squad up` over SSH takes nothing away. */
