@@ -3,14 +3,22 @@ import { antigravity } from './antigravity/cli.ts';
 import { claude } from './claude/cli.ts';
 import { codex } from './codex/cli.ts';
 import { type Cli, type CliDefinition, LEVELS, type Level, type Profile } from './common/adapter.ts';
+import { copilot } from './copilot/cli.ts';
+import { cursor } from './cursor/cli.ts';
+import { droid } from './droid/cli.ts';
+import { gemini } from './gemini/cli.ts';
+import { goose } from './goose/cli.ts';
 import { kimi } from './kimi/cli.ts';
 import { mock } from './mock/cli.ts';
 import { opencode } from './opencode/cli.ts';
 import { pi } from './pi/cli.ts';
 import { ptyCli } from './pty/cli.ts';
+import { qwen } from './qwen/cli.ts';
+
+const PRESETS = [gemini, qwen, copilot, droid, cursor, goose];
 
 /** In the order in which they are tried when no CLI is named. */
-export const BUILT_IN_CLIS: readonly Cli[] = [codex, claude, opencode, kimi, pi, antigravity, mock];
+export const BUILT_IN_CLIS: readonly Cli[] = [codex, claude, opencode, kimi, pi, antigravity, ...PRESETS, mock];
 
 export interface NamedProfile extends Profile {
   name: string;

@@ -28,6 +28,24 @@ export const ACP_PROFILES: Pick<Cli, 'profiles' | 'commonProfiles'> = {
   commonProfiles: { readonly: 'readonly', prompt: 'prompt', workspace: 'workspace', full: 'full' },
 };
 
+/** What the protocol itself allows. An agent may have less. */
+export const ACP_CAPABILITIES: Cli['capabilities'] = {
+  resume: true,
+  steer: false,
+  images: true,
+  permissions: true,
+  questions: true,
+  usage: true,
+  cost: false,
+  context: true,
+  compactions: false,
+  instructions: false,
+  toolList: false,
+  mcp: true,
+  model: true,
+  effort: true,
+};
+
 /** An agent from the user's config. What it turns out to lack is refused when a conversation opens. */
 export function acpCli(name: string, command: string[]): Cli {
   return {
@@ -36,22 +54,7 @@ export function acpCli(name: string, command: string[]): Cli {
     command,
     installHint: `Install ${command[0]}, or correct the command of ${name} in Squad's config.`,
     loginHint: `Run ${command[0]} in a terminal and log in.`,
-    capabilities: {
-      resume: true,
-      steer: false,
-      images: true,
-      permissions: true,
-      questions: true,
-      usage: true,
-      cost: false,
-      context: true,
-      compactions: false,
-      instructions: false,
-      toolList: false,
-      mcp: true,
-      model: true,
-      effort: true,
-    },
+    capabilities: ACP_CAPABILITIES,
     ...ACP_PROFILES,
     mainAgentVariables: [],
     accountVariables: [...ANY_PROVIDERS_ACCOUNT, 'GEMINI_CLI_HOME'],

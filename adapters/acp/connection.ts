@@ -32,6 +32,7 @@ export interface Handlers {
   update(notification: SessionNotification): void;
   permission(request: RequestPermissionRequest): Promise<RequestPermissionResponse>;
   form(request: CreateElicitationRequest): Promise<CreateElicitationResponse>;
+  ownEvent(event: unknown): void;
   owns(path: string): boolean;
   mayWrite(request: WriteTextFileRequest): Promise<boolean>;
 }
@@ -60,6 +61,10 @@ export class AgentConnection {
           writeText(params, (await this.handlers?.mayWrite(params)) === true),
         );
     }
+    if (traits.ownEvents) {
+      const unchecked = (params: unknown) => params;
+      app.onNotification(traits.ownEvents.method, unchecked, ({ params }) => this.handlers?.ownEvent(params));
+    }
     this.link = app.connect(messageStream(this.process));
   }
 
@@ -70,6 +75,7 @@ export class AgentConnection {
         elicitation: { form: {} },
         session: { compaction: {}, notices: {} },
         ...(this.servesFiles && { fs: { readTextFile: true, writeTextFile: true } }),
+        _meta: this.traits.ownEvents?.subscription,
       },
     });
     if (greeting.protocolVersion === PROTOCOL_VERSION) return greeting;

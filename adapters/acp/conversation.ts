@@ -5,7 +5,7 @@ import {
   type SessionNotification,
 } from '@agentclientprotocol/sdk';
 import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
-import { failureOf } from '../common/failure.ts';
+import { CliFailure, failureOf, stopped } from '../common/failure.ts';
 import { within } from '../process/within.ts';
 import { type AgentConnection, FORM_CANCELLED } from './connection.ts';
 import { AgentError } from './errors.ts';
@@ -16,11 +16,17 @@ import { answerPermission, PERMISSION_CANCELLED } from './permissions.ts';
 import type { Session } from './session.ts';
 import type { SideChannel, TurnControls } from './side-channel.ts';
 import { Spending, type TokenCounts } from './spending.ts';
+import { hasArguments } from './tool-calls.ts';
 import { Turn } from './turn.ts';
 
 const CANCEL_REPEAT_MS = 300;
 const CLOSE_SESSION_MS = 10_000;
+const MOST_DENIALS = 20;
+const AFTER_DENIAL =
+  'That tool call was denied. Do not try it again. Go on without it, or say what you cannot do without it.';
 const ZERO_WIDTH_SPACE = '\u200b';
+
+type Response = PromptResponse & { usage?: TokenCounts };
 
 export class AcpConversation implements Conversation {
   readonly exited: Promise<unknown>;
@@ -43,6 +49,7 @@ export class AcpConversation implements Conversation {
       update: (notification) => this.takeUpdate(notification),
       permission: async (request) =>
         this.running?.answer(() => this.permit(request), PERMISSION_CANCELLED) ?? PERMISSION_CANCELLED,
+      ownEvent: (event) => sideChannel?.takeEvent?.(event),
       owns: (path) => sideChannel?.owns?.(path) === true,
       mayWrite: async (request) =>
         sideChannel?.owns?.(request.path) || (this.running?.answer(() => this.writes.allows(request), false) ?? false),
@@ -127,6 +134,7 @@ export class AcpConversation implements Conversation {
       },
       show: (update) => turn.take(update),
       keepAnswer: () => turn.text.keepAnswer(),
+      dropAnswer: () => turn.text.dropAnswer(),
       isStopped: () => turn.isInterrupted || child.exitCode !== null || child.signalCode !== null,
       endAgent: async () => {
         // An agent that only loses its input may leave its commands running.
@@ -141,18 +149,18 @@ export class AcpConversation implements Conversation {
   }
 
   private async send(prompt: Prompt, turn: Turn): Promise<TurnResult> {
-    let response: (PromptResponse & { usage?: TokenCounts }) | undefined;
+    let response: Response | undefined;
     let thrown: unknown;
     try {
       this.sentPrompts.add(prompt);
       const params = { ...this.message(prompt.text, prompt.images), _meta: { promptId: prompt.id } };
-      response = await this.agent.request(methods.agent.session.prompt, params);
+      response = await this.goOnAfterDenials(turn, await this.agent.request(methods.agent.session.prompt, params));
     } catch (error) {
       thrown = error;
     }
     // A dead agent writes no more records, so there is nothing to wait for.
     const reported = await this.sideChannel?.end(response !== undefined || thrown instanceof AgentError);
-    const usage = this.sideChannel ? undefined : this.spending.take(response?.usage);
+    const usage = this.sideChannel && !this.sideChannel.leavesUsage ? undefined : this.spending.take(response?.usage);
     if (usage) this.listener.event({ type: 'usage', usage });
     if (!response || (reported && (response.stopReason !== 'refusal' || reported.kind === 'stopped'))) {
       return { end: 'failed', failure: reported ?? failureOf(thrown) };
@@ -160,14 +168,34 @@ export class AcpConversation implements Conversation {
     return turn.result(response.stopReason, (messageId) => this.sideChannel?.isAside?.(messageId) === true);
   }
 
+  /** A turn that a denial has cut short has no answer yet, and must not pass for a finished one. */
+  private async goOnAfterDenials(turn: Turn, first: Response): Promise<Response> {
+    const { stopsAtDenial, label } = this.agent.traits;
+    const wasCutShort = ({ stopReason }: Response) =>
+      stopsAtDenial && turn.hasDenial && stopReason === 'end_turn' && !turn.text.hasAnswer && !turn.isInterrupted;
+    let response = first;
+    for (let denials = 1; wasCutShort(response); denials++) {
+      if (denials === MOST_DENIALS) throw new CliFailure(stopped(`${label} was denied ${denials} tool calls`));
+      turn.hasDenial = false;
+      response = await this.agent.request(methods.agent.session.prompt, this.message(AFTER_DENIAL));
+    }
+    return response;
+  }
+
   private async permit(request: RequestPermissionRequest) {
     const { toolCallId } = request.toolCall;
-    const earlier = this.running?.openCalls.get(toolCallId) ?? (await this.sideChannel?.lookUp?.(toolCallId));
+    const turn = this.running;
+    const announced = turn?.openCalls.get(toolCallId);
+    const earlier = announced ?? (await this.sideChannel?.lookUp?.(toolCallId));
+    // An agent that announces a call early may give its arguments in the request alone.
+    if (announced && this.agent.traits.announcesEarly && !hasArguments(announced) && hasArguments(request.toolCall))
+      turn?.take({ ...request.toolCall, sessionUpdate: 'tool_call_update' });
     const response = await answerPermission(request, earlier, this.launch, this.listener, this.agent.traits);
     const { outcome } = response;
     const chosen = request.options.find(
       ({ optionId }) => outcome.outcome === 'selected' && outcome.optionId === optionId,
     );
+    if (turn && chosen?.kind.startsWith('reject')) turn.hasDenial = true;
     if (earlier && chosen?.kind.startsWith('allow')) this.writes.grant(earlier, chosen.kind === 'allow_always');
     return response;
   }
@@ -183,7 +211,9 @@ export class AcpConversation implements Conversation {
 
   /** Agents trim a prompt before they look for a slash, so an ordinary space would not hide it. */
   private asSent(text: string): string {
-    return this.agent.traits.runsSlashCommands && /^\s*\//.test(text) ? ZERO_WIDTH_SPACE + text : text;
+    const { runsSlashCommands, runsDollarCommands } = this.agent.traits;
+    const isCommand = (runsSlashCommands && /^\s*\//.test(text)) || (runsDollarCommands && /^\s*\$/.test(text));
+    return isCommand ? ZERO_WIDTH_SPACE + text : text;
   }
 
   /** Outside a turn, updates are replayed history. Only sizes count then, since some come just after the result. */

@@ -24,7 +24,7 @@ export async function answerPermission(
   listener: Listener,
   traits: Traits,
 ): Promise<RequestPermissionResponse> {
-  const { options } = request;
+  const options = request.options.filter(({ kind }) => !(traits.grantsTooMuch && kind === 'allow_always'));
   const call = merged(earlier, request.toolCall);
   const ofKind = (kind: PermissionOption['kind']) => options.find((option) => option.kind === kind);
   const [once, always] = [ofKind('allow_once'), ofKind('allow_always')];
@@ -67,10 +67,10 @@ function disguisedKind(call: ToolCallUpdate, options: PermissionOption[]): 'plan
   return answers.length > 1 || isNamed(/^(ask.?(user.?)?question|ask.?user|question)\b/i) ? 'question' : undefined;
 }
 
-function isAllowed(call: ToolCallUpdate, { profile, mcpServers = [] }: Launch, { readsUnasked }: Traits): boolean {
+function isAllowed(call: ToolCallUpdate, { profile, mcpServers = [] }: Launch, traits: Traits): boolean {
   if (profile === 'auto') return true;
-  if (profile === 'readonly' && !readsUnasked && READING_KINDS.includes(call.kind ?? '')) return true;
+  if (profile === 'readonly' && !traits.readsUnasked && READING_KINDS.includes(call.kind ?? '')) return true;
   if (CHANGING_KINDS.includes(call.kind ?? '')) return false;
-  const tool = /^(?:mcp__?)?([\w-]+)$/.exec(call.name ?? call.title ?? '')?.[1];
+  const tool = /^(?:mcp__?)?([\w-]+)$/.exec(traits.toolNameOf?.(call) ?? call.name ?? call.title ?? '')?.[1];
   return mcpServers.some(({ name }) => tool?.startsWith(`${name}_`));
 }

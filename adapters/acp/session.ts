@@ -30,7 +30,7 @@ export class Session {
 
   async open(): Promise<void> {
     const offer = await (this.id ? this.reopen() : this.create());
-    this.launch = { ...this.launch, ...(await this.sideChannel?.attach(this.id)) };
+    this.launch = { ...this.launch, ...(await this.sideChannel?.attach?.(this.id)) };
     await this.configure(offer);
   }
 

@@ -47,7 +47,7 @@ function settingOf({ configOptions, modes, models }: Offer, name: keyof typeof C
 
 /** Sets each even if the agent reports it as set, since a resumed session may misreport. Gives the model in use. */
 export async function applySettings(agent: AgentConnection, sessionId: string, opened: Offer, launch: Launch) {
-  const { label, modes } = agent.traits;
+  const { label, modes, hasModelFlag } = agent.traits;
   const offer = { ...opened };
   const wanted = {
     mode: modes?.[launch.profile] ?? usualMode(offer, launch.profile),
@@ -56,13 +56,13 @@ export async function applySettings(agent: AgentConnection, sessionId: string, o
   };
   // The efforts on offer depend on the model, so the order matters.
   for (const name of ['mode', 'model', 'effort'] as const) {
-    const value = wanted[name];
-    if (value === undefined) continue;
+    if (wanted[name] === undefined) continue;
     const setting = settingOf(offer, name);
+    const listed = setting && listedValue(setting, wanted[name]);
+    if (!listed && name === 'model' && hasModelFlag) continue;
+    const value = listed ?? wanted[name];
     if (!setting) throw invalid(`${label} offers no choice of ${name}, so "${value}" cannot be set`);
-    if (!setting.values.some(({ id }) => id === value)) {
-      throw invalid(`${label} has no ${name} "${value}". ${validValues(setting)}`);
-    }
+    if (!listed) throw invalid(`${label} has no ${name} "${value}". ${validValues(setting)}`);
     try {
       const changed = await agent.setUp<Offer>(setting.method, { sessionId, ...setting.params(value) });
       offer.configOptions = changed.configOptions ?? offer.configOptions;
@@ -72,6 +72,13 @@ export async function applySettings(agent: AgentConnection, sessionId: string, o
     }
   }
   return launch.model ?? settingOf(offer, 'model')?.current;
+}
+
+/** Some agents add to a model's name to make its id, as in `name(provider)`. The name will do if only one value has it. */
+function listedValue({ values }: Setting, wanted: string): string | undefined {
+  if (values.some(({ id }) => id === wanted)) return wanted;
+  const named = values.filter(({ label }) => label === wanted);
+  return named.length === 1 ? named[0]?.id : undefined;
 }
 
 /** A profile that relies on being asked must not inherit a mode that never asks. */

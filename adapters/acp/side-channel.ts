@@ -9,6 +9,8 @@ export interface TurnControls {
   show(update: SessionUpdate): void;
   /** Keeps the reply so far, as the agent is about to add another. */
   keepAnswer(): void;
+  /** Drops the text since the last tool call, as the agent is about to ask the model for it again. */
+  dropAnswer(): void;
   /** Whether the turn was interrupted, or the agent has ended. */
   isStopped(): boolean;
   /** Ends the agent's process, for work that ACP has no way to cancel. */
@@ -17,13 +19,17 @@ export interface TurnControls {
 
 /** A second source on a session, such as the agent's log, for what it leaves out of ACP or gets wrong there. */
 export interface SideChannel {
+  /** The agent's responses count a turn's tokens correctly, so this channel reports none. */
+  readonly leavesUsage?: boolean;
   /** Runs once the session is open, before its settings are applied. May name the model and effort to use. */
-  attach(sessionId: string): Promise<{ model?: string; effort?: string }>;
+  attach?(sessionId: string): Promise<{ model?: string; effort?: string }>;
   begin(controls: TurnControls): void;
   /** Waits for what the agent still does, reports the turn's usage and size, and gives the failure that really ended it. */
   end(isAlive: boolean): Promise<Failure | undefined>;
   /** The update as it should have been, or undefined to drop it. */
   correct(update: SessionUpdate): SessionUpdate | undefined;
+  /** Takes one of the events that `Traits.ownEvents` asks for. */
+  takeEvent?(event: unknown): void;
   /** Whether a message turned out to be no part of the reply. */
   isAside?(messageId: string): boolean;
   /** The tool call of a permission request that was never announced. */

@@ -1,3 +1,5 @@
+import type { ToolCallUpdate } from '@agentclientprotocol/sdk';
+
 /** How one ACP agent differs from the others. */
 export interface Traits {
   label: string;
@@ -19,4 +21,18 @@ export interface Traits {
   hasFewModels?: boolean;
   /** It writes some files without asking, so a profile that limits it has Squad do the writing. */
   writesUnasked?: boolean;
+  /** It takes a prompt that starts with a dollar sign for a command too. */
+  runsDollarCommands?: boolean;
+  /** It ends the turn as soon as a request is denied, so Squad has to tell it to go on. */
+  stopsAtDenial?: boolean;
+  /** Its "always allow" is saved in the user's settings or covers more than it says, so that option is never offered. */
+  grantsTooMuch?: boolean;
+  /** A turn that it has really finished ends with text. It reports some failed turns as finished, but with no text. */
+  alwaysAnswers?: boolean;
+  /** The model is on its command line too, so one that the session does not list is no mistake. */
+  hasModelFlag?: boolean;
+  /** Events of its own: the notification that carries them, and the `_meta` of the client's capabilities that asks for them. */
+  ownEvents?: { method: string; subscription: Record<string, unknown> };
+  /** Gives the name of a permission request's tool, where neither its `name` nor its `title` is that. */
+  toolNameOf?(call: ToolCallUpdate): string | undefined;
 }

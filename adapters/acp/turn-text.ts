@@ -31,6 +31,15 @@ export class TurnText {
     this.closingFrom = this.passages.length;
   }
 
+  dropAnswer(): void {
+    this.passages.length = this.closingFrom;
+  }
+
+  /** Whether any text has come since the last tool call. */
+  get hasAnswer(): boolean {
+    return this.passages.slice(this.closingFrom).some(({ text }) => text.text.trim() !== '');
+  }
+
   /** Sets the answer so far aside, so that a later tool call does not make it commentary. */
   keepAnswer(): void {
     this.answers.push(this.answer());

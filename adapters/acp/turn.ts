@@ -9,6 +9,8 @@ import { TurnText } from './turn-text.ts';
 export class Turn {
   readonly openCalls = new Map<string, ToolCallUpdate>();
   isInterrupted = false;
+  /** A request was denied, and the agent has not been told to go on since. */
+  hasDenial = false;
   /** Why Squad itself interrupted the turn. */
   abandonedFor?: Failure;
   private readonly startedCalls = new Set<string>();
@@ -55,6 +57,10 @@ export class Turn {
 
   result(stopReason: StopReason, isAside?: (messageId: string) => boolean): TurnResult {
     const reply = this.text.reply(isAside);
+    if (stopReason === 'end_turn' && this.traits.alwaysAnswers && !this.text.hasAnswer) {
+      const message = `${this.traits.label} ended the turn with no answer from the model`;
+      return { end: 'failed', failure: { kind: 'transient', message } };
+    }
     if (stopReason === 'end_turn') return { end: 'completed', reply };
     return { end: 'failed', failure: failureFor(stopReason, this.traits.label, reply) };
   }

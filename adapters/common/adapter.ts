@@ -73,6 +73,10 @@ export interface Cli {
   label: string;
   /** The program and its leading arguments. */
   command: string[];
+  /** One of the ACP presets. Unless it is named, it is used only where no other CLI is installed. */
+  isPreset?: boolean;
+  /** Set where other makers have a program of the same name: what this one prints for `--version`. */
+  versionLine?: RegExp;
   /** Absent where Squad's tests have never run the real program. */
   testedVersion?: string;
   installHint: string;
@@ -83,6 +87,8 @@ export interface Cli {
   commonProfiles: Partial<Record<Level, string>> & { full: string };
   /** For a CLI that, started headless, obeys a repository without asking: the files that it reads in one directory. */
   projectFiles?(directory: string): ProjectFile[];
+  /** It cannot be started without its `projectFiles`, so it is not started until the user trusts them. */
+  needsTrust?: boolean;
   /** Folders of a project that the CLI cannot load without that project's settings. */
   projectFolders?: string[];
   /** Whether the user has trusted one of these directories in the CLI itself. */

@@ -3,7 +3,7 @@
 import type { Cli, Inspection, Place } from '../../adapters/common/adapter.ts';
 import { isUnknownFlag } from '../../adapters/common/classify.ts';
 import { failureOf } from '../../adapters/common/failure.ts';
-import { locate } from '../../adapters/process/locate.ts';
+import { locateCli } from '../../adapters/process/namesakes.ts';
 import { oneLine } from '../../adapters/text/text.ts';
 import { messageOf, userHome } from '../../engine/base/index.ts';
 import { type Config, environmentForCli, knownClis } from '../../engine/config/index.ts';
@@ -31,7 +31,8 @@ export interface CliReport {
 }
 
 export function examineClis(invocation: Invocation, config: Config): Promise<CliReport[]> {
-  const real = knownClis(config).filter(({ name }) => name !== 'mock');
+  const isUnused = (cli: Cli) => cli.isPreset && !config.subagents[cli.name] && !locateCli(cli, invocation.env);
+  const real = knownClis(config).filter((cli) => cli.name !== 'mock' && !isUnused(cli));
   return Promise.all(real.map((cli) => examine(invocation, config, cli)));
 }
 
@@ -44,7 +45,7 @@ export function noneInstalled(reports: CliReport[]): Finding[] {
 async function examine(invocation: Invocation, config: Config, cli: Cli): Promise<CliReport> {
   const say = about(cli.name);
   const [program = ''] = cli.command;
-  const path = locate(program, invocation.env.PATH) ?? null;
+  const path = locateCli(cli, invocation.env) ?? null;
   const report: CliReport = {
     cli: cli.name,
     path,

@@ -58,8 +58,11 @@ export function distrustOf(home: Home, cli: Cli, place: Place): UntrustedSetting
     ...folders.filter(existsSync).map((path) => relative(root, path)),
   ];
   const where = isWithin(root, home.root) ? spellings(place.cwd)[1] : place.cwd;
+  const step = `the user reads them and runs ${stepTo('trust')} in ${where}`;
   return {
     directories,
-    notice: `This repository is not trusted, so ${cli.label} runs without ${listed(leftOut, 6)}. What those files forbid still holds. To use them, the user reads them and runs ${stepTo('trust')} in ${where}.`,
+    notice: cli.needsTrust
+      ? `This repository is not trusted, and ${cli.label} cannot start without ${listed(leftOut, 6)}. To allow them, ${step}.`
+      : `This repository is not trusted, so ${cli.label} runs without ${listed(leftOut, 6)}. What those files forbid still holds. To use them, ${step}.`,
   };
 }

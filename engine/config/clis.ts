@@ -14,15 +14,18 @@ export function isNoWider(next: string, current: string | undefined, { name, def
 /** Only a near miss is a fault: Agent Squad's files and other people's projects name CLIs that may be absent here. */
 export function nameFault({ name, definition }: OwningCli): string | undefined {
   if (findCli(name, definition)) return undefined;
-  const builtIn = BUILT_IN_CLIS.map((cli) => cli.name);
+  const builtIn = BUILT_IN_CLIS.flatMap((cli) => (cli.isPreset ? [] : cli.name));
   const meant = suggestion(name, builtIn);
   return meant && `unknown CLI. Did you mean ${shown(meant)}? One of your own needs a protocol and a command`;
 }
 
-/** Why a CLI cannot take a profile, if it cannot. A CLI that Squad does not know is refused when it is used. */
+/**
+ * Why a CLI cannot take a profile, if it cannot. A CLI that Squad does not know is refused when it is used, and so
+ * is a preset, since a file may have been written for someone's own CLI of that name.
+ */
 export function profileFault(profile: string, { name, definition }: OwningCli): string | undefined {
   const cli = findCli(name, definition);
-  if (!cli || findProfile(cli, profile)) return undefined;
+  if (!cli || cli.isPreset || findProfile(cli, profile)) return undefined;
   const names = profileNames(cli);
   const meant = suggestion(profile, names);
   return `takes one of ${names.join(', ')}, not ${shown(profile)}${meant ? `. Did you mean ${shown(meant)}?` : ''}`;

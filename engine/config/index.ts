@@ -58,6 +58,7 @@ export {
   allowsCommands,
   ceilingOf,
   checkCliInstalled,
+  defaultClis,
   environmentFor,
   environmentForCli,
   environmentForListing,

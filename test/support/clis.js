@@ -100,6 +100,53 @@ ${model('m2')}`,
       }),
     }),
   },
+  qwen: {
+    needsNode: true,
+    env: () => ({ SCRIPTED_MODEL_KEY: 'dummy' }),
+    files(url) {
+      const model = (id) => ({
+        id,
+        envKey: 'SCRIPTED_MODEL_KEY',
+        baseUrl: `${url}/v1`,
+        generationConfig: { contextWindowSize: 1_000_000, modalities: { image: id === 'm1' } },
+      });
+      const settings = {
+        security: { auth: { selectedType: 'openai' } },
+        model: { name: 'm1' },
+        modelProviders: { openai: ['m1', 'm2'].map(model) },
+        general: { enableAutoUpdate: false },
+        privacy: { usageStatisticsEnabled: false },
+      };
+      return { '.qwen/settings.json': JSON.stringify(settings) };
+    },
+  },
+  copilot: {
+    needsNode: true,
+    env: (url) => ({
+      COPILOT_OFFLINE: 'true',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: 'dummy',
+      COPILOT_PROVIDER_MAX_PROMPT_TOKENS: '1000000',
+      COPILOT_MODEL: 'm1',
+    }),
+  },
+  droid: {
+    needsNode: true,
+    env: () => ({ FACTORY_API_KEY: 'dummy' }),
+    files(url) {
+      const model = (name) => ({
+        model: name,
+        id: `custom:${name}`,
+        displayName: name,
+        provider: 'generic-chat-completion-api',
+        baseUrl: `${url}/v1`,
+        apiKey: 'dummy',
+        maxContextLimit: 1_000_000,
+      });
+      const settings = { customModels: ['m1', 'm2'].map(model), sessionDefaultSettings: { model: 'custom:m1' } };
+      return { '.factory/settings.json': JSON.stringify(settings) };
+    },
+  },
   codex: {
     needsNode: true,
     env: () => ({ SCRIPTED_MODEL_KEY: 'dummy' }),

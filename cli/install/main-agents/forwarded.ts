@@ -17,7 +17,8 @@ const ALWAYS = [
 ];
 
 /** Variables that set a coding CLI up. They are too many to list, so those that are set now are taken. */
-const OF_A_CLI = /^(ANTHROPIC|CLAUDE_CODE|OPENAI|CODEX|OPENCODE|KIMI|PI|GEMINI|GOOGLE|DISABLE)_|_API_KEY$/;
+const OF_A_CLI =
+  /^(ANTHROPIC|CLAUDE_CODE|OPENAI|CODEX|OPENCODE|KIMI|PI|GEMINI|GOOGLE|QWEN|COPILOT|FACTORY|DISABLE)_|_API_KEY$/;
 
 /** Without these, a subagent's tools would work on the default account of a cloud or cluster. */
 const OF_A_TARGET = /^(AWS|AZURE|CLOUDSDK)_|^KUBE/;

@@ -78,6 +78,20 @@ const CLI_HINTS: Record<string, CliHints> = {
     strengths: "Google's models",
     weaknesses: 'Squad is not tested against the real program',
   },
+  gemini: { roles: ANY_ROLE, strengths: "Google's models", weaknesses: 'Takes no choice of effort' },
+  qwen: { roles: ANY_ROLE, strengths: "Alibaba's models, and other providers'", weaknesses: 'Slow to start' },
+  copilot: { roles: ANY_ROLE, strengths: "Many makers' models on a GitHub plan", weaknesses: 'Reports no cost' },
+  droid: { roles: ANY_ROLE, strengths: "Many makers' models on a Factory plan", weaknesses: 'Reports no context size' },
+  cursor: {
+    roles: ANY_ROLE,
+    strengths: "Many makers' models on a Cursor plan",
+    weaknesses: 'Has no prompt profile. Squad is not tested against the real program',
+  },
+  goose: {
+    roles: ANY_ROLE,
+    strengths: 'Reaches the models of many providers',
+    weaknesses: 'Has no readonly profile. Squad is not tested against the real program',
+  },
   mock: {
     roles: ['testing'],
     strengths: 'Needs no login',

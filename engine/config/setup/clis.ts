@@ -10,7 +10,7 @@ import {
   type Place,
 } from '../../../adapters/common/adapter.ts';
 import { MODEL_KEYS } from '../../../adapters/common/providers.ts';
-import { locate } from '../../../adapters/process/locate.ts';
+import { locateCli } from '../../../adapters/process/namesakes.ts';
 import { type Environment, SquadError, suggestion } from '../../base/index.ts';
 import { providerEnvironment, type SortedEnvironment, sortEnvironment } from '../environment.ts';
 import type { Config } from '../schema.ts';
@@ -53,10 +53,19 @@ function definitionOf(config: Config, name: string): CliDefinition {
   return { protocol, command, input_line, writable: protocol && writable && [] };
 }
 
-/** The built-in CLIs, then the user's own. */
+/** The built-in CLIs, then the user's own, then the presets. */
 export function knownClis(config: Config): Cli[] {
-  const names = new Set([...BUILT_IN_CLIS.map((cli) => cli.name), ...Object.keys(config.subagents)]);
+  const first = BUILT_IN_CLIS.flatMap((cli) => (cli.isPreset ? [] : cli.name));
+  const names = new Set([...first, ...Object.keys(config.subagents), ...BUILT_IN_CLIS.map((cli) => cli.name)]);
   return [...names].flatMap((name) => findCli(name, definitionOf(config, name)) ?? []);
+}
+
+/** The installed CLIs among which Squad may choose by itself. Never the mock: its answers would pass for real ones. */
+export function defaultClis(config: Config, env: Environment): Cli[] {
+  const installed = (clis: Cli[]) => clis.filter((cli) => cli.name !== 'mock' && isInstalled(cli, env));
+  const known = knownClis(config);
+  const usual = installed(known.filter((cli) => !cli.isPreset));
+  return usual.length > 0 ? usual : installed(known);
 }
 
 export function namedCli(config: Config, name: string): Cli {
@@ -76,7 +85,7 @@ export function namedCli(config: Config, name: string): Cli {
 }
 
 export function isInstalled(cli: Cli, env: Environment): boolean {
-  return locate(cli.command[0] ?? '', env.PATH) !== undefined;
+  return locateCli(cli, env) !== undefined;
 }
 
 export function checkCliInstalled(cli: Cli, env: Environment): void {
@@ -95,7 +104,6 @@ export async function isUsable(ports: Inspector, cli: Cli, cwd: string, env: Var
   return inspection !== undefined && inspection.login !== 'none';
 }
 
-/** Never the mock: its answers would pass for real ones. */
 export async function firstUsableCli(
   ports: Inspector,
   config: Config,
@@ -104,11 +112,9 @@ export async function firstUsableCli(
   preferred: string[] = [],
 ): Promise<Cli> {
   const rank = ({ name }: Cli) => [...preferred, name].indexOf(name);
-  const real = knownClis(config)
-    .filter((cli) => cli.name !== 'mock')
-    .sort((a, b) => rank(a) - rank(b));
-  const installed = real.filter((cli) => isInstalled(cli, env));
+  const installed = defaultClis(config, env).sort((a, b) => rank(a) - rank(b));
   if (installed.length === 0) {
+    const real = knownClis(config).filter((cli) => cli.name !== 'mock');
     throw new SquadError(
       'adapter_unavailable',
       `No coding CLI is on the PATH. Squad looked for ${real.map((cli) => cli.command[0]).join(', ')}.`,

@@ -6,11 +6,11 @@ import {
   CLAUDE_MODEL,
   type Config,
   checkCliInstalled,
+  defaultClis,
   environmentForCli,
   environmentForListing,
   firstUsableCli,
   isUsable,
-  knownClis,
   knowsAgent,
   likelyClis,
   loadAgents,
@@ -98,7 +98,7 @@ export class Casting {
     const { home, ports } = this.engine;
     const { cwd, env } = this.caller;
     const { config } = loadConfig(home, cwd, env);
-    const real = knownClis(config).filter(({ name }) => name !== 'mock');
+    const real = defaultClis(config, env);
     const usable = await Promise.all(
       real.map((cli) => isUsable(ports, cli, cwd, environmentForCli(env, config, cli, cwd))),
     );

@@ -1,11 +1,30 @@
-/** OpenAI Chat Completions, which opencode, Kimi Code and pi all speak, each with tool names of its own. */
+/** OpenAI Chat Completions, which many CLIs speak, each with tool names of its own. */
 import { dataFrame, freshId, textsOf } from './request.js';
 
 const DIALECTS = {
   opencode: { shell: 'bash', write: 'write', path: 'filePath', ask: 'question', mcp: (...names) => names.join('_') },
   kimi: { shell: 'Bash', write: 'Write', path: 'path', ask: 'AskUserQuestion', mcp: prefixed },
   pi: { shell: 'bash', write: 'write', path: 'path', mcp: prefixed },
+  qwen: { shell: 'run_shell_command', write: 'write_file', path: 'file_path', ask: 'ask_user_question', mcp: prefixed },
+  copilot: {
+    shell: 'bash',
+    shellFields: { description: 'Run a command' },
+    write: 'create',
+    path: 'path',
+    content: 'file_text',
+    mcp: (...names) => names.join('-'),
+  },
+  droid: {
+    shell: 'Execute',
+    // The model rates its own command, and Droid goes by that rating.
+    shellFields: { summary: 'Run a command', riskLevel: 'low', riskLevelReason: 'It is harmless' },
+    write: 'Create',
+    path: 'file_path',
+    mcp: (...names) => names.join('___'),
+  },
 };
+
+const USER_AGENTS = { opencode: /opencode/i, qwen: /^QwenCode/, droid: /^factory-cli/ };
 
 export const openaiChat = {
   name: 'openai-chat',
@@ -47,9 +66,11 @@ function prefixed(server, tool) {
   return `mcp__${server}__${tool}`;
 }
 
-/** Only opencode names itself. Of the others, Kimi's tool names are the ones with capitals. */
+/** Some CLIs name themselves. Of the others, only Copilot has `view`, and only Kimi has capitals in its tools' names. */
 function dialectOf({ headers, tools }) {
-  if (/opencode/i.test(headers['user-agent'] ?? '')) return DIALECTS.opencode;
+  const named = Object.keys(USER_AGENTS).find((name) => USER_AGENTS[name].test(headers['user-agent'] ?? ''));
+  if (named) return DIALECTS[named];
+  if (tools.includes('view')) return DIALECTS.copilot;
   return tools.some((name) => /^[A-Z]/.test(name)) ? DIALECTS.kimi : DIALECTS.pi;
 }
 
@@ -62,8 +83,12 @@ function entriesOf({ role, content, tool_calls: calls }) {
 }
 
 function callOf({ shell, write, mcp, ask, tool }, dialect) {
-  if (shell) return { name: dialect.shell, input: { command: shell } };
-  if (write) return { name: dialect.write, input: { [dialect.path]: write.path, content: write.content } };
+  if (shell) return { name: dialect.shell, input: { command: shell, ...dialect.shellFields } };
+  if (write)
+    return {
+      name: dialect.write,
+      input: { [dialect.path]: write.path, [dialect.content ?? 'content']: write.content },
+    };
   if (mcp) return { name: dialect.mcp(mcp.server, mcp.tool), input: mcp.input };
   if (ask) {
     const options = ask.options.map((label) => ({ label, description: `Choose ${label}` }));

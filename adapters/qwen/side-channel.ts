@@ -1,0 +1,59 @@
+import type { SessionUpdate } from '@agentclientprotocol/sdk';
+import type { SideChannel, TurnControls } from '../acp/side-channel.ts';
+import { Spending, type TokenCounts } from '../acp/spending.ts';
+import type { Launch, Listener } from '../common/adapter.ts';
+import { classify } from '../common/classify.ts';
+import { type Failure, ofProvider } from '../common/failure.ts';
+import { type ApiError, ChatRecord } from './record.ts';
+
+const POLL_MS = 250;
+
+/** Qwen Code puts each response's tokens on an empty piece of text, and retries a failing service silently for minutes. */
+export class QwenSideChannel implements SideChannel {
+  private record?: ChatRecord;
+  private turn?: { timer: NodeJS.Timeout };
+  private readonly spending = new Spending(undefined);
+  private lastOutput = 0;
+
+  constructor(
+    private readonly launch: Launch,
+    private readonly listener: Listener,
+  ) {}
+
+  async attach(sessionId: string) {
+    this.record = new ChatRecord(this.launch, sessionId);
+    return {};
+  }
+
+  begin(controls: TurnControls): void {
+    this.record?.skipToEnd();
+    // Each of these errors stands for four requests already, since its HTTP client has retries of its own.
+    const limitRetries = ({ error_message: message, status_code: status }: ApiError) => {
+      const failure = classify(message, status);
+      const isRetried = status === undefined ? failure.kind === 'offline' : status === 429 || status >= 500;
+      if (isRetried) controls.abandon(ofProvider(failure));
+    };
+    // A record that cannot be read only leaves the retries to Qwen Code.
+    const timer = setInterval(() => this.record?.readErrors(limitRetries).catch(() => {}), POLL_MS).unref();
+    this.turn = { timer };
+  }
+
+  async end(): Promise<Failure | undefined> {
+    clearInterval(this.turn?.timer);
+    this.turn = undefined;
+    return undefined;
+  }
+
+  correct(update: SessionUpdate): SessionUpdate | undefined {
+    // Its size leaves out the response that it has just had.
+    if (update.sessionUpdate === 'usage_update') return { ...update, used: update.used + this.lastOutput };
+    const counts = update.sessionUpdate === 'agent_message_chunk' && (update._meta?.usage as TokenCounts | undefined);
+    // Outside a turn, the counts are those of replayed history.
+    const usage = counts && this.turn && this.spending.take(counts);
+    if (usage) {
+      this.lastOutput = usage.output_tokens;
+      this.listener.event({ type: 'usage', usage });
+    }
+    return update;
+  }
+}
