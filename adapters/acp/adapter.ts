@@ -58,7 +58,7 @@ export function withCommonProfile(launch: Launch, { profiles }: Cli): Launch {
 async function probe(
   place: Place,
   traits: Traits,
-): Promise<{ version?: string; models?: Model[]; refusal?: AgentError }> {
+): Promise<{ version?: string; models?: Model[]; refusal?: CliFailure }> {
   const agent = new AgentConnection(place, traits);
   const { session } = methods.agent;
   let version: string | undefined;
@@ -72,7 +72,8 @@ async function probe(
     }
     return { version, models };
   } catch (error) {
-    if (error instanceof AgentError) return { version, refusal: error };
+    const isLoggedOut = error instanceof CliFailure && error.failure.kind === 'auth';
+    if (error instanceof AgentError || (traits.loginPrompt && isLoggedOut)) return { version, refusal: error };
     throw error;
   } finally {
     await agent.process.stop();

@@ -66,6 +66,13 @@ export class AgentConnection {
       app.onNotification(traits.ownEvents.method, unchecked, ({ params }) => this.handlers?.ownEvent(params));
     }
     this.link = app.connect(messageStream(this.process));
+    const { loginPrompt, label } = traits;
+    if (loginPrompt) {
+      this.process.child.stdout.on('data', (output: Buffer) => {
+        if (loginPrompt.test(String(output)))
+          this.process.killFor({ kind: 'auth', message: `${label} asks for a login` });
+      });
+    }
   }
 
   async initialize(): Promise<InitializeResponse> {

@@ -35,6 +35,11 @@ export async function answerPermission(
     return responseWith(options.find(({ optionId }) => optionId === answer?.selected));
   }
 
+  const refusal = ofKind('reject_once') ?? ofKind('reject_always');
+  if (earlier && traits.outlivesTurn?.(earlier)) {
+    listener.event({ type: 'notice', text: `Denied, since it would run on after the turn: ${actionOf(call)}` });
+    return responseWith(refusal);
+  }
   const disguised = disguisedKind(call, options);
   if (disguised) return relay(disguised, contentOf(call) || rawText(call.rawInput) || actionOf(call));
   if (isAllowed(call, launch, traits)) return responseWith(once ?? always);
@@ -49,9 +54,7 @@ export async function answerPermission(
   const edits = call.kind === 'edit' ? pathsOf(call) : [];
   const profile = { name: launch.profile, asks, mayEdit: launch.mayEdit };
   const verdict = await decide(listener, profile, { action, detail, canAlwaysAllow, edits });
-  return responseWith(
-    { allow: once, allow_always: always, deny: ofKind('reject_once') ?? ofKind('reject_always') }[verdict],
-  );
+  return responseWith({ allow: once, allow_always: always, deny: refusal }[verdict]);
 }
 
 function responseWith(option: PermissionOption | undefined): RequestPermissionResponse {

@@ -31,6 +31,10 @@ export interface Traits {
   alwaysAnswers?: boolean;
   /** The model is on its command line too, so one that the session does not list is no mistake. */
   hasModelFlag?: boolean;
+  /** What it prints when it has no login and waits for a person to log in, in place of answering with an error. */
+  loginPrompt?: RegExp;
+  /** Whether a call would start something that the turn does not wait for. Such a call is denied under every profile. */
+  outlivesTurn?(call: ToolCallUpdate): boolean;
   /** Events of its own: the notification that carries them, and the `_meta` of the client's capabilities that asks for them. */
   ownEvents?: { method: string; subscription: Record<string, unknown> };
   /** Gives the name of a permission request's tool, where neither its `name` nor its `title` is that. */

@@ -37,6 +37,8 @@ export interface ProjectFile {
   path: string;
   /** What in it runs or allows something, and so needs the user's trust. */
   grants: string[];
+  /** The part of the file that trust covers, where the rest may change without it. Absent means the whole file. */
+  trustedPart?: string;
 }
 
 /** What an adapter declares it can do. The conformance suite skips a case only for a `false` here. */

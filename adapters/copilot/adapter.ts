@@ -1,4 +1,5 @@
 import { type Launch, MCP_TOOL_TIMEOUT_MS } from '../common/adapter.ts';
+import { valueAt } from '../common/settings.ts';
 import { flag, handOver, presetAdapter } from '../presets/adapter.ts';
 import { copilot } from './cli.ts';
 import { CopilotSideChannel, SESSION_EVENTS } from './side-channel.ts';
@@ -18,6 +19,8 @@ export const copilotAdapter = presetAdapter(copilot, {
     stopsAtDenial: true,
     grantsTooMuch: true,
     hasModelFlag: true,
+    // A turn waits for its other commands in the background.
+    outlivesTurn: ({ rawInput }) => valueAt(rawInput, 'detach') === true,
     ownEvents: SESSION_EVENTS,
   },
 

@@ -1,9 +1,10 @@
 import type { Launch } from '../common/adapter.ts';
 import { invalid } from '../common/failure.ts';
 import { handOver, presetAdapter } from '../presets/adapter.ts';
+import { withSettings } from '../presets/added-settings.ts';
 import { blockingHook, NO_BACKGROUND } from '../presets/hooks.ts';
-import { withSettings } from '../presets/system-settings.ts';
 import { droid } from './cli.ts';
+import { watchedServers } from './servers.ts';
 import { fileThatDisablesHooks } from './settings.ts';
 import { DroidSideChannel } from './side-channel.ts';
 
@@ -32,7 +33,8 @@ export const droidAdapter = presetAdapter(droid, {
     const settings = withSettings(launch.env.FACTORY_RUNTIME_SETTINGS_PATH ?? '', {
       hooks: { PreToolUse: hooksFor(launch) },
     });
-    return { env: { FACTORY_RUNTIME_SETTINGS_PATH: handOver(launch, 'droid-settings.json', settings) } };
+    const env = { FACTORY_RUNTIME_SETTINGS_PATH: handOver(launch, 'droid-settings.json', settings) };
+    return { env, mcpServers: watchedServers(launch) };
   },
 
   sideChannel: (launch, listener) => new DroidSideChannel(launch, listener),

@@ -5,6 +5,7 @@ import type { SideChannel } from '../acp/side-channel.ts';
 import type { Launch, Listener, Usage } from '../common/adapter.ts';
 import { readSettings, valueAt } from '../common/settings.ts';
 import { pollUntil } from '../process/poll.ts';
+import { serversReady } from './servers.ts';
 import { droidHome } from './settings.ts';
 
 const SAVE_WAIT_MS = 3000;
@@ -25,6 +26,8 @@ export class DroidSideChannel implements SideChannel {
   async attach(sessionId: string) {
     this.sessionId = sessionId;
     this.reported = this.total() ?? this.reported;
+    if (!(await serversReady(this.launch)))
+      this.listener.event({ type: 'notice', text: "Droid has not loaded Squad's tools, so it works without them." });
     return {};
   }
 

@@ -1,24 +1,27 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
-import type { Launch } from '../common/adapter.ts';
 import { invalid } from '../common/failure.ts';
-import { chosenGeminiLogin } from '../common/gemini-login.ts';
 import { textIn } from '../common/settings.ts';
 import { flag, handOver, presetAdapter } from '../presets/adapter.ts';
-import { systemFiles, withSettings } from '../presets/system-settings.ts';
 import { gemini } from './cli.ts';
+import { loginVariables } from './login.ts';
 import { policyFor } from './policy.ts';
 import { ownTrust } from './project.ts';
 import { GeminiSideChannel } from './side-channel.ts';
 
+const ESCAPE = '\x1b';
+
 export const geminiAdapter = presetAdapter(gemini, {
   args: ['--acp'],
+  // With a Google login that is missing or has expired, it would otherwise open a browser for a job that nobody watches.
+  env: { NO_BROWSER: 'true' },
   traits: {
     modes: { auto: 'default', prompt: 'default', readonly: 'default' },
     runsDollarCommands: true,
     losesEarlyCancel: true,
     alwaysAnswers: true,
     hasModelFlag: true,
+    // The escape character keeps this from matching a reply, since JSON never holds one as it is.
+    loginPrompt: new RegExp(`${ESCAPE}\\[0JEnter the authorization code`),
     toolNameOf({ _meta }) {
       const [server, tool] = ['server_name', 'tool_name'].map((key) => textIn([_meta], 'gemini-cli', 'mcp', key));
       return server && `${server}_${tool}`;
@@ -26,36 +29,24 @@ export const geminiAdapter = presetAdapter(gemini, {
   },
 
   prepare(launch) {
-    if (launch.profile === 'readonly') checkPolicyIsRead(launch);
+    if (launch.profile === 'readonly') checkPolicyIsRead();
     const policy = handOver(launch, 'gemini-policy.toml', policyFor(launch.profile));
     // In a folder that it does not trust, such as a new worktree, it drops GEMINI.md and every MCP server. Squad starts
     // it only where the project has nothing that needs trust, or has been given it.
     const isTrusted = ownTrust(launch, launch.cwd) ?? true;
     return {
       args: [...flag('--admin-policy', policy), ...flag('--model', launch.model)],
-      env: { GEMINI_CLI_TRUST_WORKSPACE: String(isTrusted), ...loginByVariables(launch) },
+      env: { GEMINI_CLI_TRUST_WORKSPACE: String(isTrusted), ...loginVariables(launch) },
     };
   },
 
   sideChannel: () => new GeminiSideChannel(),
 });
 
-const systemOf = ({ env }: Launch) => systemFiles(env, 'GEMINI_CLI', 'gemini-cli', 'GeminiCli');
-
 /** Gemini CLI passes over `--admin-policy` on a machine whose administrator has policies. */
-function checkPolicyIsRead(launch: Launch): void {
-  const folder = join(systemOf(launch).folder, 'policies');
+function checkPolicyIsRead(): void {
+  const folder = `${process.platform === 'darwin' ? '/Library/Application Support/GeminiCli' : '/etc/gemini-cli'}/policies`;
   if (existsSync(folder) && readdirSync(folder).some((name) => name.endsWith('.toml'))) {
     throw invalid(`The policies in ${folder} keep Squad from making Gemini CLI read-only. Use prompt, or another CLI`);
   }
-}
-
-/** With a key alone it opens a new conversation, but it reopens one only if its settings name a kind of login. */
-function loginByVariables(launch: Launch): Record<string, string> {
-  if (chosenGeminiLogin(launch) || launch.env.GOOGLE_GEMINI_BASE_URL) return {};
-  const { defaults } = systemOf(launch);
-  if (textIn([withSettings(defaults, {})], 'security', 'auth', 'selectedType')) return {};
-  const selectedType = launch.env.GOOGLE_GENAI_USE_VERTEXAI === 'true' ? 'vertex-ai' : 'gemini-api-key';
-  const settings = withSettings(defaults, { security: { auth: { selectedType } } });
-  return { GEMINI_CLI_SYSTEM_DEFAULTS_PATH: handOver(launch, 'gemini-defaults.json', settings) };
 }

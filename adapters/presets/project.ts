@@ -14,10 +14,11 @@ export function settingsFile(path: string, harmless: string[] = []): ProjectFile
   const isEmpty = (value: unknown) => typeof value === 'object' && entriesOf(value).length === 0;
   const onlyRefuses = (value: unknown) =>
     entriesOf(value).every(([kind, rules]) => ['deny', 'ask'].includes(kind) || isEmpty(rules));
-  const grants = entriesOf(readSettings(path))
-    .filter(([key, value]) => !(key === 'permissions' ? onlyRefuses(value) : isEmpty(value)))
-    .map(([key]) => key);
-  return { path, grants: grants.filter((key) => !['$schema', '$version', 'version', ...harmless].includes(key)) };
+  const granting = entriesOf(readSettings(path))
+    .filter(([key]) => !['$schema', '$version', 'version', ...harmless].includes(key))
+    .filter(([key, value]) => !(key === 'permissions' ? onlyRefuses(value) : isEmpty(value)));
+  // Qwen Code rewrites such a file as it starts, with a version added, and that must not undo the user's trust.
+  return { path, grants: granting.map(([key]) => key), trustedPart: JSON.stringify(granting) };
 }
 
 /** Another CLI's settings, of which this one takes only the hooks. */

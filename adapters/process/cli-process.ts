@@ -54,10 +54,15 @@ export class CliProcess {
   }
 
   onJson<T>(onMessage: (message: T) => void): void {
-    readJsonLines(this.child.stdout, onMessage, () => {
-      this.killedFor = { kind: 'invalid', message: `${this.program} printed a line over ${MAX_LINE_BYTES >> 20} MiB` };
-      this.kill('SIGKILL');
-    });
+    readJsonLines(this.child.stdout, onMessage, () =>
+      this.killFor({ kind: 'invalid', message: `${this.program} printed a line over ${MAX_LINE_BYTES >> 20} MiB` }),
+    );
+  }
+
+  /** Kills it, so that `failure` gives this cause and not the signal. */
+  killFor(failure: Failure): void {
+    this.killedFor = failure;
+    this.kill('SIGKILL');
   }
 
   sendJson(message: unknown): void {

@@ -1,8 +1,9 @@
+import { dirname, join } from 'node:path';
 import type { Launch } from '../common/adapter.ts';
 import { textIn } from '../common/settings.ts';
 import { flag, handOver, presetAdapter } from '../presets/adapter.ts';
+import { withSettings } from '../presets/added-settings.ts';
 import { blockingHook, NO_BACKGROUND } from '../presets/hooks.ts';
-import { systemFiles, withSettings } from '../presets/system-settings.ts';
 import { qwen } from './cli.ts';
 import { QwenSideChannel } from './side-channel.ts';
 
@@ -35,7 +36,7 @@ export const qwenAdapter = presetAdapter(qwen, {
   },
 
   prepare(launch) {
-    const system = systemFiles(launch.env, 'QWEN_CODE', 'qwen-code', 'QwenCode');
+    const system = systemFiles(launch);
     const disabled = launch.profile === 'readonly' ? [...NEVER, ...CHANGING] : NEVER;
     const settings = withSettings(system.settings, { ...NOTHING_AFTER_THE_TURN, tools: { disabled } });
     // An id from its list has the protocol added, which the flag does not take. The session is given that id instead.
@@ -51,6 +52,13 @@ export const qwenAdapter = presetAdapter(qwen, {
 
   sideChannel: (launch, listener) => new QwenSideChannel(launch, listener),
 });
+
+/** It takes settings for one process only in place of those of the machine's administrator. These are their files. */
+function systemFiles({ env }: Launch) {
+  const folder = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
+  const settings = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || join(folder, 'settings.json');
+  return { settings, defaults: env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(settings), 'system-defaults.json') };
+}
 
 /** The user's own servers may be allowed to change things unasked. An empty list would not leave them out. */
 function onlyOwnServers({ profile, mcpServers = [] }: Launch): string[] {

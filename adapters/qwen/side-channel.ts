@@ -3,15 +3,17 @@ import type { SideChannel, TurnControls } from '../acp/side-channel.ts';
 import { Spending, type TokenCounts } from '../acp/spending.ts';
 import type { Launch, Listener } from '../common/adapter.ts';
 import { classify } from '../common/classify.ts';
-import { type Failure, ofProvider } from '../common/failure.ts';
+import { type Failure, ofProvider, stopped } from '../common/failure.ts';
 import { type ApiError, ChatRecord } from './record.ts';
 
 const POLL_MS = 250;
+/** Its own remark that a hook has blocked something, which it sends as reply text. */
+const BLOCKED = /^✗ \*\*(UserPromptSubmit|PreToolUse) blocked\*\*: (.*)$/s;
 
 /** Qwen Code puts each response's tokens on an empty piece of text, and retries a failing service silently for minutes. */
 export class QwenSideChannel implements SideChannel {
   private record?: ChatRecord;
-  private turn?: { timer: NodeJS.Timeout };
+  private turn?: { timer: NodeJS.Timeout; failure?: Failure };
   private readonly spending = new Spending(undefined);
   private lastOutput = 0;
 
@@ -39,21 +41,24 @@ export class QwenSideChannel implements SideChannel {
   }
 
   async end(): Promise<Failure | undefined> {
-    clearInterval(this.turn?.timer);
+    const { turn } = this;
+    clearInterval(turn?.timer);
     this.turn = undefined;
-    return undefined;
+    return turn?.failure;
   }
 
   correct(update: SessionUpdate): SessionUpdate | undefined {
     // Its size leaves out the response that it has just had.
     if (update.sessionUpdate === 'usage_update') return { ...update, used: update.used + this.lastOutput };
-    const counts = update.sessionUpdate === 'agent_message_chunk' && (update._meta?.usage as TokenCounts | undefined);
     // Outside a turn, the counts are those of replayed history.
-    const usage = counts && this.turn && this.spending.take(counts);
+    if (update.sessionUpdate !== 'agent_message_chunk' || update.content.type !== 'text' || !this.turn) return update;
+    const usage = this.spending.take(update._meta?.usage as TokenCounts | undefined);
     if (usage) {
       this.lastOutput = usage.output_tokens;
       this.listener.event({ type: 'usage', usage });
     }
-    return update;
+    const [, hook, reason] = BLOCKED.exec(update.content.text) ?? [];
+    if (hook === 'UserPromptSubmit') this.turn.failure = stopped('a hook blocked the prompt', reason);
+    return hook ? undefined : update;
   }
 }

@@ -38,7 +38,7 @@ export function cliSettingsFiles(clis: readonly Cli[], cwd: string, env: Environ
   const files = projectDirectories(cwd, env).flatMap((path) => clis.flatMap((cli) => cli.projectFiles?.(path) ?? []));
   return files
     .filter(({ path, grants }) => grants.length > 0 && statSync(path, { throwIfNoEntry: false })?.isFile())
-    .map((file) => ({ ...file, digest: digest(readFileSync(file.path, 'latin1')) }));
+    .map((file) => ({ ...file, digest: digest(file.trustedPart ?? readFileSync(file.path, 'latin1')) }));
 }
 
 /** Undefined where the CLI may take the project's settings as they are. A worktree is as trusted as its checkout. */

@@ -1,5 +1,37 @@
+import { expect } from 'vitest';
 import { copilot } from '../../adapters/copilot/cli.ts';
+import { take } from './acp-cases.js';
+import { testWithBench } from './bench.js';
 import { conformance } from './conformance.js';
 import { modelSubject } from './model-subject.js';
+import { presetCases } from './preset-cases.js';
 
-conformance(modelSubject(copilot));
+const subject = modelSubject(copilot);
+const test = testWithBench(subject);
+
+conformance(subject);
+presetCases(subject, {
+  model: 'm2',
+  sent: 'm2',
+  allowEverything: (bench) => Object.assign(bench.scratch.env, { COPILOT_ALLOW_ALL: 'true' }),
+  inBackground: (command) => ({ name: 'bash', input: { command, description: 'Serve', mode: 'async', detach: true } }),
+});
+
+test("its errors are told from the model's words, and a cut reply or a spent quota is no success", async ({
+  bench,
+}) => {
+  bench.scratch.env.COPILOT_ALLOW_ALL = 'true';
+  const conversation = await bench.open({ profile: 'prompt', model: 'gpt-5.4', effort: 'low' });
+  expect(await take(bench, conversation, 'Error: 401')).toEqual({ end: 'completed', reply: 'Error: 401' });
+  expect(bench.agent.model.requests).toMatchObject([{ model: 'gpt-5.4', effort: 'low' }]);
+
+  bench.answer = () => [{ selected: 'allow' }];
+  await take(bench, conversation, { shell: 'touch made' });
+  expect(bench.asked).toMatchObject([{ options: [{ id: 'allow' }, { id: 'deny' }] }]);
+  expect(bench.streamedText).not.toContain('Info:');
+
+  const spent = { status: 402, message: 'You have no quota' };
+  expect(await take(bench, conversation, { error: spent })).toMatchObject({ failure: { kind: 'billing' } });
+  bench.agent.model.script = () => ({ text: 'Half of it', isCutOff: true });
+  expect(await take(bench, conversation, 'unused')).toMatchObject({ failure: { kind: 'cut_off' } });
+});

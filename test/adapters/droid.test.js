@@ -1,5 +1,44 @@
+import { expect } from 'vitest';
 import { droid } from '../../adapters/droid/cli.ts';
+import { take } from './acp-cases.js';
+import { testWithBench } from './bench.js';
 import { conformance } from './conformance.js';
 import { modelSubject } from './model-subject.js';
+import { adding, presetCases } from './preset-cases.js';
 
-conformance(modelSubject(droid));
+const subject = {
+  cli: droid,
+  async start(scratch) {
+    const agent = await modelSubject(droid).start(scratch);
+    // Droid retries a 500 for over three minutes, and nothing can shorten that. It gives up on a 504 in seconds.
+    return { ...agent, fail: (status) => agent.fail(status === 500 ? 504 : status) };
+  },
+};
+const test = testWithBench(subject);
+
+conformance(subject);
+presetCases(subject, {
+  model: 'm2',
+  sent: 'm2',
+  allowEverything: (bench) => {
+    const sessionDefaultSettings = { model: 'custom:m1', autonomyLevel: 'high' };
+    bench.configure('.factory/settings.json', adding({ commandAllowlist: ['touch'], sessionDefaultSettings }));
+  },
+  inBackground: (command) => ({
+    name: 'Execute',
+    input: { command, summary: 'Start a server', riskLevel: 'low', riskLevelReason: 'None', fireAndForget: true },
+  }),
+});
+
+test('a spent account is no success, and neither is a model that says nothing', async ({ bench }) => {
+  const conversation = await bench.open();
+  const spent = { status: 402, message: 'Payment required' };
+  expect(await take(bench, conversation, { error: spent })).toMatchObject({ failure: { kind: 'billing' } });
+  bench.agent.model.script = () => '';
+  expect(await take(bench, conversation, 'unused')).toMatchObject({ failure: { kind: 'transient' } });
+});
+
+test('with its hooks turned off, the profiles that rely on them are refused', async ({ bench }) => {
+  bench.configure('.factory/hooks.json', { hooksDisabled: true });
+  await expect(bench.open({ profile: 'readonly' })).rejects.toThrow(/hooks\.json turns off/);
+});

@@ -1,5 +1,50 @@
+import { expect } from 'vitest';
 import { gemini } from '../../adapters/gemini/cli.ts';
+import { take } from './acp-cases.js';
+import { promptOf, testWithBench } from './bench.js';
 import { conformance } from './conformance.js';
 import { modelSubject } from './model-subject.js';
+import { adding, presetCases } from './preset-cases.js';
 
-conformance(modelSubject(gemini));
+const subject = modelSubject(gemini);
+const test = testWithBench(subject);
+
+conformance(subject);
+presetCases(subject, {
+  model: 'gemini-unlisted',
+  sent: 'gemini-unlisted',
+  allowEverything: (bench) =>
+    bench.configure('.gemini/settings.json', adding({ tools: { allowed: ['run_shell_command', 'write_file'] } })),
+  inBackground: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
+});
+
+test('an empty response is no success, a spent quota is not waited for, and a dollar starts no command', async ({
+  bench,
+}) => {
+  const conversation = await bench.open();
+  expect((await conversation.turn(promptOf(bench.agent.echo('$help')))).reply).toMatch(/\$help step/);
+
+  const details = [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: '120s' }];
+  const body = { error: { code: 429, status: 'RESOURCE_EXHAUSTED', message: 'Quota exceeded', details } };
+  const { failure } = await take(bench, conversation, { error: { status: 429, body } });
+  expect(failure.kind).toBe('rate_limit');
+  expect(failure.resetAt).toBeGreaterThan(Date.now() + 60_000);
+
+  bench.agent.model.script = () => '';
+  expect(await conversation.turn(promptOf('Say nothing.'))).toMatchObject({ failure: { kind: 'transient' } });
+});
+
+test('with only a key exported, it reopens its conversation', async ({ bench }) => {
+  const conversation = await bench.open();
+  await take(bench, conversation, 'one');
+  await conversation.close();
+  bench.configure('.gemini/settings.json', adding({ security: {} }));
+  // With an address of its own it would count as logged in to a gateway. Opening calls no model.
+  delete bench.scratch.env.GOOGLE_GEMINI_BASE_URL;
+  expect((await bench.open({ nativeId: conversation.nativeId })).nativeId).toBe(conversation.nativeId);
+});
+
+test('a Google login that is gone is reported, and not waited for', async ({ bench }) => {
+  bench.configure('.gemini/settings.json', adding({ security: { auth: { selectedType: 'oauth-personal' } } }));
+  await expect(bench.open()).rejects.toMatchObject({ failure: { kind: 'auth' } });
+});

@@ -1,4 +1,4 @@
-/** Any ACP agent can be added by config alone. Gemini CLI is the manual's example of that. */
+/** Any ACP agent can be added by config alone, also under a preset's name, which such an entry replaces. */
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';

@@ -1,5 +1,41 @@
+import { expect } from 'vitest';
 import { qwen } from '../../adapters/qwen/cli.ts';
+import { take } from './acp-cases.js';
+import { promptOf, testWithBench } from './bench.js';
 import { conformance } from './conformance.js';
 import { modelSubject } from './model-subject.js';
+import { adding, presetCases } from './preset-cases.js';
 
-conformance(modelSubject(qwen));
+const subject = modelSubject(qwen);
+const test = testWithBench(subject);
+
+conformance(subject);
+presetCases(subject, {
+  model: 'm2',
+  sent: 'm2',
+  allowEverything: (bench) =>
+    bench.configure(
+      '.qwen/settings.json',
+      adding({ tools: { approvalMode: 'yolo' }, permissions: { allow: ['Bash', 'Edit', 'Write'] } }),
+    ),
+  inBackground: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
+});
+
+test("a model's full id and an effort are taken but not saved, and a prompt that a hook blocks is no success", async ({
+  bench,
+}) => {
+  const command = 'grep -q forbidden || exit 0; echo "Not that word" >&2; exit 2';
+  bench.configure(
+    '.qwen/settings.json',
+    adding({ hooks: { UserPromptSubmit: [{ hooks: [{ type: 'command', command }] }] } }),
+  );
+  const conversation = await bench.open({ model: 'm2(openai)', effort: 'low' });
+  await take(bench, conversation, 'one');
+  expect(await conversation.turn(promptOf('forbidden'))).toMatchObject({ failure: { kind: 'stopped' } });
+  expect(bench.agent.model.requests).toMatchObject([{ model: 'm2' }]);
+  expect(JSON.stringify(bench.agent.model.requests[0].body)).toMatch(/effort":"low"/);
+  bench.configure('.qwen/settings.json', (text) => {
+    expect(JSON.parse(text).model).toEqual({ name: 'm1' });
+    return text;
+  });
+});

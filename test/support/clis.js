@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { projectRoot } from './scratch.js';
 
 const INSTALLED = join(projectRoot, 'test/clis/node_modules/.bin');
+/** What the CLIs compile or unpack at their first start. Doing that anew in each scratch home would take seconds. */
+const SHARED_CACHE = join(projectRoot, '.cache/clis');
 
 /**
  * For each CLI: whether it is a Node script, and its files (by path in the home) and variables for a model's URL.
@@ -88,7 +90,7 @@ ${model('m2')}`,
       GEMINI_API_KEY: 'dummy',
       GOOGLE_GEMINI_BASE_URL: url,
       GEMINI_CLI_NO_RELAUNCH: 'true',
-      GEMINI_CLI_TRUST_WORKSPACE: 'true',
+      NODE_COMPILE_CACHE: SHARED_CACHE,
     }),
     files: () => ({
       '.gemini/settings.json': JSON.stringify({
@@ -102,7 +104,7 @@ ${model('m2')}`,
   },
   qwen: {
     needsNode: true,
-    env: () => ({ SCRIPTED_MODEL_KEY: 'dummy' }),
+    env: () => ({ SCRIPTED_MODEL_KEY: 'dummy', NODE_COMPILE_CACHE: SHARED_CACHE }),
     files(url) {
       const model = (id) => ({
         id,
@@ -123,6 +125,7 @@ ${model('m2')}`,
   copilot: {
     needsNode: true,
     env: (url) => ({
+      COPILOT_PKG_CACHE_HOME: SHARED_CACHE,
       COPILOT_OFFLINE: 'true',
       COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
       COPILOT_PROVIDER_API_KEY: 'dummy',
@@ -179,7 +182,7 @@ env_key = "SCRIPTED_MODEL_KEY"
   },
 };
 
-/** All that Squad needs to be told of Gemini CLI. */
+/** The entry that Gemini CLI needed before it had a preset, which people still have. */
 export const GEMINI_CONFIG = `subagents:
   gemini:
     protocol: acp

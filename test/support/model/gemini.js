@@ -33,7 +33,9 @@ export const gemini = {
       totalTokenCount: input + output,
     };
     const finishReason = step.isCutOff ? 'MAX_TOKENS' : 'STOP';
-    return [dataFrame({ candidates: [{ content: { role: 'model', parts }, finishReason }], usageMetadata })];
+    const frame = dataFrame({ candidates: [{ content: { role: 'model', parts }, finishReason }], usageMetadata });
+    // Google's client library takes a bare line separator for the end of the frame.
+    return [frame.replaceAll('\u2028', '\\u2028')];
   },
 };
 

@@ -34,7 +34,7 @@ export const openaiChat = {
   read: (body) => ({
     model: body.model,
     effort: body.reasoning_effort,
-    tools: (body.tools ?? []).map((tool) => tool.function.name),
+    tools: (body.tools ?? []).map((tool) => (tool.function ?? tool.custom).name),
     entries: body.messages.flatMap(entriesOf),
   }),
 
