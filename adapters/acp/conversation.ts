@@ -211,9 +211,9 @@ export class AcpConversation implements Conversation {
 
   /** Agents trim a prompt before they look for a slash, so an ordinary space would not hide it. */
   private asSent(text: string): string {
-    const { runsSlashCommands, runsDollarCommands } = this.agent.traits;
-    const isCommand = (runsSlashCommands && /^\s*\//.test(text)) || (runsDollarCommands && /^\s*\$/.test(text));
-    return isCommand ? ZERO_WIDTH_SPACE + text : text;
+    const { runsSlashCommands, escapePrompt } = this.agent.traits;
+    const escaped = escapePrompt?.(text, this.launch.cwd) ?? text;
+    return runsSlashCommands && /^\s*\//.test(escaped) ? ZERO_WIDTH_SPACE + escaped : escaped;
   }
 
   /** Outside a turn, updates are replayed history. Only sizes count then, since some come just after the result. */

@@ -21,8 +21,6 @@ export interface Traits {
   hasFewModels?: boolean;
   /** It writes some files without asking, so a profile that limits it has Squad do the writing. */
   writesUnasked?: boolean;
-  /** It takes a prompt that starts with a dollar sign for a command too. */
-  runsDollarCommands?: boolean;
   /** It ends the turn as soon as a request is denied, so Squad has to tell it to go on. */
   stopsAtDenial?: boolean;
   /** Its "always allow" is saved in the user's settings or covers more than it says, so that option is never offered. */
@@ -35,6 +33,8 @@ export interface Traits {
   loginPrompt?: RegExp;
   /** Whether a call would start something that the turn does not wait for. Such a call is denied under every profile. */
   outlivesTurn?(call: ToolCallUpdate): boolean;
+  /** Changes a prompt so that the agent passes it on as it is, where it would act on something in it. */
+  escapePrompt?(text: string, cwd: string): string;
   /** Events of its own: the notification that carries them, and the `_meta` of the client's capabilities that asks for them. */
   ownEvents?: { method: string; subscription: Record<string, unknown> };
   /** Gives the name of a permission request's tool, where neither its `name` nor its `title` is that. */

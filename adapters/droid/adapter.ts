@@ -4,6 +4,7 @@ import { handOver, presetAdapter } from '../presets/adapter.ts';
 import { withSettings } from '../presets/added-settings.ts';
 import { blockingHook, NO_BACKGROUND } from '../presets/hooks.ts';
 import { droid } from './cli.ts';
+import { withoutMentions } from './mentions.ts';
 import { watchedServers } from './servers.ts';
 import { fileThatDisablesHooks } from './settings.ts';
 import { DroidSideChannel } from './side-channel.ts';
@@ -20,6 +21,7 @@ export const droidAdapter = presetAdapter(droid, {
     stopsAtDenial: true,
     grantsTooMuch: true,
     alwaysAnswers: true,
+    escapePrompt: withoutMentions,
   },
 
   // Over ACP it ignores the flags that remove tools, and runs what is on its allowlist unasked. Hooks still bind it.

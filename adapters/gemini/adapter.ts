@@ -16,7 +16,8 @@ export const geminiAdapter = presetAdapter(gemini, {
   env: { NO_BROWSER: 'true' },
   traits: {
     modes: { auto: 'default', prompt: 'default', readonly: 'default' },
-    runsDollarCommands: true,
+    // A dollar sign starts a command as a slash does. A space of no width hides it.
+    escapePrompt: (text) => (/^\s*\$/.test(text) ? `\u200b${text}` : text),
     losesEarlyCancel: true,
     alwaysAnswers: true,
     hasModelFlag: true,

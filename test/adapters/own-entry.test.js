@@ -2,9 +2,17 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { enableCli, GEMINI_CONFIG } from '../support/clis.js';
+import { enableCli } from '../support/clis.js';
 import { ownSquad } from '../support/fixtures.js';
 import { startModel, thenReport } from '../support/model/index.js';
+
+/** What Gemini CLI needed before it had a preset, and people still have. */
+const GEMINI_CONFIG = `subagents:
+  gemini:
+    protocol: acp
+    command: gemini --acp
+    writable: [~/.gemini]
+`;
 
 test('Gemini CLI works from config alone: it writes, resumes after a restart, and obeys read-only', async () => {
   const model = await startModel();

@@ -40,7 +40,6 @@ const RUN = {
   'squad agents ls': { prints: /scout.*mock: /s },
   'squad run --cli gemini "Explain this repository"': {
     clis: ['gemini'],
-    prepare: (squad) => squad.configure(configIn('docs/clis.md')),
     prints: /^ok\n$/,
   },
   'squad run --cli mock --alias helper "Summarise the README"': { prints: /Now in one line.*some text/s },

@@ -2,15 +2,10 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import * as catalog from '../../adapters/catalog.ts';
 import { PAGE, withTables } from '../../scripts/cli-tables.js';
-import { GEMINI_CONFIG } from '../support/clis.js';
 
 const page = readFileSync(PAGE, 'utf8');
 
 test('the tables in docs/clis.md say what the adapters declare', () => {
   expect(page.match(/(?<=<!-- table: )\w+/g)).toEqual(['clis', 'capabilities', 'profiles']);
   expect(page, 'Run `npm run docs`').toBe(withTables(page, catalog));
-});
-
-test('it shows the config that Gemini CLI is tested with', () => {
-  expect(page).toContain(`\`\`\`yaml\n${GEMINI_CONFIG}\`\`\``);
 });

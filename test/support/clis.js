@@ -95,7 +95,8 @@ ${model('m2')}`,
     files: () => ({
       '.gemini/settings.json': JSON.stringify({
         security: { auth: { selectedType: 'gemini-api-key' } },
-        model: { name: 'gemini-2.5-pro' },
+        // One test has a word echoed many times over, which it would take for a model in a loop.
+        model: { name: 'gemini-2.5-pro', disableLoopDetection: true },
         general: { enableAutoUpdate: false },
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
@@ -181,14 +182,6 @@ env_key = "SCRIPTED_MODEL_KEY"
     }),
   },
 };
-
-/** The entry that Gemini CLI needed before it had a preset, which people still have. */
-export const GEMINI_CONFIG = `subagents:
-  gemini:
-    protocol: acp
-    command: gemini --acp
-    writable: [~/.gemini] # where it keeps its state; without this key it runs with no sandbox
-`;
 
 /** Adds to `scratch.bin`, `scratch.home` and `scratch.env`, and returns the program's path. */
 export function enableCli(scratch, name, modelUrl) {
