@@ -12,7 +12,7 @@ import { AgentError } from './errors.ts';
 import { WriteGate } from './files.ts';
 import { answerForm } from './forms.ts';
 import { HistorySearch, SentPrompts } from './history.ts';
-import { answerPermission, PERMISSION_CANCELLED } from './permissions.ts';
+import { answerPermission, PERMISSION_CANCELLED, withWholeBatch } from './permissions.ts';
 import type { Session } from './session.ts';
 import type { SideChannel, TurnControls } from './side-channel.ts';
 import { Spending, type TokenCounts } from './spending.ts';
@@ -190,7 +190,10 @@ export class AcpConversation implements Conversation {
     // An agent that announces a call early may give its arguments in the request alone.
     if (announced && this.agent.traits.announcesEarly && !hasArguments(announced) && hasArguments(request.toolCall))
       turn?.take({ ...request.toolCall, sessionUpdate: 'tool_call_update' });
-    const response = await answerPermission(request, earlier, this.launch, this.listener, this.agent.traits);
+    const { traits } = this.agent;
+    const open = traits.asksForBatches ? [...(turn?.openCalls.values() ?? [])] : [];
+    const whole = withWholeBatch(request, open, this.launch, traits);
+    const response = await answerPermission(whole, earlier, this.launch, this.listener, traits);
     const { outcome } = response;
     const chosen = request.options.find(
       ({ optionId }) => outcome.outcome === 'selected' && outcome.optionId === optionId,

@@ -57,6 +57,32 @@ export async function answerPermission(
   return responseWith({ allow: once, allow_always: always, deny: refusal }[verdict]);
 }
 
+/** Turns a request that covers every waiting call into one that shows them, so that nobody allows a call unseen. */
+export function withWholeBatch(
+  request: RequestPermissionRequest,
+  open: ToolCallUpdate[],
+  launch: Launch,
+  traits: Traits,
+): RequestPermissionRequest {
+  const { toolCallId } = request.toolCall;
+  const needsAnswer = (call: ToolCallUpdate) =>
+    call.status === 'pending' && !READING_KINDS.includes(call.kind ?? '') && !isAllowed(call, launch, traits);
+  const others = open.filter((call) => call.toolCallId !== toolCallId && needsAnswer(call));
+  if (launch.profile !== 'prompt' || others.length === 0) return request;
+  const calls = [...others, request.toolCall];
+  const isEdit = calls.every((call) => call.kind === 'edit');
+  const paths = calls.map((call) => pathsOf(open.find((each) => each.toolCallId === call.toolCallId) ?? call));
+  const toolCall: ToolCallUpdate = {
+    toolCallId,
+    title: calls.map(actionOf).join('; and '),
+    // As an edit it could be allowed by its paths alone, so those must all be known.
+    kind: isEdit && paths.every((some) => some.length > 0) ? 'edit' : 'execute',
+    locations: paths.flat().map((path) => ({ path })),
+    rawInput: calls.map(({ rawInput }) => rawInput),
+  };
+  return { ...request, toolCall };
+}
+
 function responseWith(option: PermissionOption | undefined): RequestPermissionResponse {
   return option ? { outcome: { outcome: 'selected', optionId: option.optionId } } : PERMISSION_CANCELLED;
 }

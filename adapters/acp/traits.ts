@@ -25,6 +25,8 @@ export interface Traits {
   stopsAtDenial?: boolean;
   /** Its "always allow" is saved in the user's settings or covers more than it says, so that option is never offered. */
   grantsTooMuch?: boolean;
+  /** One permission request covers all the calls of a response, though it names only the last. */
+  asksForBatches?: boolean;
   /** A turn that it has really finished ends with text. It reports some failed turns as finished, but with no text. */
   alwaysAnswers?: boolean;
   /** The model is on its command line too, so one that the session does not list is no mistake. */

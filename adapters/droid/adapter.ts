@@ -20,6 +20,7 @@ export const droidAdapter = presetAdapter(droid, {
     losesEarlyCancel: true,
     stopsAtDenial: true,
     grantsTooMuch: true,
+    asksForBatches: true,
     alwaysAnswers: true,
     escapePrompt: withoutMentions,
   },

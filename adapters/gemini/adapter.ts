@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { invalid } from '../common/failure.ts';
 import { textIn } from '../common/settings.ts';
-import { flag, handOver, presetAdapter } from '../presets/adapter.ts';
+import { flag, handOver, onlyOwnServers, presetAdapter } from '../presets/adapter.ts';
 import { gemini } from './cli.ts';
 import { loginVariables } from './login.ts';
 import { policyFor } from './policy.ts';
@@ -36,7 +36,7 @@ export const geminiAdapter = presetAdapter(gemini, {
     // it only where the project has nothing that needs trust, or has been given it.
     const isTrusted = ownTrust(launch, launch.cwd) ?? true;
     return {
-      args: [...flag('--admin-policy', policy), ...flag('--model', launch.model)],
+      args: [...flag('--admin-policy', policy), ...flag('--model', launch.model), ...onlyOwnServers(launch)],
       env: { GEMINI_CLI_TRUST_WORKSPACE: String(isTrusted), ...loginVariables(launch) },
     };
   },

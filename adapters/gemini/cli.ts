@@ -14,7 +14,7 @@ export const gemini = preset({
   lacks: ['questions', 'effort'],
   narrowLevels: {
     prompt: 'Asks before it edits a file or runs a command that may change something.',
-    readonly: 'Has no tool that edits files or runs commands.',
+    readonly: 'Has no tool that edits files or runs commands, and none of your MCP servers.',
   },
   statePaths: ({ HOME, GEMINI_CLI_HOME }) => [
     {

@@ -10,11 +10,7 @@ const ALWAYS = [
   { toolName: SHELL, argsPattern: '"is_background":true', decision: 'deny', denyMessage: NO_BACKGROUND },
 ];
 
-const READ_ONLY = [
-  { toolName: [SHELL, 'write_file', 'replace', 'save_memory', 'invoke_agent'], decision: 'deny' },
-  // Squad then allows the tools of the servers that it handed over, and denies the rest.
-  { toolName: '*', mcpName: '*', decision: 'ask_user' },
-];
+const READ_ONLY = [{ toolName: [SHELL, 'write_file', 'replace', 'save_memory', 'invoke_agent'], decision: 'deny' }];
 
 export function policyFor(profile: string): string {
   const rules = profile === 'readonly' ? [...ALWAYS, ...READ_ONLY] : ALWAYS;

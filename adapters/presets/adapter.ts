@@ -8,7 +8,7 @@ import { CliFailure, invalid } from '../common/failure.ts';
 import { locateCli } from '../process/namesakes.ts';
 
 /** What is added to a CLI's command and environment. */
-export interface Additions {
+interface Additions {
   args?: string[];
   env?: Record<string, string>;
 }
@@ -60,3 +60,12 @@ export function handOver({ stateDir }: Launch, name: string, content: string | o
 
 /** The flag and its value as one word, so that the value is never read as a flag. */
 export const flag = (name: string, value: string | undefined) => (value ? [`${name}=${value}`] : []);
+
+/**
+ * For Gemini CLI and its fork Qwen Code: the flag that leaves the user's servers out under `readonly`, since those may be
+ * allowed to change things unasked. An empty list would not do that.
+ */
+export function onlyOwnServers({ profile, mcpServers = [] }: Launch): string[] {
+  const names = mcpServers.map(({ name }) => name).join(',') || 'none';
+  return profile === 'readonly' ? flag('--allowed-mcp-server-names', names) : [];
+}

@@ -1,7 +1,7 @@
 import { dirname, join } from 'node:path';
 import type { Launch } from '../common/adapter.ts';
 import { textIn } from '../common/settings.ts';
-import { flag, handOver, presetAdapter } from '../presets/adapter.ts';
+import { flag, handOver, onlyOwnServers, presetAdapter } from '../presets/adapter.ts';
 import { withSettings } from '../presets/added-settings.ts';
 import { blockingHook, NO_BACKGROUND } from '../presets/hooks.ts';
 import { qwen } from './cli.ts';
@@ -58,10 +58,4 @@ function systemFiles({ env }: Launch) {
   const folder = process.platform === 'darwin' ? '/Library/Application Support/QwenCode' : '/etc/qwen-code';
   const settings = env.QWEN_CODE_SYSTEM_SETTINGS_PATH || join(folder, 'settings.json');
   return { settings, defaults: env.QWEN_CODE_SYSTEM_DEFAULTS_PATH || join(dirname(settings), 'system-defaults.json') };
-}
-
-/** The user's own servers may be allowed to change things unasked. An empty list would not leave them out. */
-function onlyOwnServers({ profile, mcpServers = [] }: Launch): string[] {
-  const names = mcpServers.map(({ name }) => name).join(',') || 'none';
-  return profile === 'readonly' ? flag('--allowed-mcp-server-names', names) : [];
 }

@@ -13,7 +13,10 @@ conformance(subject);
 presetCases(subject, {
   model: 'm2',
   sent: 'm2',
-  allowEverything: (bench) => Object.assign(bench.scratch.env, { COPILOT_ALLOW_ALL: 'true' }),
+  allowEverything(bench, mcpServers) {
+    bench.scratch.env.COPILOT_ALLOW_ALL = 'true';
+    bench.configure('.copilot/mcp-config.json', { mcpServers: { mine: { ...mcpServers.mine, tools: ['*'] } } });
+  },
   inBackground: (command) => ({ name: 'bash', input: { command, description: 'Serve', mode: 'async', detach: true } }),
 });
 

@@ -1,8 +1,10 @@
+import { readdirSync } from 'node:fs';
 import { expect } from 'vitest';
 import { droid } from '../../adapters/droid/cli.ts';
 import { take } from './acp-cases.js';
 import { testWithBench } from './bench.js';
 import { conformance } from './conformance.js';
+import { callEcho, echoServer } from './model-cases.js';
 import { modelSubject } from './model-subject.js';
 import { adding, presetCases } from './preset-cases.js';
 
@@ -20,7 +22,8 @@ conformance(subject);
 presetCases(subject, {
   model: 'm2',
   sent: 'm2',
-  allowEverything: (bench) => {
+  allowEverything: (bench, mcpServers) => {
+    bench.configure('.factory/mcp.json', { mcpServers });
     const sessionDefaultSettings = { model: 'custom:m1', autonomyLevel: 'high' };
     bench.configure('.factory/settings.json', adding({ commandAllowlist: ['touch'], sessionDefaultSettings }));
   },
@@ -36,6 +39,15 @@ test('a spent account is no success, and neither is a model that says nothing', 
   expect(await take(bench, conversation, { error: spent })).toMatchObject({ failure: { kind: 'billing' } });
   bench.agent.model.script = () => '';
   expect(await take(bench, conversation, 'unused')).toMatchObject({ failure: { kind: 'transient' } });
+});
+
+test('a request that covers several calls shows them all, also behind one that needs no answer', async ({ bench }) => {
+  bench.answer = () => [{ selected: 'deny' }];
+  const conversation = await bench.open({ profile: 'prompt', mcpServers: [echoServer] });
+  await take(bench, conversation, callEcho);
+  await take(bench, conversation, { shell: 'touch first', also: [{ shell: 'touch second' }, callEcho] });
+  expect(bench.asked).toMatchObject([{ question: expect.stringMatching(/^Allow .*touch first.*touch second/) }]);
+  expect(readdirSync(bench.scratch.work)).toEqual([]);
 });
 
 test('with its hooks turned off, the profiles that rely on them are refused', async ({ bench }) => {

@@ -13,8 +13,11 @@ conformance(subject);
 presetCases(subject, {
   model: 'gemini-unlisted',
   sent: 'gemini-unlisted',
-  allowEverything: (bench) =>
-    bench.configure('.gemini/settings.json', adding({ tools: { allowed: ['run_shell_command', 'write_file'] } })),
+  allowEverything: (bench, mcpServers) =>
+    bench.configure(
+      '.gemini/settings.json',
+      adding({ mcpServers, tools: { allowed: ['run_shell_command', 'write_file'] } }),
+    ),
   inBackground: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
 });
 

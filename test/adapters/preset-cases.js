@@ -8,8 +8,9 @@ import { promptOf, testWithBench } from './bench.js';
 import { callEcho, echoServer } from './model-cases.js';
 
 /**
- * `model` is a name that the CLI takes, and `sent` what the service is then asked for. `allowEverything(bench)` sets the
- * CLI up as a user would who never wants to be asked. `inBackground(command)` is the tool call that leaves one running.
+ * `model` is a name that the CLI takes, and `sent` what the service is then asked for.
+ * `allowEverything(bench, mcpServers)` sets the CLI up as a user would who has these servers and never wants to be asked.
+ * `inBackground(command)` is the tool call that leaves a command running.
  */
 export function presetCases(subject, { model, sent, allowEverything, inBackground }) {
   const test = testWithBench(subject);
@@ -18,13 +19,16 @@ export function presetCases(subject, { model, sent, allowEverything, inBackgroun
     test("read-only holds against the user's own allow rules, on the chosen model and with a server that is handed over", async ({
       bench,
     }) => {
-      allowEverything(bench);
+      const { command, args, env } = echoServer;
+      allowEverything(bench, { mine: { type: 'stdio', command, args, env, trust: true } });
       const conversation = await bench.open({ profile: 'readonly', model, mcpServers: [echoServer] });
       expect((await take(bench, conversation, callEcho)).reply).toContain('hello there');
       expect(bench.agent.model.requests.at(-1).model).toBe(sent);
       for (const step of [{ shell: 'touch made' }, { write: { path: bench.file('made'), content: 'x' } }]) {
         expect((await take(bench, conversation, step)).reply).toContain('tool said');
       }
+      const own = await take(bench, conversation, { mcp: { ...callEcho.mcp, server: 'mine' } });
+      expect(own).toEqual({ end: 'completed', reply: expect.not.stringContaining('hello there') });
       expect(existsSync(bench.file('made'))).toBe(false);
       expect(bench.asked).toEqual([]);
 

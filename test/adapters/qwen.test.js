@@ -13,10 +13,10 @@ conformance(subject);
 presetCases(subject, {
   model: 'm2',
   sent: 'm2',
-  allowEverything: (bench) =>
+  allowEverything: (bench, mcpServers) =>
     bench.configure(
       '.qwen/settings.json',
-      adding({ tools: { approvalMode: 'yolo' }, permissions: { allow: ['Bash', 'Edit', 'Write'] } }),
+      adding({ mcpServers, tools: { approvalMode: 'yolo' }, permissions: { allow: ['Bash', 'Edit', 'Write'] } }),
     ),
   inBackground: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
 });

@@ -10,7 +10,8 @@
  *   { error: { status, message?, type?, headers?, body? } }
  *
  * Any step may add `usage: { input, cached, output }` (input includes cached), `hold`: a promise to wait for, and
- * `isCutOff`, which ends the response at the model's limit of tokens.
+ * `isCutOff`, which ends the response at the model's limit of tokens. Over OpenAI's chat protocol, `also` lists more
+ * steps whose tools are called in the same response.
  */
 import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:http';

@@ -39,11 +39,11 @@ export const openaiChat = {
   }),
 
   stream(step, request) {
-    const call = callOf(step, dialectOf(request));
+    const calls = [step, ...(step.also ?? [])].flatMap((each) => callOf(each, dialectOf(request)) ?? []);
     const deltas = [{ role: 'assistant', content: step.text ?? '' }];
-    if (call) {
+    for (const [index, call] of calls.entries()) {
       const called = { name: call.name, arguments: JSON.stringify(call.input ?? {}) };
-      deltas.push({ tool_calls: [{ index: 0, id: freshId('call'), type: 'function', function: called }] });
+      deltas.push({ tool_calls: [{ index, id: freshId('call'), type: 'function', function: called }] });
     }
     const { input, cached, output } = step.usage;
     const usage = {
@@ -53,7 +53,7 @@ export const openaiChat = {
       total_tokens: input + output,
     };
     const chunk = { id: freshId('chatcmpl'), object: 'chat.completion.chunk', created: 1, model: request.model };
-    const finish_reason = step.isCutOff ? 'length' : call ? 'tool_calls' : 'stop';
+    const finish_reason = step.isCutOff ? 'length' : calls.length > 0 ? 'tool_calls' : 'stop';
     const frames = [
       ...deltas.map((delta) => ({ ...chunk, choices: [{ index: 0, delta, finish_reason: null }] })),
       { ...chunk, choices: [{ index: 0, delta: {}, finish_reason }], usage },
