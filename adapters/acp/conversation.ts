@@ -6,6 +6,7 @@ import {
 } from '@agentclientprotocol/sdk';
 import type { Conversation, Image, Launch, Listener, Prompt, TurnResult } from '../common/adapter.ts';
 import { CliFailure, failureOf, stopped } from '../common/failure.ts';
+import { pollUntil } from '../process/poll.ts';
 import { within } from '../process/within.ts';
 import { type AgentConnection, FORM_CANCELLED } from './connection.ts';
 import { AgentError } from './errors.ts';
@@ -20,6 +21,7 @@ import { hasArguments } from './tool-calls.ts';
 import { Turn } from './turn.ts';
 
 const CANCEL_REPEAT_MS = 300;
+const TURN_START_MS = 60_000;
 const CLOSE_SESSION_MS = 10_000;
 const MOST_DENIALS = 20;
 const AFTER_DENIAL =
@@ -111,6 +113,11 @@ export class AcpConversation implements Conversation {
   async interrupt(): Promise<void> {
     const turn = this.running;
     if (!turn) return;
+    if (this.sideChannel?.takesCancel?.() === false) {
+      turn.interrupt();
+      await pollUntil(() => this.running !== turn || this.sideChannel?.takesCancel?.() === true, TURN_START_MS);
+      if (this.running !== turn) return;
+    }
     // The cancel goes out first, so that the agent does not take a cancelled request for a denial and carry on.
     const sent = this.agent.cancel(this.nativeId);
     turn.interrupt();

@@ -28,6 +28,8 @@ export interface SideChannel {
   end(isAlive: boolean): Promise<Failure | undefined>;
   /** The update as it should have been, or undefined to drop it. */
   correct(update: SessionUpdate): SessionUpdate | undefined;
+  /** False while the turn is so young that a cancel would be lost, and with it every later one. */
+  takesCancel?(): boolean;
   /** Takes one of the events that `Traits.ownEvents` asks for. */
   takeEvent?(event: unknown): void;
   /** Whether a message turned out to be no part of the reply. */

@@ -15,7 +15,6 @@ export const copilotAdapter = presetAdapter(copilot, {
   env: { COPILOT_ALLOW_ALL: 'false', COPILOT_ASSISTED_APPROVAL: 'false' },
   traits: {
     modes: { auto: AGENT_MODE, prompt: AGENT_MODE, readonly: AGENT_MODE },
-    losesEarlyCancel: true,
     stopsAtDenial: true,
     grantsTooMuch: true,
     hasModelFlag: true,

@@ -8,6 +8,7 @@ type SessionEvent =
   | { type: 'session.info' | 'session.warning'; data: { message: string } }
   | { type: 'session.error'; data: { message: string; errorType?: string; statusCode?: number } }
   | { type: 'model.call_failure'; data: { statusCode?: number; errorMessage?: string } }
+  | { type: 'assistant.turn_start' }
   | { type: 'assistant.usage'; data: ResponseUsage };
 
 interface ResponseUsage {
@@ -23,6 +24,7 @@ const TYPES: SessionEvent['type'][] = [
   'session.warning',
   'session.error',
   'model.call_failure',
+  'assistant.turn_start',
   'assistant.usage',
 ];
 
@@ -45,6 +47,7 @@ interface WatchedTurn {
   /** Copilot's own remarks, which it is about to send as reply text too. */
   remarks: Set<string>;
   failuresInARow: number;
+  hasStarted?: boolean;
   lastResponse?: ResponseUsage;
   failure?: Failure;
 }
@@ -82,11 +85,16 @@ export class CopilotSideChannel implements SideChannel {
     return text && this.turn?.remarks.has(text) ? undefined : update;
   }
 
+  takesCancel(): boolean {
+    return this.turn?.hasStarted === true;
+  }
+
   takeEvent(raw: unknown): void {
     const { turn } = this;
     const event = raw as SessionEvent;
     if (!turn) return;
-    if (event.type === 'session.info') turn.remarks.add(`Info: ${event.data.message}`);
+    if (event.type === 'assistant.turn_start') turn.hasStarted = true;
+    else if (event.type === 'session.info') turn.remarks.add(`Info: ${event.data.message}`);
     else if (event.type === 'session.warning') {
       turn.remarks.add(`Warning: ${event.data.message}`);
       this.listener.event({ type: 'notice', text: event.data.message });

@@ -1,7 +1,7 @@
 import { expect } from 'vitest';
 import { copilot } from '../../adapters/copilot/cli.ts';
 import { take } from './acp-cases.js';
-import { testWithBench } from './bench.js';
+import { promptOf, testWithBench } from './bench.js';
 import { conformance } from './conformance.js';
 import { modelSubject } from './model-subject.js';
 import { presetCases } from './preset-cases.js';
@@ -18,6 +18,17 @@ presetCases(subject, {
     bench.configure('.copilot/mcp-config.json', { mcpServers: { mine: { ...mcpServers.mine, tools: ['*'] } } });
   },
   inBackground: (command) => ({ name: 'bash', input: { command, description: 'Serve', mode: 'async', detach: true } }),
+});
+
+test('a cancel that follows its prompt at once is never lost', async ({ bench }) => {
+  const conversation = await bench.open();
+  // Copilot loses about one in three of those that it is sent straight away.
+  for (let round = 0; round < 30; round++) {
+    const result = conversation.turn(promptOf(bench.agent.hold().text));
+    await conversation.interrupt();
+    expect(await result).toEqual({ end: 'interrupted' });
+  }
+  expect(await take(bench, conversation, 'back')).toEqual({ end: 'completed', reply: 'back' });
 });
 
 test("its errors are told from the model's words, and a cut reply or a spent quota is no success", async ({
