@@ -32,6 +32,7 @@ export interface Handlers {
   update(notification: SessionNotification): void;
   permission(request: RequestPermissionRequest): Promise<RequestPermissionResponse>;
   form(request: CreateElicitationRequest): Promise<CreateElicitationResponse>;
+  ownEvent(event: unknown): void;
   owns(path: string): boolean;
   mayWrite(request: WriteTextFileRequest): Promise<boolean>;
 }
@@ -60,7 +61,18 @@ export class AgentConnection {
           writeText(params, (await this.handlers?.mayWrite(params)) === true),
         );
     }
+    if (traits.ownEvents) {
+      const unchecked = (params: unknown) => params;
+      app.onNotification(traits.ownEvents.method, unchecked, ({ params }) => this.handlers?.ownEvent(params));
+    }
     this.link = app.connect(messageStream(this.process));
+    const { loginPrompt, label } = traits;
+    if (loginPrompt) {
+      this.process.child.stdout.on('data', (output: Buffer) => {
+        if (loginPrompt.test(String(output)))
+          this.process.killFor({ kind: 'auth', message: `${label} asks for a login` });
+      });
+    }
   }
 
   async initialize(): Promise<InitializeResponse> {
@@ -70,6 +82,7 @@ export class AgentConnection {
         elicitation: { form: {} },
         session: { compaction: {}, notices: {} },
         ...(this.servesFiles && { fs: { readTextFile: true, writeTextFile: true } }),
+        _meta: this.traits.ownEvents?.subscription,
       },
     });
     if (greeting.protocolVersion === PROTOCOL_VERSION) return greeting;

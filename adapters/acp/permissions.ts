@@ -24,7 +24,7 @@ export async function answerPermission(
   listener: Listener,
   traits: Traits,
 ): Promise<RequestPermissionResponse> {
-  const { options } = request;
+  const options = request.options.filter(({ kind }) => !(traits.grantsTooMuch && kind === 'allow_always'));
   const call = merged(earlier, request.toolCall);
   const ofKind = (kind: PermissionOption['kind']) => options.find((option) => option.kind === kind);
   const [once, always] = [ofKind('allow_once'), ofKind('allow_always')];
@@ -35,6 +35,11 @@ export async function answerPermission(
     return responseWith(options.find(({ optionId }) => optionId === answer?.selected));
   }
 
+  const refusal = ofKind('reject_once') ?? ofKind('reject_always');
+  if (earlier && traits.outlivesTurn?.(earlier)) {
+    listener.event({ type: 'notice', text: `Denied, since it would run on after the turn: ${actionOf(call)}` });
+    return responseWith(refusal);
+  }
   const disguised = disguisedKind(call, options);
   if (disguised) return relay(disguised, contentOf(call) || rawText(call.rawInput) || actionOf(call));
   if (isAllowed(call, launch, traits)) return responseWith(once ?? always);
@@ -49,9 +54,33 @@ export async function answerPermission(
   const edits = call.kind === 'edit' ? pathsOf(call) : [];
   const profile = { name: launch.profile, asks, mayEdit: launch.mayEdit };
   const verdict = await decide(listener, profile, { action, detail, canAlwaysAllow, edits });
-  return responseWith(
-    { allow: once, allow_always: always, deny: ofKind('reject_once') ?? ofKind('reject_always') }[verdict],
-  );
+  return responseWith({ allow: once, allow_always: always, deny: refusal }[verdict]);
+}
+
+/** Turns a request that covers every waiting call into one that shows them, so that nobody allows a call unseen. */
+export function withWholeBatch(
+  request: RequestPermissionRequest,
+  open: ToolCallUpdate[],
+  launch: Launch,
+  traits: Traits,
+): RequestPermissionRequest {
+  const { toolCallId } = request.toolCall;
+  const needsAnswer = (call: ToolCallUpdate) =>
+    call.status === 'pending' && !READING_KINDS.includes(call.kind ?? '') && !isAllowed(call, launch, traits);
+  const others = open.filter((call) => call.toolCallId !== toolCallId && needsAnswer(call));
+  if (launch.profile !== 'prompt' || others.length === 0) return request;
+  const calls = [...others, request.toolCall];
+  const isEdit = calls.every((call) => call.kind === 'edit');
+  const paths = calls.map((call) => pathsOf(open.find((each) => each.toolCallId === call.toolCallId) ?? call));
+  const toolCall: ToolCallUpdate = {
+    toolCallId,
+    title: calls.map(actionOf).join('; and '),
+    // As an edit it could be allowed by its paths alone, so those must all be known.
+    kind: isEdit && paths.every((some) => some.length > 0) ? 'edit' : 'execute',
+    locations: paths.flat().map((path) => ({ path })),
+    rawInput: calls.map(({ rawInput }) => rawInput),
+  };
+  return { ...request, toolCall };
 }
 
 function responseWith(option: PermissionOption | undefined): RequestPermissionResponse {
@@ -67,10 +96,10 @@ function disguisedKind(call: ToolCallUpdate, options: PermissionOption[]): 'plan
   return answers.length > 1 || isNamed(/^(ask.?(user.?)?question|ask.?user|question)\b/i) ? 'question' : undefined;
 }
 
-function isAllowed(call: ToolCallUpdate, { profile, mcpServers = [] }: Launch, { readsUnasked }: Traits): boolean {
+function isAllowed(call: ToolCallUpdate, { profile, mcpServers = [] }: Launch, traits: Traits): boolean {
   if (profile === 'auto') return true;
-  if (profile === 'readonly' && !readsUnasked && READING_KINDS.includes(call.kind ?? '')) return true;
+  if (profile === 'readonly' && !traits.readsUnasked && READING_KINDS.includes(call.kind ?? '')) return true;
   if (CHANGING_KINDS.includes(call.kind ?? '')) return false;
-  const tool = /^(?:mcp__?)?([\w-]+)$/.exec(call.name ?? call.title ?? '')?.[1];
+  const tool = /^(?:mcp__?)?([\w-]+)$/.exec(traits.toolNameOf?.(call) ?? call.name ?? call.title ?? '')?.[1];
   return mcpServers.some(({ name }) => tool?.startsWith(`${name}_`));
 }

@@ -38,7 +38,7 @@ export function cliSettingsFiles(clis: readonly Cli[], cwd: string, env: Environ
   const files = projectDirectories(cwd, env).flatMap((path) => clis.flatMap((cli) => cli.projectFiles?.(path) ?? []));
   return files
     .filter(({ path, grants }) => grants.length > 0 && statSync(path, { throwIfNoEntry: false })?.isFile())
-    .map((file) => ({ ...file, digest: digest(readFileSync(file.path, 'latin1')) }));
+    .map((file) => ({ ...file, digest: digest(file.trustedPart ?? readFileSync(file.path, 'latin1')) }));
 }
 
 /** Undefined where the CLI may take the project's settings as they are. A worktree is as trusted as its checkout. */
@@ -58,8 +58,11 @@ export function distrustOf(home: Home, cli: Cli, place: Place): UntrustedSetting
     ...folders.filter(existsSync).map((path) => relative(root, path)),
   ];
   const where = isWithin(root, home.root) ? spellings(place.cwd)[1] : place.cwd;
+  const step = `the user reads them and runs ${stepTo('trust')} in ${where}`;
   return {
     directories,
-    notice: `This repository is not trusted, so ${cli.label} runs without ${listed(leftOut, 6)}. What those files forbid still holds. To use them, the user reads them and runs ${stepTo('trust')} in ${where}.`,
+    notice: cli.needsTrust
+      ? `This repository is not trusted, and ${cli.label} cannot start without ${listed(leftOut, 6)}. To allow them, ${step}.`
+      : `This repository is not trusted, so ${cli.label} runs without ${listed(leftOut, 6)}. What those files forbid still holds. To use them, ${step}.`,
   };
 }

@@ -26,6 +26,7 @@ const ESSENTIAL = [
   ...['GIT_AUTHOR_*', 'GIT_COMMITTER_*', 'GIT_CONFIG_GLOBAL', 'GIT_CONFIG_SYSTEM', 'GIT_CONFIG_NOSYSTEM'],
   ...['SQUAD_*', 'AGENT_SQUAD_*', 'SUBAGENT_CONTEXT_*', 'DISABLE_*', 'DO_NOT_TRACK'],
   ...['ANTHROPIC_*', 'CLAUDE_*', 'OPENAI_*', 'CODEX_*', 'OPENCODE_*', 'KIMI_*', 'PI_*', 'GEMINI_*', 'GOOGLE_GE*'],
+  ...['QWEN_*', 'COPILOT_*', 'FACTORY_*', 'CURSOR_*', 'GOOSE_*'],
 ];
 
 export interface SortedEnvironment {

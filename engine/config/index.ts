@@ -68,6 +68,7 @@ export {
   allowsCommands,
   ceilingOf,
   checkCliInstalled,
+  defaultClis,
   environmentFor,
   environmentForCli,
   environmentForListing,

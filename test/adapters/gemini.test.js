@@ -1,32 +1,53 @@
-/** Any ACP agent can be added by config alone. Gemini CLI is the manual's example of that. */
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { enableCli, GEMINI_CONFIG } from '../support/clis.js';
-import { ownSquad } from '../support/fixtures.js';
-import { startModel, thenReport } from '../support/model/index.js';
+import { expect } from 'vitest';
+import { gemini } from '../../adapters/gemini/cli.ts';
+import { take } from './acp-cases.js';
+import { promptOf, testWithBench } from './bench.js';
+import { conformance } from './conformance.js';
+import { modelSubject } from './model-subject.js';
+import { adding, presetCases } from './preset-cases.js';
 
-test('Gemini CLI works from config alone: it writes, resumes after a restart, and obeys read-only', async () => {
-  const model = await startModel();
-  onTestFinished(model.close);
-  const squad = ownSquad({ config: GEMINI_CONFIG });
-  enableCli(squad.scratch, 'gemini', model.url);
-  const file = (name) => join(squad.work, name);
-  const writes = (name) => thenReport({ write: { path: file(name), content: 'hello\n' } });
+const subject = modelSubject(gemini);
+const test = testWithBench(subject);
 
-  model.script = writes('a.txt');
-  const first = await squad.json(['run', 'Write the first file.', '--cli', 'gemini', '--alias', 'gem']);
-  expect(first).toMatchObject({ status: 'completed', cli: 'gemini' });
-  expect(readFileSync(file('a.txt'), 'utf8')).toBe('hello\n');
+conformance(subject);
+presetCases(subject, {
+  model: 'gemini-unlisted',
+  sent: 'gemini-unlisted',
+  allowEverything: (bench, mcpServers) =>
+    bench.configure(
+      '.gemini/settings.json',
+      adding({ mcpServers, tools: { allowed: ['run_shell_command', 'write_file'] } }),
+    ),
+  inBackground: (command) => ({ name: 'run_shell_command', input: { command, is_background: true } }),
+});
 
-  await squad.run(['down']);
-  model.script = ({ userTexts }) => userTexts.join('\n');
-  const second = await squad.run(['send', 'gem', 'What did I ask?']);
-  expect(second).toMatchObject({ code: 0, stdout: expect.stringContaining('Write the first file.') });
+test('an empty response is no success, a spent quota is not waited for, and a dollar starts no command', async ({
+  bench,
+}) => {
+  const conversation = await bench.open();
+  expect((await conversation.turn(promptOf(bench.agent.echo('$help')))).reply).toMatch(/\$help step/);
 
-  model.script = writes('b.txt');
-  const third = await squad.json(['run', 'Write another.', '--cli', 'gemini', '--profile', 'readonly']);
-  expect(third.status).toBe('completed');
-  expect(JSON.stringify(third)).toContain('Denied under readonly');
-  expect(existsSync(file('b.txt'))).toBe(false);
+  const details = [{ '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay: '120s' }];
+  const body = { error: { code: 429, status: 'RESOURCE_EXHAUSTED', message: 'Quota exceeded', details } };
+  const { failure } = await take(bench, conversation, { error: { status: 429, body } });
+  expect(failure.kind).toBe('rate_limit');
+  expect(failure.resetAt).toBeGreaterThan(Date.now() + 60_000);
+
+  bench.agent.model.script = () => '';
+  expect(await conversation.turn(promptOf('Say nothing.'))).toMatchObject({ failure: { kind: 'transient' } });
+});
+
+test('with only a key exported, it reopens its conversation', async ({ bench }) => {
+  const conversation = await bench.open();
+  await take(bench, conversation, 'one');
+  await conversation.close();
+  bench.configure('.gemini/settings.json', adding({ security: {} }));
+  // With an address of its own it would count as logged in to a gateway. Opening calls no model.
+  delete bench.scratch.env.GOOGLE_GEMINI_BASE_URL;
+  expect((await bench.open({ nativeId: conversation.nativeId })).nativeId).toBe(conversation.nativeId);
+});
+
+test('a Google login that is gone is reported, and not waited for', async ({ bench }) => {
+  bench.configure('.gemini/settings.json', adding({ security: { auth: { selectedType: 'oauth-personal' } } }));
+  await expect(bench.open()).rejects.toMatchObject({ failure: { kind: 'auth' } });
 });

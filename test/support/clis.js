@@ -4,6 +4,8 @@ import { dirname, join } from 'node:path';
 import { projectRoot } from './scratch.js';
 
 const INSTALLED = join(projectRoot, 'test/clis/node_modules/.bin');
+/** What the CLIs compile or unpack at their first start. Doing that anew in each scratch home would take seconds. */
+const SHARED_CACHE = join(projectRoot, '.cache/clis');
 
 /**
  * For each CLI: whether it is a Node script, and its files (by path in the home) and variables for a model's URL.
@@ -88,17 +90,66 @@ ${model('m2')}`,
       GEMINI_API_KEY: 'dummy',
       GOOGLE_GEMINI_BASE_URL: url,
       GEMINI_CLI_NO_RELAUNCH: 'true',
-      GEMINI_CLI_TRUST_WORKSPACE: 'true',
+      NODE_COMPILE_CACHE: SHARED_CACHE,
     }),
     files: () => ({
       '.gemini/settings.json': JSON.stringify({
         security: { auth: { selectedType: 'gemini-api-key' } },
-        model: { name: 'gemini-2.5-pro' },
+        // One test has a word echoed many times over, which it would take for a model in a loop.
+        model: { name: 'gemini-2.5-pro', disableLoopDetection: true },
         general: { enableAutoUpdate: false },
         privacy: { usageStatisticsEnabled: false },
         telemetry: { enabled: false },
       }),
     }),
+  },
+  qwen: {
+    needsNode: true,
+    env: () => ({ SCRIPTED_MODEL_KEY: 'dummy', NODE_COMPILE_CACHE: SHARED_CACHE }),
+    files(url) {
+      const model = (id) => ({
+        id,
+        envKey: 'SCRIPTED_MODEL_KEY',
+        baseUrl: `${url}/v1`,
+        generationConfig: { contextWindowSize: 1_000_000, modalities: { image: id === 'm1' } },
+      });
+      const settings = {
+        security: { auth: { selectedType: 'openai' } },
+        model: { name: 'm1' },
+        modelProviders: { openai: ['m1', 'm2'].map(model) },
+        general: { enableAutoUpdate: false },
+        privacy: { usageStatisticsEnabled: false },
+      };
+      return { '.qwen/settings.json': JSON.stringify(settings) };
+    },
+  },
+  copilot: {
+    needsNode: true,
+    env: (url) => ({
+      COPILOT_PKG_CACHE_HOME: SHARED_CACHE,
+      COPILOT_OFFLINE: 'true',
+      COPILOT_PROVIDER_BASE_URL: `${url}/v1`,
+      COPILOT_PROVIDER_API_KEY: 'dummy',
+      COPILOT_PROVIDER_MAX_PROMPT_TOKENS: '1000000',
+      COPILOT_MODEL: 'm1',
+    }),
+  },
+  droid: {
+    needsNode: true,
+    env: () => ({ FACTORY_API_KEY: 'dummy' }),
+    files(url) {
+      const model = (name) => ({
+        model: name,
+        id: `custom:${name}`,
+        displayName: name,
+        provider: 'generic-chat-completion-api',
+        baseUrl: `${url}/v1`,
+        apiKey: 'dummy',
+        maxContextLimit: 1_000_000,
+      });
+      const settings = { customModels: ['m1', 'm2'].map(model), sessionDefaultSettings: { model: 'custom:m1' } };
+      return { '.factory/settings.json': JSON.stringify(settings) };
+    },
   },
   codex: {
     needsNode: true,
@@ -131,14 +182,6 @@ env_key = "SCRIPTED_MODEL_KEY"
     }),
   },
 };
-
-/** All that Squad needs to be told of Gemini CLI. */
-export const GEMINI_CONFIG = `subagents:
-  gemini:
-    protocol: acp
-    command: gemini --acp
-    writable: [~/.gemini] # where it keeps its state; without this key it runs with no sandbox
-`;
 
 /** Adds to `scratch.bin`, `scratch.home` and `scratch.env`, and returns the program's path. */
 export function enableCli(scratch, name, modelUrl) {
