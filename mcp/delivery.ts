@@ -47,8 +47,9 @@ export class Delivery {
     for (const id of job_ids) this.given.add(id);
     const { standing } = answer;
     if (standing)
+      // A wait for the job that asks must not take the place of the plan or batch that it is part of.
       for (const question of [...standing.questions, ...standing.permissions.map(({ choice_id }) => choice_id)])
-        this.asked.set(question, standing.work);
+        if (!this.asked.has(question)) this.asked.set(question, standing.work);
     return toolResult(fitted, answer.failed);
   }
 }

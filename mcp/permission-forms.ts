@@ -1,5 +1,7 @@
 /** Permission requests as forms for the host's user, and what the user fills in as their answers. */
+
 import { type ElicitRequestFormParams, type InputRequests, inputResponse } from '@modelcontextprotocol/server';
+import stringWidth from 'string-width';
 import type { Squad } from '../client/index.ts';
 import { SquadError } from '../engine/base/index.ts';
 import type { Standing } from './results/answer.ts';
@@ -9,6 +11,8 @@ export type Forms = Record<string, ElicitRequestFormParams>;
 
 /** The most forms that a host is given together. The others follow once these are answered. */
 const FORMS_AT_ONCE = 8;
+/** Claude Code shows the first three lines of a form, and cuts each at the terminal's edge. */
+const SURELY_SHOWN = { lines: 2, columns: 74 };
 
 /** Makes the forms for those of the requests that are still open. */
 export async function formsFor(squad: Squad, requests: Standing['permissions'], isModern: boolean): Promise<Forms> {
@@ -24,7 +28,7 @@ export async function formsFor(squad: Squad, requests: Standing['permissions'], 
       : { enum: options.map(({ id }) => id), enumNames: options.map(({ label }) => label) };
     forms[choice_id] = {
       mode: 'form',
-      message: `The subagent "${choice.alias ?? job.alias ?? job.workflow}" asks:\n${choice.question}`,
+      message: formMessage(choice.alias ?? job.alias ?? job.workflow, choice.question),
       requestedSchema: {
         type: 'object',
         properties: { answer: { type: 'string', title: 'Answer', ...list } },
@@ -33,6 +37,15 @@ export async function formsFor(squad: Squad, requests: Standing['permissions'], 
     };
   }
   return forms;
+}
+
+/** A request that a host may cut says so in the one line that is sure to show. Nobody should grant what they cannot read. */
+function formMessage(asker: string | undefined, question: string): string {
+  const lines = question.split('\n');
+  const isShort =
+    lines.length <= SURELY_SHOWN.lines && lines.every((line) => stringWidth(line) <= SURELY_SHOWN.columns);
+  const warning = isShort ? '' : 'Long: read all of it with `squad choices ls` before you allow it. ';
+  return `${warning}The subagent "${asker}" asks:\n${question}`;
 }
 
 export function inputRequestsOf(forms: Forms): InputRequests {

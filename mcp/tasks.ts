@@ -9,6 +9,7 @@ import type { CallToolResult, InputResponses } from '@modelcontextprotocol/serve
 import type { DetailedTask, Task } from '@modelcontextprotocol/server/ext/tasks';
 import type { Squad } from '../client/index.ts';
 import { iso, MAX_BATCH_TASKS, problemOf } from '../engine/base/index.ts';
+import { isFinal } from '../engine/model/index.ts';
 import { type Delivery, errorResult } from './delivery.ts';
 import type { Host } from './host.ts';
 import type { Link } from './link.ts';
@@ -25,6 +26,9 @@ const START_MS = 20_000;
 const ABANDONED_MS = 60_000;
 /** How many ended tasks keep their outcome. A host has no reason to ask for an older one. */
 const OUTCOMES_KEPT = 100;
+
+const UNFOLLOWED =
+  'Your answer has this work followed again. If you give none, or someone else was first, call wait_subagent with the ids that have not ended.';
 
 interface OpenTask {
   id: string;
@@ -50,8 +54,9 @@ export class Tasks {
   ) {}
 
   /** Begins the task that follows what a call has left going. Gives undefined if open tasks follow all of that. */
-  begin({ standing, isStart, answered, recap = [] }: ToolAnswer, notices: string[]): Task | undefined {
-    const work = standing && this.unfollowed(this.withInterrupted(standing.work, answered));
+  begin(answer: ToolAnswer, notices: string[]): Task | undefined {
+    const { standing, isStart, recap = [] } = answer;
+    const work = standing && this.unfollowed(this.withInterrupted(standing.work, answer));
     if (!work) return undefined;
     const isFirst = isStart && !this.outcomes.has(firstTaskId(work)) && !this.open.has(firstTaskId(work));
     const task = this.follow(isFirst ? firstTaskId(work) : laterTaskId(work), work);
@@ -109,10 +114,16 @@ export class Tasks {
   /** Looks at the work, and gives the task's new status unless it just goes on. */
   private async advance(task: OpenTask, host: Host): Promise<DetailedTask | undefined> {
     const squad = this.link.asModel(host, { maxWaitMs: 0 });
-    const standing = await lookAt(squad, task.work, task.endedJobs);
+    const others = [...this.open.values()].filter((other) => other !== task && this.delivery.awaited.has(other.id));
+    const standing = await lookAt(
+      squad,
+      task.work,
+      task.endedJobs,
+      others.flatMap(({ work }) => jobsOf(work)),
+    );
     this.forgetDecided(standing);
     if (this.isOver(task, standing, host)) {
-      const answer = await resultOf(squad, task.work);
+      const answer = await resultOf('plan' in task.work ? this.link.asModel(host, { maxWaitMs: 1 }) : squad, task.work);
       // Someone may have answered between the two reads.
       if (answer.standing && !this.isOver(task, answer.standing, host)) return undefined;
       return this.end(task, { status: 'completed', result: await this.deliver(task, squad, answer) });
@@ -141,6 +152,7 @@ export class Tasks {
 
   private async deliver({ work, notices }: OpenTask, squad: Squad, answer: ToolAnswer): Promise<CallToolResult> {
     const isRepeat = 'job_ids' in work && answer.jobs?.every(({ job_id }) => this.delivery.given.has(job_id));
+    if (answer.jobs?.some(({ state }) => !isFinal(state))) notices.push(UNFOLLOWED);
     if (!isRepeat) return this.delivery.result(squad, answer, { notices });
     const results = answer.jobs?.map(({ job_id, status }) => ({ job_id, status }));
     const next = 'Another call has given you this result already. wait_subagent gives it again.';
@@ -156,11 +168,11 @@ export class Tasks {
   }
 
   /** Adds the rest of what a question had interrupted, such as the other jobs of a batch. */
-  private withInterrupted(work: Work, answered?: string): Work {
+  private withInterrupted(work: Work, { answered, value }: ToolAnswer): Work {
     const { asked, given } = this.delivery;
     const direct = answered === undefined ? undefined : asked.get(answered);
-    // A run may have started the plan that asks, and then the run is what the main agent follows.
-    if ('plan' in work) return direct ?? work;
+    // A run may have started the plan that asks, and then the run is what the main agent follows. The job that asks is only a step.
+    if ('plan' in work) return direct && !jobsOf(direct).includes(String(value.job_id)) ? direct : work;
     // A message can answer a question too, and then the call names only the job.
     const sharing = [...asked.values()].filter((other) => jobsOf(other).some((id) => work.job_ids.includes(id)));
     const others = [...sharing, ...(direct ? [direct] : [])].flatMap(jobsOf).filter((id) => !given.has(id));

@@ -21,11 +21,25 @@ export function noteHappening(tx: Transaction, host: string, happening: Happenin
   tx.index(keys.happenings(host), JSON.stringify(noted), tx.now);
 }
 
+/** Has the ends of a batch's jobs told together, once the last has ended. Its caller gets their results no sooner. */
+export async function joinBatch(tx: Transaction, batchId: string, jobId: string): Promise<void> {
+  const { open = [], ended = [] } = (await tx.read(keys.untoldBatch(batchId))) ?? {};
+  tx.write(keys.untoldBatch(batchId), { open: [...open, jobId], ended });
+}
+
 /** A job that is part of something leaves the telling to that, and whoever cancels a job knows of it. */
-export function noteEnd(tx: Transaction, job: Job): void {
+export async function noteEnd(tx: Transaction, job: Job): Promise<void> {
   const hasResult = !hasSubagent(job) || tx.engine.kindOf(job).news?.(job, false) !== undefined;
-  if (!job.parent && job.state !== 'cancelled' && (hasResult || job.error))
-    noteHappening(tx, job.host, { about: 'end', id: job.id });
+  let ended = !job.parent && job.state !== 'cancelled' && (hasResult || job.error) ? [job.id] : [];
+  const key = 'batch' in job && job.batch && keys.untoldBatch(job.batch.id);
+  const batch = key && (await tx.read(key));
+  if (batch) {
+    const open = batch.open.filter((id) => id !== job.id);
+    ended = [...batch.ended, ...ended];
+    tx.write(key, open.length > 0 ? { open, ended } : undefined);
+    if (open.length > 0) return;
+  }
+  for (const id of ended) noteHappening(tx, job.host, { about: 'end', id });
 }
 
 /** An outage is met again and again, so its pause counts from the first time. */

@@ -11,7 +11,7 @@ export { Engine, Transaction } from './engine.ts';
 export { adopt, checkDescendant, checkMayDirect, delegatingParent, delegatingTurn } from './family.ts';
 export type { Features, JobKind, Lookout, ParentKind } from './features.ts';
 export { checkOpen, findSubagent, type SubagentRef, subagentRef } from './find-subagent.ts';
-export { noteHappening, noteWatch } from './happenings.ts';
+export { joinBatch, noteHappening, noteWatch } from './happenings.ts';
 export { attachCommand, findAttachable, heldSubagents, holdMailbox, jobUnderWay, releaseMailbox } from './hold.ts';
 export { admit, firstFullSlot, hostSlot, lineUp } from './line.ts';
 export { appendLog, logEntriesOf, logNotice, readBatches } from './log.ts';

@@ -86,6 +86,6 @@ async function finish(tx: Transaction, job: Job): Promise<void> {
   if (subagent) await leaveMailbox(tx, subagent, job);
   await tx.engine.kindOf(job).ended?.(tx, job);
   if (subagent) await advanceMailbox(tx, subagent);
-  noteEnd(tx, job);
+  await noteEnd(tx, job);
   if (job.started_by) tx.wake(job.started_by.host, job.started_by.kind, job.started_by.id);
 }

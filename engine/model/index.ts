@@ -171,7 +171,7 @@ export {
 export type { Artifact, Message, MessageKind, Notice, Recipient, Session } from './session.ts';
 export { fullSlotReason, limitOf, type Slot } from './slots.ts';
 export { type ContextSize, describeTelemetry, type Guard, type Subagent, type SubagentSpec } from './subagent.ts';
-export { instantMeant, latestSlots, slotsAfter, wallClock } from './timetable.ts';
+export { dayIn, instantMeant, latestSlots, slotsAfter, wallClock } from './timetable.ts';
 export { TRANSITIONS, type Transition } from './transitions.ts';
 export {
   checkOptions,

@@ -36,7 +36,7 @@ export interface Schedule {
   /** What its runs may spend in one day of its time zone, and what they spent on the latest. */
   budget?: Budget;
   spent?: { day: string; usage: Usage; is_told?: true };
-  paused?: { reason: string; on_request?: true };
+  paused?: { reason: string; on_request?: 'user' | 'agent' };
   /** The latest that the user was told of it, for the inbox. */
   news?: { at: number; text: string };
   /** Every slot up to this time has been recorded. */

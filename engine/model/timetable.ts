@@ -22,6 +22,10 @@ export function wallClock(tz: string, instant: number): string {
   return new Date(instant + offsetAt(tz, instant)).toISOString().slice(0, 19).replace('T', ' ');
 }
 
+export function dayIn(tz: string, instant: number): string {
+  return wallClock(tz, instant).slice(0, 10);
+}
+
 /** The instants at which the zone's clocks show `wall`, given as if in UTC. A change of the clocks makes that two, or none. */
 function instantsShowing(tz: string, wall: number): number[] {
   const offsets = new Set([offsetAt(tz, wall - DAY), offsetAt(tz, wall + DAY)]);

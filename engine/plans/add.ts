@@ -13,6 +13,7 @@ import {
   planId,
   resultBranch,
   scopes,
+  tighter,
   withDefaults,
 } from '../model/index.ts';
 import { keys } from '../store/index.ts';
@@ -95,7 +96,11 @@ export async function addPlan(engine: Engine, caller: Caller, read: Yaml<PlanSpe
     const change = new PlanChange(tx, plan);
     const terms = {
       checks: spec.checks ?? plan.checks,
-      budget: spec.budget ?? plan.budget,
+      // A schedule's plan has what was left of the schedule's budget, which is not a model's to raise.
+      budget:
+        plan.started_by && caller.agent && plan.budget
+          ? tighter(plan.budget, spec.budget)
+          : (spec.budget ?? plan.budget),
       concurrency: spec.concurrency ?? plan.concurrency,
       rubric: spec.rubric ?? plan.rubric,
     };
@@ -128,6 +133,8 @@ export async function addPlan(engine: Engine, caller: Caller, read: Yaml<PlanSpe
   });
   // The branch is made last, as another call may have stored the plan with its own snapshot. A merge repairs a crash.
   await engine.ports.git.placeResult({ repository, env }, resultRecordOf(plan)).catch(() => {});
+  if (plan.started_by && caller.agent && spec.budget)
+    notices.push(`The schedule ${plan.started_by.name} started this plan, so only the user can raise its budget.`);
   if (plan.paused)
     notices.push(`The plan is paused. ${stepTo('plans.steer', { plan: plan.name, action: 'resume' })} lets it go on.`);
   if (isFinished(plan)) notices.push(finishedNotice(plan));

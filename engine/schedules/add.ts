@@ -16,6 +16,7 @@ import type { Engine } from '../core/index.ts';
 import {
   type Budget,
   type Caller,
+  dayIn,
   existingDirectory,
   OVERLAPS,
   repositoryScope,
@@ -100,6 +101,7 @@ export async function addSchedule(engine: Engine, caller: Caller, options: Sched
       // Whoever replaces one that Squad has paused has mended it.
       paused: known?.paused?.on_request && known.paused,
       news: undefined,
+      spent: known && spentToday(known, timing.tz, tx.now),
       cursor: Math.max(now, known?.cursor ?? 0),
       failures: 0,
       added_at: tx.now,
@@ -115,6 +117,11 @@ export async function addSchedule(engine: Engine, caller: Caller, options: Sched
     notices.push(`It stays paused until ${stepTo('schedules.control', { schedule: name, action: 'resume' })}.`);
   if (agent) notices.push('Tell the user that this schedule exists: it runs until it is removed.');
   return { schedule, notices };
+}
+
+/** What a schedule has spent today, as of today in another zone. A change of zone must not begin a new day. */
+function spentToday({ spent, timing }: Schedule, tz: string, now: number): Schedule['spent'] {
+  return spent?.day === dayIn(timing.tz, now) ? { ...spent, day: dayIn(tz, now) } : undefined;
 }
 
 /** A model's schedule always has a budget, and the config's limits are the most that it can ask for. */

@@ -6,6 +6,7 @@ import { noteHappening, storeSession, type Transaction } from '../core/index.ts'
 import {
   addUsage,
   type Budget,
+  dayIn,
   latestSlots,
   NO_USAGE,
   overrun,
@@ -14,7 +15,6 @@ import {
   type ScheduleSlot,
   slotsAfter,
   usageSince,
-  wallClock,
 } from '../model/index.ts';
 import { keys } from '../store/index.ts';
 import { standingOfWork } from './standing.ts';
@@ -198,7 +198,7 @@ export class ScheduleChange {
   }
 
   private dayOf(time: number): string {
-    return wallClock(this.schedule.timing.tz, time).slice(0, 10);
+    return dayIn(this.schedule.timing.tz, time);
   }
 
   private settle(slot: ScheduleSlot, outcome: Partial<ScheduleSlot>): ScheduleSlot {

@@ -35,8 +35,11 @@ export async function findSchedule({ store, host }: Engine, caller: Caller, name
 }
 
 /** The user's own schedule may have wider permissions than a model can grant, and no budget. So a model only pauses it. */
-export function checkMayChange({ agent }: Caller, { name, made_by }: Schedule, action: string): void {
-  if (!agent || made_by || action === 'pause') return;
+export function checkMayChange({ agent }: Caller, { name, made_by, paused }: Schedule, action: string): void {
+  if (!agent || action === 'pause') return;
+  if (paused?.on_request === 'user' && action !== 'rm')
+    throw forbidden(`The user has paused the schedule ${name}.`, 'Ask them to resume it.');
+  if (made_by) return;
   throw forbidden(
     `The user made the schedule ${name}, so only they may ${action === 'rm' ? 'remove' : action} it.`,
     'Ask them to. You may pause it.',
@@ -58,7 +61,7 @@ export async function controlSchedule(engine: Engine, caller: Caller, name: stri
     throw new SquadError('validation_error', `The schedule ${found.name} lives on ${host}.`, 'Run it there.');
   const done = await changeSchedule(engine, id, async (change) => ({
     schedule: change.schedule,
-    ...(await ACTIONS[action](change)),
+    ...(await ACTIONS[action](change, caller)),
   }));
   if (!done) return controlSchedule(engine, caller, name, action);
   if (action === 'rm') removeSubagentFiles(engine.home, id);
@@ -74,7 +77,7 @@ export async function controlSchedule(engine: Engine, caller: Caller, name: stri
   return { schedule, slot, summary: slot.outcome === 'started' ? started : other };
 }
 
-const ACTIONS: Record<Action, (change: ScheduleChange) => Promise<Omit<Done, 'schedule'>>> = {
+const ACTIONS: Record<Action, (change: ScheduleChange, caller: Caller) => Promise<Omit<Done, 'schedule'>>> = {
   async run(change) {
     await change.takeInEndings();
     // If this process dies before it has started the slot, a worker does.
@@ -82,11 +85,14 @@ const ACTIONS: Record<Action, (change: ScheduleChange) => Promise<Omit<Done, 'sc
     return { summary: '', slot: change.admit({ due_at: change.tx.now, is_manual: true }) };
   },
 
-  async pause(change) {
+  async pause(change, { agent }) {
     const { name, paused } = change.schedule;
-    if (paused) return { summary: `${name} was paused already.` };
+    if (paused && (agent || paused.on_request === 'user')) return { summary: `${name} was paused already.` };
     await change.takeDueSlots();
-    change.pause({ reason: 'It was paused on request.', on_request: true });
+    change.pause({
+      reason: `It was paused by ${agent ? 'a main agent' : 'the user'}.`,
+      on_request: agent ? 'agent' : 'user',
+    });
     return { summary: `Paused ${name}.${stillGoing(change.schedule)}` };
   },
 

@@ -16,7 +16,7 @@ import {
   shown,
   suggestion,
 } from '../base/index.ts';
-import { instantMeant, slotsAfter, type Timing, wallClock } from '../model/index.ts';
+import { dayIn, instantMeant, slotsAfter, type Timing, wallClock } from '../model/index.ts';
 
 export const timingOptions = {
   cron: shortText.optional().describe('Five fields, as in "0 3 * * 1-5". A sixth in front is the seconds'),
@@ -136,7 +136,7 @@ function readClockTime(text: string, tz: string, now: number): number {
   // A number alone could be an hour of either half of the day, or minutes from now.
   if ((!minute && !half) || Number(hour) > (half ? 12 : 23) || Number(minute) > 59 || Number(second) >= 60)
     return Number.NaN;
-  const today = Date.parse(wallClock(tz, now).slice(0, 10));
+  const today = Date.parse(dayIn(tz, now));
   const date = day === undefined || day === 'today' ? today : day === 'tomorrow' ? today + DAY : Date.parse(day);
   // JavaScript reads the 30th of February as a day in March.
   if (Number.isNaN(date) || (day?.includes('-') && iso(date).slice(0, 10) !== day)) return Number.NaN;

@@ -85,6 +85,8 @@ export const keys = {
   happenings: (host: string) => `squad:notify:happenings:${host}`,
   /** Changes whenever happenings are taken, so that two workers never take the same. It has the pauses that were told. */
   teller: (host: string): RecordKey<{ turn: number; pauses: Record<string, number> }> => `squad:notify:teller:${host}`,
+  /** A batch's jobs that are open, and those whose ends are to be told once none is. */
+  untoldBatch: (id: string): RecordKey<{ open: string[]; ended: string[] }> => `squad:notify:batch:${id}`,
   /** The latest look that a waiting caller took at a job or a plan. It expires. */
   watch: (id: string): RecordKey<Watch> => `squad:notify:watch:${id}`,
   /** A host's receivers that fail, by their ids. */

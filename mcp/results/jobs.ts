@@ -15,6 +15,7 @@ function nextStep(job: JobResult): string {
     return "A permission is the user's to give: ask them if you can. Answer each of choices with resolve_choice.";
   if (job.choices.length > 0) return 'Answer each of choices with resolve_choice.';
   if (!isFinal(job.state)) return 'The job goes on. Call wait_subagent with job_id; do not send it again.';
+  if (job.parent?.kind === 'plan') return 'This was one step of a task. Call get_tasks for how its plan stands.';
   if (isFailure(job)) {
     const again = job.kind === 'workflow' ? 'workflow with action rerun' : 'send_to_subagent or subagent';
     return `The work is not done. ${job.error ? 'Follow error.hint. ' : ''}To try again, call ${again}.`;

@@ -2,7 +2,7 @@
 import type { z } from 'zod';
 import { OPERATIONS } from '../../client/engine.ts';
 import type { ResultOf, Squad } from '../../client/index.ts';
-import { parseArguments } from '../../engine/base/index.ts';
+import { parseArguments, SquadError } from '../../engine/base/index.ts';
 import type { ToolAnswer, Work } from '../results/answer.ts';
 import { leanAnswer } from '../results/lean.ts';
 import { running, type Tool } from './tool.ts';
@@ -45,7 +45,11 @@ export function resolving(
     schema,
     async run(squad, raw) {
       const args = parseArguments(schema, raw);
-      const resolved = await squad.choices.resolve(args);
+      const resolved = await squad.choices.resolve(args).catch((error) => {
+        if (!(error instanceof SquadError) || error.code !== 'choice_settled') throw error;
+        const hint = `${error.hint} To hear how the work ends, call wait_subagent or get_tasks.`;
+        throw new SquadError(error.code, error.message, hint);
+      });
       const { choice_id, job_id, pending_choice_ids } = resolved;
       const answer = { ...leanAnswer({ ...resolved, next: nextStep(resolved) }), answered: choice_id };
       if (!job_id || !args.resume || pending_choice_ids.length > 0) return answer;

@@ -1,7 +1,7 @@
 /** `subagent`: one call from nothing to an answer, and the actions on what it started. */
 
 import { z } from 'zod';
-import { oneLine } from '../../adapters/text/text.ts';
+import { listed, oneLine } from '../../adapters/text/text.ts';
 import { OPERATIONS } from '../../client/engine.ts';
 import type { Squad } from '../../client/index.ts';
 import { parseArguments, SquadError } from '../../engine/base/index.ts';
@@ -135,6 +135,10 @@ export const subagentTool: Tool = {
 };
 
 function jobOf({ action, jobId }: Args) {
+  if (jobId?.includes(',')) {
+    const hint = `Give one at a time: ${listed(jobId.split(','), 40)}. wait_subagent takes them all.`;
+    throw new SquadError('validation_error', `The action ${action} takes one job, and that id is a batch's.`, hint);
+  }
   if (jobId) return { job_id: jobId };
   throw new SquadError('validation_error', `The action ${action} needs jobId.`, 'The action status lists the jobs.');
 }

@@ -71,7 +71,9 @@ export const TOOLS: Tool[] = [
     effect: 'waits',
     schema: waiting,
     async run(squad, raw) {
-      const { job_ids, until, ...args } = parseArguments(waiting, raw);
+      const { job_ids: listed, until, ...args } = parseArguments(waiting, raw);
+      // A batch's task has the ids of all its jobs as its own.
+      const job_ids = listed ?? (args.job_id?.includes(',') ? args.job_id.split(',') : undefined);
       if (!job_ids) return jobAnswer(await squad.subagents.wait(args), args.timeout_ms);
       const wait = { until, timeout_ms: args.timeout_ms };
       return jobsAnswer((await squad.jobs.waitAll({ job_ids, ...wait })).results, wait);

@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { runningStack, stopStack } from '../../workers/stack/stack.ts';
 import { project } from '../plans/fixture.js';
 import { eventually, ownSquad, sharedSquad } from '../support/fixtures.js';
-import { FORMS, modernHost } from '../support/modern-mcp.js';
+import { accept, FORMS, modernHost } from '../support/modern-mcp.js';
 import { workOf } from '../support/work.js';
 import { scriptOf } from '../workflows/fixture.js';
 
@@ -161,6 +161,40 @@ test('a plan is a task until it needs a decision, and again after each decision'
   await host.request('tasks/cancel', { taskId });
   expect((await repository.settled()).c.status).toBe('cancelled');
   expect(repository.merged()).toHaveLength(2);
+});
+
+test("a plan is followed on after its question was read with a wait for the step's job", async () => {
+  const host = modernHost(squad, { cwd: project(squad).cwd });
+  const tasks = [
+    { id: 'a', cli: 'mock', objective: '[ask Which? | a | b] [write a 1]', acceptance: ['ok'], scope: ['a'] },
+  ];
+  const {
+    plan,
+    tasks: [{ job_id }],
+  } = await host.outcome(await host.begin('add_tasks', { plan: 'p', tasks }));
+  const next = await host.begin('resolve_choice', answerTo(await host.call('wait_subagent', { job_id }), 'a'));
+  expect(next).toContain(plan.id);
+  expect((await host.outcome(next)).tasks).toMatchObject([{ status: 'needs_review' }]);
+  expect((await host.call('wait_subagent', { job_id })).next).toContain('get_tasks');
+});
+
+test('a message that is queued behind a request does not put it again', async () => {
+  const host = modernHost(squad, { cwd: project(squad).cwd });
+  const gate = work.gate();
+  const long = `echo ${'word '.repeat(20)}; echo the end`;
+  const first = await host.begin(
+    'subagent',
+    later(`${gate.wait} [shell ${long}]`, { alias: 'one', profile: 'prompt' }),
+  );
+  const second = await host.begin('send_to_subagent', { alias: 'one', message: 'second', wait: false });
+  gate.open();
+  const [[key, { params }]] = Object.entries((await host.until(first, 'input_required')).inputRequests);
+  expect(params.message).toMatch(/^Long: read all of it with `squad choices ls`.*\n.*the end/);
+  expect((await squad.run(['choices', 'ls', '--all'])).stdout).toContain(long);
+  expect((await host.get(second)).status).toBe('working');
+  await host.request('tasks/update', { taskId: first, inputResponses: { [key]: accept('allow') } });
+  expect((await host.outcome(second)).reply).toBe('mock: second');
+  expect((await host.call('wait_subagent', { job_id: `${first},${second}` })).results).toHaveLength(2);
 });
 
 test('polling leaves a stopped stack down, and the task goes on once it is started', async () => {

@@ -3,6 +3,7 @@ import { basename } from 'node:path';
 import { Webhook } from 'standardwebhooks';
 import { describe, expect, test } from 'vitest';
 import { eventually } from '../support/fixtures.js';
+import { modernHost } from '../support/modern-mcp.js';
 import { HOOK_SECRET } from '../support/receiver.js';
 import { scriptOf } from '../workflows/fixture.js';
 import { AGENT, notifiedSquad, PERSON } from './fixture.js';
@@ -128,6 +129,24 @@ describe.concurrent('the user is not told', () => {
     expect(await shop.allTold()).toEqual([]);
     // A question that its watcher leaves open is told after all, here at `remind`.
     expect((await shop.told(({ text }) => text.startsWith('Watched?'), '/questions')).title).toMatch(/asks$/);
+  });
+
+  test('of what a task has given the main agent, or of a batch before its last job', async () => {
+    const shop = place();
+    const host = modernHost(squad, { cwd: shop.cwd });
+    const tasks = [{ task: 'quick' }, { task: '[wait go]' }];
+    const batch = await host.begin('subagent', { cli: 'mock', profile: 'readonly', background: true, tasks });
+    const task = { id: 'a', cli: 'mock', objective: '[write a 1]', acceptance: ['ok'], scope: ['a'] };
+    await host.outcome(await host.begin('add_tasks', { plan: 'p', tasks: [task] }));
+    await eventually(async () =>
+      expect((await shop.call('jobs.show', { job_id: batch.split(',')[0] })).state).toBe('completed'),
+    );
+    expect(await shop.allTold()).toEqual([]);
+    // Nobody polls for the batch's end.
+    shop.write('go');
+    await shop.told(({ job_id }) => job_id === batch.split(',')[1]);
+    const message = receiver.taken.find(({ raw }) => raw.includes(batch.split(',')[1]));
+    expect(message.raw).toContain(batch.split(',')[0]);
   });
 
   test('of a result that a main agent fetches between two of its waits', async () => {

@@ -9,8 +9,10 @@ import { AGENT, notifiedSquad, PERSON } from './fixture.js';
 
 const { squad, place: anyPlace } = await notifiedSquad();
 const [MINUTE, HOUR] = [60_000, 3_600_000];
-/** A zone in which the day does not end during the tests. */
-const STEADY_DAY = new Date().getUTCHours() % 23 === 0 ? 'Asia/Tokyo' : 'UTC';
+/** Two zones a day apart, in which the day does not end during the tests. */
+const [STEADY_DAY, STEADY_DAY_BEFORE] = [9, 10].includes(new Date().getUTCHours())
+  ? ['Etc/GMT-12', 'Etc/GMT+12']
+  : ['Etc/GMT-14', 'Etc/GMT+10'];
 const PLAN = `plan: tidy
 defaults: { cli: mock, accept: checks, acceptance: [it works] }
 tasks: [{ id: a, objective: "[write a.txt tidy]", scope: [a.txt], checks: ["true"] }]`;
@@ -133,6 +135,8 @@ tasks: [${task('a', 'accept: manual')}, ${task('b', 'accept: checks, depends_on:
       squad.engine(),
       shop.call('plans.show', { plan: slot.plan }),
     ]);
+    const more = { id: 'c', cli: 'mock', objective: 'more', scope: ['c'], acceptance: ['ok'] };
+    await shop.call('plans.add', { plan: next.name, budget: { tokens: 1e9 }, tasks: [more] }, AGENT);
     expect((await store.require(keys.plan(next.id))).budget.tokens).toBe(200);
   });
 
@@ -265,7 +269,7 @@ describe.concurrent("a main agent's schedule", () => {
     await shop.schedule('[usage 300 0 300]', options, AGENT);
     await shop.pass(HOUR);
     await shop.reaches(['completed']);
-    await shop.schedule('[usage 300 0 300]', { ...options, replace: true }, AGENT);
+    await shop.schedule('[usage 300 0 300]', { ...options, tz: STEADY_DAY_BEFORE, replace: true }, AGENT);
     const { slot } = await shop.control('run', AGENT);
     expect((await (await squad.engine()).store.require(keys.job(slot.job_id))).settings.allowance.tokens).toBe(400);
     await eventually(async () => expect((await shop.look()).latest.result).toBeDefined());
@@ -284,6 +288,9 @@ describe.concurrent("a main agent's schedule", () => {
       .catch(() => shop.schedule('hello', {}, AGENT));
     const { slot } = await shop.control('run', AGENT);
     expect((await (await squad.engine()).store.require(keys.job(slot.job_id))).profile).not.toBe('full');
+    await shop.control('pause');
+    await expect(shop.control('resume', AGENT)).rejects.toThrow('The user has paused');
+    await shop.control('resume');
     await shop.schedule('mine', { replace: true });
     for (const action of ['run', 'rm'])
       await expect(shop.control(action, AGENT)).rejects.toMatchObject({ kind: 'forbidden' });

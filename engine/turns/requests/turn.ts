@@ -9,6 +9,7 @@ import {
   checkTakesWork,
   type Engine,
   type JobRequest,
+  joinBatch,
   newSubagentJob,
   senderOf,
   type Transaction,
@@ -122,5 +123,6 @@ export async function acceptTurn(tx: Transaction, subagent: Subagent, request: T
       { session_id, job_id: job.id, kind: 'main_to_sub', from: 'main', to: id },
       message,
     );
+  if (batch) await joinBatch(tx, batch.id, job.id);
   return addToMailbox(tx, subagent, job);
 }
