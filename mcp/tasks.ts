@@ -9,7 +9,6 @@ import type { CallToolResult, InputResponses } from '@modelcontextprotocol/serve
 import type { DetailedTask, Task } from '@modelcontextprotocol/server/ext/tasks';
 import type { Squad } from '../client/index.ts';
 import { iso, MAX_BATCH_TASKS, problemOf } from '../engine/base/index.ts';
-import { isFinal } from '../engine/model/index.ts';
 import { type Delivery, errorResult } from './delivery.ts';
 import type { Host } from './host.ts';
 import type { Link } from './link.ts';
@@ -152,7 +151,7 @@ export class Tasks {
 
   private async deliver({ work, notices }: OpenTask, squad: Squad, answer: ToolAnswer): Promise<CallToolResult> {
     const isRepeat = 'job_ids' in work && answer.jobs?.every(({ job_id }) => this.delivery.given.has(job_id));
-    if (answer.jobs?.some(({ state }) => !isFinal(state))) notices.push(UNFOLLOWED);
+    if (jobsOf(work).length > 1 && answer.standing?.isGoing) notices.push(UNFOLLOWED);
     if (!isRepeat) return this.delivery.result(squad, answer, { notices });
     const results = answer.jobs?.map(({ job_id, status }) => ({ job_id, status }));
     const next = 'Another call has given you this result already. wait_subagent gives it again.';
