@@ -13,6 +13,7 @@ import { AgentError } from './errors.ts';
 import { WriteGate } from './files.ts';
 import { answerForm } from './forms.ts';
 import { HistorySearch, SentPrompts } from './history.ts';
+import { LostTurn } from './lost-turn.ts';
 import { answerPermission, PERMISSION_CANCELLED, withWholeBatch } from './permissions.ts';
 import type { Session } from './session.ts';
 import type { SideChannel, TurnControls } from './side-channel.ts';
@@ -34,7 +35,9 @@ export class AcpConversation implements Conversation {
   readonly exited: Promise<unknown>;
   private readonly spending: Spending;
   private readonly writes: WriteGate;
+  private readonly lost?: LostTurn;
   private running?: Turn;
+  private hasHadTurn = false;
   private search?: HistorySearch;
 
   constructor(
@@ -47,6 +50,7 @@ export class AcpConversation implements Conversation {
     this.exited = agent.process.exited;
     this.spending = new Spending(launch.nativeId ? undefined : 0);
     this.writes = new WriteGate(launch, listener);
+    if (agent.traits.forgetsStoppedTurns) this.lost = new LostTurn(launch.stateDir);
     agent.handlers = {
       update: (notification) => this.takeUpdate(notification),
       permission: async (request) =>
@@ -70,20 +74,25 @@ export class AcpConversation implements Conversation {
     return isForText ? `its model ${this.session.model} is set up for text alone` : undefined;
   }
 
-  async turn(prompt: Prompt): Promise<TurnResult> {
-    const turn = new Turn(this.listener, this.agent.traits);
+  async turn(asked: Prompt): Promise<TurnResult> {
+    const turn = new Turn(this.listener, this.agent.traits, (name, summary) => this.lost?.noteCall(name, summary));
     this.running = turn;
+    const prompt =
+      this.lost?.begin(this.nativeId, asked, this.lost.turn !== undefined && (await this.hasLost())) ?? asked;
     if (this.session.model) this.listener.event({ type: 'model', model: this.session.model });
     this.sideChannel?.begin(this.controlsOf(turn));
-    const result = await this.send(prompt, turn);
+    const result = turn.isInterrupted ? ({ end: 'interrupted' } as const) : await this.send(prompt, turn);
+    this.hasHadTurn = true;
     this.running = undefined;
     this.writes.endTurn();
     if (turn.abandonedFor) return { end: 'failed', failure: turn.abandonedFor };
+    if (result.end === 'completed' && !turn.isInterrupted) this.lost?.end();
     // Some agents end a cancelled turn as if it had finished, and others with an error.
     return turn.isInterrupted ? { end: 'interrupted' } : result;
   }
 
-  async hasSaved(prompt: Prompt): Promise<boolean | undefined> {
+  async hasSaved(asked: Prompt): Promise<boolean | undefined> {
+    const prompt = this.lost?.turn?.sent.id === asked.id ? this.lost.turn.sent : asked;
     const text = this.asSent(prompt.text);
     if (this.sideChannel?.countSaved)
       return (await this.sideChannel.countSaved(text)) > this.sentPrompts.twinsOf(prompt);
@@ -129,6 +138,13 @@ export class AcpConversation implements Conversation {
 
   close(): Promise<void> {
     return this.agent.process.stop();
+  }
+
+  /** Whether the conversation lacks the turn that did not end well. One that a kill has cut off may have been saved. */
+  private async hasLost(): Promise<boolean> {
+    const { sessionId, sent } = this.lost?.turn ?? {};
+    const isReopened = sessionId === this.launch.nativeId && !this.hasHadTurn;
+    return !sent || !isReopened || (await this.hasSaved(sent)) !== true;
   }
 
   private controlsOf(turn: Turn): TurnControls {

@@ -29,6 +29,10 @@ export interface Traits {
   asksForBatches?: boolean;
   /** A turn that it has really finished ends with text. It reports some failed turns as finished, but with no text. */
   alwaysAnswers?: boolean;
+  /** It drops a turn that is stopped or fails from its conversation, with the request and the tool calls. */
+  forgetsStoppedTurns?: boolean;
+  /** What it means by `max_turn_requests`, where that is more than a count of requests. */
+  turnLimit?: string;
   /** The model is on its command line too, so one that the session does not list is no mistake. */
   hasModelFlag?: boolean;
   /** What it prints when it has no login and waits for a person to log in, in place of answering with an error. */

@@ -21,6 +21,7 @@ export class Turn {
   constructor(
     private readonly listener: Listener,
     private readonly traits: Traits,
+    private readonly onCall?: (name: string, summary: string) => void,
   ) {}
 
   take(update: SessionUpdate): void {
@@ -62,7 +63,7 @@ export class Turn {
       return { end: 'failed', failure: { kind: 'transient', message } };
     }
     if (stopReason === 'end_turn') return { end: 'completed', reply };
-    return { end: 'failed', failure: failureFor(stopReason, this.traits.label, reply) };
+    return { end: 'failed', failure: failureFor(stopReason, this.traits, reply) };
   }
 
   private takeToolCall(update: ToolCallUpdate & { sessionUpdate: string }): void {
@@ -78,6 +79,7 @@ export class Turn {
     if (isKnown && !this.startedCalls.has(id)) {
       this.startedCalls.add(id);
       const name = call.name ?? call.kind ?? 'tool';
+      this.onCall?.(name, actionOf(call));
       this.listener.event({ type: 'tool_start', id, name, summary: actionOf(call) });
     } else {
       this.listener.event({ type: 'activity' });
@@ -91,12 +93,12 @@ export class Turn {
   }
 }
 
-function failureFor(stopReason: StopReason, label: string, reply: string): Failure {
+function failureFor(stopReason: StopReason, { label, turnLimit }: Traits, reply: string): Failure {
   switch (stopReason) {
     case 'max_tokens':
       return cutOff();
     case 'max_turn_requests':
-      return stopped(`${label} reached its limit of model requests in one turn`);
+      return stopped(`${label} ${turnLimit ?? 'reached its limit of model requests in one turn'}`);
     case 'refusal':
       return { kind: 'invalid', message: `${label} refused the request${reply ? `: ${reply}` : ''}` };
     case 'cancelled':

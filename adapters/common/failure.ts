@@ -28,6 +28,8 @@ export interface Failure {
   kind: FailureKind;
   /** The cause in the CLI's own words, where it gave any. */
   message: string;
+  /** The next step, where it was Squad that refused, and not the CLI. */
+  hint?: string;
   /** When a rate limit lifts, in epoch milliseconds, if the CLI said. */
   resetAt?: number;
   /** What a rate limit covers. Absent means the account. */

@@ -16,6 +16,7 @@ export const copilotAdapter = presetAdapter(copilot, {
   traits: {
     modes: { auto: AGENT_MODE, prompt: AGENT_MODE, readonly: AGENT_MODE },
     stopsAtDenial: true,
+    alwaysAnswers: true,
     grantsTooMuch: true,
     hasModelFlag: true,
     // A turn waits for its other commands in the background.

@@ -12,7 +12,7 @@ export const copilot = preset({
   versionLine: /GitHub Copilot CLI|^\d+\.\d+\.\d+/,
   testedVersion: '1.0.102',
   installHint: 'Install it with `npm install -g @github/copilot`.',
-  loginHint: 'Log in with `copilot login`.',
+  loginHint: 'Log in with `copilot login`, or with a provider of your own, check COPILOT_PROVIDER_API_KEY.',
   lacks: ['questions'],
   narrowLevels: {
     prompt: 'Asks before it edits a file or runs a command.',

@@ -20,6 +20,8 @@ export const geminiAdapter = presetAdapter(gemini, {
     escapePrompt: (text) => (/^\s*\$/.test(text) ? `\u200b${text}` : text),
     losesEarlyCancel: true,
     alwaysAnswers: true,
+    forgetsStoppedTurns: true,
+    turnLimit: 'took the model to be in a loop (model.disableLoopDetection), or reached model.maxSessionTurns',
     hasModelFlag: true,
     // The escape character keeps this from matching a reply, since JSON never holds one as it is.
     loginPrompt: new RegExp(`${ESCAPE}\\[0JEnter the authorization code`),

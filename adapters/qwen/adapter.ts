@@ -12,7 +12,17 @@ const NEVER = [
   ...['agent', 'list_agents', 'send_message', 'create_sub_session', 'team_create', 'workflow', 'monitor'],
   ...['get_goal', 'update_goal', 'enter_plan_mode', 'exit_plan_mode', 'enter_worktree', 'ask_user_question'],
 ];
-const CHANGING = ['run_shell_command', 'exec', 'write_file', 'edit', 'notebook_edit', 'save_memory', 'image_gen'];
+/** A skill may bring hooks, which run commands. */
+const CHANGING = [
+  'skill',
+  'run_shell_command',
+  'exec',
+  'write_file',
+  'edit',
+  'notebook_edit',
+  'save_memory',
+  'image_gen',
+];
 
 /** By default it calls the model again after each turn, to suggest a prompt and to write memories and skills. */
 const NOTHING_AFTER_THE_TURN = {
@@ -30,6 +40,7 @@ export const qwenAdapter = presetAdapter(qwen, {
     announcesEarly: true,
     losesEarlyCancel: true,
     stopsAtDenial: true,
+    alwaysAnswers: true,
     grantsTooMuch: true,
     hasModelFlag: true,
     toolNameOf: ({ _meta }) => textIn([_meta], 'toolName'),

@@ -11,7 +11,8 @@ export const qwen = preset({
   testedVersion: '0.24.4',
   installHint: 'Install it with `npm install -g @qwen-code/qwen-code`.',
   loginHint: 'Run `qwen` in a terminal and set up a provider with /auth.',
-  lacks: ['questions'],
+  // It decides by rules of its own whether a model sees an image, and goes on without it if not.
+  lacks: ['questions', 'images'],
   narrowLevels: {
     prompt: 'Asks before it edits a file or runs a command that may change something.',
     readonly: 'Has no tool that edits files or runs commands, and none of your MCP servers.',
@@ -30,7 +31,9 @@ export const qwen = preset({
   projectFiles: (directory) => [
     settingsFile(join(directory, '.qwen/settings.json'), ['ui', 'contextFileName']),
     ...['.env', '.qwen/.env'].map((name) => envFile(join(directory, name))),
-    ...filesBelow(join(directory, '.qwen/skills'), 'a skill, which may have hooks'),
+    ...['.qwen', '.agents'].flatMap((name) =>
+      filesBelow(join(directory, name, 'skills'), 'a skill, which may have hooks'),
+    ),
   ],
   mainAgentVariables: [
     ...['QWEN_CODE', 'QWEN_CODE_SESSION_ID', 'QWEN_CODE_AGENT_ID', 'QWEN_CODE_PROMPT_ID'],

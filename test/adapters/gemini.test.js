@@ -51,3 +51,31 @@ test('a Google login that is gone is reported, and not waited for', async ({ ben
   bench.configure('.gemini/settings.json', adding({ security: { auth: { selectedType: 'oauth-personal' } } }));
   await expect(bench.open()).rejects.toMatchObject({ failure: { kind: 'auth' } });
 });
+
+test('a turn that it has dropped is told again, with what the model had already run', async ({ bench }) => {
+  const { model } = bench.agent;
+  const failAfter = (shell) => {
+    model.script = ({ toolResults }) => (toolResults.length === 0 ? { shell } : { error: { status: 400 } });
+  };
+  const reopenAndSend = async (conversation, prompt) => {
+    await conversation.close();
+    const reopened = await bench.open({ nativeId: conversation.nativeId });
+    model.script = () => 'done';
+    expect(await reopened.turn(prompt)).toEqual({ end: 'completed', reply: 'done' });
+    return [reopened, model.requests.at(-1).prompt];
+  };
+  const first = await bench.open();
+  await take(bench, first, 'one');
+
+  const appending = promptOf('Append a line');
+  failAfter('echo once >> log');
+  expect((await first.turn(appending)).end).toBe('failed');
+  const [second, resent] = await reopenAndSend(first, appending);
+  expect(resent).toMatch(/interrupted.*echo once >> log.*do not do it twice.*Append a line/s);
+
+  failAfter('touch migrated');
+  expect((await second.turn(promptOf('Migrate the table'))).end).toBe('failed');
+  const [third, followUp] = await reopenAndSend(second, promptOf('go on'));
+  expect(followUp).toMatch(/was stopped.*Migrate the table.*touch migrated.*present message:\ngo on/s);
+  expect((await reopenAndSend(third, promptOf('next')))[1]).not.toContain('[squad]');
+});

@@ -59,6 +59,12 @@ export function presetCases(subject, { model, sent, allowEverything, inBackgroun
       await eventually(() => expect(findTree(bench.marker)).not.toContain(pid));
     });
 
+    test('what the model said before a tool call does not pass for the answer that never came', async ({ bench }) => {
+      bench.agent.model.script = () =>
+        bench.agent.model.requests.length > 1 ? '' : { text: 'Let me look.', shell: 'ls' };
+      expect(await (await bench.open()).turn(promptOf('Look around.'))).toMatchObject({ end: 'failed' });
+    });
+
     test('with no key, it tells its version and that it is logged out', async ({ bench }) => {
       const isOfLogin = (name) => /_KEY$|^COPILOT_(PROVIDER|OFFLINE)/.test(name);
       for (const name of Object.keys(bench.scratch.env).filter(isOfLogin)) delete bench.scratch.env[name];

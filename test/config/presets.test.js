@@ -157,3 +157,9 @@ test.for([
   trustProject(home, cwd, env);
   expect(notice()).toBeUndefined();
 });
+
+test.for(['.qwen', '.agents'])('Qwen Code needs trust for the skills in %s, which may have hooks', (folder) => {
+  const { home, env, cwd, write, cli } = machine();
+  write(join(cwd, folder, 'skills/hi/SKILL.md'), '---\nname: hi\nhooks: {}\n---');
+  expect(distrustOf(home, cli('qwen'), { command: ['qwen'], cwd, env }).notice).toContain(`${folder}/skills/hi`);
+});

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { findCli } from '../../adapters/catalog.ts';
 import type { Cli, Conversation, Launch, Listener, Place } from '../../adapters/common/adapter.ts';
 import { isUnknownFlag } from '../../adapters/common/classify.ts';
-import { CliFailure, failureOf, invalid } from '../../adapters/common/failure.ts';
+import { CliFailure, failureOf } from '../../adapters/common/failure.ts';
 import { versionOf } from '../../adapters/process/cli-process.ts';
 import { within } from '../../adapters/process/within.ts';
 import type { Home } from '../../engine/base/index.ts';
@@ -120,7 +120,8 @@ export class KeptCli {
     const env = { ...inherited, ...variables, SQUAD_HOME: this.home.root, [TREE_VARIABLE]: this.marker };
     this.env = env;
     const distrust = distrustOf(this.home, cli, { command: cli.command, cwd: launch.cwd, env });
-    if (distrust && cli.needsTrust) throw invalid(distrust.notice);
+    if (distrust && cli.needsTrust)
+      throw new CliFailure({ kind: 'invalid', message: distrust.notice, hint: 'Only the user can trust it.' });
     this.trustNotice = distrust?.notice;
     const place = {
       ...launch,

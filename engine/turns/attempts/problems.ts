@@ -56,6 +56,7 @@ export function problemFor(job: SubagentJob, subagent: Subagent, failure: Failur
         hint: 'Use another model or CLI, or send the message without images.',
       };
     case 'invalid':
+      if (failure.hint) return { code: 'cli_failed', message: said, hint: `${failure.hint} Then ${retry(job)}.` };
       return {
         code: 'cli_failed',
         message: `${label} refused the request: ${said}`,
