@@ -114,7 +114,8 @@ export function conformance(subject) {
         const saved = await conversation.hasSaved(prompt);
         const next = await conversation.turn(promptOf(bench.agent.recall()));
         expect(next.end).toBe('completed');
-        if (saved !== undefined) expect(count(next.reply, prompt.text)).toBe(saved ? 1 : 0);
+        // An adapter may quote a turn that its CLI has dropped. Either way the model never has it twice.
+        if (saved !== undefined) expect(count(next.reply, prompt.text)).toBe(saved || subject.retellsLostTurns ? 1 : 0);
       });
     }
 

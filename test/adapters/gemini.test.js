@@ -9,7 +9,7 @@ import { adding, presetCases } from './preset-cases.js';
 const subject = modelSubject(gemini);
 const test = testWithBench(subject);
 
-conformance(subject);
+conformance({ ...subject, retellsLostTurns: true });
 presetCases(subject, {
   model: 'gemini-unlisted',
   sent: 'gemini-unlisted',
@@ -54,8 +54,13 @@ test('a Google login that is gone is reported, and not waited for', async ({ ben
 
 test('a turn that it has dropped is told again, with what the model had already run', async ({ bench }) => {
   const { model } = bench.agent;
-  const failAfter = (shell) => {
-    model.script = ({ toolResults }) => (toolResults.length === 0 ? { shell } : { error: { status: 400 } });
+  const stopAfter = async (conversation, prompt, shell) => {
+    model.script = ({ toolResults }) => {
+      if (toolResults.length === 0) return { shell };
+      void conversation.interrupt();
+      return { hold: new Promise(() => {}), text: 'never said' };
+    };
+    expect(await conversation.turn(prompt)).toEqual({ end: 'interrupted' });
   };
   const reopenAndSend = async (conversation, prompt) => {
     await conversation.close();
@@ -68,13 +73,11 @@ test('a turn that it has dropped is told again, with what the model had already 
   await take(bench, first, 'one');
 
   const appending = promptOf('Append a line');
-  failAfter('echo once >> log');
-  expect((await first.turn(appending)).end).toBe('failed');
+  await stopAfter(first, appending, 'echo once >> log');
   const [second, resent] = await reopenAndSend(first, appending);
   expect(resent).toMatch(/interrupted.*echo once >> log.*do not do it twice.*Append a line/s);
 
-  failAfter('touch migrated');
-  expect((await second.turn(promptOf('Migrate the table'))).end).toBe('failed');
+  await stopAfter(second, promptOf('Migrate the table'), 'touch migrated');
   const [third, followUp] = await reopenAndSend(second, promptOf('go on'));
   expect(followUp).toMatch(/was stopped.*Migrate the table.*touch migrated.*present message:\ngo on/s);
   expect((await reopenAndSend(third, promptOf('next')))[1]).not.toContain('[squad]');
