@@ -201,7 +201,11 @@ test('every command and flag that the manual names exists', () => {
   );
   const lines = blocks.flatMap(({ code }) => code.match(/(?<=^|\| )squad [^#\n]+/gm) ?? []);
   const squad = buildProgram();
-  const unknown = [...lines, ...spans].filter((line) => {
+  // What follows a schedule's `--` is a command of its own.
+  const commands = [...lines, ...spans].flatMap((line) =>
+    line.replace(/^(squad schedules .*) -- /, '$1\0squad ').split('\0'),
+  );
+  const unknown = commands.filter((line) => {
     const words = line.split(/\s+/).slice(1);
     let command = squad;
     while (command?.commands.length > 0 && /^[a-z]/.test(words[0] ?? '')) {
