@@ -210,8 +210,7 @@ export class AcpConversation implements Conversation {
     const turn = this.running;
     const announced = turn?.openCalls.get(toolCallId);
     const earlier = announced ?? (await this.sideChannel?.lookUp?.(toolCallId));
-    // An agent that announces a call early may give its arguments in the request alone.
-    if (announced && this.agent.traits.announcesEarly && !hasArguments(announced) && hasArguments(request.toolCall))
+    if (announced && this.agent.traits.asksWithArguments && !hasArguments(announced) && hasArguments(request.toolCall))
       turn?.take({ ...request.toolCall, sessionUpdate: 'tool_call_update' });
     const { traits } = this.agent;
     const open = traits.asksForBatches ? [...(turn?.openCalls.values() ?? [])] : [];

@@ -13,6 +13,8 @@ export interface Traits {
   runsSlashCommands?: boolean;
   /** It announces a tool call before it knows the arguments. */
   announcesEarly?: boolean;
+  /** The arguments of a call that it announced early may come in its permission request alone. */
+  asksWithArguments?: boolean;
   /** It forgets a cancel that comes before the turn has properly begun. */
   losesEarlyCancel?: boolean;
   /** It reads without asking, so `readonly` denies every request, whatever its kind. */

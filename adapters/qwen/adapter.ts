@@ -38,6 +38,7 @@ export const qwenAdapter = presetAdapter(qwen, {
     // It starts in a mode in which a model decides what needs asking.
     modes: { auto: 'default', prompt: 'default', readonly: 'default' },
     announcesEarly: true,
+    asksWithArguments: true,
     losesEarlyCancel: true,
     stopsAtDenial: true,
     alwaysAnswers: true,

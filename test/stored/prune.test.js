@@ -45,7 +45,9 @@ test('prune takes what is old and over with all that indexes it, and never unfin
   await repo.call('plans.apply', { plan: 'p' });
   expect((await prune()).kept).toEqual([]);
   const left = await (await squad.engine()).store.redis.keys('squad:*');
-  expect(left.filter((key) => !/^squad:(format|hosts|queues|applied|unmirrored)/.test(key))).toEqual([]);
+  expect(
+    left.filter((key) => !/^squad:(format|hosts|queues|applied|unmirrored|notify:(teller|watch|happenings))/.test(key)),
+  ).toEqual([]);
   expect([readdirSync(squad.home.path('subagents')), existsSync(unmerged.worktree.path)]).toEqual([[], false]);
   expect(repo.git('show', 'squad/p/result:a.txt')).toBe('1');
   expect((await work.run('and on')).state).toBe('completed');
