@@ -24,7 +24,7 @@ test('a nightly workflow whose slot the stack was down for runs once, asks, is a
 
   // With no worker, the slot cannot run before the stack is down.
   await squad.run(['up', '--workers', '0']);
-  const due = new Date(Math.ceil(Date.now() / 1000) * 1000 + 10_000);
+  const due = new Date(Math.ceil(Date.now() / 1000) * 1000 + 15_000);
   const cron = `${due.getUTCSeconds()} ${due.getUTCMinutes()} ${due.getUTCHours()} * * *`;
   await squad.run([
     'schedules',
