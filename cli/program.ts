@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { agentSquadProgram } from '../adapters/common/programs.ts';
+import { plain } from '../adapters/text/plain.ts';
 import { version } from '../package.json';
 import { addDaemonCommands, asDaemon } from './agent-squad/commands.ts';
 import { addAgentCommands } from './agents/commands.ts';
@@ -15,7 +16,6 @@ import { addStackCommands } from './stack/commands.ts';
 import { addStoreCommands } from './store/commands.ts';
 import { addTaskCommands } from './tasks/commands.ts';
 import { EXIT } from './terminal/exit-codes.ts';
-import { plain } from './terminal/plain.ts';
 import { addWorkflowCommands } from './workflows/commands.ts';
 
 const EXAMPLES = `Examples:

@@ -5,7 +5,7 @@ import { runLines } from '../tasks/draw.ts';
 import { choiceText, resolveCommand } from '../terminal/choices.ts';
 import { clock, counted, nameOf } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
-import { safeJson } from '../terminal/plain.ts';
+import { safeJson } from '../terminal/safe-json.ts';
 import { headline } from '../terminal/turn-view.ts';
 
 /** The reply on stdout, and on stderr how the job stands and what to do next. */

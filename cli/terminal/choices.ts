@@ -1,4 +1,5 @@
 import type { ChoiceView } from '../../client/engine.ts';
+import { WISH_OF_KIND } from '../../engine/model/index.ts';
 
 export function takesText({ kind }: ChoiceView): boolean {
   return kind === 'question' || kind === 'terminal';
@@ -12,10 +13,7 @@ export function choiceText(asker: string, { kind, question, options, recommendat
     const advice = isRecommended ? ` [recommended${recommendation.reason ? `: ${recommendation.reason}` : ''}]` : '';
     return `  ${name}${tradeoff ? ` (${tradeoff})` : ''}${advice}`;
   });
-  const wish = { question: 'asks', permission: 'wants permission', plan: 'has a plan', terminal: 'is at a prompt' }[
-    kind
-  ];
-  return [`${asker} ${wish}: ${question}`, ...lines].join('\n');
+  return [`${asker} ${WISH_OF_KIND[kind]}: ${question}`, ...lines].join('\n');
 }
 
 /** It names no option: pasted into a shell, `yes|no` would answer yes. */

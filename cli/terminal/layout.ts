@@ -1,7 +1,7 @@
 /** Fits text to a terminal's columns, wide characters included. */
 import stringWidth from 'string-width';
+import { plain } from '../../adapters/text/plain.ts';
 import type { Line, Paint } from './paint.ts';
-import { plain } from './plain.ts';
 
 export type Cell = string | Line;
 

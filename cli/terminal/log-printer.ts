@@ -1,6 +1,6 @@
+import { plain } from '../../adapters/text/plain.ts';
 import type { LogEntry } from '../../engine/model/index.ts';
 import type { Paint } from './paint.ts';
-import { plain } from './plain.ts';
 import { entryLines } from './turn-view.ts';
 
 /** Prints a job's text and tool calls in the order that they happened. */

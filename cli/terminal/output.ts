@@ -1,8 +1,9 @@
+import { plain } from '../../adapters/text/plain.ts';
 import { COMMAND_WORDING } from '../../client/wording.ts';
 import { type Environment, inWords, type Problem, textInWords } from '../../engine/base/index.ts';
 import { type Cell, table } from './layout.ts';
 import { type Line, type Paint, painter, type Tone } from './paint.ts';
-import { plain, safeJson } from './plain.ts';
+import { safeJson } from './safe-json.ts';
 
 /** Data goes to stdout and everything else to stderr. Whatever passes through here is made plain first. */
 export class Output {

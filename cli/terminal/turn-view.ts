@@ -1,12 +1,12 @@
 /** How a turn is drawn, wherever it is shown. */
 
+import { plain } from '../../adapters/text/plain.ts';
 import { preview } from '../../adapters/text/text.ts';
 import type { JobSummary } from '../../client/engine.ts';
 import type { LogEntry } from '../../engine/model/index.ts';
 import { clock, counted, nameOf, span, spending } from './format.ts';
 import { fitLine, wrap, wrapLines } from './layout.ts';
 import { type Line, toneOfState } from './paint.ts';
-import { plain } from './plain.ts';
 import type { Previews } from './previews.ts';
 import type { ToolCall, Transcript, TranscriptItem } from './transcript.ts';
 

@@ -11,8 +11,8 @@ import { EXIT } from '../terminal/exit-codes.ts';
 import { counted } from '../terminal/format.ts';
 import type { Output } from '../terminal/output.ts';
 import type { Line } from '../terminal/paint.ts';
-import { safeJson } from '../terminal/plain.ts';
 import { stepLines } from '../terminal/run-view.ts';
+import { safeJson } from '../terminal/safe-json.ts';
 
 interface RunFlags {
   cli?: string;

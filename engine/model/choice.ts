@@ -36,6 +36,14 @@ export interface Choice extends Asked {
   settled_at?: number;
 }
 
+/** What a choice's asker does, by its kind, as in "fix wants permission". */
+export const WISH_OF_KIND = {
+  question: 'asks',
+  permission: 'wants permission',
+  plan: 'has a plan',
+  terminal: 'is at a prompt',
+};
+
 export function describeChoice({ id, kind, question, options, recommendation }: Choice) {
   return { choice_id: id, kind, question, options, recommendation: recommendation ?? null };
 }

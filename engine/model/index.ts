@@ -12,7 +12,15 @@ export {
 } from './caller.ts';
 export { failureLines, failureMarks, firstError } from './check-output.ts';
 export { conflictFaults, runFaults, runOutputs, trimmed } from './check-runs.ts';
-export { type Asked, answerText, type Choice, type ChoiceStatus, describeChoice, foundChoice } from './choice.ts';
+export {
+  type Asked,
+  answerText,
+  type Choice,
+  type ChoiceStatus,
+  describeChoice,
+  foundChoice,
+  WISH_OF_KIND,
+} from './choice.ts';
 export { CHOICE_INSTRUCTIONS, extractChoices } from './choice-blocks.ts';
 export { acceptedTrailer, forHistory, messageFor, subjectFrom, taskOfCommit } from './commit-messages.ts';
 export { CONFLICT_MARKER, CONFLICT_NOTE, conflictNote, HOW_TO_RESOLVE } from './conflicts.ts';

@@ -11,6 +11,7 @@ import {
   type Pause,
   type Plan,
   type Starter,
+  WISH_OF_KIND,
 } from '../model/index.ts';
 import { isFinished, taskStep } from '../plans/index.ts';
 import { keys, type Store } from '../store/index.ts';
@@ -66,7 +67,6 @@ async function questionFact(store: Store, id: string): Promise<Fact | undefined>
   const job = choice.job_id ? await store.read(keys.job(choice.job_id)) : undefined;
   const about = job ? await aboutJob(store, job) : undefined;
   const { kind, question, options, recommendation, asker, shown_to = {} } = choice;
-  const wish = { question: 'asks', permission: 'wants permission', plan: 'has a plan', terminal: 'is at a prompt' };
   const lines = options.map(({ id: option, label }) => {
     const name = option === label ? option : `${option}: ${label}`;
     return `- ${name}${recommendation?.option_id === option ? ' (recommended)' : ''}`;
@@ -79,7 +79,7 @@ async function questionFact(store: Store, id: string): Promise<Fact | undefined>
   const isSeen = Object.keys(shown_to).length > 0 || (await store.hasAny(keys.choiceReaders(id)));
   return {
     type: 'question',
-    title: `${about?.who ?? asker?.alias ?? 'The main agent'} ${wish[kind]}`,
+    title: `${about?.who ?? asker?.alias ?? 'The main agent'} ${WISH_OF_KIND[kind]}`,
     quotes: [question, lines.join('\n')],
     says: [`Answer with ${answer}.`],
     repository: about?.repository ?? (await repositoryOfSession(store, choice.session_id)),

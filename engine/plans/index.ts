@@ -8,7 +8,7 @@ export { releaseFromTask } from './discard.ts';
 export { actorOf, findNode, findPlan, planName, taskStep } from './find.ts';
 export { CHECK, INTEGRATE, PLAN } from './kinds.ts';
 export { packetOf } from './packet.ts';
-export { planText, readPlanText } from './plan-text.ts';
+export { planText, planWithoutFile, readPlanText } from './plan-text.ts';
 export { resultRecordOf, siteOf } from './result.ts';
 export { unseenByReviewer } from './rules.ts';
 export {

@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { head } from '../../adapters/text/text.ts';
-import { type Fault, listFaults, MAX_BATCH_TASKS, SquadError } from '../base/index.ts';
+import { MAX_BATCH_TASKS } from '../base/index.ts';
 import { loadConfig, readCallerEnvironment } from '../config/index.ts';
 import type { Engine } from '../core/index.ts';
 import {
@@ -16,7 +16,7 @@ import {
   tighter,
   wallClock,
 } from '../model/index.ts';
-import { addPlan, findRecipient, freePlanName, PlanNameTaken } from '../plans/index.ts';
+import { addPlan, findRecipient, freePlanName, PlanNameTaken, planWithoutFile } from '../plans/index.ts';
 import { keys } from '../store/index.ts';
 import { acceptBatch, acceptMessage, acceptTasks } from '../turns/index.ts';
 import { acceptRun, termsOf } from '../workflows/index.ts';
@@ -114,17 +114,11 @@ async function startPlan(
   const budget =
     caller.allowance && tighter(spec.budget ?? { cost_usd: limits.cost_usd, tokens: limits.tokens }, caller.allowance);
   const value = { ...spec, plan: name, budget: budget ?? spec.budget };
-  const refusal = (faults: Fault[]) =>
-    new SquadError(
-      'validation_error',
-      listFaults(faults, () => ''),
-      'Correct the plan, and add the schedule again.',
-    );
   try {
     const { plan } = await addPlan(
       engine,
       caller,
-      { value, refusal },
+      planWithoutFile(value, 'Correct the plan, and add the schedule again.'),
       { profile, madeBy: { id: slot.key, name: spec.plan } },
     );
     return { plan: { id: plan.id, name } };

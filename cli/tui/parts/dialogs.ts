@@ -1,8 +1,8 @@
 /** Questions at the foot of the screen. While one is open it has all keys, and what it acts on cannot change. */
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
+import { plain } from '../../../adapters/text/plain.ts';
 import { fitLine, widthOf, wrap } from '../../terminal/layout.ts';
-import { plain } from '../../terminal/plain.ts';
 import type { Size } from '../../terminal/turn-view.ts';
 import type { Row } from '../screen/frame.ts';
 import type { Press } from './keyboard.ts';

@@ -1,9 +1,9 @@
 /** Lays a frame out with Ink. This file is the entry of a bundle of its own. */
 import { Box, render, Text } from 'ink';
 import { createElement as element, Fragment } from 'react';
+import { plain } from '../../../adapters/text/plain.ts';
 import { clip, widthOf } from '../../terminal/layout.ts';
 import type { Paint } from '../../terminal/paint.ts';
-import { plain } from '../../terminal/plain.ts';
 import { DIVIDER_COLUMNS, type DrawnPane, type Frame, type Row } from './frame.ts';
 import { TerminalScreen } from './terminal-screen.ts';
 

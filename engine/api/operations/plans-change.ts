@@ -1,6 +1,6 @@
 /** The operations by which a coordinator adds a plan, decides on it, and takes its result. */
 import { z } from 'zod';
-import { type Fault, keepsZero, listFaults, SquadError } from '../../base/index.ts';
+import { keepsZero } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
 import { PLAN_ACTIONS, planJsonSchema, planSchema, TASK_ACTIONS } from '../../model/index.ts';
 import {
@@ -9,6 +9,7 @@ import {
   findPlan,
   planName,
   planText,
+  planWithoutFile,
   readPlanText,
   STEER,
   shipResult,
@@ -46,13 +47,7 @@ export const addTasks = operation({
   output: added,
   async run(engine, caller, value) {
     const hint = 'Correct the plan and add it again. Nothing was stored.';
-    const refusal = (faults: Fault[]) =>
-      new SquadError(
-        'validation_error',
-        listFaults(faults, () => ''),
-        hint,
-      );
-    return describeAdded(engine, await addPlan(engine, caller, { value, refusal }));
+    return describeAdded(engine, await addPlan(engine, caller, planWithoutFile(value, hint)));
   },
 });
 

@@ -1,7 +1,7 @@
 /** The step `plan()`. A run has plans of its own, which only its reruns share. */
 
 import { listed } from '../../../adapters/text/text.ts';
-import { type Fault, listFaults, repositoryOf, SquadError, stepTo } from '../../base/index.ts';
+import { repositoryOf, SquadError, stepTo } from '../../base/index.ts';
 import { type Engine, sessionUsage } from '../../core/index.ts';
 import {
   type Budget,
@@ -16,7 +16,15 @@ import {
   usageSince,
   type WorkflowJob,
 } from '../../model/index.ts';
-import { addPlan, awaitRest, freePlanName, PlanNameTaken, reopenStopped, STEER } from '../../plans/index.ts';
+import {
+  addPlan,
+  awaitRest,
+  freePlanName,
+  PlanNameTaken,
+  planWithoutFile,
+  reopenStopped,
+  STEER,
+} from '../../plans/index.ts';
 import { keys } from '../../store/index.ts';
 import type { Effect } from './effects.ts';
 import { runUsage } from './records.ts';
@@ -56,14 +64,10 @@ export async function startPlan(
   if (own && run.retry_of) await reopenStopped(engine, own, ids, run.created_at);
   await call.begin(facts);
   const value = { ...spec, plan: name, budget, defaults: { ...(run.cli && { cli: run.cli }), ...spec.defaults } };
-  const refusal = (faults: Fault[]) =>
-    new SquadError(
-      'validation_error',
-      listFaults(faults, () => 'plan(): '),
-      'Correct the call.',
-    );
   try {
-    const added = await addPlan(engine, caller, { value, refusal }, { madeBy: origin });
+    const added = await addPlan(engine, caller, planWithoutFile(value, 'Correct the call.', 'plan(): '), {
+      madeBy: origin,
+    });
     return { facts, notices: [...notices, ...added.notices] };
   } catch (error) {
     if (error instanceof PlanNameTaken) return startPlan(engine, caller, run, call);
