@@ -2,8 +2,19 @@
 import { PROGRAMS } from './scripts/bundle.js';
 
 export default {
-  entry: [...Object.values(PROGRAMS), 'cli/tui/screen/screen.ts', 'workflows/*.ts', 'scripts/*.js', 'test/**/*.js'],
-  project: ['{adapters,engine,workers,client,mcp,cli,workflows}/**/*.ts', '{scripts,test}/**/*.js'],
+  entry: [
+    ...Object.values(PROGRAMS),
+    'cli/tui/screen/screen.ts',
+    'web/main.tsx',
+    'workflows/*.ts',
+    'scripts/*.js',
+    'test/**/*.js',
+  ],
+  project: [
+    '{adapters,engine,workers,client,mcp,cli,workflows}/**/*.ts',
+    'web/**/*.{ts,tsx}',
+    '{scripts,test}/**/*.js',
+  ],
   // dependency-cruiser parses with this one, if it finds it.
   ignoreDependencies: ['@swc/core'],
   // `dependencies` lists every package that the bundles contain, and a test of the tarball checks that list.

@@ -5,11 +5,12 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { OPERATIONS, type PublicEvent } from '../engine/api/index.ts';
 import { type ErrorKind, messageOf, type Problem, parseArguments, SquadError } from '../engine/base/index.ts';
+import { CLIENT_HEADERS, queryOf, requestOf } from './request.ts';
 import type { Transport } from './squad.ts';
 import type { EventsOptions, OperationName } from './types.ts';
 
-/** With these two headers a request says where its caller stands, and that hints should name the library's calls. */
-export const CLIENT_HEADERS = { directory: 'squad-directory', wording: 'squad-wording' };
+export { CLIENT_HEADERS };
+
 /** A stream that breaks is opened again this often, a second apart, which outlasts a restart of the server. */
 const REOPEN_TRIES = 15;
 
@@ -24,17 +25,10 @@ export class HttpTransport implements Transport {
   async call(name: OperationName, args: unknown, signal?: AbortSignal): Promise<unknown> {
     // JSON would turn Infinity into null, and the server would take a 0 for a model's placeholder.
     parseArguments(OPERATIONS[name].input, args, false);
-    const [method = '', template = ''] = OPERATIONS[name].route.split(' ');
-    const rest: Record<string, unknown> = { ...(args as object) };
-    const path = template.replace(/:(\w+)/g, (_match, key: string) => {
-      const value = String(rest[key] ?? '');
-      delete rest[key];
-      // A URL would take either of the last two for a step between folders.
-      if (!['', '.', '..'].includes(value)) return encodeURIComponent(value);
+    const request = requestOf(OPERATIONS[name].route, args, (key) => {
       throw new SquadError('validation_error', `Argument ${key}: is missing.`, 'Correct it and try again.');
     });
-    const sent = method === 'GET' ? { path: path + queryOf(rest) } : { path, body: JSON.stringify(rest) };
-    const response = await this.send({ method, ...sent }, signal);
+    const response = await this.send(request, signal);
     return this.jsonOf(response, signal);
   }
 
@@ -82,13 +76,6 @@ export class HttpTransport implements Transport {
       'Check the url, and that `squad serve` runs there. Jobs that were accepted go on.',
     );
   }
-}
-
-function queryOf(args: Record<string, unknown>): string {
-  const pairs = Object.entries(args).flatMap(([key, value]) =>
-    [value ?? []].flat().map((item): [string, string] => [key, String(item)]),
-  );
-  return pairs.length > 0 ? `?${new URLSearchParams(pairs)}` : '';
 }
 
 /** Reads server-sent events, and goes on from the last one when the stream breaks. */

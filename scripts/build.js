@@ -1,7 +1,8 @@
-// Builds dist/: the programs, and the pages that the board serves.
+// Builds dist/: the programs, the dashboard, and the pages that the board serves.
 import { execFileSync } from 'node:child_process';
 import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { bundlePrograms, bundleScreen, PROGRAMS, replaceFile } from './bundle.js';
+import { bundleWeb } from './bundle-web.js';
 import { writeDeclarations } from './declarations.js';
 import { noticesFor } from './notices.js';
 import { root } from './setup.js';
@@ -17,7 +18,11 @@ const page = readFileSync(`${pages}/index.ejs`, 'utf8')
   .replace('</body>', `${legend}</body>`);
 writeFileSync(`${root}dist/board/dist/index.ejs`, page);
 
-const sources = [...(await bundlePrograms(PROGRAMS, `${root}dist`)), ...(await bundleScreen(`${root}dist`))];
+const sources = [
+  ...(await bundlePrograms(PROGRAMS, `${root}dist`)),
+  ...(await bundleScreen(`${root}dist`)),
+  ...(await bundleWeb(`${root}dist/web`)),
+];
 replaceFile(`${root}dist/THIRD-PARTY-NOTICES.txt`, noticesFor([...sources, pages]));
 
 // The library is one CommonJS bundle, so that `import` and `require` get the same classes.

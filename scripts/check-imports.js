@@ -20,8 +20,8 @@ const ENGINE = [
   'api',
 ];
 /** Each may import only from those before it. */
-const LAYERS = ['adapters', ...ENGINE.map((part) => `engine/${part}`), 'workers', 'client', 'mcp', 'cli'];
-const SOURCE = ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli'];
+const LAYERS = ['adapters', ...ENGINE.map((part) => `engine/${part}`), 'workers', 'client', 'mcp', 'cli', 'web'];
+const SOURCE = ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli', 'web'];
 
 const under = (folders) => `^(${folders.join('|')})/`;
 const rule = (name, from, to) => ({ name, severity: 'error', from, to });
@@ -35,6 +35,11 @@ const RULES = [
     'front-past-the-client',
     { path: under(['mcp', 'cli']) },
     { path: under(ENGINE.slice(ENGINE.indexOf('store')).map((part) => `engine/${part}`)) },
+  ),
+  rule(
+    'page-past-the-client',
+    { path: under(['web']) },
+    { path: under(LAYERS), pathNot: '^(web/|client/browser\\.ts$)' },
   ),
   rule(
     'redis-outside-the-store',

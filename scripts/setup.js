@@ -6,12 +6,13 @@ import { fileURLToPath } from 'node:url';
 
 export const root = fileURLToPath(new URL('..', import.meta.url));
 
-const SOURCES = ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli', 'workflows'];
+const SOURCES = ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli', 'web', 'workflows'];
 const BUILD_INPUTS = [
   'package.json',
   'package-lock.json',
   'scripts/build.js',
   'scripts/bundle.js',
+  'scripts/bundle-web.js',
   'scripts/declarations.js',
   'scripts/notices.js',
 ];

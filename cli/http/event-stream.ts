@@ -12,13 +12,14 @@ export const EVENTS_PATH = '/v1/events';
 export const PACE = { heartbeatMs: 15_000, stallMs: 30_000 };
 export const eventsQuery = z.object({
   session_id: z.string().optional().describe("Only this session's events"),
+  brief: z.boolean().optional().describe('Every event but a gap is only `changed`, for a screen that then reads anew'),
   last_event_id: z.string().optional().describe('For clients that cannot set Last-Event-ID, which wins'),
 });
 
 export async function streamEvents(
   c: Context<Served>,
   client: LocalClient,
-  { session_id, last_event_id }: z.output<typeof eventsQuery>,
+  { session_id, last_event_id, brief }: z.output<typeof eventsQuery>,
   closed: AbortSignal,
   { heartbeatMs, stallMs }: typeof PACE,
 ): Promise<Response> {
@@ -27,6 +28,7 @@ export async function streamEvents(
   const { id: first, pages } = await client.eventPages({
     session_id,
     after,
+    brief,
     signal: closed,
     heartbeatMs: heartbeatMs / 3,
   });

@@ -1,7 +1,7 @@
 /** The registry of operations, their views, and the engine with every feature plugged in. */
 export type { Operation } from './definition/operation.ts';
 export { type EventOptions, openEvents } from './events/reader.ts';
-export { type PublicEvent, publicEvent } from './events/shapes.ts';
+export { type ChangedEvent, type PublicEvent, publicEvent } from './events/shapes.ts';
 export { DIRECTORY, inputOverHttp, invoke } from './invoke.ts';
 export { inputSchemaOf, type JsonSchema, outputSchemaOf } from './json-schemas.ts';
 export { openEngine } from './open.ts';

@@ -11,6 +11,8 @@ import {
   waitForChoice,
 } from './operations/choices.ts';
 import { runCommand } from './operations/command.ts';
+import { compareAttempts, diffTurn, listTurns } from './operations/conversation.ts';
+import { inbox } from './operations/inbox.ts';
 import {
   cancelJob,
   detachJob,
@@ -22,7 +24,8 @@ import {
 } from './operations/jobs-control.ts';
 import { browseJobs, findJobId, getJobLog, listJobs, showJob, skimJob } from './operations/jobs-read.ts';
 import { testNotifications } from './operations/notify.ts';
-import { hostLoad, inbox, overview } from './operations/overview.ts';
+import { hostLoad, overview } from './operations/overview.ts';
+import { listClis, listProjects } from './operations/places.ts';
 import { addPlanText, addTasks, applyPlan, decideTask, steerPlan } from './operations/plans-change.ts';
 import { diffPlan, listPlans, planLog, showPlan, showTask } from './operations/plans-read.ts';
 import { delegate, delegateAttempts, delegateBatch } from './operations/run.ts';
@@ -47,6 +50,7 @@ import {
   stopSubagent,
   waitForSubagent,
 } from './operations/subagents.ts';
+import { showUsage } from './operations/usage.ts';
 import {
   dryRunWorkflow,
   listAllWorkflows,
@@ -54,6 +58,8 @@ import {
   rerunWorkflow,
   runWorkflow,
   showRun,
+  showStep,
+  showWorkflowInput,
 } from './operations/workflows.ts';
 import { applyWorktree, diffWorktree, discardWorktree, syncWorktree } from './operations/worktrees.ts';
 
@@ -64,6 +70,10 @@ export const OPERATIONS = {
   overview: overview,
   inbox: inbox,
   status: hostLoad,
+  usage: showUsage,
+
+  'projects.list': listProjects,
+  'clis.list': listClis,
 
   'jobs.batch': delegateBatch,
   'jobs.attempts': delegateAttempts,
@@ -74,6 +84,7 @@ export const OPERATIONS = {
   'jobs.show': showJob,
   'jobs.logs': getJobLog,
   'jobs.skim': skimJob,
+  'jobs.diff': diffTurn,
   'jobs.wait': waitForJob,
   'jobs.waitAll': waitForJobs,
   'jobs.poll': pollJob,
@@ -94,6 +105,8 @@ export const OPERATIONS = {
   'subagents.spawn': spawnSubagent,
   'subagents.list': listSubagents,
   'subagents.show': showSubagent,
+  'subagents.turns': listTurns,
+  'subagents.compare': compareAttempts,
   'subagents.contexts': listContexts,
   'subagents.wait': waitForSubagent,
   'subagents.stop': stopSubagent,
@@ -135,7 +148,9 @@ export const OPERATIONS = {
   'workflows.list': listAllWorkflows,
   'workflows.run': runWorkflow,
   'workflows.dryRun': dryRunWorkflow,
+  'workflows.input': showWorkflowInput,
   'workflows.show': showRun,
+  'workflows.step': showStep,
   'workflows.rerun': rerunWorkflow,
   'workflows.previewRerun': previewRerun,
 

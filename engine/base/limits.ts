@@ -13,6 +13,8 @@ export const MAX_BATCH_TASKS = 100;
 /** Of `squad run --count`, for each CLI. */
 export const MAX_COUNT = 20;
 export const MAX_NAME_CHARS = 4096;
+/** Of a decision on a task, which may quote each place that a review comments on. */
+export const MAX_NOTE_CHARS = 50_000;
 
 /** How much of each of a command's two streams its result keeps. */
 export const MAX_STREAM_CHARS = 1_000_000;

@@ -87,7 +87,7 @@ export function closeAttempt(
   { started_at, worked_ms }: Attempt,
   how: Omit<PastAttempt, 'started_at' | 'ended_at'>,
 ): void {
-  job.history = [...job.history, { ...how, started_at, ended_at: tx.now }].slice(-KEPT_ATTEMPTS);
+  job.history = [...job.history, { ...how, started_at, ended_at: tx.now, used: job.usage }].slice(-KEPT_ATTEMPTS);
   job.worked_ms += worked_ms;
   job.attempt = undefined;
 }

@@ -45,6 +45,7 @@ export type StoreEvent =
   /** The plan, or one of its jobs, has changed. */
   | { type: 'plan'; plan_id: string; session_id: string }
   | { type: 'task'; session_id: string; plan_id: string; plan: string; task: string; status: TaskStatus }
+  | { type: 'schedule'; schedule_id: string }
   /** That host's workers have work in a queue whose jobs have no record. */
   | { type: 'queue'; host: string; queue: string }
   | { type: 'notice'; recipient: string; host: string }

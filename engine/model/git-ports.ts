@@ -98,9 +98,14 @@ export interface GitPorts {
   apply(home: Home, site: GitPlace, work: WorkRange, syncStep: string, wording?: CommitWording): Promise<Applied>;
 
   /** Compares the worktree's present files with `since`. It writes nothing lasting. */
-  lookAtWork(site: WorktreePlace, since: string): Promise<{ diff: string; files: string[]; unsaved?: Unsaved }>;
+  lookAtWork(
+    site: WorktreePlace,
+    since: string,
+  ): Promise<{ tree: string; diff: string; files: string[]; unsaved?: Unsaved }>;
   /** Commits the worktree's files. Also gives the conflicts left in them, and the subagent's own commit messages. */
-  takeWork(site: WorktreePlace): Promise<{ head: string; unsaved?: Unsaved; unresolved: string[]; messages: string[] }>;
+  takeWork(
+    site: WorktreePlace,
+  ): Promise<{ head: string; tree: string; unsaved?: Unsaved; unresolved: string[]; messages: string[] }>;
 
   /** Works out what a worktree has to merge in to be up to date with a snapshot of the user's checkout. */
   prepareSync(

@@ -86,6 +86,7 @@ export {
   type TaskJob,
   type TurnJob,
 } from './job-kinds.ts';
+export { type Span, usageByAttempt, workingSpans } from './job-time.ts';
 export type {
   Delivery,
   Dispatch,

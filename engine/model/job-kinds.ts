@@ -26,6 +26,8 @@ export interface TurnJob extends SubagentJobBase {
   batch?: { id: string; limit: number; place?: string };
   /** The directory in which it may change files. */
   writes_in?: string;
+  /** The commits of its worktree before and after it, if it has changed files there. */
+  changed?: { from: string; to: string };
   /** The checks that must pass before it is complete. */
   checks?: TurnChecks;
   /** Set if the reply must fit a schema, stored under the job's id. `faults` says why a reply was sent back. */

@@ -128,6 +128,8 @@ export interface PastAttempt {
   cause?: string;
   /** It counted against `settings.attempts`. */
   spent?: boolean;
+  /** What the job had used in all when this attempt ended. */
+  used?: Usage;
 }
 
 /** A choice that the job has raised, and how far its answer has come. */

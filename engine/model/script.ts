@@ -89,8 +89,8 @@ export interface ScriptStart {
   total?: number;
   /** The contents of the `step`s that may have a result. Any other runs without waiting for `perform`. Only with a journal. */
   stored?: string[];
-  /** Only load the module and check its arguments. */
-  onlyChecks?: true;
+  /** Only load the module, and check its arguments or return the JSON Schema of its `input`. */
+  only?: 'check' | 'describe';
 }
 
 export interface Handover extends Pick<Step, 'id' | 'error' | 'spent'> {

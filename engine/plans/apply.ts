@@ -32,7 +32,7 @@ export async function shipResult(
   engine: Engine,
   caller: Caller,
   found: Plan,
-  args: { commit: boolean; draft_pr: boolean },
+  args: { commit: boolean; draft_pr: boolean; head?: string },
 ) {
   if (args.commit && args.draft_pr)
     throw new SquadError(
@@ -41,6 +41,10 @@ export async function shipResult(
       'Ask for one of the two.',
     );
   const { plan, tip, wasMovedBack } = await settleResult(engine, caller, found);
+  if (args.head && args.head !== tip) {
+    const cause = `Nothing was applied, because the result of ${plan.name} has changed since you saw it.`;
+    throw new SquadError('apply_conflict', cause, 'Look at its diff again.');
+  }
   // An empty result is refused, unless work that was applied or pushed earlier may have to be taken back.
   if (tip === plan.base && !(args.draft_pr ? plan.drafted : (plan.applied ?? plan.absorbed)))
     throw new SquadError(

@@ -107,6 +107,7 @@ export async function addSchedule(engine: Engine, caller: Caller, options: Sched
       added_at: tx.now,
     };
     tx.write(keys.schedule(id), schedule);
+    tx.emit({ type: 'schedule', schedule_id: id });
     tx.set(keys.text(id), JSON.stringify(work));
     for (const scope of schedule.scopes) tx.index(keys.schedules(scope), id, schedule.created_at);
     tx.syncScheduler(schedule);

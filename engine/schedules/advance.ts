@@ -31,7 +31,11 @@ export async function countActiveSchedules(store: Store, host: string): Promise<
 export function changeSchedule<T>(engine: Engine, id: string, step: (change: ScheduleChange) => Promise<T> | T) {
   return engine.transact(async (tx) => {
     const schedule = await tx.read(keys.schedule(id));
-    return schedule && step(new ScheduleChange(tx, schedule));
+    if (!schedule) return undefined;
+    const before = JSON.stringify(schedule);
+    const outcome = await step(new ScheduleChange(tx, schedule));
+    if (JSON.stringify(await tx.read(keys.schedule(id))) !== before) tx.emit({ type: 'schedule', schedule_id: id });
+    return outcome;
   });
 }
 

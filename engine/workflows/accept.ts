@@ -8,7 +8,6 @@ import {
   SquadError,
   shortText,
   stepTo,
-  Wakeup,
 } from '../base/index.ts';
 import { withQuoted } from '../config/index.ts';
 import {
@@ -34,16 +33,13 @@ import {
   type WorkflowJob,
 } from '../model/index.ts';
 import { keys, kindQueueName } from '../store/index.ts';
-import { checkConfined } from './replay/play.ts';
+import { checkArguments } from './input.ts';
 import { storeProgram } from './run/records.ts';
 import { childrenOf, findWorkflow } from './source/catalog.ts';
 import { programOfScript } from './source/program.ts';
 import { type RunOptions, type Terms, termsOf } from './terms.ts';
 
 /** Accepts a new run of a workflow, or a rerun. */
-
-/** How long a module gets to load and check its arguments. After that, its run checks them. */
-const CHECK_MS = 30_000;
 
 /** All that a run starts from. A dry run is played from the same. */
 export interface RunDraft extends Pick<WorkflowJob, 'seed' | 'clock_start'> {
@@ -170,28 +166,4 @@ async function sessionToGoOnIn(
       'conflict',
     );
   return session;
-}
-
-/** Has a module's own `input` judge the arguments, so that a mistake in them is refused and starts no run. */
-export async function checkArguments({ home, ports }: Engine, { program, args, terms, seed, clock_start }: RunDraft) {
-  if (!program.has_input) return;
-  const level = terms.level === 'full' ? 'full' : 'nothing';
-  const place = { cwd: terms.cwd, env: terms.env.shared, writable: [], form: program.form };
-  const link = await ports.workflows.launch(home, { marks: [randomUUID(), 'check'], level, ...place });
-  try {
-    checkConfined(link, program);
-    const wakeup = new Wakeup();
-    link.onEvent(wakeup.ring);
-    link.send({ type: 'start', program, args, seed, now: clock_start, onlyChecks: true });
-    const deadline = performance.now() + CHECK_MS;
-    for (let event = link.take(); event?.type !== 'settled' && performance.now() < deadline; event = link.take()) {
-      if (!event) await wakeup.next(deadline - performance.now());
-      if (event?.type !== 'ended') continue;
-      // Anything else that went wrong goes wrong in the run too, which then tells it with its place.
-      if (event.ending.how !== 'refused') return;
-      throw new SquadError('validation_error', event.ending.message, `Correct the arguments of ${program.name}.`);
-    }
-  } finally {
-    await link.close();
-  }
 }

@@ -1,6 +1,7 @@
 /** Workflows: scripts and modules whose calls are jobs, and whose runs outlast any crash. */
-export { acceptRun, checkArguments, draftRun, type RunDraft, workflowSource } from './accept.ts';
+export { acceptRun, draftRun, type RunDraft, workflowSource } from './accept.ts';
 export { type CheckedCall, UNANSWERED } from './calls/check.ts';
+export { checkArguments, describeInput } from './input.ts';
 export { RUN, WORKFLOW } from './kind.ts';
 export { dryRun, rehearse } from './rehearse.ts';
 export { acceptRerun, draftRerun } from './rerun.ts';

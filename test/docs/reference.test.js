@@ -174,3 +174,8 @@ The HTTP status is that of a refused request. A job that fails is a result, with
 ${table(['Code', 'Meaning', 'Kind', 'Exit', 'HTTP'], errors)}
 `).toMatchFileSnapshot('../../docs/reference.md');
 });
+
+test('the routes that browsers know are those of the registry', async () => {
+  const routes = Object.fromEntries(Object.entries(OPERATIONS).map(([name, { route }]) => [name, route]));
+  await expect(`${JSON.stringify(routes, null, 2)}\n`).toMatchFileSnapshot('../../client/routes.generated.json');
+});

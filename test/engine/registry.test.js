@@ -25,7 +25,7 @@ test('an operation that reads cannot write', async () => {
     ([, { route, effect }]) => route.startsWith('GET') !== (effect === 'reads'),
   );
   // These store nothing, but they execute a workflow's code, which a GET must never do.
-  expect(mismatched.map(([name]) => name)).toEqual(['workflows.dryRun', 'workflows.previewRerun']);
+  expect(mismatched.map(([name]) => name)).toEqual(['workflows.dryRun', 'workflows.input', 'workflows.previewRerun']);
 });
 
 test('every operation that is closed to subagents refuses one', async () => {
@@ -44,6 +44,7 @@ test('every operation that is closed to subagents refuses one', async () => {
     'store.import': { file: 'x' },
     'workflows.run': { name: 'review' },
     'workflows.dryRun': { name: 'review' },
+    'workflows.input': { name: 'review' },
     'workflows.rerun': { job_id: 'job_1' },
     'workflows.previewRerun': { job_id: 'job_1' },
     'schedules.add': { name: 's', every: '1h', run: { task: 'x' } },

@@ -23,7 +23,7 @@ function faultsOf(imports, form) {
     mkdirSync(dirname(join(work, file)), { recursive: true });
     writeFileSync(join(work, file), text);
   };
-  for (const folder of ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli']) mkdirSync(join(work, folder));
+  for (const folder of ['adapters', 'engine', 'workers', 'client', 'mcp', 'cli', 'web']) mkdirSync(join(work, folder));
   for (const [file, path] of Object.entries(imports))
     if (path[0] === '.') write(join(dirname(file), path), 'export const a = 1;');
   for (const [file, path] of Object.entries(imports)) write(file, FORMS[form](path));
@@ -44,6 +44,8 @@ test.for(['value', 'type', 'lazy'])(
       'workers/deep.ts': '../engine/model/job.ts',
       'cli/direct.ts': '../engine/api/index.ts',
       'cli/through.ts': '../client/local.ts',
+      'web/direct.ts': '../client/local.ts',
+      'web/through.ts': '../client/browser.ts',
       'workers/queue.ts': 'bullmq',
       'engine/store/queue.ts': 'bullmq',
       'mcp/outer.ts': './tools/a.ts',
@@ -55,6 +57,7 @@ test.for(['value', 'type', 'lazy'])(
         'against-the-layers: engine/core/up.ts imports engine/plans/index.ts',
         expect.stringMatching(/^cycle: mcp.* > mcp.* > mcp/),
         'front-past-the-client: cli/direct.ts imports engine/api/index.ts',
+        'page-past-the-client: web/direct.ts imports client/local.ts',
         'past-the-front-door: workers/deep.ts imports engine/model/job.ts',
         'redis-outside-the-store: workers/queue.ts imports bullmq',
       ],

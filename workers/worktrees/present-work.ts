@@ -13,7 +13,7 @@ export const lookAtWork: GitPorts['lookAtWork'] = (site, since) => {
   return onlyLooking(checkout.git.at(site.worktree.repository), async (git) => {
     const { tree, unsaved } = await present(checkout, git);
     const [files, diff] = await Promise.all([changedFiles(git, since, tree), diffText(git, since, tree)]);
-    return { files, diff, unsaved };
+    return { tree, files, diff, unsaved };
   });
 };
 
@@ -28,7 +28,7 @@ export const takeWork: GitPorts['takeWork'] = async (site) => {
     unresolvedConflicts(git, base, head),
     git.list(['log', '-z', '--reverse', '--no-merges', '--ignore-missing', '--format=%B', head, '--not', ...earlier]),
   ]);
-  return { head, unsaved, unresolved, messages: messages.filter((message) => message.trim() !== SAVED_SUBJECT) };
+  return { head, tree, unsaved, unresolved, messages: messages.filter((message) => message.trim() !== SAVED_SUBJECT) };
 };
 
 /** `git` is at the user's checkout, since the worktree's directory may be gone. */

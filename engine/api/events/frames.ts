@@ -4,7 +4,7 @@ import { iso } from '../../base/index.ts';
 import { type Engine, readBatches } from '../../core/index.ts';
 import { plainOutput, type StoreEvent } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
-import type { PublicEvent } from './shapes.ts';
+import type { ChangedEvent, PublicEvent } from './shapes.ts';
 
 type EventOf<Type> = Extract<PublicEvent, { type: Type }>;
 
@@ -67,4 +67,11 @@ export async function frameOf(engine: Engine, event: StoreEvent): Promise<Frame 
 
 function who<Name>({ subagent_id, alias, cli }: Record<'subagent_id' | 'alias' | 'cli', Name>) {
   return { subagent_id, alias, cli_type: cli };
+}
+
+/** Says only that something has changed, and reads nothing. A subagent that floods then costs a screen a few bytes. */
+export function briefFrameOf(event: StoreEvent): Pick<ChangedEvent, 'type' | 'payload'> | undefined {
+  if (event.type === 'output') return { type: 'changed', payload: { output_of: event.job_id } };
+  const isShown = ['job', 'choice', 'context', 'subagent', 'plan', 'schedule'].includes(event.type);
+  return isShown ? { type: 'changed', payload: {} } : undefined;
 }

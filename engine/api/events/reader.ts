@@ -3,7 +3,7 @@
 import { SquadError, shown, Wakeup } from '../../base/index.ts';
 import { type Engine, findSession } from '../../core/index.ts';
 import { latestEntryId, readEntries } from '../../store/index.ts';
-import { frameOf } from './frames.ts';
+import { briefFrameOf, frameOf } from './frames.ts';
 import type { PublicEvent } from './shapes.ts';
 
 const PAGE_ENTRIES = 100;
@@ -27,13 +27,13 @@ class EventReader {
   private constructor(
     private readonly engine: Engine,
     private position: Position,
-    private readonly sessionId?: string,
+    private readonly options: EventOptions,
   ) {}
 
-  /** Opens a reader after `lastId`, or at the present if there is none. */
-  static async open(engine: Engine, lastId: string | undefined, sessionId?: string): Promise<EventReader> {
-    const position = lastId ? positionOf(lastId) : { entry: await latestEntryId(engine.store), seen: ALL };
-    return new EventReader(engine, position, sessionId);
+  static async open(engine: Engine, options: EventOptions): Promise<EventReader> {
+    const { after } = options;
+    const position = after ? positionOf(after) : { entry: await latestEntryId(engine.store), seen: ALL };
+    return new EventReader(engine, position, options);
   }
 
   get id(): string {
@@ -43,6 +43,7 @@ class EventReader {
   /** Reads the next page, and moves on only if that succeeds. `more` means that another page is ready. */
   async next(): Promise<{ frames: PublicEvent[]; more: boolean }> {
     const { engine, position } = this;
+    const { session_id, brief } = this.options;
     const { entries, lost } = await readEntries(engine.store, position.entry, PAGE_ENTRIES);
     if (lost) {
       // Nothing follows an id from another store, if that store's clock was ahead.
@@ -54,15 +55,21 @@ class EventReader {
     const translated = entries.flatMap(({ id: entry, events }) =>
       events.map(async (event, index) => {
         if (entry === position.entry && index < position.seen) return [];
-        if (this.sessionId && !('session_id' in event && event.session_id === this.sessionId)) return [];
-        const frame = await frameOf(engine, event);
+        if (session_id && !('session_id' in event && event.session_id === session_id)) return [];
+        const frame = brief ? briefFrameOf(event) : await frameOf(engine, event);
         return frame ? [{ ...frame, id: idOf({ entry, seen: index + 1 }) } as PublicEvent] : [];
       }),
     );
     const frames = (await Promise.all(translated)).flat();
     this.position = { entry: entries.at(-1)?.id ?? position.entry, seen: ALL };
-    return { frames, more: entries.length === PAGE_ENTRIES };
+    return { frames: brief ? withoutRepeats(frames) : frames, more: entries.length === PAGE_ENTRIES };
   }
+}
+
+/** Keeps the last of equal frames, so that the ids still rise. */
+function withoutRepeats(frames: PublicEvent[]): PublicEvent[] {
+  const last = new Set(new Map(frames.map((frame) => [JSON.stringify(frame.payload), frame])).values());
+  return frames.filter((frame) => last.has(frame));
 }
 
 function idOf({ entry, seen }: Position): string {
@@ -82,6 +89,8 @@ export interface EventOptions {
   session_id?: string;
   /** The id of the last event that the caller had. Without it, the events begin at the present. */
   after?: string;
+  /** Gives `ChangedEvent`s, for a server that passes them on to a screen. */
+  brief?: boolean;
   /** Ends the events. */
   signal?: AbortSignal;
   /** After this long without events an empty page is given, so that a server can show that it is alive. */
@@ -89,9 +98,10 @@ export interface EventOptions {
 }
 
 /** Streams the events in pages until the engine is closed. Each `id` is the place to go on from. */
-export async function openEvents(engine: Engine, { session_id, after, signal, heartbeatMs }: EventOptions) {
+export async function openEvents(engine: Engine, options: EventOptions) {
+  const { session_id, signal, heartbeatMs } = options;
   if (session_id) await findSession(engine, { cwd: engine.home.root, env: {} }, session_id);
-  const reader = await EventReader.open(engine, after, session_id);
+  const reader = await EventReader.open(engine, options);
 
   async function* pages(): AsyncGenerator<{ events: PublicEvent[]; id: string }> {
     const wakeup = new Wakeup();

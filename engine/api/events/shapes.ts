@@ -55,3 +55,10 @@ export const publicEvent = z
   .meta({ id: 'SquadEvent' });
 
 export type PublicEvent = z.output<typeof publicEvent>;
+
+/** What a brief stream has in the place of every event but `gap`. `output_of` is a job that has only printed more. */
+export interface ChangedEvent {
+  id: string;
+  type: 'changed';
+  payload: { output_of?: string };
+}

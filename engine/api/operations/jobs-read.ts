@@ -17,8 +17,9 @@ import { keys } from '../../store/index.ts';
 import { ANYONE } from '../definition/access.ts';
 import { around, jobId, listing, listPlace, nextCursor } from '../definition/arguments.ts';
 import { operation } from '../definition/operation.ts';
-import { describeJob, jobResult, jobRow, jobRows, jobSummary, summarizeJob } from '../views/job.ts';
-import { logEntry, time } from '../views/shapes.ts';
+import { describeJob, jobResult, jobRow, jobRows, jobSummary, summarizeJob, wholePrompt } from '../views/job.ts';
+import { projectFinder } from '../views/projects.ts';
+import { logEntry, project, time } from '../views/shapes.ts';
 
 const SKIM = { textBytes: 20_000, logChars: 200_000, batchesAtOnce: 16 };
 
@@ -46,10 +47,14 @@ export const browseJobs = operation({
   effect: 'reads',
   access: ANYONE,
   input: z.object({ ...listPlace, state: z.enum(JOB_STATES).optional() }),
-  output: around(jobRow),
+  output: around(jobRow.extend({ project })),
   run: async (engine, caller, args) => {
     const page = await engine.store.around(keys.jobs(scopeOf(caller, args), args.state), keys.job, args);
-    return { ...page, items: await jobRows(engine, page.items) };
+    const [rows, projects] = await Promise.all([
+      jobRows(engine, page.items),
+      Promise.all(page.items.map(projectFinder(engine.store))),
+    ]);
+    return { ...page, items: rows.map((row, at) => ({ ...row, project: projects[at] as string })) };
   },
 });
 
@@ -76,12 +81,7 @@ export const showJob = operation({
     const job = await findJob(engine, caller, job_id);
     return {
       ...(await describeJob(engine, job)),
-      prompt:
-        job.kind === 'turn' && job.message_id
-          ? await engine.store.text(job.message_id)
-          : job.kind === 'command'
-            ? job.command
-            : job.summary,
+      prompt: await wholePrompt(engine, job),
       images: asTurn(job)?.images?.map(({ name, media_type, bytes }) => ({ name, media_type, bytes })),
       joined: asTurn(job)?.joined,
       history: job.history.map(({ cli, end, cause, started_at, ended_at }) => ({

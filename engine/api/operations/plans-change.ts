@@ -1,6 +1,7 @@
 /** The operations by which a coordinator adds a plan, decides on it, and takes its result. */
+
 import { z } from 'zod';
-import { keepsZero } from '../../base/index.ts';
+import { keepsZero, MAX_NOTE_CHARS } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
 import { PLAN_ACTIONS, planJsonSchema, planSchema, TASK_ACTIONS } from '../../model/index.ts';
 import {
@@ -85,7 +86,7 @@ export const decideTask = operation({
     plan: planName,
     task: z.string(),
     action: z.enum(TASK_ACTIONS),
-    note: z.string().trim().max(5000).optional(),
+    note: z.string().trim().max(MAX_NOTE_CHARS).optional(),
     commit: z
       .string()
       .trim()
@@ -114,6 +115,7 @@ export const applyPlan = operation({
     plan: planName,
     commit: z.boolean().default(false).describe('Also commit it, with one commit for each task'),
     draft_pr: z.boolean().default(false),
+    head: z.string().optional().describe('The head of the diff that you have seen. Any other result is refused'),
   }),
   output: z.object({
     plan: planView,

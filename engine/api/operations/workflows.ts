@@ -7,6 +7,7 @@ import { turnOptions } from '../../turns/index.ts';
 import {
   acceptRerun,
   acceptRun,
+  describeInput,
   draftRerun,
   draftRun,
   findRun,
@@ -20,7 +21,7 @@ import { jobId, waitingOptions } from '../definition/arguments.ts';
 import { operation } from '../definition/operation.ts';
 import { resultOrId } from '../views/awaited.ts';
 import { jobResult } from '../views/job.ts';
-import { describeDryRun, describeRun, dryRunView, runView } from '../views/run.ts';
+import { describeDryRun, describeRun, describeStepWhole, dryRunView, runView, stepDetail } from '../views/run.ts';
 
 const starting = {
   ...workflowSource,
@@ -90,9 +91,31 @@ export const showRun = operation({
   route: 'GET /v1/workflows/runs/:job_id',
   effect: 'reads',
   access: ANYONE,
-  input: z.object({ job_id: jobId }),
+  input: z.object({ job_id: jobId, timing: z.boolean().default(false).describe('Also when each step worked') }),
   output: runView,
-  run: async (engine, caller, { job_id }) => describeRun(engine, await findRun(engine, caller, job_id)),
+  run: async (engine, caller, { job_id, timing }) => describeRun(engine, await findRun(engine, caller, job_id), timing),
+});
+
+export const showStep = operation({
+  summary: "The input and the result of one of a run's steps",
+  route: 'GET /v1/workflows/runs/:job_id/step',
+  effect: 'reads',
+  access: ANYONE,
+  input: z.object({ job_id: jobId, step: z.string().describe("The step's id") }),
+  output: stepDetail,
+  run: async (engine, caller, { job_id, step }) =>
+    describeStepWhole(engine, await findRun(engine, caller, job_id), step),
+});
+
+export const showWorkflowInput = operation({
+  summary: "The JSON Schema of a workflow's arguments. It loads the module, where that can write nothing",
+  route: 'POST /v1/workflows/input',
+  effect: 'reads',
+  access: RUNNERS,
+  needsDirectory: true,
+  input: z.object({ name: shortText, cwd: workflowSource.cwd }),
+  output: z.object({ schema: z.record(z.string(), z.unknown()).optional().describe('Absent if it exports no input') }),
+  run: async (engine, caller, args) => ({ schema: await describeInput(engine, await draftRun(engine, caller, args)) }),
 });
 
 export const rerunWorkflow = operation({

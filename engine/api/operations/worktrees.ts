@@ -28,16 +28,20 @@ export const diffWorktree = operation({
   effect: 'reads',
   access: ANYONE,
   input: z.object(subagentRef),
-  output: worktreeView.extend({ alias: z.string(), diff: z.string() }),
+  output: worktreeView.extend({
+    alias: z.string(),
+    diff: z.string(),
+    tree: z.string().describe("Git's id for these files, which apply takes"),
+  }),
   run: async (engine, caller, ref) => {
     const subagent = await findOwner(engine, caller, ref);
     const { alias, worktree } = subagent;
-    const { diff, files, unsaved } = await engine.ports.git.lookAtWork(
+    const { diff, files, unsaved, tree } = await engine.ports.git.lookAtWork(
       worktreePlaceOf(engine, caller, subagent),
       worktree.base,
     );
     const shown = diff.length > SHOWN_DIFF_CHARS ? fairDiff(diff, SHOWN_DIFF_CHARS).text : diff;
-    return { alias, ...describeWorktree({ ...worktree, unsaved }), changed_files: files, diff: shown };
+    return { alias, ...describeWorktree({ ...worktree, unsaved }), changed_files: files, diff: shown, tree };
   },
 });
 
@@ -50,6 +54,7 @@ export const applyWorktree = operation({
     ...subagentRef,
     commit: z.boolean().default(false).describe('Also commit it, and nothing else'),
     message: z.string().trim().min(1).max(100_000).optional().describe("The commit's message, which implies commit"),
+    tree: z.string().optional().describe('The tree of the diff that you have seen. Any other files are refused'),
   }),
   output: z.object({
     alias: z.string(),
@@ -61,8 +66,8 @@ export const applyWorktree = operation({
     path: z.string(),
     left_behind: texts.optional(),
   }),
-  run: async (engine, caller, { commit, message, ...ref }) =>
-    applyChanges(engine, caller, await findOwner(engine, caller, ref), commit, message),
+  run: async (engine, caller, { commit, message, tree, ...ref }) =>
+    applyChanges(engine, caller, await findOwner(engine, caller, ref), commit, message, tree),
 });
 
 /** The result is that of the merge, or of the turn in which the subagent resolves its conflicts. */

@@ -190,3 +190,8 @@ async function outputOf({ store }: Engine, job: Job, reply: string): Promise<unk
   const read = await readOutput(reply, await store.text(job.id));
   return 'output' in read ? read.output : undefined;
 }
+
+export async function wholePrompt({ store }: Engine, job: Job): Promise<string> {
+  if (job.kind === 'turn' && job.message_id) return store.text(job.message_id);
+  return job.kind === 'command' ? job.command : job.summary;
+}

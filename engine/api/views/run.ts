@@ -1,8 +1,10 @@
 /** A workflow's run with its steps, and a dry run. */
+
 import { z } from 'zod';
 import { preview } from '../../../adapters/text/text.ts';
-import { iso, withKind } from '../../base/index.ts';
+import { iso, SquadError, shown, stepTo, withKind } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
+import type { Span } from '../../model/index.ts';
 import {
   type Caller,
   hasSubagent,
@@ -14,10 +16,11 @@ import {
   stepsBegun,
   subagentFields,
   type WorkflowJob,
+  workingSpans,
 } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import { dryRun, type RunDraft, readSteps } from '../../workflows/index.ts';
-import { describeJob, jobResult, stepCounts } from './job.ts';
+import { describeJob, jobResult, stepCounts, wholePrompt } from './job.ts';
 import { problem, texts, time, usage } from './shapes.ts';
 
 const stepFields = {
@@ -42,6 +45,10 @@ const stepView = z
     usage: usage.optional(),
     started_at: time,
     finished_at: time.nullable(),
+    worked: z
+      .array(z.array(time))
+      .optional()
+      .describe('With timing: each time from and to which it worked, and did not wait'),
   })
   .meta({ id: 'Step' });
 export type StepView = z.output<typeof stepView>;
@@ -72,17 +79,63 @@ export const dryRunView = z.object({
 export type DryRunView = z.output<typeof dryRunView>;
 
 const SHOWN_TEXT_CHARS = 2000;
+const SHOWN_STEP_CHARS = 200_000;
 const SHOWN_LINES = 1000;
 
-export async function describeRun(engine: Engine, run: WorkflowJob): Promise<z.output<typeof runView>> {
+export async function describeRun(engine: Engine, run: WorkflowJob, timing = false): Promise<z.output<typeof runView>> {
   const steps = stepsBegun(await readSteps(engine.store, run.id));
-  const open = steps.flatMap(({ state, job_id }) => (state === 'running' && job_id ? keys.job(job_id) : []));
-  const jobs = new Map((await engine.store.readAll(open)).map((job) => [job.id, job]));
+  const wanted = steps.flatMap(({ state, job_id }) => (job_id && (timing || state === 'running') ? job_id : []));
+  const jobs = new Map((await engine.store.readAll(wanted.map(keys.job))).map((job) => [job.id, job]));
+  const described = steps.map(async (step) => {
+    const job = jobs.get(step.job_id ?? '');
+    const view = describeStep(run, step, step.state === 'running' ? job : undefined);
+    return timing ? { ...view, worked: await workOfStep(engine, run, step, job) } : view;
+  });
   return {
     ...(await describeJob(engine, run)),
     file: run.workflow.file ?? null,
     phases: run.workflow.phases,
-    steps: steps.map((step) => describeStep(run, step, jobs.get(step.job_id ?? ''))),
+    steps: await Promise.all(described),
+  };
+}
+
+async function workOfStep(engine: Engine, run: WorkflowJob, step: Step, job: Job | undefined): Promise<string[][]> {
+  if (step.is_kept || step.kind === 'ask' || step.kind === 'sleep') return [];
+  const now = run.finished_at ?? engine.now();
+  if (!job) return [[iso(step.started_at), iso(step.finished_at ?? now)]];
+  const choices = await engine.store.readAll(job.choices.map(({ id }) => keys.choice(id)));
+  const questions = choices.map(({ created_at, settled_at }): Span => [created_at, settled_at ?? now]);
+  return workingSpans(job, questions, now).map((span) => span.map((at) => iso(at)));
+}
+
+export const stepDetail = z.object({
+  input: z.string().optional().describe('Its prompt, command or question'),
+  result: z.string().optional().describe('As JSON'),
+  cut: z.boolean().describe('One of the two is longer than is given'),
+});
+
+/** What went into one step, and what came of it. */
+export async function describeStepWhole(
+  engine: Engine,
+  run: WorkflowJob,
+  id: string,
+): Promise<z.output<typeof stepDetail>> {
+  const { store } = engine;
+  const stored = await store.field(keys.steps(run.id), id);
+  if (!stored) {
+    const hint = `See ${stepTo('workflows.show', { job_id: run.id })}.`;
+    throw new SquadError('validation_error', `${run.id} has no step ${shown(id)}.`, hint, 'not_found');
+  }
+  const { job_id, choice_id } = JSON.parse(stored) as Step;
+  const job = job_id && (await store.read(keys.job(job_id)));
+  const input = job
+    ? await wholePrompt(engine, job)
+    : choice_id && (await store.read(keys.choice(choice_id)))?.question;
+  const result = await store.field(keys.stepResults(run.id), id);
+  return {
+    input: input && preview(input, SHOWN_STEP_CHARS),
+    result: result && preview(result, SHOWN_STEP_CHARS),
+    cut: [input, result].some((text = '') => text.length > SHOWN_STEP_CHARS),
   };
 }
 

@@ -91,3 +91,9 @@ export const logEntry = z
     z.object({ type: z.literal('tool_end'), id: z.string(), ok: z.boolean(), output: z.string() }),
   ])
   .meta({ id: 'LogEntry' });
+
+export const failing = z
+  .array(z.object({ receiver: z.string(), since: time, reason: z.string() }))
+  .describe('The receivers of notifications whose latest try failed');
+
+export const project = z.string().describe('The root of the repository that it belongs to');

@@ -7,7 +7,9 @@ import { type Engine, findSubagent } from '../../core/index.ts';
 import { type Caller, describeWorktree, type Scope, type Subagent, type Worktree } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import { shortfallOf } from '../../turns/index.ts';
-import { texts, time, worktreeView } from './shapes.ts';
+import { projectOfSubagent } from './projects.ts';
+import { project, texts, time, worktreeView } from './shapes.ts';
+import { attemptKeyOf, firstTurnOf } from './turns.ts';
 
 export const waitingWorktree = worktreeView.extend({
   subagent_id: z.string(),
@@ -15,38 +17,56 @@ export const waitingWorktree = worktreeView.extend({
   ref: z.string().describe('What the caller can name it by. The alias may mean another subagent there'),
   cli: z.string(),
   host: z.string(),
+  project,
+  task: z.string().describe('The start of what it was first asked'),
+  attempt_at: z.string().optional().describe('Equal among the attempts at one task'),
+  job_id: z.string().nullable().describe('Its latest job'),
   last_seen_at: time,
   notices: texts,
 });
 
+/** More than anyone lets wait. */
+const MOST_COUNTED = 5000;
+
 /** Lists them, newest first. It leaves out a plan's tasks, which the plan reports, and subagents that are at work. */
 export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Scope, limit: number) {
   const idle = await engine.store.newest(keys.subagents(scope), keys.subagent, {
-    limit,
+    limit: MOST_COUNTED,
     where: ({ worktree, task, mailbox }) =>
       worktree !== undefined && !worktree.fate && worktree.changed_files.length > 0 && !task && mailbox.length === 0,
   });
-  const waiting = [];
+  const listed = [];
+  let total = 0;
   for (const subagent of idle) {
-    const { id, alias, setup, host, worktree, last_seen_at } = subagent;
-    if (!worktree || (await isApplied(engine, caller, subagent, worktree))) continue;
+    const { id, alias, setup, host, worktree, last_seen_at, latest_job_id } = subagent;
+    if (!worktree || (await isApplied(engine, caller, subagent, worktree)) || ++total > limit) continue;
+    const first = await firstTurnOf(engine.store, id);
     const named = await findSubagent(engine, caller, { alias }).catch(() => undefined);
-    waiting.push({
+    listed.push({
       subagent_id: id,
       alias,
       ref: named?.id === id ? alias : id,
       cli: setup.cli,
       host,
+      project: projectOfSubagent(subagent),
+      task: first?.summary ?? '',
+      attempt_at: first && (await attemptKeyOf(engine.store, first)),
+      job_id: latest_job_id ?? null,
       last_seen_at: iso(last_seen_at),
       ...describeWorktree(worktree),
       notices: await shortfallOf(engine, subagent),
     });
   }
-  return waiting;
+  return { listed, total };
 }
 
 /** Whether all of the work is applied. `applied` need not be a saved commit, so after a later turn git has to tell. */
-async function isApplied(engine: Engine, caller: Caller, subagent: Subagent, worktree: Worktree): Promise<boolean> {
+export async function isApplied(
+  engine: Engine,
+  caller: Caller,
+  subagent: Subagent,
+  worktree: Worktree,
+): Promise<boolean> {
   const { applied, head = worktree.base, repository } = worktree;
   if (!applied || worktree.is_edited) return false;
   if (applied === head || subagent.runs === 1 || subagent.host !== engine.host) return true;

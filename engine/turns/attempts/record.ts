@@ -1,5 +1,6 @@
 import type { Question } from '../../../adapters/common/adapter.ts';
 import { appendLog, type JobKind, move, raiseChoice, spend, stopOverspenders } from '../../core/index.ts';
+import type { SavedWork, Subagent } from '../../model/index.ts';
 import {
   aboutSubagent,
   addNotice,
@@ -115,11 +116,18 @@ async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] 
     case 'steered':
       return job.kind === 'turn' ? recordSteer({ ...recording, job }, await tx.require(keys.turn(event.jobId))) : [];
     case 'saved_work':
+      if (job.kind === 'turn') noteChange(job, subagent, event.work);
       recordSavedWork(tx, subagent, event.work);
       return;
     case 'ended':
       return;
   }
+}
+
+/** What was merged into the worktree before the turn began is not the turn's own change. */
+function noteChange(job: TurnJob, { worktree }: Subagent, { head, caughtUp }: SavedWork): void {
+  const from = job.changed?.from ?? worktree?.head ?? worktree?.base;
+  if (!caughtUp) job.changed = from && from !== head ? { from, to: head } : undefined;
 }
 
 function contextOf({ tx, subagent: { conversation } }: Recording): ContextSize {

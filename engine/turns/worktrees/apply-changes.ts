@@ -34,12 +34,17 @@ export async function applyChanges(
   subagent: WorktreeOwner,
   commit: boolean,
   message?: string,
+  seenTree?: string,
 ) {
   const { id, alias, worktree } = subagent;
   const { base, applied, committed, absorbed, repository } = worktree;
   checkAtRest(subagent, 'apply');
   const site = worktreePlaceOf(engine, caller, subagent);
-  const { head, unsaved, unresolved, messages } = await engine.ports.git.takeWork(site);
+  const { head, tree, unsaved, unresolved, messages } = await engine.ports.git.takeWork(site);
+  if (seenTree && seenTree !== tree) {
+    const cause = `Nothing was applied, because the work of "${alias}" has changed since you saw it.`;
+    throw new SquadError('apply_conflict', cause, 'Look at its diff again.');
+  }
   if (unsaved?.submodules.length) {
     throw new SquadError(
       'apply_conflict',
@@ -64,6 +69,7 @@ export async function applyChanges(
       committed: done.tip ? { head, as: done.tip, at: tx.now } : committed,
     };
     Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, now);
+    tx.emit({ type: 'subagent', session_id: subagent.session_id, subagent_id: id });
   });
   return {
     alias,

@@ -74,8 +74,10 @@ async function execute(
   });
   const { default: main, input } = module.exports;
   if (typeof main !== 'function') throw new TypeError(`The default export of ${program.name} is not a function.`);
+  if (execution.start.only === 'describe')
+    return input && z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
   if (input) supplied.args = checked(program, input, args);
-  return execution.start.onlyChecks ? undefined : main(supplied.args);
+  return execution.start.only ? undefined : main(supplied.args);
 }
 
 /** Reads the arguments as Squad reads its own, so that `--arg rounds=3` is a number where `input` wants one. */
