@@ -3,7 +3,7 @@
 import { z } from 'zod';
 import { iso } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
-import type { Job, JobState, Scope } from '../../model/index.ts';
+import type { Job, JobState, Plan, Scope } from '../../model/index.ts';
 import { addUsage, FINAL_STATES, hasSubagent, isAsking, NO_USAGE, pauseReason, scopeOf } from '../../model/index.ts';
 import { failingReceivers } from '../../notifications/index.ts';
 import { isFinished, isLive } from '../../plans/index.ts';
@@ -38,7 +38,11 @@ export const inbox = operation({
       .int()
       .positive()
       .default(12 * 3_600_000),
-    unseen_failures_ms: z.int().positive().optional().describe('Failures that nobody has seen count for this long'),
+    unsettled_ms: z
+      .int()
+      .positive()
+      .optional()
+      .describe('Failures that nobody has seen, and plans that are not applied, count for this long'),
     all,
     seen: z.boolean().default(false).describe('Also the results that have been seen'),
     limit: z.int().positive().default(INBOX_JOBS).describe('The most of each list of jobs, and of worktrees'),
@@ -60,7 +64,7 @@ export const inbox = operation({
     seen_left_out: z.int(),
     usage,
   }),
-  run: async (engine, caller, { since_ms, unseen_failures_ms = 0, all, seen, limit }) => {
+  run: async (engine, caller, { since_ms, unsettled_ms = 0, all, seen, limit }) => {
     const { store } = engine;
     const since = engine.now() - since_ms;
     const scope = scopeOf(caller, { all });
@@ -68,7 +72,7 @@ export const inbox = operation({
       store.newest(keys.plans(scope), keys.plan, { limit: INBOX_PLANS }),
       jobsIn(engine, scope, FINAL_STATES, { limit: INBOX_JOBS, since }),
       jobsIn(engine, scope, UNFINISHED, { limit: INBOX_JOBS }),
-      unseen_failures_ms > since_ms ? unseenFailures(engine, scope, engine.now() - unseen_failures_ms, since) : [],
+      unsettled_ms > since_ms ? unseenFailures(engine, scope, engine.now() - unsettled_ms, since) : [],
       store.newest(keys.choices(scope, 'pending'), keys.choice, { limit: INBOX_JOBS }),
       waitingWorktrees(engine, caller, scope, limit),
     ]);
@@ -76,7 +80,9 @@ export const inbox = operation({
     const worthTelling = [...jobs, ...olderFailures].filter(isWorthTelling).sort(newestFirst);
     const retried = new Set([...jobs, ...olderFailures].map((job) => job.retry_of));
     const news = worthTelling.filter(({ seen_at }) => seen || seen_at === undefined);
-    const current = plans.filter((plan) => !isFinished(plan) || isLive(plan) || plan.updated_at >= since);
+    const isRecent = ({ updated_at, head, base, applied }: Plan) =>
+      updated_at >= (head === base || head === applied ? since : Math.min(since, engine.now() - unsettled_ms));
+    const current = plans.filter((plan) => !isFinished(plan) || isLive(plan) || isRecent(plan));
     const projectOf = projectFinder(store);
     const totals: Record<string, number> = { worktrees: worktrees.total };
     const list = (name: string, states: JobState[]) => {

@@ -67,7 +67,12 @@ export const showTask = operation({
   route: 'GET /v1/plans/:plan/tasks/:task',
   effect: 'reads',
   access: ANYONE,
-  input: z.object({ plan: planName, task: z.string(), wait_ms: waitMs }),
+  input: z.object({
+    plan: planName,
+    task: z.string(),
+    wait_ms: waitMs,
+    brief: z.boolean().default(false).describe('Leave the packet and the diff empty'),
+  }),
   output: taskView.extend({ packet: z.string(), diff: z.string() }),
   run: async (engine, caller, args) => {
     const found = await findPlan(engine, caller, args.plan);
@@ -78,6 +83,7 @@ export const showTask = operation({
     };
     const plan = await watchPlan(engine, found.id, isAtRest, waitOptionsOf(caller, args.wait_ms));
     const task = await describeTask(engine, plan, args.task);
+    if (args.brief) return { ...task, packet: '', diff: '' };
     return {
       ...task,
       packet: await packetText(engine, plan, task.id),

@@ -2,7 +2,7 @@
 
 import { z } from 'zod';
 import { preview } from '../../../adapters/text/text.ts';
-import { iso, SquadError, shown, stepTo, withKind } from '../../base/index.ts';
+import { iso, repositoryOf, SquadError, shown, stepTo, withKind } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
 import type { Span } from '../../model/index.ts';
 import {
@@ -21,7 +21,7 @@ import {
 import { keys } from '../../store/index.ts';
 import { dryRun, type RunDraft, readSteps } from '../../workflows/index.ts';
 import { describeJob, jobResult, stepCounts, wholePrompt } from './job.ts';
-import { problem, texts, time, usage } from './shapes.ts';
+import { problem, project, texts, time, usage } from './shapes.ts';
 
 const stepFields = {
   id: z.string(),
@@ -55,6 +55,7 @@ export type StepView = z.output<typeof stepView>;
 
 export const runView = jobResult.extend({
   file: z.string().nullable(),
+  project,
   phases: texts.describe('Those that its meta announces'),
   steps: z.array(stepView).describe('In the order begun'),
 });
@@ -94,6 +95,7 @@ export async function describeRun(engine: Engine, run: WorkflowJob, timing = fal
   return {
     ...(await describeJob(engine, run)),
     file: run.workflow.file ?? null,
+    project: repositoryOf(run.cwd),
     phases: run.workflow.phases,
     steps: await Promise.all(described),
   };

@@ -30,6 +30,7 @@ export const slotView = z
     job_id: z.string().nullable(),
     job_ids: texts.optional().describe('All of them, where it started several'),
     plan: z.string().optional(),
+    plan_id: z.string().optional(),
     result: z.enum(SLOT_RESULTS).optional().describe('How its work ended, or where its plan has stopped'),
   })
   .meta({ id: 'ScheduleSlot' });
@@ -70,6 +71,7 @@ export function describeSlot(slot: ScheduleSlot): z.output<typeof slotView> {
     job_id: job_ids[0] ?? null,
     job_ids: job_ids.length > 1 ? job_ids : undefined,
     plan: plan?.name,
+    plan_id: plan?.id,
     result,
   };
 }

@@ -1,0 +1,68 @@
+/** A choice, with the means to answer it. */
+
+import { squad } from '../data/squad.ts';
+import { useDraft } from '../data/stored.ts';
+import type { Choice } from '../data/types.ts';
+import { Button, useAction } from '../ui/action.tsx';
+import { TextArea } from '../ui/fields.tsx';
+import { revealed } from '../ui/format.ts';
+import { Refused, Words } from '../ui/notice.tsx';
+import { tell } from '../ui/toasts.tsx';
+
+export function Question({ choice }: { choice: Choice }) {
+  const { choice_id, kind, question, options, recommendation } = choice;
+  const draft = useDraft(`answer:${choice_id}`);
+  const action = useAction();
+  const takesText = kind === 'question' || kind === 'terminal';
+  const answer = (selected?: string) =>
+    action.run(async () => {
+      await squad.call('choices.resolve', { choice_id, selected, text: draft.text.trim() || undefined });
+      draft.sent();
+      tell('Answered.');
+    });
+  const isBrief = options.every(({ label, tradeoff }) => !tradeoff && label.length < 40);
+  return (
+    <div className="question">
+      <div className={`question-text ${kind}`} tabIndex={0}>
+        {kind === 'question' ? <Words>{question}</Words> : revealed(question)}
+      </div>
+      <div className={isBrief ? 'actions' : 'options'}>
+        {options.map(({ id, label, tradeoff }) => {
+          const isAdvised = recommendation?.option_id === id;
+          const look = isBrief ? `button ${isAdvised ? 'primary' : 'usual'}` : 'option';
+          return (
+            <button key={id} type="button" className={look} aria-disabled={action.isBusy} onClick={() => answer(id)}>
+              <span className="option-label">
+                {label}
+                {isAdvised && <span className={isBrief ? 'unseen' : 'tag'}> Recommended</span>}
+              </span>
+              {tradeoff && <span className="option-tradeoff">{tradeoff}</span>}
+            </button>
+          );
+        })}
+      </div>
+      {recommendation?.reason && <p className="muted small">{recommendation.reason}</p>}
+      {takesText && (
+        <form
+          className="inline-form"
+          onSubmit={(event) => {
+            event.preventDefault();
+            if (draft.text.trim()) void answer();
+          }}
+        >
+          <TextArea
+            rows={1}
+            aria-label="Your answer"
+            placeholder={options.length > 0 ? 'Or answer in your own words' : 'Your answer'}
+            value={draft.text}
+            onText={draft.set}
+          />
+          <Button type="submit" isBusy={action.isBusy} disabled={!draft.text.trim()}>
+            Answer
+          </Button>
+        </form>
+      )}
+      <Refused problem={action.problem} />
+    </div>
+  );
+}
