@@ -6,11 +6,11 @@ import { countSharedArrival } from './journal.ts';
 import { ask, choiceBlock } from './questions.ts';
 import type { Reply } from './reply.ts';
 import { AUTH_REQUIRED, INTERNAL_ERROR, INVALID_PARAMS, RpcError } from './rpc.ts';
-import { argumentOf, type Directive, type DirectiveName, type Script } from './script.ts';
+import { argumentOf, type Directive, type DirectiveName, type Script, splitOnce } from './script.ts';
 import type { Session } from './session.ts';
 import type { Steers } from './steers.ts';
 import { becomeStubborn } from './stubborn.ts';
-import { shell, write } from './tools.ts';
+import { edit, shell, showTool, write } from './tools.ts';
 
 /** The counts that a script dictates. The others are estimated. */
 export interface Tokens {
@@ -18,6 +18,8 @@ export interface Tokens {
   cached?: number;
   output?: number;
   context?: number;
+  /** The turn's cost in dollars. */
+  cost?: number;
 }
 
 export interface ScriptedAction extends Directive {
@@ -53,7 +55,19 @@ export const DIRECTIVES: Record<
   sleep: (step) => sleep(numberAt(step, 0), undefined, { signal: step.signal }),
   wait: ({ argument, session, signal }) => fileAppears(resolve(session.cwd, argument.trim()), signal),
   write,
+  edit,
   shell,
+  tool: showTool,
+  async progress(step) {
+    const { argument, session, steers, signal } = step;
+    const [intervalMs, line] = [numberAt(step, 0), argument.replace(/^\s*\d+\s*/, '')];
+    const steersBefore = steers.taken;
+    for (let count = 1; steers.taken === steersBefore; count++) {
+      session.say(`${line.replaceAll('#', String(count))}\n\n`);
+      await sleep(intervalMs, undefined, { signal });
+    }
+    return undefined;
+  },
   ask,
   choice: choiceBlock,
   history({ session }) {
@@ -75,6 +89,10 @@ export const DIRECTIVES: Record<
   usage(step) {
     Object.assign(step.tokens, { input: numberAt(step, 0), cached: numberAt(step, 1), output: numberAt(step, 2) });
   },
+  cost(step) {
+    if (!/^\d{1,6}(\.\d+)?$/.test(step.argument.trim())) throw misuse(step, 'an amount of dollars, such as 0.25');
+    step.tokens.cost = Number(step.argument);
+  },
   context(step) {
     step.tokens.context = numberAt(step, 0);
     step.session.window = numberAt(step, 1);
@@ -91,10 +109,13 @@ export const DIRECTIVES: Record<
   // These two do nothing in their own turn. They say how to read a later message from Squad.
   repair: () => undefined,
   takeover: () => undefined,
-  fail(step) {
+  fail(given) {
+    const [argument, wording] = splitOnce(given.argument, '|');
+    const step = { ...given, argument };
     const failure = FAILURES.get(wordsOf(step)[0] ?? '');
     if (!failure) throw misuse(step, `one of ${[...FAILURES.keys()].join(', ')}`);
-    if (strikes(step)) throw new RpcError(...failure);
+    const [code, message] = failure;
+    if (strikes(step)) throw new RpcError(code, wording || message);
   },
   limit(step) {
     const message = `429 The mock hit its rate limit. Try again in ${numberAt(step, 0)}ms`;

@@ -4,6 +4,7 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from 'nod
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseJsonLine } from '../process/lines.ts';
+import { scriptOf } from './cues.ts';
 import { INVALID_PARAMS, RpcError } from './rpc.ts';
 import {
   argumentOf,
@@ -87,7 +88,7 @@ export class Journal {
     if (!script && lastReply !== undefined && asksToRepeat(message)) return saying(lastReply);
     if (repairedReply !== undefined && asksToRepair(message)) return saying(repairedReply);
     // A failed prompt that is sent again keeps its counts, so that `x1` lets the second try through.
-    return { ...parseScript(message), reached: script?.source === message ? script.reached : [] };
+    return { ...scriptOf(message), reached: script?.source === message ? script.reached : [] };
   }
 
   private apply(happening: JournalEvent): void {

@@ -1,9 +1,11 @@
 const NAMES = [
   ...['say', 'sleep', 'wait', 'write', 'shell', 'ask', 'choice', 'history', 'instructions', 'env', 'cwd'],
   ...['flood', 'empty', 'usage', 'context', 'compact', 'stubborn', 'fail', 'limit', 'crash'],
-  ...['defer', 'repair', 'takeover'],
+  ...['defer', 'repair', 'takeover', 'tool', 'edit', 'cost', 'progress'],
 ] as const;
 export type DirectiveName = (typeof NAMES)[number];
+
+export const isDirectiveName = (word: string): word is DirectiveName => NAMES.some((name) => name === word);
 
 export interface Directive {
   name: DirectiveName;
@@ -31,6 +33,13 @@ export const isFromSquad = (message: string) => message.startsWith('[squad]');
 export const asksToRepeat = (message: string) => isFromSquad(message) && message.includes('final reply again');
 
 export const asksToRepair = (message: string) => message.startsWith('[squad] Your reply could not be used');
+
+/** Splits an argument at the first separator, and trims both parts. The second is undefined if there is none. */
+export function splitOnce(argument: string, separator: string): [string, string | undefined] {
+  const at = argument.indexOf(separator);
+  if (at < 0) return [argument.trim(), undefined];
+  return [argument.slice(0, at).trim(), argument.slice(at + separator.length).trim()];
+}
 
 export function argumentOf({ directives }: Script, name: DirectiveName): string | undefined {
   return directives.find((directive) => directive.name === name)?.argument;

@@ -6,6 +6,8 @@ import type { Journal } from './journal.ts';
  */
 export class Steers {
   isDeferring = false;
+  /** How many have become part of the conversation. */
+  taken = 0;
   private readonly queued: { text: string; answer(isTaken: boolean): void }[] = [];
 
   constructor(private readonly journal: Journal) {}
@@ -22,6 +24,7 @@ export class Steers {
   takeQueued(): void {
     for (const { text, answer } of this.queued.splice(0)) {
       this.journal.record({ event: 'steer', text });
+      this.taken++;
       answer(true);
     }
   }

@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { within } from '../process/within.ts';
 import { ReplyBuffer } from '../text/text.ts';
 import type { ScriptedAction } from './directives.ts';
-import { request } from './rpc.ts';
+import { INVALID_PARAMS, RpcError, request } from './rpc.ts';
+import { splitOnce } from './script.ts';
 
 const DRAIN_MS = 200;
 const OPTIONS = [
@@ -15,6 +16,8 @@ const OPTIONS = [
 
 interface Tool {
   kind: 'edit' | 'execute';
+  /** The tool's name as it is shown. Default: the directive's. */
+  name?: string;
   title: string;
   locations?: { path: string }[];
   run(): Promise<Outcome>;
@@ -38,6 +41,37 @@ export function write(step: ScriptedAction): Promise<string> {
   return call(step, { kind: 'edit', title: `Write ${path}`, locations: [{ path }], run });
 }
 
+/** Replaces the first OLD in a file with NEW, or makes the file if OLD is empty. Doing it twice changes nothing more. */
+export function edit(step: ScriptedAction): Promise<string> {
+  const [, file, old, text] = /^\s*(\S+) (?:(.*?) )??==> ?(.*)$/s.exec(step.argument) ?? [];
+  if (!file || text === undefined) throw new RpcError(INVALID_PARAMS, "The mock's [edit] takes PATH OLD ==> NEW");
+  const path = resolve(step.session.cwd, file);
+  const run = async () => {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, old ? replaced(readFileSync(path, 'utf8'), old, text) : text);
+    return { ok: true, output: '' };
+  };
+  return call(step, { kind: 'edit', name: old ? 'Edit' : 'Write', title: file, run });
+}
+
+function replaced(content: string, old: string, text: string): string {
+  const isDone = content.includes(text) && (text.includes(old) || !content.includes(old));
+  if (isDone) return content;
+  if (!content.includes(old)) throw new Error('the text to replace is not in the file');
+  return content.replace(old, () => text);
+}
+
+/** Shows a tool call with its output. Nothing is run, so no permission is asked. */
+export function showTool({ argument, session, reply }: ScriptedAction): undefined {
+  const [heading, text = ''] = splitOnce(argument, ' | ');
+  const [name, title = name] = splitOnce(heading, ' ');
+  const toolCallId = crypto.randomUUID();
+  session.update('tool_call', { toolCallId, name, kind: 'other', title, status: 'pending' });
+  reply.restartAfterTool();
+  const content = [{ type: 'content', content: { type: 'text', text } }];
+  session.update('tool_call_update', { toolCallId, status: 'completed', content });
+}
+
 export function shell(step: ScriptedAction): Promise<string> {
   return call(step, { kind: 'execute', title: `Run ${step.argument}`, run: () => runCommand(step) });
 }
@@ -47,7 +81,7 @@ async function call(step: ScriptedAction, tool: Tool): Promise<string> {
   const toolCallId = crypto.randomUUID();
   session.update('tool_call', {
     toolCallId,
-    name,
+    name: tool.name ?? name,
     kind: tool.kind,
     title: tool.title,
     locations: tool.locations,

@@ -54,7 +54,7 @@ function finish(session: Session, message: string, reply: string, tokens: Tokens
   session.journal.record({
     event: 'end',
     text: reply,
-    cost: totalTokens * USD_PER_TOKEN,
+    cost: tokens.cost ?? totalTokens * USD_PER_TOKEN,
     tokens: tokens.context ?? totalTokens,
   });
   session.reportSize();
