@@ -1,11 +1,25 @@
+import { SquadError } from '../../engine/base/index.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { EXIT } from '../terminal/exit-codes.ts';
 import { nextSteps } from './next-steps.ts';
+import type { NightFlags } from './night/command.ts';
 import { onStage } from './stage.ts';
 import { type Say, tour } from './tour.ts';
 
-export function demo(invocation: Invocation) {
+export async function demo(invocation: Invocation, flags: NightFlags & { night?: boolean }) {
+  if (flags.night) return (await import('./night/command.ts')).serveNight(invocation, flags);
+  if (flags.port !== undefined || !flags.open) {
+    throw new SquadError(
+      'validation_error',
+      'The tour serves no page, so it takes no --port or --no-open.',
+      'Add --night.',
+    );
+  }
+  return takeTour(invocation);
+}
+
+function takeTour(invocation: Invocation) {
   const { out } = invocation;
   const say: Say = (text, tone) => out.json || out.line(text, tone);
   return untilInterrupted(async (signal) => {

@@ -1,4 +1,4 @@
-/** Where the tour runs: a whole Squad in a throwaway home, so that the user's own records never show it. */
+/** Where a demo runs: a whole Squad in a throwaway home, so that the user's own records never show it. */
 
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
@@ -20,19 +20,20 @@ import type { Invocation } from '../invocation/invocation.ts';
 
 export async function onStage<T>(invocation: Invocation, play: (squad: Squad) => Promise<T>): Promise<T> {
   const program = await redisProgram(invocation);
-  const cwd = realpathSync(mkdtempSync(join(tmpdir(), 'squad-demo-')));
-  const home = new Home(join(cwd, 'home'));
-  const clear = removeAtEnd([cwd, home.socketPath()]);
+  return inThrowawayFolder((cwd, home) => {
+    const playOn = (client: LocalClient) =>
+      play(client.as({ caller: { cwd, env: ownEnvironment(client.home) }, wording: COMMAND_WORDING }));
+    return program ? withPrivateStack(home, program, {}, playOn) : playOn(invocation.local());
+  });
+}
+
+/** Makes a temporary folder with a home in it. Afterwards, all that runs in that home is stopped and both are removed. */
+export async function inThrowawayFolder<T>(use: (folder: string, home: Home) => Promise<T>): Promise<T> {
+  const folder = realpathSync(mkdtempSync(join(tmpdir(), 'squad-demo-')));
+  const home = new Home(join(folder, 'home'));
+  const clear = removeAtEnd([folder, home.socketPath()]);
   try {
-    const squadOf = (client: LocalClient) =>
-      client.as({ caller: { cwd, env: ownEnvironment(client.home) }, wording: COMMAND_WORDING });
-    if (!program) return await play(squadOf(invocation.local()));
-    writeStore(home, { mode: 'private', program });
-    // Should this process be killed, the mock does not linger.
-    writePrivateFile(home.path('config.yml'), 'limits: { idle: 10s }\nnotify: []\n');
-    const client = new LocalClient(home, { env: ownEnvironment(home), notify() {} });
-    await client.stack();
-    return await play(squadOf(client)).finally(() => client.close());
+    return await use(folder, home);
   } finally {
     await stopStack(home);
     await stopKeepers(home);
@@ -40,11 +41,33 @@ export async function onStage<T>(invocation: Invocation, play: (squad: Squad) =>
   }
 }
 
+/** The keys of a throwaway home's config that a demo may set. */
+export interface StageConfig {
+  limits?: object;
+  subagents?: object;
+}
+
+/** Starts Squad in a throwaway home, on a Redis of its own. */
+export async function withPrivateStack<T>(
+  home: Home,
+  program: string,
+  config: StageConfig,
+  use: (client: LocalClient) => Promise<T>,
+): Promise<T> {
+  writeStore(home, { mode: 'private', program });
+  // The idle time is short so that the mock does not linger, should this process be killed.
+  const limits = { idle: '10s', ...config.limits };
+  writePrivateFile(home.path('config.yml'), JSON.stringify({ ...config, limits, notify: [] }, null, 2));
+  const client = new LocalClient(home, { env: ownEnvironment(home), notify() {} });
+  await client.stack();
+  return use(client).finally(() => client.close());
+}
+
 /**
  * One that has to be fetched goes into the user's home, where their first real job finds it. Undefined if there is
  * none to run, but the user has a store elsewhere.
  */
-async function redisProgram(invocation: Invocation): Promise<string | undefined> {
+export async function redisProgram(invocation: Invocation): Promise<string | undefined> {
   const { home, env } = invocation;
   home.create();
   const store = readStore(home);

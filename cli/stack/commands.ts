@@ -53,7 +53,12 @@ export function addStackCommands(program: Command): void {
 
   program.commandsGroup('Set up:');
   handle(
-    program.command('demo').description('take a short tour on the offline mock CLI'),
+    program
+      .command('demo')
+      .description('take a short tour on the offline mock CLI')
+      .option('--night', "serve a small night's work to look at, until Ctrl-C")
+      .option('--port <n>', 'with --night, serve it on this port (default: a free one)')
+      .option('--no-open', 'with --night, only print the link'),
     async () => (await import('../demo/demo.ts')).demo,
   );
   handle(
