@@ -18,8 +18,14 @@ const QUESTION = {
   recommendation: { option_id: 'static', reason: 'The site has three pages, so the index is only a few kilobytes.' },
 };
 
+function answerCue({ label }: { label: string }): [string, string[]] {
+  const reply = `Decided: **${label}**. The next step is to index each page's headings and first paragraph.`;
+  return [label, [`say ${reply}`, ...spend(0.05, 15_100)]];
+}
+
 export const question: Scene = {
   cues: () => ({
+    ...Object.fromEntries(QUESTION.options.map(answerCue)),
     [SEARCH_TASK]: [
       'tool Glob pages/*.md | pages/orders.md\npages/quickstart.md\npages/webhooks.md',
       read(DOCS_SITE, 'package.json'),

@@ -14,6 +14,8 @@ const POLL_MS = 200;
 export const failed: Scene = {
   cues: () => ({
     [LOG_TASK]: [
+      // A retry may open a new conversation, and this makes `x1` count across them.
+      'takeover timeouts',
       'tool Read logs/access.log | 48,112 lines',
       'fail invalid x1 | 400 The request is too large: 231,480 tokens, and the model takes 200,000',
       'tool Grep POST /orders.* 504 | 37 matches',
@@ -30,6 +32,7 @@ export const failed: Scene = {
 export const limited: Scene = {
   cues: () => ({
     [TRANSLATION_TASK]: [
+      'takeover glossary',
       "fail 429 x1 | You've hit your usage limit. Try again in 2 hours.",
       'say Keep **webhook**, **checkout** and every route, such as `/orders`, in English.',
       ...spend(0.11, 8800),
