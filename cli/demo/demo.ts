@@ -3,12 +3,12 @@ import { untilInterrupted } from '../invocation/interrupts.ts';
 import type { Invocation } from '../invocation/invocation.ts';
 import { EXIT } from '../terminal/exit-codes.ts';
 import { nextSteps } from './next-steps.ts';
-import type { NightFlags } from './night/command.ts';
+import type { NightFlags } from './serve-night.ts';
 import { onStage } from './stage.ts';
 import { type Say, tour } from './tour.ts';
 
 export async function demo(invocation: Invocation, flags: NightFlags & { night?: boolean }) {
-  if (flags.night) return (await import('./night/command.ts')).serveNight(invocation, flags);
+  if (flags.night) return (await import('./serve-night.ts')).serveNight(invocation, flags);
   if (flags.port !== undefined || !flags.open) {
     throw new SquadError(
       'validation_error',

@@ -42,7 +42,7 @@ export async function inThrowawayFolder<T>(use: (folder: string, home: Home) => 
 }
 
 /** The keys of a throwaway home's config that a demo may set. */
-export interface StageConfig {
+interface StageConfig {
   limits?: object;
   subagents?: object;
 }

@@ -5,11 +5,11 @@ import type { Squad } from '../../../client/index.ts';
 import { DOCS_SITE } from './repositories/docs-site.ts';
 import { makeRepository } from './repositories/make.ts';
 import { SHOP_API } from './repositories/shop-api.ts';
-import type { Cues, MockCli } from './scene.ts';
 import { attempts } from './scenes/attempts.ts';
 import { permission, question } from './scenes/choices.ts';
 import { discounts } from './scenes/discounts.ts';
 import { plan } from './scenes/plan.ts';
+import type { Cues, MockCli, Setting } from './scenes/scene.ts';
 import { schedules } from './scenes/schedules.ts';
 import { failed, limited, running } from './scenes/unfinished.ts';
 import { workflow } from './scenes/workflow.ts';
@@ -21,8 +21,12 @@ export function cuesFor(cli: MockCli): Cues {
 }
 
 /** The repositories are made in `folder`. `squadIn` gives Squad as called from a directory, with `nightConfig`. */
-export async function makeNight(squadIn: (cwd: string) => Squad, folder: string, signal?: AbortSignal): Promise<void> {
+export async function makeNight(
+  squadIn: (cwd: string) => Squad,
+  folder: string,
+  options: Pick<Setting, 'hasSandbox' | 'signal'>,
+): Promise<void> {
   const [shop, docs] = [join(folder, 'shop-api'), join(folder, 'docs-site')];
   await Promise.all([makeRepository(shop, SHOP_API), makeRepository(docs, DOCS_SITE)]);
-  await Promise.all(SCENES.map((scene) => scene.play({ shop: squadIn(shop), docs: squadIn(docs), signal })));
+  await Promise.all(SCENES.map((scene) => scene.play({ shop: squadIn(shop), docs: squadIn(docs), ...options })));
 }

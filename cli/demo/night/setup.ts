@@ -5,9 +5,8 @@ import { join } from 'node:path';
 import { programPath } from '../../../adapters/common/programs.ts';
 import { locate } from '../../../adapters/process/locate.ts';
 import { type Environment, type Home, SquadError } from '../../../engine/base/index.ts';
-import type { StageConfig } from '../stage.ts';
 import { cuesFor } from './night.ts';
-import { MOCK_CLIS } from './scene.ts';
+import { MOCK_CLIS } from './scenes/scene.ts';
 
 const TOOLS = 'git sh bash env npm bwrap cat cp echo find grep head ls mkdir mv rm sed sleep tail touch wc'.split(' ');
 
@@ -26,7 +25,7 @@ export function nightEnvironment(folder: string, home: Home, { PATH }: Environme
 }
 
 /** Writes each mock CLI's cues into the folder, and gives the config that defines those CLIs. */
-export function nightConfig(folder: string, home: Home, hasSandbox: boolean): StageConfig {
+export function nightConfig(folder: string, home: Home, hasSandbox: boolean) {
   const conversations = home.path('mock');
   mkdirSync(conversations, { recursive: true, mode: 0o700 });
   const entries = MOCK_CLIS.map((cli) => {

@@ -1,7 +1,7 @@
 /** Three attempts at one task, on three CLIs. The quickest and cheapest fails its check. */
 
 import { DOCS_SITE } from '../repositories/docs-site.ts';
-import { create, edit, type MockCli, reach, read, type Scene, spend } from '../scene.ts';
+import { create, edit, type MockCli, reach, read, type Scene, spend } from './scene.ts';
 
 const TASK = 'Make heading anchors keep accented letters, so that "Café" links to #cafe and not to #caf.';
 const SLUG = 'src/slug.js';

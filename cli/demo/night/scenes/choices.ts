@@ -3,7 +3,7 @@
 import { CHOICE_MARKERS } from '../../../../engine/base/index.ts';
 import { DOCS_SITE } from '../repositories/docs-site.ts';
 import { SHOP_API } from '../repositories/shop-api.ts';
-import { reach, read, type Scene, spend } from '../scene.ts';
+import { reach, read, type Scene, spend } from './scene.ts';
 
 const SEARCH_TASK = 'Work out how to add search to the docs site.';
 const MIGRATION_TASK = 'Apply the migration that indexes orders by customer.';

@@ -1,7 +1,7 @@
 /** A subagent with two finished turns in a worktree, whose diff waits for a review. */
 
 import { SHOP_API } from '../repositories/shop-api.ts';
-import { create, edit, reach, read, type Scene, spend } from '../scene.ts';
+import { create, edit, reach, read, type Scene, spend } from './scene.ts';
 
 const TASK = 'Replace the hard-coded coupon with discount codes that can expire and have a minimum order.';
 const FOLLOW_UP = 'Record the discount on the order too, and describe the codes in the README.';

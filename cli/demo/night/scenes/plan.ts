@@ -4,8 +4,8 @@
  */
 
 import { SHOP_API } from '../repositories/shop-api.ts';
-import { create, edit, read, type Scene, spend, WAIT_MS, wentWrong } from '../scene.ts';
 import { EXPORT_FILES } from './plan-files.ts';
+import { create, edit, read, type Scene, spend, WAIT_MS, wentWrong } from './scene.ts';
 
 const PLAN = 'order-export';
 const CSV_TITLE = 'Write rows as CSV';

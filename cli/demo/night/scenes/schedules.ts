@@ -1,7 +1,7 @@
 /** Two schedules that come due at most once a day. One has been run a few times already. */
 
 import type { Squad } from '../../../../client/index.ts';
-import { reach, type Scene, spend, wentWrong } from '../scene.ts';
+import { reach, type Scene, spend, wentWrong } from './scene.ts';
 
 const LINKS_TASK = 'Check that every link in the docs leads to a page.';
 const DEPENDENCIES_TASK = 'List the dependencies that have a newer release.';

@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { JobResult } from '../../../../client/engine.ts';
 import { SHOP_API } from '../repositories/shop-api.ts';
-import { reach, read, type Scene, type Setting, spend, WAIT_MS, wentWrong } from '../scene.ts';
+import { reach, read, type Scene, type Setting, spend, WAIT_MS, wentWrong } from './scene.ts';
 
 const LOG_TASK = "Find out from last week's access log why some checkouts time out.";
 const TRANSLATION_TASK = 'List the terms that a German translation of the docs should keep in English.';

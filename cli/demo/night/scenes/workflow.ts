@@ -1,7 +1,7 @@
 /** A finished run of the workflow `audit-docs`, which is one of the files of `docs-site`. */
 
 import { DOCS_SITE } from '../repositories/docs-site.ts';
-import { reach, read, type Scene, spend } from '../scene.ts';
+import { reach, read, type Scene, spend } from './scene.ts';
 
 const SUMMARY = `The pages are accurate, but three gaps would stop a new reader:
 
@@ -22,7 +22,8 @@ export const workflow: Scene = {
     ...reading('webhooks', 2800, 0.18, 'Webhooks leaves out how to verify a call, and whether it is retried.'),
   }),
   async play(setting) {
-    const request = { name: 'audit-docs', args: { depth: 'thorough' }, background: true };
+    const profile = setting.hasSandbox ? undefined : ('full' as const);
+    const request = { profile, name: 'audit-docs', args: { depth: 'thorough' }, background: true };
     await reach(setting, await setting.docs.workflows.run(request), 'completed');
   },
 };

@@ -1,23 +1,23 @@
 /** `squad demo --night`: makes a night's work in a throwaway home, and serves it until Ctrl-C. */
 
-import { once } from 'node:events';
-import { captureHostEnvironment } from '../../../client/connection.ts';
-import type { LocalClient } from '../../../client/local.ts';
-import { COMMAND_WORDING } from '../../../client/wording.ts';
-import { SquadError } from '../../../engine/base/index.ts';
-import { confine } from '../../../workers/sandbox/system.ts';
-import { apiRoutes } from '../../http/api.ts';
-import { openInBrowser } from '../../http/browser.ts';
-import { startServer } from '../../http/server.ts';
-import { homeToken } from '../../http/token.ts';
-import { wholeFlag } from '../../invocation/flags.ts';
-import { untilInterrupted } from '../../invocation/interrupts.ts';
-import type { Invocation } from '../../invocation/invocation.ts';
-import { EXIT } from '../../terminal/exit-codes.ts';
-import { isTerminal } from '../../terminal/paint.ts';
-import { inThrowawayFolder, redisProgram, withPrivateStack } from '../stage.ts';
-import { makeNight } from './night.ts';
-import { nightConfig, nightEnvironment } from './setup.ts';
+import { once, setMaxListeners } from 'node:events';
+import { captureHostEnvironment } from '../../client/connection.ts';
+import type { LocalClient } from '../../client/local.ts';
+import { COMMAND_WORDING } from '../../client/wording.ts';
+import { SquadError } from '../../engine/base/index.ts';
+import { confine } from '../../workers/sandbox/system.ts';
+import { apiRoutes } from '../http/api.ts';
+import { openInBrowser } from '../http/browser.ts';
+import { startServer } from '../http/server.ts';
+import { homeToken } from '../http/token.ts';
+import { wholeFlag } from '../invocation/flags.ts';
+import { untilInterrupted } from '../invocation/interrupts.ts';
+import type { Invocation } from '../invocation/invocation.ts';
+import { EXIT } from '../terminal/exit-codes.ts';
+import { isTerminal } from '../terminal/paint.ts';
+import { makeNight } from './night/night.ts';
+import { nightConfig, nightEnvironment } from './night/setup.ts';
+import { inThrowawayFolder, redisProgram, withPrivateStack } from './stage.ts';
 
 export interface NightFlags {
   port?: string;
@@ -40,15 +40,23 @@ export async function serveNight(invocation: Invocation, flags: NightFlags) {
       out.note("Making a night's work on mock CLIs. No model is involved: replies are scripted and costs are made up.");
       const env = nightEnvironment(folder, home, invocation.env);
       const sandbox = await confine(home, env, []);
+      const hasSandbox = 'wrapper' in sandbox;
       if ('lack' in sandbox)
-        out.note(`No sandbox can run here (${sandbox.lack}), so the mocks run without one.`, 'yellow');
+        out.note(
+          `No sandbox can run here (${sandbox.lack}), so the mocks run without one, and the page can start no workflow.`,
+          'yellow',
+        );
 
-      return withPrivateStack(home, program, nightConfig(folder, home, 'wrapper' in sandbox), async (client) => {
+      return withPrivateStack(home, program, nightConfig(folder, home, hasSandbox), async (client) => {
         captureHostEnvironment(home, env);
+        // Every job that is waited for listens to the signal.
+        setMaxListeners(0, signal);
         // The server comes first, so that a port that is taken is refused before the work is done.
         const server = await serve(client, port);
         try {
-          await makeNight((cwd) => client.as({ caller: { cwd, env }, wording: COMMAND_WORDING }), folder, signal);
+          const squadIn = (cwd: string) =>
+            client.as({ caller: { cwd, env, isPerson: true }, wording: COMMAND_WORDING });
+          await makeNight(squadIn, folder, { hasSandbox, signal });
           announce(invocation, flags, client, server.origin);
           if (!signal.aborted) await once(signal, 'abort');
           return EXIT.done;

@@ -1,8 +1,8 @@
 /** A scene is one piece of the night: the requests that it makes, and what the mock CLIs do when they get them. */
 
-import type { JobResult } from '../../../client/engine.ts';
-import type { Squad } from '../../../client/index.ts';
-import { SquadError } from '../../../engine/base/index.ts';
+import type { JobResult } from '../../../../client/engine.ts';
+import type { Squad } from '../../../../client/index.ts';
+import { SquadError } from '../../../../engine/base/index.ts';
 
 /** A usage limit pauses a whole CLI, so `mock-limited` has only the job that meets one. */
 export const MOCK_CLIS = ['mock', 'mock-b', 'mock-c', 'mock-limited'] as const;
@@ -15,6 +15,7 @@ export interface Setting {
   /** Squad as it is called from within each of the two repositories. */
   shop: Squad;
   docs: Squad;
+  hasSandbox: boolean;
   signal?: AbortSignal;
 }
 
