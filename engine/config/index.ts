@@ -83,3 +83,4 @@ export {
 export { keptFor, keptForAnyCli, keptForHost, keptForRun, withheldNotices } from './setup/providers.ts';
 export { cliOf, type Setup } from './setup/setup.ts';
 export { revokeTrust, trustProject } from './trust.ts';
+export { readWebRecord, removeWebRecord, type WebRecord, webPort, writeWebRecord } from './web-record.ts';

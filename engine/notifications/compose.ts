@@ -5,7 +5,13 @@ import { hideSecrets } from '../../adapters/secrets/hide.ts';
 import { plain } from '../../adapters/text/plain.ts';
 import { oneLine, preview } from '../../adapters/text/text.ts';
 import { formatDuration, type Home, iso, stepTo, textInWords, type Wording } from '../base/index.ts';
-import { type Config, NOTIFY_EVENTS, readCallerEnvironment, receiverEnvironment } from '../config/index.ts';
+import {
+  type Config,
+  NOTIFY_EVENTS,
+  readCallerEnvironment,
+  readWebRecord,
+  receiverEnvironment,
+} from '../config/index.ts';
 import type { Notification, NotificationItem } from '../model/index.ts';
 import type { Fact } from './facts.ts';
 
@@ -23,10 +29,12 @@ export interface Voice {
   wording: Wording;
 }
 
-/** Where the links of notifications begin. */
-export function linkBase({ server }: Config): string {
-  const host = ['0.0.0.0', '::'].includes(server.host) ? 'localhost' : server.host.replace(/^[^[].*:.*/, '[$&]');
-  return server.public_url?.replace(/\/+$/, '') ?? `http://${host}:${server.port}`;
+/** Where the links of notifications begin. The server of `squad web` may listen elsewhere than the config says. */
+export function linkBase(home: Home, { server }: Config): string {
+  const { host, port } = readWebRecord(home) ?? server;
+  // A browser is signed in to one name of a host, so these are the names that `squad web` prints.
+  const name = { '0.0.0.0': '127.0.0.1', '::': '[::1]' }[host] ?? host.replace(/^[^[].*:.*/, '[$&]');
+  return server.public_url?.replace(/\/+$/, '') ?? `http://${name}:${port}`;
 }
 
 export function itemOf(fact: Fact, { home, config, wording }: Voice): NotificationItem {
@@ -42,7 +50,7 @@ export function itemOf(fact: Fact, { home, config, wording }: Voice): Notificati
     type,
     title: oneLine(safe(`${basename(repository)}: ${title}`, PART_CHARS), TITLE_CHARS),
     text: [safe(subject, BRIEF_CHARS), ...parts.map((part) => safe(part, PART_CHARS))].filter(Boolean).join('\n'),
-    url: linkBase(config) + path,
+    url: linkBase(home, config) + path,
     project: repository,
     ...fields,
     options: fields.options?.map(({ id, label }) => ({ id: safe(id, PART_CHARS), label: safe(label, BRIEF_CHARS) })),
@@ -53,8 +61,8 @@ export function asReminder(item: NotificationItem, waitedMs: number): Notificati
   return { ...item, title: `${item.title} (unanswered for ${formatDuration(waitedMs)})` };
 }
 
-/** One notification for all the items. Its type and ids are those of the most urgent. */
-export function notificationOf(items: NotificationItem[], at: number, wording: Wording): Notification {
+/** One notification for all the items. Its type and ids are those of the most urgent, and several link to the inbox at `base`. */
+export function notificationOf(items: NotificationItem[], at: number, wording: Wording, base: string): Notification {
   const urgency = ({ type }: NotificationItem) => NOTIFY_EVENTS.indexOf(type);
   const sorted = items.toSorted((a, b) => urgency(a) - urgency(b));
   const [{ type, ...first }, ...rest] = sorted as [NotificationItem, ...NotificationItem[]];
@@ -67,7 +75,7 @@ export function notificationOf(items: NotificationItem[], at: number, wording: W
   return {
     type,
     timestamp: iso(at),
-    data: { ...first, title: `${first.title}, and ${rest.length} more`, text, items: sorted },
+    data: { ...first, title: `${first.title}, and ${rest.length} more`, text, url: `${base}/`, items: sorted },
   };
 }
 

@@ -51,7 +51,7 @@ function noteTrouble(engine: Engine, { id, name }: Receiver, cause?: string): Pr
 /** Sends every receiver a message now, once, and gives what came of each. */
 export function testReceivers(engine: Engine, config: Config, project: string) {
   const text = 'If you can read this, Squad can reach you here.';
-  const data = { title: 'Squad: a test', text, url: `${linkBase(config)}/`, project };
+  const data = { title: 'Squad: a test', text, url: `${linkBase(engine.home, config)}/`, project };
   const body: Notification = { type: 'test', timestamp: iso(engine.now()), data };
   return Promise.all(
     receiversOf(engine.home, config).map(async (receiver) => {

@@ -31,7 +31,7 @@ export interface Fact {
   /** Squad's own sentences, which may mark a step. */
   says: string[];
   repository: string;
-  /** Where the API has it. */
+  /** The dashboard's page for it. */
   path: string;
   fields: Omit<NotificationData, 'title' | 'text' | 'url' | 'project'>;
   /** The subagent, job or plan whose environment has the secrets that must not show. */
@@ -48,7 +48,7 @@ export async function factOf(store: Store, happening: Happening): Promise<Fact |
   const { about, id } = happening;
   if (about === 'schedule') {
     const { type, title, says, quote = '', repository } = happening;
-    const path = `/v1/schedules/${id}`;
+    const path = `/schedules/${id}`;
     const fields = { schedule: happening.name };
     return { type, title, quotes: [quote], says, repository, path, fields, owner: id, attention: UNWATCHED };
   }
@@ -83,7 +83,7 @@ async function questionFact(store: Store, id: string): Promise<Fact | undefined>
     quotes: [question, lines.join('\n')],
     says: [`Answer with ${answer}.`],
     repository: about?.repository ?? (await repositoryOfSession(store, choice.session_id)),
-    path: about?.path ?? `/v1/choices?session_id=${choice.session_id}`,
+    path: `/?choice=${id}`,
     fields: { ...about?.fields, choice_id: id, options: options.map(({ id, label }) => ({ id, label })) },
     owner: about?.owner ?? asker?.subagent_id,
     secrets: asker && (await store.read(keys.subagent(asker.subagent_id)))?.quoted_secrets,
@@ -170,7 +170,7 @@ async function aboutPlan(store: Store, plan: Plan) {
   const run = await runOfPlan(store, plan);
   const watches = await store.readAll([id, ...(run ? [run] : [])].map(keys.watch));
   const fields = { plan: name, schedule: started_by?.name };
-  return { repository, path: `/v1/plans/${id}`, fields, owner: id, attention: { isSeen: false, watches } };
+  return { repository, path: `/plans/${id}`, fields, owner: id, attention: { isSeen: false, watches } };
 }
 
 async function runOfPlan(store: Store, { made_by }: Plan): Promise<string | undefined> {
@@ -190,7 +190,7 @@ async function aboutJob(store: Store, job: Job) {
   return {
     who: `${nameOfJob(job)}${whole}${onSchedule(started_by)}`,
     repository: cwd ? repositoryOf(cwd) : await repositoryOfSession(store, job.session_id),
-    path: job.kind === 'workflow' ? `/v1/workflows/runs/${id}` : `/v1/jobs/${id}`,
+    path: job.kind === 'workflow' ? `/runs/${id}` : `/jobs/${id}`,
     fields: { job_id: id, plan: plan?.name, task, schedule: started_by?.name },
     owner: keeperOf(job),
     secrets: subagent?.quoted_secrets,

@@ -5,7 +5,7 @@ import { type Config, type Receiver, receiversOf } from '../config/index.ts';
 import type { Engine, Transaction } from '../core/index.ts';
 import type { NotedHappening, NotificationItem } from '../model/index.ts';
 import { keys } from '../store/index.ts';
-import { asReminder, itemOf, notificationOf, type Voice } from './compose.ts';
+import { asReminder, itemOf, linkBase, notificationOf, type Voice } from './compose.ts';
 import { type Fact, factOf } from './facts.ts';
 import { afterWatcher, awaitedUntil, mayGather, QUIET_MS, wasWatched } from './rules.ts';
 
@@ -37,8 +37,9 @@ export async function tellUser(engine: Engine, config: Config, wording: Wording)
       tx.unindex(index, member);
       await round.take(JSON.parse(member), receivers);
     }
+    const base = linkBase(home, config);
     for (const [receiver, items] of round.items)
-      tx.deliver(host, { id: newId('ntf'), receiver, body: notificationOf(items, round.earliest, wording) });
+      tx.deliver(host, { id: newId('ntf'), receiver, body: notificationOf(items, round.earliest, wording, base) });
   });
 }
 

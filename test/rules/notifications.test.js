@@ -40,7 +40,8 @@ test('a burst leads with the most urgent, and shortens no command', () => {
     job_id: `j${n}`,
   });
   const items = [...Array.from({ length: 11 }, (_, n) => item('finished', n)), item('question', 11)];
-  const { type, data } = notificationOf(items, 0, COMMAND_WORDING);
+  const { type, data } = notificationOf(items, 0, COMMAND_WORDING, 'https://squad.example');
+  expect(data.url).toBe('https://squad.example/');
   expect([type, data.title, data.job_id, data.items.length]).toEqual(['question', 'T11, and 11 more', 'j11', 12]);
   expect(data.text.match(/(?<=^Run `squad do )\d+(?=`\.$)/gm).map(Number)).toEqual([11, 0, 1, 2, 3, 4, 5, 6, 7, 8]);
   expect(data.text.match(/^q+…?$/gm).map(({ length }) => length)).toEqual([900, 900, ...Array(8).fill(150)]);

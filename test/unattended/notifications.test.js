@@ -11,6 +11,7 @@ import { AGENT, notifiedSquad, PERSON } from './fixture.js';
 const { squad, receiver, place } = await notifiedSquad((url) => [
   { webhook: `${url}/questions`, on: 'question', remind: '5s' },
 ]);
+const BASE = 'http://127.0.0.1:28771';
 const titles = (items) => items.map(({ type, title }) => `${type} ${title.replace(/^.*?: /, '')}`).sort();
 
 describe.concurrent('the user is told', () => {
@@ -19,11 +20,12 @@ describe.concurrent('the user is told', () => {
     const { job_id } = await shop.begin('[ask Which database? | postgres | sqlite]', { alias: 'db' });
     const item = await shop.told(({ type }) => type === 'question');
     expect(item).toMatchObject({ job_id, title: `${basename(shop.cwd)}: db (mock) asks` });
+    expect(item.url).toBe(`${BASE}/?choice=${item.choice_id}`);
     expect(item.options.map(({ label }) => label)).toEqual(['postgres', 'sqlite']);
     expect(item.text).toMatch(/^Which database\?\n- .*postgres\n- .*sqlite\n/);
     const [, command] = /`squad (.*)`/.exec(item.text);
     expect((await squad.run(command.replace('OPTION', item.options[1].id).split(' '))).code).toBe(0);
-    expect(await shop.told(({ type }) => type === 'finished')).toMatchObject({ job_id });
+    expect(await shop.told(({ type }) => type === 'finished')).toMatchObject({ job_id, url: `${BASE}/jobs/${job_id}` });
     expect((await shop.result({ job_id })).reply).toContain('answer: sqlite');
     for (const { raw, headers } of receiver.taken.filter(({ path }) => path === '/hook'))
       expect(new Webhook(HOOK_SECRET).verify(raw, headers)).toHaveProperty('timestamp');
@@ -49,7 +51,7 @@ describe.concurrent('the user is told', () => {
     const outer = await shop.told(({ text }) => text.startsWith('Outer?'));
     expect(outer).toMatchObject({ job_id: run.job_id, text: expect.stringContaining('--text ANSWER') });
     await shop.call('choices.resolve', { choice_id: outer.choice_id, text: 'yes' });
-    await shop.told(({ type }) => type === 'finished');
+    expect((await shop.told(({ type }) => type === 'finished')).url).toBe(`${BASE}/runs/${run.job_id}`);
     expect(titles(await shop.allTold())).toEqual([
       'finished The workflow test has finished',
       'question The workflow test asks',
@@ -68,7 +70,12 @@ describe.concurrent('the user is told', () => {
     await shop.decide('cancel', 'bad');
     await shop.call('tasks.decide', { plan: 'p', task: 'good', action: 'accept', wait_ms: 0 });
     expect((await shop.told(({ type }) => type === 'finished')).text).toContain('`squad tasks apply p`');
-    expect((await shop.allTold()).map(({ type }) => type).sort()).toEqual(['blocked', 'finished', 'review']);
+    const pages = (await shop.allTold()).map(({ type, url }) => `${type} ${url.replace(/plan_\w+/, 'ID')}`);
+    expect(pages.sort()).toEqual([
+      `blocked ${BASE}/plans/ID/tasks/bad`,
+      `finished ${BASE}/plans/ID`,
+      `review ${BASE}/plans/ID/tasks/good`,
+    ]);
   });
 
   test('again at remind, until the question is answered', async () => {

@@ -56,7 +56,8 @@ test('every channel gets a burst as one message, and no URL or secret enters the
     'Number <2>?',
     'Number <3>?',
   ]);
-  expect(data.url).toMatch(/^https:\/\/squad\.example\/v1\//);
+  expect(data.url).toBe('https://squad.example/');
+  for (const { url, choice_id } of data.items) expect(url).toBe(`https://squad.example/?choice=${choice_id}`);
   expect(byPath['/hook'].headers.authorization).toBe(`Basic ${btoa('me:p@ss')}`);
   expect(byPath['/']).toMatchObject({
     headers: { authorization: 'Bearer tk_private' },

@@ -181,6 +181,7 @@ describe.concurrent('a slot', () => {
     expect((await shop.told(({ type }) => type === 'failed')).text).toMatch(
       /11m.* late, it was past its catch-up\.\n`squad schedules run sched_/,
     );
+    expect((await shop.told(({ type }) => type === 'failed')).url).toMatch(/:28771\/schedules\/sched_\w+$/);
     expect((await shop.run(['inbox'])).stdout).toContain('The schedule s has missed its time.');
     expect(await shop.list('jobs.list')).toEqual([]);
   });
