@@ -49,6 +49,11 @@ export class Home {
     }
   }
 
+  /** Holds the dashboard's sign-in links and signed-in browsers. Squad's sandbox hides what is in it. */
+  get signInDirectory(): string {
+    return this.path('sign-in');
+  }
+
   subagentDirectory(subagentId: string): string {
     return this.path('subagents', subagentId);
   }

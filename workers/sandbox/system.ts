@@ -1,12 +1,14 @@
 /** The operating system's sandbox: bubblewrap on Linux, and sandbox-exec on macOS. */
 
 import { execFile } from 'node:child_process';
+import { existsSync, realpathSync } from 'node:fs';
 import { delimiter } from 'node:path';
 import { promisify } from 'node:util';
 import type { PathRule } from '../../adapters/common/adapter.ts';
 import { locate } from '../../adapters/process/locate.ts';
 import { oneLine } from '../../adapters/text/text.ts';
 import type { Environment, Home } from '../../engine/base/index.ts';
+import { makeIfPossible } from './caches.ts';
 
 const TRIAL_MS = 20_000;
 
@@ -33,10 +35,11 @@ export async function confine(
       lack: `${process.platform === 'darwin' ? 'sandbox-exec' : 'bubblewrap'} is not installed`,
       isMissing: true,
     };
+  const hidden = hiddenFolders(home);
   const args =
     process.platform === 'darwin'
-      ? seatbeltArguments(rules, isOffline)
-      : [...(isOffline ? ['--unshare-net'] : []), ...bubblewrapArguments(rules, env)];
+      ? seatbeltArguments(rules, hidden, isOffline)
+      : [...(isOffline ? ['--unshare-net'] : []), ...bubblewrapArguments(rules, hidden, env)];
   try {
     await promisify(execFile)(program, [...args, '/bin/sh', '-c', ':'], { env, cwd: '/', timeout: TRIAL_MS });
     return { wrapper: [program, ...args] };
@@ -45,8 +48,14 @@ export async function confine(
   }
 }
 
+/** What can be neither read nor written, whatever the rules say. A folder must exist beforehand to be covered. */
+function hiddenFolders(home: Home): string[] {
+  if (existsSync(home.root)) makeIfPossible(home.signInDirectory);
+  return existsSync(home.signInDirectory) ? [realpathSync(home.signInDirectory)] : [];
+}
+
 /** Only the mounts change. Processes stay in sight, so that Squad still finds and ends a CLI's whole tree. */
-function bubblewrapArguments(rules: PathRule[], { LD_LIBRARY_PATH }: Environment): string[] {
+function bubblewrapArguments(rules: PathRule[], hidden: string[], { LD_LIBRARY_PATH }: Environment): string[] {
   const bind = ({ path, isWritable }: PathRule) => [isWritable ? '--bind' : '--ro-bind', path, path];
   const [whole, parts] = [rules.filter(({ path }) => path === '/'), rules.filter(({ path }) => path !== '/')];
   return [
@@ -59,6 +68,7 @@ function bubblewrapArguments(rules: PathRule[], { LD_LIBRARY_PATH }: Environment
       ? [...bind({ path: '/proc/sys', isWritable: false }), '--cap-drop', 'CAP_SYS_ADMIN']
       : []),
     ...parts.flatMap(bind),
+    ...hidden.flatMap((path) => ['--tmpfs', path, '--remount-ro', path]),
     // A bubblewrap that Squad has fetched is started with a library path of its own.
     ...(LD_LIBRARY_PATH ? ['--setenv', 'LD_LIBRARY_PATH', LD_LIBRARY_PATH] : ['--unsetenv', 'LD_LIBRARY_PATH']),
     '--',
@@ -66,7 +76,7 @@ function bubblewrapArguments(rules: PathRule[], { LD_LIBRARY_PATH }: Environment
 }
 
 /** The paths are parameters, so that none is read as part of the profile. In a profile too, the last match decides. */
-function seatbeltArguments(rules: PathRule[], isOffline: boolean): string[] {
+function seatbeltArguments(rules: PathRule[], hidden: string[], isOffline: boolean): string[] {
   const profile = [
     '(version 1)',
     '(allow default)',
@@ -76,6 +86,11 @@ function seatbeltArguments(rules: PathRule[], isOffline: boolean): string[] {
     ...rules.map(
       ({ isWritable }, index) => `(${isWritable ? 'allow' : 'deny'} file-write* (subpath (param "P${index}")))`,
     ),
+    ...hidden.map((_, index) => `(deny file-read-data file-write* (subpath (param "H${index}")))`),
   ];
-  return ['-p', profile.join('\n'), ...rules.flatMap(({ path }, index) => ['-D', `P${index}=${path}`]), '--'];
+  const parameters = [
+    ...rules.map(({ path }, index) => `P${index}=${path}`),
+    ...hidden.map((path, index) => `H${index}=${path}`),
+  ];
+  return ['-p', profile.join('\n'), ...parameters.flatMap((parameter) => ['-D', parameter]), '--'];
 }
