@@ -16,6 +16,7 @@ import { addStackCommands } from './stack/commands.ts';
 import { addStoreCommands } from './store/commands.ts';
 import { addTaskCommands } from './tasks/commands.ts';
 import { EXIT } from './terminal/exit-codes.ts';
+import { addWebCommands } from './web/commands.ts';
 import { addWorkflowCommands } from './workflows/commands.ts';
 
 const EXAMPLES = `Examples:
@@ -43,6 +44,8 @@ export function buildProgram(wantsJson = false): Command {
   addWorkflowCommands(program);
   addScheduleCommands(program);
   addAgentCommands(program);
+  program.commandsGroup('Run Squad itself:');
+  addWebCommands(program);
   addStackCommands(program);
   addDoctorCommands(program);
   addInstallCommands(program);

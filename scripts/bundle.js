@@ -15,6 +15,7 @@ export const PROGRAMS = {
   'squad-hook': 'cli/hooks/main.ts',
   'hook-measure': 'cli/hooks/measure.ts',
   board: 'cli/http/board-main.ts',
+  'web-server': 'cli/web/server-main.ts',
   supervisor: 'workers/stack/supervisor-main.ts',
   worker: 'workers/worker-main.ts',
   keeper: 'workers/keeper/keeper-main.ts',

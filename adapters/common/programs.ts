@@ -15,6 +15,7 @@ export type Program =
       | 'hook-measure'
       | 'supervisor'
       | 'worker'
+      | 'web-server'
       | 'keeper'
       | 'reaper'
       | 'workflow-runner'

@@ -19,17 +19,13 @@ import { readCallerEnvironment } from '../../engine/config/index.ts';
 import { type Caller, existingDirectory } from '../../engine/model/index.ts';
 import type { Served } from './body.ts';
 import { EVENTS_PATH, eventsQuery, PACE, streamEvents } from './event-stream.ts';
-import { refuse } from './locks.ts';
+import { notFromOtherSites } from './locks.ts';
 import { OPENAPI_PATH, openApiDocument } from './openapi.ts';
 import { ROUTES, wordingFor } from './route-table.ts';
 
 export function apiRoutes(client: LocalClient, pace = PACE): Hono<Served> {
   const api = new Hono<Served>();
-  // A page's image or link sends no Origin.
-  api.use('/v1/*', async (c, next) => {
-    if (!c.req.header('sec-fetch-site')?.endsWith('-site')) return next();
-    return refuse(c, 403, 'forbidden', 'Requests from other web pages are refused.', 'Call the API from a program.');
-  });
+  api.use('/v1/*', notFromOtherSites);
   api.get(OPENAPI_PATH, (c) => c.json(openApiDocument()));
   api.get(EVENTS_PATH, (c) => streamEvents(c, client, parseArguments(eventsQuery, queryOf(c)), untilClosed(c), pace));
   for (const { route, run } of ROUTES) {

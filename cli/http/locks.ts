@@ -5,6 +5,7 @@ import type { Context, MiddlewareHandler } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
 import type { ErrorKind } from '../../client/index.ts';
 import { digest } from '../../engine/base/index.ts';
+import type { BrowserLock } from './browser-lock.ts';
 import { boardPass, isBoardPass, sameSecret } from './token.ts';
 
 export const BOARD_PATH = '/queues';
@@ -39,14 +40,31 @@ export function sameSiteOnly(boundTo: string, publicUrl?: string): MiddlewareHan
   };
 }
 
-/** The token opens everything. A pass, from a link or its cookie, opens the board. */
-export function tokenRequired(token: string): MiddlewareHandler {
+/** For the routes that give data or act. A page's image or link sends no Origin, but the browser marks where it is from. */
+export const notFromOtherSites: MiddlewareHandler = async (c, next) => {
+  if (!c.req.header('sec-fetch-site')?.endsWith('-site')) return next();
+  return refuse(c, 403, 'forbidden', 'Requests from other web pages are refused.', 'Call the API from a program.');
+};
+
+export function isBoardRequest(c: Context): boolean {
+  return `${c.req.path}/`.startsWith(`${BOARD_PATH}/`);
+}
+
+export function hasToken(c: Context, token: string): boolean {
+  const bearer = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
+  return bearer !== undefined && sameSecret(bearer, token);
+}
+
+/**
+ * The token opens everything, and so does a signed-in browser's cookie together with its key. That cookie alone opens the
+ * board, as does a pass from a link or from the pass's own cookie.
+ */
+export function credentialsRequired(token: string, browsers?: BrowserLock): MiddlewareHandler {
   // Browsers do not keep cookies apart by port, and the compose board has a token of its own.
   const cookie = `squad_board_${digest(token, 8)}`;
   return async (c, next) => {
-    const bearer = /^Bearer +(.+)$/i.exec(c.req.header('authorization') ?? '')?.[1];
-    if (bearer && sameSecret(bearer, token)) return next();
-    if (`${c.req.path}/`.startsWith(`${BOARD_PATH}/`)) {
+    if (hasToken(c, token) || browsers?.admit(c)) return next();
+    if (isBoardRequest(c)) {
       if (isBoardPass(token, c.req.query('pass'))) {
         setCookie(c, cookie, boardPass(token, SIGNED_IN_SECONDS * 1000), {
           path: BOARD_PATH,
@@ -56,10 +74,20 @@ export function tokenRequired(token: string): MiddlewareHandler {
         });
         return c.redirect(BOARD_PATH);
       }
-      if (isBoardPass(token, getCookie(c, cookie))) return next();
+      if (isBoardPass(token, getCookie(c, cookie)) || browsers?.ofCookie(c)) return next();
     }
     c.header('WWW-Authenticate', 'Bearer');
-    const hint = 'Run `squad board` for a signed-in link, or send $SQUAD_HOME/token as "Authorization: Bearer TOKEN".';
+    if (browsers?.sendsKey(c)) {
+      return refuse(
+        c,
+        401,
+        'unauthorized',
+        'This browser is not signed in.',
+        'Run `squad web` for a link that signs in.',
+      );
+    }
+    const command = browsers && !isBoardRequest(c) ? 'squad web' : 'squad board';
+    const hint = `Run \`${command}\` for a signed-in link, or send $SQUAD_HOME/token as "Authorization: Bearer TOKEN".`;
     return refuse(c, 401, 'unauthorized', 'The token is missing or wrong, or the link has expired.', hint);
   };
 }

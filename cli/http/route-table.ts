@@ -28,5 +28,7 @@ const HTTP_WORDING: Wording = {
 };
 
 export function wordingFor({ req }: Context): Wording {
-  return req.header(CLIENT_HEADERS.wording) === 'library' ? LIBRARY_WORDING : HTTP_WORDING;
+  const asked = req.header(CLIENT_HEADERS.wording);
+  if (asked === 'command') return COMMAND_WORDING;
+  return asked === 'library' ? LIBRARY_WORDING : HTTP_WORDING;
 }

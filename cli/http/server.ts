@@ -3,23 +3,18 @@ import { createServer } from 'node:http';
 import { type AddressInfo, isIPv6 } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
-import { secureHeaders } from 'hono/secure-headers';
 import { type RedisAddress, watchStore } from '../../client/engine.ts';
-import { inWords, messageOf, problemOf, SquadError } from '../../engine/base/index.ts';
+import { type Home, inWords, messageOf, problemOf, SquadError } from '../../engine/base/index.ts';
 import { version } from '../../package.json';
 import { boardRoutes } from './board.ts';
 import { limitedBody, type Served } from './body.ts';
-import { BOARD_PATH, isLoopback, refuse, sameSiteOnly, tokenRequired } from './locks.ts';
+import { BrowserLock } from './browser-lock.ts';
+import { browserRoutes, signInRoute } from './browser-routes.ts';
+import { compressJson, protectiveHeaders, uncachedJson } from './headers.ts';
+import { BOARD_PATH, credentialsRequired, hasToken, isLoopback, refuse, sameSiteOnly } from './locks.ts';
+import { pageRoutes } from './pages.ts';
 import { wordingFor } from './route-table.ts';
 import { httpStatusOf } from './statuses.ts';
-
-/** Jobs hold text from users and models, so the pages may run and load nothing from elsewhere. */
-const PAGE_POLICY = {
-  defaultSrc: ["'self'"],
-  styleSrc: ["'self'", "'unsafe-inline'"],
-  imgSrc: ["'self'", 'data:'],
-  frameAncestors: ["'none'"],
-};
 
 export interface ServerOptions {
   address: RedisAddress;
@@ -34,16 +29,21 @@ export interface ServerOptions {
   token?: string;
   /** Without it, there are only the board and the health check. */
   api?: Hono<Served>;
+  /** With `api`, it adds the dashboard, for the browsers that are signed in to this home. */
+  home?: Home;
+  /** The folder of the dashboard's built pages. The default is the package's own. */
+  pages?: string;
 }
 
 export interface RunningServer {
   /** Such as `http://127.0.0.1:28771`. */
   origin: string;
+  port: number;
   close(): Promise<void>;
 }
 
 export async function startServer(options: ServerOptions): Promise<RunningServer> {
-  const { address, addressNow, host, port, publicUrl, token, api } = options;
+  const { address, addressNow, host, port, publicUrl, token, api, home, pages } = options;
   if (!token && publicUrl) {
     throw new SquadError(
       'config_invalid',
@@ -61,13 +61,22 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
   const store = await watchStore(address, addressNow);
 
   const app = new Hono<Served>();
-  app.use(
-    secureHeaders({ contentSecurityPolicy: PAGE_POLICY, strictTransportSecurity: false }),
-    sameSiteOnly(host, publicUrl),
-  );
-  if (token) app.use(tokenRequired(token));
+  const browsers = api && home && new BrowserLock(home);
+  app.use(protectiveHeaders, sameSiteOnly(host, publicUrl));
+  app.use('/v1/*', compressJson, uncachedJson);
+  app.use('/web/*', uncachedJson);
+  // These come before the credentials are asked for, since they are how a browser gets them.
+  if (browsers) {
+    if (token) app.route('/', signInRoute(browsers, publicUrl));
+    app.route(
+      '/',
+      pageRoutes((c) => !token || hasToken(c, token) || browsers.ofCookie(c) !== undefined, pages),
+    );
+  }
+  if (token) app.use(credentialsRequired(token, browsers));
   app.use(limitedBody);
-  app.get('/', (c) => c.redirect(BOARD_PATH));
+  if (browsers) app.route('/', browserRoutes(browsers));
+  else app.get('/', (c) => c.redirect(BOARD_PATH));
   app.get(`${BOARD_PATH}/`, (c) => c.redirect(BOARD_PATH));
   app.get('/v1/health', async (c) => {
     const ok = await store.answers();
@@ -90,11 +99,13 @@ export async function startServer(options: ServerOptions): Promise<RunningServer
     throw new SquadError(
       'config_invalid',
       `Squad cannot listen on ${host}, port ${port}: ${messageOf(error)}`,
-      'Choose another with --port or --host, or with server.port and server.host.',
+      'Choose another port with --port or server.port, or another address with server.host.',
     );
   }
+  const taken = (server.address() as AddressInfo).port;
   return {
-    origin: `http://${reachableName(host)}:${(server.address() as AddressInfo).port}`,
+    origin: `http://${reachableName(host)}:${taken}`,
+    port: taken,
     async close() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();

@@ -7,7 +7,7 @@ import { digest, type Home, writePrivateFile } from '../../engine/base/index.ts'
 /** Reads `$SQUAD_HOME/token`, which is made on first need. */
 export function homeToken(home: Home): string {
   const file = home.path('token');
-  const stored = existsSync(file) && readFileSync(file, 'utf8').trim();
+  const stored = storedToken(home);
   if (stored) {
     chmodSync(file, 0o600);
     return stored;
@@ -15,6 +15,12 @@ export function homeToken(home: Home): string {
   const token = randomBytes(32).toString('hex');
   writePrivateFile(file, `${token}\n`);
   return token;
+}
+
+/** The token as it is on the disk now. It is empty if there is none. */
+export function storedToken(home: Home): string {
+  const file = home.path('token');
+  return existsSync(file) ? readFileSync(file, 'utf8').trim() : '';
 }
 
 export function sameSecret(given: string, expected: string): boolean {

@@ -11,7 +11,8 @@ export type Handler = (invocation: Invocation, ...args: never[]) => Promise<numb
 export function handle(command: Command, load: () => Promise<Handler>): Command {
   return command.option('--json', 'print one JSON value').action(async (...args) => {
     const [{ Invocation }, handler] = await Promise.all([import('./invocation.ts'), load()]);
-    const invocation = new Invocation(command.opts().json === true);
+    // A command that has both a handler and subcommands, as `web` has, takes their `--json` as its own.
+    const invocation = new Invocation(command.optsWithGlobals().json === true);
     try {
       process.exitCode = (await handler(invocation, ...(args as never[]))) ?? 0;
     } catch (error) {

@@ -37,7 +37,7 @@ export function addStackCommands(program: Command): void {
   handle(
     program
       .command('serve')
-      .description('serve the HTTP API and Bull Board, in the foreground')
+      .description('serve the HTTP API, the dashboard and Bull Board, in the foreground')
       .option('--host <address>', 'listen here (default: server.host, 127.0.0.1)')
       .option('--port <n>', 'on this port; 0 takes a free one (default: server.port, 28771)'),
     async () => (await servers()).serve,

@@ -29,6 +29,7 @@ export async function readStatus(home: Home) {
     error = inWords(problemOf(cause), COMMAND_WORDING);
   }
   const idle = store && { mode: store.mode, address: withoutPassword(addressOf(home, store)), pid: undefined };
+  const web = stack?.web;
   return {
     running: stack !== undefined,
     home: home.root,
@@ -37,7 +38,10 @@ export async function readStatus(home: Home) {
     redis: stack?.redis ?? idle ?? null,
     workers: load?.workers ?? [],
     keepers,
-    servers: foreground.flatMap(({ pid, url }) => (url ? [{ pid, url }] : [])),
+    servers: [...(web && 'url' in web ? [web] : []), ...foreground].flatMap(({ pid, url }) =>
+      url ? [{ pid, url }] : [],
+    ),
+    web_error: web && 'problem' in web ? web.problem : undefined,
     jobs: load?.jobs ?? null,
     paused: load?.paused ?? [],
     schedules: load?.schedules ?? null,
@@ -75,6 +79,7 @@ export function showStatus(out: Output, status: Status): number {
     for (const { cli, until, cause } of status.paused) {
       out.line(`${cli} is paused${until ? ` until ${clock(until)}` : ''}: ${cause}`, 'yellow');
     }
+    if (status.web_error) out.line(`The dashboard is not served yet. ${status.web_error.message}`, 'yellow');
     if (status.error) out.problem(status.error);
     else if (!running) out.note('It starts with `squad up`, or with any command that needs it.');
   });

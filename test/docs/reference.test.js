@@ -80,10 +80,12 @@ function commandRows(command, parents = []) {
   const help = command.createHelp();
   const words = [...parents, command.name()];
   const below = help.visibleCommands(command).filter((child) => child.name() !== 'help');
-  if (below.length > 0) return below.flatMap((child) => commandRows(child, words));
+  const rowsBelow = below.flatMap((child) => commandRows(child, words));
+  // Each command that does something itself takes --json.
+  if (below.length > 0 && !command.options.some(({ long }) => long === '--json')) return rowsBelow;
   const call = [...words.slice(1), ...command.registeredArguments.map(argumentTerm)].join(' ');
   const flags = command.options.filter(({ long, hidden }) => long !== '--json' && !hidden);
-  return [[code(call), command.description(), flags.map(({ flags: term }) => code(term)).join(' ')]];
+  return [[code(call), command.description(), flags.map(({ flags: term }) => code(term)).join(' ')], ...rowsBelow];
 }
 
 function argumentTerm(argument) {

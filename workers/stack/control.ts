@@ -17,13 +17,29 @@ export interface StackStatus {
   install?: Install;
   /** The format of the store that its workers use. Without it, that is 1. */
   format?: number;
+  /** Absent unless the user has asked for the dashboard, and its server has tried to listen. */
+  web?: WebStatus;
 }
+
+/** Where the dashboard's server listens, or why it does not. */
+export type WebStatus = { pid: number; url: string } | { problem: Problem };
+
+/**
+ * `find` only waits for a server that is just starting. `start` keeps a running server if it has these `settings`, which
+ * are a digest, and this `port`; without a port, or with 0, any will do.
+ */
+export type WebOrder = { action: 'find' | 'stop' } | { action: 'start'; port?: number; settings: string };
 
 /**
  * `ready` is answered once Redis answers, `status` at once, and `stop` only by the socket closing. Every release must
- * understand these, since a newer one uses them to replace an older one's supervisor.
+ * understand these, since a newer one uses them to replace an older one's supervisor. `web` is answered once its order
+ * has been carried out.
  */
-export type Request = { ask: 'ready'; workers?: number } | { ask: 'status' } | { ask: 'stop'; replacing?: boolean };
+export type Request =
+  | { ask: 'ready'; workers?: number }
+  | { ask: 'status' }
+  | { ask: 'stop'; replacing?: boolean }
+  | { ask: 'web'; order: WebOrder };
 export type Reply = { status: StackStatus; notices?: string[] } | { problem: Problem };
 /** The last word to those still connected, from a supervisor whose successor will use the same store. */
 export type Farewell = { replaced: true };

@@ -16,6 +16,8 @@ const GREETING_MS = 2000;
 export interface Foreground {
   /** Where a server listens. */
   url?: string;
+  /** The server has the API and the dashboard, and was started with these settings. */
+  dashboard?: { auth: boolean; publicUrl?: string };
   /** The server is `agent-squadd`. */
   daemon?: boolean;
 }

@@ -31,6 +31,8 @@ export interface StackOptions extends Prompter {
   allowVolatile?: boolean;
   /** Looks the store's address up again although a stack runs, for a caller who could not get in. */
   recheckStore?: boolean;
+  /** Uses the stack that runs, and never starts or replaces one. It is for the supervisor's own children. */
+  joinsOnly?: boolean;
 }
 
 export interface Stack {
@@ -50,6 +52,7 @@ export async function ensureStack(home: Home, options: StackOptions): Promise<St
   home.create();
   const { redis, limits } = loadHomeConfig(home, options.env);
   const settings = { ...redis, allow_volatile: redis.allow_volatile || options.allowVolatile === true };
+  if (options.joinsOnly) return joinStack(home, settings);
   const { store: name, workers, recheckStore, notify } = options;
   if (readStore(home)?.mode === 'private') checkNotFull(home);
   const ready: Request = { ask: 'ready', workers };
@@ -87,6 +90,13 @@ export async function ensureStack(home: Home, options: StackOptions): Promise<St
   const unused = mode !== 'compose' && !isSubagent(home) && (await unusedComposeNotice(home, options.env, !found));
   for (const notice of [...answer.notices, unused]) if (notice) notify(notice);
   return stack;
+}
+
+async function joinStack(home: Home, settings: Settings): Promise<Stack> {
+  const answer = await ask(home, { ask: 'status' });
+  if (!answer) throw new SquadError('store_unavailable', 'Squad has stopped.', 'Run `squad up`.');
+  const { redis, install } = answer.status;
+  return { address: redis.address, mode: redis.mode, settings, install, ...follow(home, answer) };
 }
 
 /** A subagent may be building Squad itself, and what it built must not take a working stack from the user's install. */

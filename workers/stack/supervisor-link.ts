@@ -8,7 +8,16 @@ import { within } from '../../adapters/process/within.ts';
 import { type Home, SquadError } from '../../engine/base/index.ts';
 import { closed, connectToOwner } from '../processes/claim.ts';
 import { isAlive } from '../processes/tree.ts';
-import { type Farewell, type Reply, type Request, type StackStatus, send, supervisorDirectory } from './control.ts';
+import {
+  type Farewell,
+  type Reply,
+  type Request,
+  type StackStatus,
+  send,
+  supervisorDirectory,
+  type WebOrder,
+  type WebStatus,
+} from './control.ts';
 import { launchSupervisor } from './launch.ts';
 import { stopOrphanedRedis } from './redis/private-server.ts';
 
@@ -51,6 +60,13 @@ export async function askStatus(home: Home): Promise<StackStatus | undefined> {
   const answer = await ask(home, { ask: 'status' });
   answer?.socket.destroy();
   return answer?.status;
+}
+
+/** Gives the state of the dashboard's server after the order. Without a supervisor there is no such server. */
+export async function orderWeb(home: Home, order: WebOrder): Promise<WebStatus | undefined> {
+  const answer = await ask(home, { ask: 'web', order });
+  answer?.socket.destroy();
+  return answer?.status.web;
 }
 
 /** Starts a stack on the recorded store. The caller holds the turn that `exclusively` gives. */

@@ -39,7 +39,9 @@ async function main(): Promise<void> {
   const hasLostFiles = () => isHomeDeleted() || socketInode() !== ownInode;
   let stopping = false;
   const started = supervisor.redisReady().then(() => {
-    if (!stopping) supervisor.setWorkers(Number(process.argv[2]));
+    if (stopping) return;
+    supervisor.setWorkers(Number(process.argv[2]));
+    supervisor.web.resume();
   });
   // The caller's `ready` gets the reason, and then stops the stack. This covers a caller who has gone.
   started.catch(() => setTimeout(stop, HOME_CHECK_MS, 'Redis does not start'));
@@ -59,6 +61,10 @@ async function main(): Promise<void> {
       if (request.workers !== undefined) supervisor.setWorkers(request.workers);
       // New workers have their pids a moment later.
       await new Promise(setImmediate);
+    }
+    if (request?.ask === 'web') {
+      await started;
+      await supervisor.web.obey(request.order);
     }
     const notices = request?.ask === 'ready' ? supervisor.notices.splice(0) : [];
     if (request) send(socket, { status: supervisor.status(), notices });

@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { programPath } from '../../adapters/common/programs.ts';
+import { type Program, programPath } from '../../adapters/common/programs.ts';
 import { type Home, SquadError } from '../../engine/base/index.ts';
 import { FORMAT_VERSION } from '../../engine/store/index.ts';
 import { OWN_INSTALL } from '../processes/install.ts';
@@ -11,14 +11,16 @@ import { onFrozen } from './heartbeat.ts';
 import { KeptProcess } from './kept-process.ts';
 import { answersPing, REDIS_GRACE_MS, spawnRedis } from './redis/private-server.ts';
 import { addressOf, type ChosenStore } from './store-record.ts';
+import { WebServer } from './web-server.ts';
 
 const WORKER_GRACE_MS = 5000;
 const PING_EVERY_MS = 10;
 
-/** Keeps one home's private Redis and its workers running. */
+/** Keeps one home's private Redis, its workers and the dashboard's server running. */
 export class Supervisor {
   /** What the next command should tell its user. */
   readonly notices: string[] = [];
+  readonly web: WebServer;
   private readonly redis?: KeptProcess;
   private readonly workers: KeptProcess[] = [];
   private readonly leaving: Promise<void>[] = [];
@@ -29,6 +31,7 @@ export class Supervisor {
     private readonly log: Log,
     private readonly isHomeDeleted: () => boolean,
   ) {
+    this.web = new WebServer(home, (args) => this.forkChild('web-server', args), log.child({ name: 'web' }));
     if (store.mode === 'private') {
       this.redis = new KeptProcess(() => this.startRedis(store.program), openLog(home, 'redis'));
     }
@@ -52,7 +55,7 @@ export class Supervisor {
   setWorkers(count: number): void {
     this.leaving.push(...this.workers.splice(count).map((worker) => worker.stop(WORKER_GRACE_MS)));
     while (this.workers.length < count) {
-      this.workers.push(new KeptProcess(() => this.forkWorker(), this.log.child({ name: 'worker' })));
+      this.workers.push(new KeptProcess(() => this.forkChild('worker'), this.log.child({ name: 'worker' })));
     }
   }
 
@@ -64,19 +67,20 @@ export class Supervisor {
       wantedWorkers: this.workers.length,
       install: OWN_INSTALL,
       format: FORMAT_VERSION,
+      web: this.web.status(),
     };
   }
 
   /** Workers go first, because they need Redis to hand their jobs back. */
   async stop(): Promise<void> {
     this.setWorkers(0);
-    await Promise.all(this.leaving);
+    await Promise.all([...this.leaving, this.web.close()]);
     await this.redis?.stop(REDIS_GRACE_MS);
   }
 
   /** For a stack whose files are gone. In an orderly stop, Redis would remove the socket of the next stack's Redis. */
   async kill(): Promise<void> {
-    await Promise.all([...this.workers, this.redis].map((child) => child?.stop(0)));
+    await Promise.all([this.web.close(0), ...[...this.workers, this.redis].map((child) => child?.stop(0))]);
   }
 
   private async startRedis(program: string) {
@@ -87,19 +91,19 @@ export class Supervisor {
     });
   }
 
-  /** The closing of the IPC channel tells a worker that its supervisor is gone. */
-  private async forkWorker() {
+  /** The closing of the IPC channel tells the child that its supervisor is gone. */
+  private async forkChild(program: Program, args: string[] = []) {
     this.checkHome();
-    const worker = fork(programPath('worker'), {
+    const child = fork(programPath(program), args, {
       env: ownEnvironment(this.home),
       execArgv: [],
       stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
     });
-    onFrozen(worker, () => {
-      this.log.warn({ child: worker.pid }, 'a worker is frozen, and is replaced');
-      worker.kill('SIGKILL');
+    onFrozen(child, () => {
+      this.log.warn({ child: child.pid }, `a ${program} is frozen, and is replaced`);
+      child.kill('SIGKILL');
     });
-    return worker;
+    return child;
   }
 
   /** A process started now would make the home again, or meddle with a new one at the same path. */
