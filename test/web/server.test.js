@@ -1,9 +1,9 @@
 /** `squad web`, and the server that the supervisor keeps for it. */
 
 import { once } from 'node:events';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { client, serve } from '../http/fixture.js';
@@ -145,6 +145,26 @@ test('it is back on its port after a crash and after each start, until it is sto
   await squad.run(['down']);
   expect(await squad.json(['web', 'stop'])).toEqual({ stopped: false });
   expect((await squad.json(['status'])).running).toBe(false);
+});
+
+test('two commands at once get one server, which a newer install replaces on the same port', async () => {
+  const squad = ownSquad({ config: ONE_WORKER });
+  const [browser, twin] = await Promise.all([open(squad, '--port', '0'), open(squad, '--port', '0')]);
+  const { origin } = browser;
+  expect(twin.origin).toBe(origin);
+  const [before] = await servers(squad);
+  const dist = join(squad.scratch.root, 'newer', 'dist');
+  cpSync(dirname(programFile('squad')), dist, { recursive: true });
+  await squad.run(['jobs', 'ls'], { file: join(dist, 'squad.cjs') });
+  expect(isAlive(before.pid)).toBe(false);
+  await eventually(async () => expect(await health(origin, browser)).toBe(200));
+
+  // The server has none of the user's variables, and git must work all the same.
+  makeRepository(squad);
+  const api = client(origin, browser.headers);
+  const job = await api.post('/v1/jobs', { cli: 'mock', task: '[write new.txt 1]', cwd: squad.work, worktree: true });
+  await api.post(`/v1/sessions/${job.session_id}/subagents/${job.subagent_id}/apply`);
+  expect(existsSync(join(squad.work, 'new.txt'))).toBe(true);
 });
 
 test('a busy port is refused and not remembered, and a running serve is used', async () => {
