@@ -83,7 +83,7 @@ export class BrowserClient {
   }
 
   private async send(path: string, request: RequestInit): Promise<Response> {
-    const headers = { [CLIENT_HEADERS.wording]: 'command', 'squad-browser-key': this.key() ?? '' };
+    const headers = { [CLIENT_HEADERS.wording]: 'command', [CLIENT_HEADERS.browserKey]: this.key() ?? '' };
     const response = await fetch(path, { ...request, headers }).catch(unreachable);
     if (response.ok) return response;
     // A proxy in front answers in its own words while Squad is away.

@@ -9,8 +9,6 @@ import { CLIENT_HEADERS, queryOf, requestOf } from './request.ts';
 import type { Transport } from './squad.ts';
 import type { EventsOptions, OperationName } from './types.ts';
 
-export { CLIENT_HEADERS };
-
 /** A stream that breaks is opened again this often, a second apart, which outlasts a restart of the server. */
 const REOPEN_TRIES = 15;
 

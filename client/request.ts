@@ -1,7 +1,11 @@
 /** How an operation is asked for over HTTP. It has no imports, since browsers use it too. */
 
-/** With these two headers a request says where its caller stands, and how hints should name the next step. */
-export const CLIENT_HEADERS = { directory: 'squad-directory', wording: 'squad-wording' };
+/** With these a request says where its caller stands, how hints should name the next step, and which browser sends it. */
+export const CLIENT_HEADERS = {
+  directory: 'squad-directory',
+  wording: 'squad-wording',
+  browserKey: 'squad-browser-key',
+};
 
 /** `route` is a method and a path, in which each `:name` is an argument. `missing` is called for one that is not given. */
 export function requestOf(route: string, args: unknown, missing: (key: string) => never) {

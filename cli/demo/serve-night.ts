@@ -9,6 +9,7 @@ import { confine } from '../../workers/sandbox/system.ts';
 import { apiRoutes } from '../http/api.ts';
 import { openInBrowser } from '../http/browser.ts';
 import { startServer } from '../http/server.ts';
+import { signInLink } from '../http/sign-in-links.ts';
 import { homeToken } from '../http/token.ts';
 import { wholeFlag } from '../invocation/flags.ts';
 import { untilInterrupted } from '../invocation/interrupts.ts';
@@ -72,12 +73,14 @@ export async function serveNight(invocation: Invocation, flags: NightFlags) {
 }
 
 async function serve(client: LocalClient, port: number) {
+  const { home } = client;
   const { address } = await client.stack();
-  return startServer({ address, host: '127.0.0.1', port, token: homeToken(client.home), api: apiRoutes(client) });
+  return startServer({ address, host: '127.0.0.1', port, token: homeToken(home), api: apiRoutes(client), home });
 }
 
-function announce({ out, env }: Invocation, flags: NightFlags, { home }: LocalClient, url: string): void {
-  out.result({ url, home: home.root }, () => out.line(url));
-  out.note(`Requests need the bearer token in ${home.path('token')}. Ctrl-C removes everything.`);
+function announce({ out, env }: Invocation, flags: NightFlags, { home }: LocalClient, origin: string): void {
+  const url = signInLink(home, origin);
+  out.result({ url, origin, home: home.root }, () => out.line(url));
+  out.note('The link signs one browser in, within five minutes. Ctrl-C removes everything.');
   if (flags.open && !out.json && isTerminal(process.stdout, env)) openInBrowser(home, env, url);
 }

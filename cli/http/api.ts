@@ -3,8 +3,8 @@
 import type { Socket } from 'node:net';
 import { unescape as decode } from 'node:querystring';
 import { type Context, Hono } from 'hono';
-import { CLIENT_HEADERS } from '../../client/http.ts';
 import type { LocalClient } from '../../client/local.ts';
+import { CLIENT_HEADERS } from '../../client/request.ts';
 import {
   CallOrder,
   checkJsonShape,

@@ -1,12 +1,12 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { Context } from 'hono';
 import { getCookie, setCookie } from 'hono/cookie';
+import { CLIENT_HEADERS } from '../../client/request.ts';
 import { digest, type Home } from '../../engine/base/index.ts';
 import { browserName } from './browser-name.ts';
 import { addBrowser, BROWSER_LASTS_MS, type Browser, findBrowser, markBrowserSeen, signOut } from './signed-in.ts';
 import { sameSecret } from './token.ts';
 
-const KEY_HEADER = 'squad-browser-key';
 const MARK_SEEN_EVERY_MS = 60_000;
 const CHECK_OPEN_REQUEST_MS = 1000;
 
@@ -40,12 +40,12 @@ export class BrowserLock {
   }
 
   sendsKey(c: Context): boolean {
-    return c.req.header(KEY_HEADER) !== undefined;
+    return c.req.header(CLIENT_HEADERS.browserKey) !== undefined;
   }
 
   /** Whether the request has both secrets. If so it counts as a use, and lasts only while the browser is signed in. */
   admit(c: Context): boolean {
-    const key = c.req.header(KEY_HEADER);
+    const key = c.req.header(CLIENT_HEADERS.browserKey);
     const browser = key ? this.ofCookie(c) : undefined;
     if (!key || !browser || !sameSecret(digest(key), browser.key_hash)) return false;
     if (Date.now() - browser.last_seen_at >= MARK_SEEN_EVERY_MS) {

@@ -1,7 +1,7 @@
 import type { Context } from 'hono';
 import { OPERATIONS } from '../../client/engine.ts';
-import { CLIENT_HEADERS } from '../../client/http.ts';
 import type { OperationName } from '../../client/index.ts';
+import { CLIENT_HEADERS } from '../../client/request.ts';
 import { COMMAND_WORDING, LIBRARY_WORDING, objectText } from '../../client/wording.ts';
 import type { StepArguments, Wording } from '../../engine/base/index.ts';
 import { AGENT_SQUAD_ROUTES } from '../agent-squad/http/routes.ts';
