@@ -20,7 +20,8 @@ function noticeOf(directory) {
   const texts = readdirSync(directory)
     .filter((file) => /^(licen[cs]e|copying|notice)/i.test(file))
     .map(read);
-  if (texts.length === 0) {
+  // The Unlicense sets no condition, so there is no text to pass on.
+  if (texts.length === 0 && license !== 'Unlicense') {
     if (license !== 'MIT') throw new Error(`${name} comes with no licence text, so it cannot be bundled.`);
     texts.push(`Copyright (c) ${author?.name ?? author ?? `the authors of ${name}`}`, MIT_TERMS);
   }

@@ -1,6 +1,7 @@
 /** `squad demo --night`: makes a night's work in a throwaway home, and serves it until Ctrl-C. */
 
 import { once, setMaxListeners } from 'node:events';
+import { join } from 'node:path';
 import { captureHostEnvironment } from '../../client/connection.ts';
 import type { LocalClient } from '../../client/local.ts';
 import { COMMAND_WORDING } from '../../client/wording.ts';
@@ -82,5 +83,5 @@ function announce({ out, env }: Invocation, flags: NightFlags, { home }: LocalCl
   const url = signInLink(home, origin);
   out.result({ url, origin, home: home.root }, () => out.line(url));
   out.note('The link signs one browser in, within five minutes. Ctrl-C removes everything.');
-  if (flags.open && !out.json && isTerminal(process.stdout, env)) openInBrowser(home, env, url);
+  if (flags.open && !out.json && isTerminal(process.stdout, env)) openInBrowser(join(home.signInDirectory, 'open.html'), env, signInLink(home, origin));
 }

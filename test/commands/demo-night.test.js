@@ -14,7 +14,7 @@ async function startNight(squad) {
   const printed = new Promise((resolve) => demo.stdout.on('data', () => /}\s*$/.test(demo.said.stdout) && resolve()));
   await Promise.race([printed, demo.ended]);
   expect(demo.exitCode, demo.said.stdout + demo.said.stderr).toBeNull();
-  const { url, home } = JSON.parse(demo.said.stdout);
+  const { origin: url, home } = JSON.parse(demo.said.stdout);
   const token = readFileSync(join(home, 'token'), 'utf8').trim();
   return { demo, folder: dirname(home), api: await connect({ url, token }) };
 }
