@@ -83,5 +83,6 @@ function announce({ out, env }: Invocation, flags: NightFlags, { home }: LocalCl
   const url = signInLink(home, origin);
   out.result({ url, origin, home: home.root }, () => out.line(url));
   out.note('The link signs one browser in, within five minutes. Ctrl-C removes everything.');
-  if (flags.open && !out.json && isTerminal(process.stdout, env)) openInBrowser(join(home.signInDirectory, 'open.html'), env, signInLink(home, origin));
+  if (flags.open && !out.json && isTerminal(process.stdout, env))
+    openInBrowser(join(home.signInDirectory, 'open.html'), env, signInLink(home, origin));
 }

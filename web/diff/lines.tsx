@@ -53,7 +53,7 @@ export function DiffLine({ file, at, sides, painter, isMarked, onPick }: LinePro
   if (!isCode(line)) return <div className="line hunk">{revealed(line.text)}</div>;
 
   const hidden = isWhole ? 0 : line.text.length - SHOWN_CHARS;
-  const numbers = sides.map((side) => <span key={side}>{line[side]}</span>);
+  const numbers = sides.map((side) => <span key={side} data-number={line[side]} />);
   const name = line.new === undefined ? `removed line ${line.old}` : `line ${line.new}`;
   return (
     <div className={`line ${LOOKS[line.sign]}${isMarked ? ' marked' : ''}`}>

@@ -36,6 +36,9 @@ export function JobActions({ job, onRetried }: { job: JobSummary; onRetried?(job
   );
 }
 
+/** What Squad itself does for a task has only the task's name to show. */
+const KINDS: Record<string, string> = { check: 'Check · ', integrate: 'Merge · ' };
+
 export function JobRow({ job }: { job: JobSummary & { project: string } }) {
   const { state, prompt, reason, error, cli, usage, project, started_at, finished_at, created_at, step_counts } = job;
   const why = error?.message ?? (state === 'delayed' && reason);
@@ -44,7 +47,7 @@ export function JobRow({ job }: { job: JobSummary & { project: string } }) {
       href={pathOfJob(job)}
       state={state}
       name={nameOfJob(job)}
-      text={firstLine(why || prompt)}
+      text={`${KINDS[job.kind] ?? ''}${firstLine(why || prompt)}`}
       facts={[
         <Project key="project" path={project} />,
         cli ?? (step_counts && counted(step_counts.total, 'step')),

@@ -54,7 +54,7 @@ function Card({ icon, tone, name, href, says, facts, text, actions, isWanted, ch
           <Facts items={facts} />
         </div>
         {text && (
-          <p className="need-text">
+          <p className="need-text clamp">
             <Words>{text}</Words>
           </p>
         )}

@@ -20,7 +20,7 @@ export function Question({ choice }: { choice: Choice }) {
       draft.sent();
       tell('Answered.');
     });
-  const isBrief = options.every(({ label, tradeoff }) => !tradeoff && label.length < 40);
+  const isBrief = options.every(({ label, tradeoff }) => !tradeoff && label.length < 60);
   return (
     <div className="question">
       <div className={`question-text ${kind}`} tabIndex={0}>

@@ -29,6 +29,7 @@ export function Navigation({ needs, theme, nextTheme }: { needs: number; theme: 
       key={path}
       href={path}
       className="place"
+      title={name}
       aria-current={(covers?.test(here) ?? here.startsWith(path)) ? 'page' : undefined}
       onClick={() => isWide || more.current?.hidePopover()}
     >
@@ -39,12 +40,12 @@ export function Navigation({ needs, theme, nextTheme }: { needs: number; theme: 
   );
   const tools = (
     <>
-      <a className="place" href="/queues" target="_blank" rel="noreferrer">
+      <a className="place" href="/queues" title="Bull Board" target="_blank" rel="noreferrer">
         <Icon name="out" />
         <span>Bull Board</span>
       </a>
       {place({ path: '/browsers', name: 'Browsers', icon: 'device' })}
-      <button type="button" className="place" onClick={nextTheme}>
+      <button type="button" className="place" title={`Theme: ${theme}`} onClick={nextTheme}>
         <Icon name="theme" />
         <span>Theme: {theme}</span>
       </button>

@@ -12,7 +12,7 @@ import { operation } from '../definition/operation.ts';
 import { choiceView } from '../views/choice.ts';
 import { heldUp } from '../views/held-up.ts';
 import { jobRow, jobSummary, summarizeJob } from '../views/job.ts';
-import { projectOfSubagent } from '../views/projects.ts';
+import { projectOf } from '../views/projects.ts';
 import { commandRun, project, texts } from '../views/shapes.ts';
 import { describeSubagent, subagentView } from '../views/subagent.ts';
 import { attemptsBeside, firstTurnOf, turnsOf } from '../views/turns.ts';
@@ -49,7 +49,8 @@ export const listTurns = operation({
       jobRow.extend({
         joined: z.string().optional().describe('The turn that took its message as a steer'),
         has_diff: z.boolean().describe('It has changed files in a worktree'),
-        checks: z.array(commandRun).optional(),
+        check_commands: texts.optional().describe('What it has to pass'),
+        checks: z.array(commandRun).optional().describe('What came of those'),
         choices: z.array(choiceView).describe('The questions that it waits on'),
         notices: texts,
       }),
@@ -66,13 +67,14 @@ export const listTurns = operation({
       reason: await whyWaiting(engine, turn, subagent),
       joined: turn.joined,
       has_diff: turn.changed !== undefined,
+      check_commands: turn.checks?.commands,
       checks: turn.checks?.runs,
       choices: (await openChoices(store, turn)).map(describeChoice),
       notices: turn.notices,
     }));
     return {
       subagent: await describeSubagent(engine, subagent),
-      project: projectOfSubagent(subagent),
+      project: await projectOf(engine, subagent),
       work: await workStateOf(engine, caller, subagent),
       task: subagent.task && { plan_id: subagent.task.plan_id, task: subagent.task.task_id },
       attempts: (await attemptsBeside(store, subagent)).length,
@@ -139,7 +141,7 @@ export const compareAttempts = operation({
     });
     return {
       task: (await firstTurnOf(store, found.id))?.summary ?? '',
-      project: projectOfSubagent(found),
+      project: await projectOf(engine, found),
       attempts: await Promise.all(attempts),
     };
   },

@@ -83,7 +83,7 @@ export const inbox = operation({
     const isRecent = ({ updated_at, head, base, applied }: Plan) =>
       updated_at >= (head === base || head === applied ? since : Math.min(since, engine.now() - unsettled_ms));
     const current = plans.filter((plan) => !isFinished(plan) || isLive(plan) || isRecent(plan));
-    const projectOf = projectFinder(store);
+    const projectOf = projectFinder(engine);
     const totals: Record<string, number> = { worktrees: worktrees.total };
     const list = (name: string, states: JobState[]) => {
       const picked = news.filter((job) => states.includes(job.state) && !(name === 'unfinished' && isAsking(job)));

@@ -52,7 +52,7 @@ export const browseJobs = operation({
     const page = await engine.store.around(keys.jobs(scopeOf(caller, args), args.state), keys.job, args);
     const [rows, projects] = await Promise.all([
       jobRows(engine, page.items),
-      Promise.all(page.items.map(projectFinder(engine.store))),
+      Promise.all(page.items.map(projectFinder(engine))),
     ]);
     return { ...page, items: rows.map((row, at) => ({ ...row, project: projects[at] as string })) };
   },

@@ -40,7 +40,7 @@ export const showUsage = operation({
     const lists = JOB_STATES.map((state) => store.ids(keys.jobs(scope, state), isFinal(state) ? since : '-inf'));
     const ids = [...new Set((await Promise.all(lists)).flat())];
 
-    const projectOf = projectFinder(store);
+    const projectOf = projectFinder(engine);
     const rows = new Map<string, { day: string; cli: string; project: string; usage: Usage }>();
     for (let from = 0; from < ids.length; from += JOBS_AT_ONCE) {
       const jobs = await store.readAll(ids.slice(from, from + JOBS_AT_ONCE).map(keys.job));

@@ -7,7 +7,7 @@ import { type Engine, findSubagent } from '../../core/index.ts';
 import { type Caller, describeWorktree, type Scope, type Subagent, type Worktree } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 import { shortfallOf } from '../../turns/index.ts';
-import { projectOfSubagent } from './projects.ts';
+import { projectOf } from './projects.ts';
 import { project, texts, time, worktreeView } from './shapes.ts';
 import { attemptKeyOf, firstTurnOf } from './turns.ts';
 
@@ -48,7 +48,7 @@ export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Sc
       ref: named?.id === id ? alias : id,
       cli: setup.cli,
       host,
-      project: projectOfSubagent(subagent),
+      project: await projectOf(engine, subagent),
       task: first?.summary ?? '',
       attempt_at: first && (await attemptKeyOf(engine.store, first)),
       job_id: latest_job_id ?? null,

@@ -66,7 +66,7 @@ function Column({ attempt, all, project }: { attempt: Attempt; all: Attempt[]; p
     );
   };
   return (
-    <article className={`card attempt ${work}`} aria-label={alias}>
+    <article className="card attempt" data-work={work} aria-label={alias}>
       <div className="attempt-head">
         <div className="grow">
           <h2>
@@ -112,7 +112,7 @@ function Column({ attempt, all, project }: { attempt: Attempt; all: Attempt[]; p
         {catchUp && <Notice action={<Button onClick={catchUp}>Show it</Button>}>There is a newer diff.</Notice>}
         {job?.error && checks.length === 0 && <Problem problem={job.error} />}
         {reply && <Markdown>{reply}</Markdown>}
-        <Checks runs={checks} />
+        <Checks runs={checks} isFolded />
       </div>
       <div className="attempt-diff">
         {work === 'discarded' ? null : files.length > 0 ? (

@@ -50,64 +50,68 @@ export function InboxScreen() {
       </Page>
     );
   return (
-    <Page title="Inbox">
+    <Page title="Inbox" layout="wide">
       {status?.workers.length === 0 && <Notice>No worker is running, so jobs wait. Run `squad up`.</Notice>}
       {inbox.failing_receivers.map(({ receiver, reason }) => (
         <Notice key={receiver}>{`Notifications do not reach ${receiver}: ${reason}`}</Notice>
       ))}
       {wanted && !listed.has(wanted) && <Notice tone="good">That question no longer waits for an answer.</Notice>}
 
-      <Section title="Needs you" count={needs.length}>
-        {needs.length === 0 && <Empty icon="check" title="Nothing needs you" />}
-        <div className="cards">
-          {needs.slice(0, cards).map((need) => (
-            <NeedCard key={need.id} need={need} isWanted={need.id === wanted} />
-          ))}
-        </div>
-        {needs.length > cards && <Button onClick={() => setCards(cards + CARDS)}>Show more</Button>}
-        {unlisted('worktrees') > 0 && (
-          <p className="muted small">{counted(unlisted('worktrees'), 'older worktree')} will follow.</p>
-        )}
-      </Section>
-
-      {running.length + openPlans.length > 0 && (
-        <Section title="Under way" count={running.length + openPlans.length + moreRunning}>
-          {inbox.paused.map(({ cli, until, reason }) => (
-            <Notice key={cli + until}>
-              <strong>
-                {cli} is paused until {dayAndTime(until)}.
-              </strong>{' '}
-              {reason}
-            </Notice>
-          ))}
-          <Rows plans={openPlans} jobs={running} more={moreRunning} />
+      <div className="inbox">
+        <Section title="Needs you" count={needs.length}>
+          {needs.length === 0 && <Empty icon="check" title="Nothing needs you" />}
+          <div className="cards">
+            {needs.slice(0, cards).map((need) => (
+              <NeedCard key={need.id} need={need} isWanted={need.id === wanted} />
+            ))}
+          </div>
+          {needs.length > cards && <Button onClick={() => setCards(cards + CARDS)}>Show more</Button>}
+          {unlisted('worktrees') > 0 && (
+            <p className="muted small">{counted(unlisted('worktrees'), 'older worktree')} will follow.</p>
+          )}
         </Section>
-      )}
 
-      <Section
-        title="Finished"
-        count={finished.length + donePlans.length + moreFinished}
-        aside={
-          <>
-            <span>
-              {spent(inbox.usage) && `${spent(inbox.usage)} `}since {dayAndTime(inbox.since)}
-            </span>
-            {finished.length + donePlans.length > 0 && (
-              <Button look="plain" onClick={clear}>
-                Clear
-              </Button>
+        <div className="inbox-rest">
+          {running.length + openPlans.length > 0 && (
+            <Section title="Under way" count={running.length + openPlans.length + moreRunning}>
+              {inbox.paused.map(({ cli, until, reason }) => (
+                <Notice key={cli + until}>
+                  <strong>
+                    {cli} is paused until {dayAndTime(until)}.
+                  </strong>{' '}
+                  {reason}
+                </Notice>
+              ))}
+              <Rows plans={openPlans} jobs={running} more={moreRunning} />
+            </Section>
+          )}
+
+          <Section
+            title="Finished"
+            count={finished.length + donePlans.length + moreFinished}
+            aside={
+              <>
+                <span>
+                  {spent(inbox.usage) && `${spent(inbox.usage)} `}since {dayAndTime(inbox.since)}
+                </span>
+                {finished.length + donePlans.length > 0 && (
+                  <Button look="plain" onClick={clear}>
+                    Clear
+                  </Button>
+                )}
+              </>
+            }
+          >
+            {finished.length + donePlans.length > 0 ? (
+              <Rows plans={donePlans} jobs={finished} more={moreFinished} />
+            ) : (
+              <p className="muted">
+                Nothing since your last visit. <Link href="/jobs">Jobs</Link> has all earlier work.
+              </p>
             )}
-          </>
-        }
-      >
-        {finished.length + donePlans.length > 0 ? (
-          <Rows plans={donePlans} jobs={finished} more={moreFinished} />
-        ) : (
-          <p className="muted">
-            Nothing since your last visit. <Link href="/jobs">Jobs</Link> has all earlier work.
-          </p>
-        )}
-      </Section>
+          </Section>
+        </div>
+      </div>
     </Page>
   );
 }

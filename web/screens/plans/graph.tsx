@@ -9,7 +9,10 @@ import { spent } from '../../ui/format.ts';
 import { useIsWide } from '../../ui/media.ts';
 import { Status, stateOfTask, toneOf } from '../../ui/status.tsx';
 
-const NODE = { wide: { width: 220, height: 84 }, narrow: { width: 160, height: 92 } };
+const NODE = { wide: { width: 220, height: 84 }, narrow: { width: 148, height: 80 } };
+/** On a phone the graph shrinks to fit, but no further than this. Then it scrolls. */
+const LEAST_ZOOM = 0.75;
+const PHONE_MARGINS = 54;
 
 /** `shape` is the JSON of each task's id with its dependencies, so that a change of state lays nothing out again. */
 function layOut(shape: string, isWide: boolean) {
@@ -71,10 +74,11 @@ export function Graph({ plan, tasks }: { plan: Plan; tasks: TaskSummary[] }) {
   const isWide = useIsWide();
   const shape = JSON.stringify(tasks.map(({ id, depends_on }) => [id, depends_on]));
   const { width, height, boxes, edges } = useMemo(() => layOut(shape, isWide), [shape, isWide]);
+  const zoom = isWide ? 1 : Math.min(1, Math.max(LEAST_ZOOM, (innerWidth - PHONE_MARGINS) / width));
   const done = new Set(tasks.filter(({ status }) => status === 'done').map(({ id }) => id));
   return (
     <section className="graph" aria-label="Tasks">
-      <div className="graph-plane" style={{ width, height }}>
+      <div className="graph-plane" style={{ width, height, zoom }}>
         <svg width={width} height={height} aria-hidden="true">
           {edges.map(({ from, to, path }) => (
             <path key={`${from} ${to}`} d={path} className={done.has(from) ? 'met' : undefined} />

@@ -13,12 +13,18 @@ import { PlanProgress } from '../../parts/plan-progress.tsx';
 import { Action, AskFirst, Button } from '../../ui/action.tsx';
 import { spent } from '../../ui/format.ts';
 import { Facts, Page, Project, Section, UnreadPage } from '../../ui/page.tsx';
-import { Status } from '../../ui/status.tsx';
+import { Status, wordsOf } from '../../ui/status.tsx';
 import { When } from '../../ui/time.tsx';
 import { tell } from '../../ui/toasts.tsx';
 import { Graph } from './graph.tsx';
 
 const SHOWN_EVENTS = 12;
+const STEPS: Record<string, string> = {
+  work: 'Work · ',
+  check: 'Checks · ',
+  review: 'Review · ',
+  integrate: 'Merge · ',
+};
 
 export function PlanScreen({ id }: { id: string }) {
   const query = useOperation('plans.show', { plan: id });
@@ -103,11 +109,12 @@ function History({ plan }: { plan: Plan }) {
   return (
     <Section title="History" count={events.length}>
       <ol className="rows">
-        {latest.map(([number, { at, task, summary, actor }]) => (
+        {latest.map(([number, { at, task, kind, summary, actor }]) => (
           <li key={number} className="row">
             <span className="row-name">{task ?? plan.name}</span>
             <span className="row-text" title={summary}>
-              {summary}
+              {STEPS[kind]}
+              {summary.replace(/^\w+(?=$|[.:])/, wordsOf)}
             </span>
             <Facts items={[actor, <When key="time" at={at} />]} />
           </li>

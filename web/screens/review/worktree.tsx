@@ -54,7 +54,7 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
 
   async function send(message: string) {
     // What it changes now has to pass the same checks.
-    const checks = turns.findLast((one) => one.checks)?.checks?.map(({ command }) => command);
+    const checks = turns.findLast((one) => one.check_commands)?.check_commands;
     await once(subject, message, (idempotency_key) =>
       squad.call('send', { subagent_id: id, message, checks, wait: false, idempotency_key }),
     );

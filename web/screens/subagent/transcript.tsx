@@ -4,6 +4,7 @@ import { useMemo, useState } from 'react';
 import { Link } from 'wouter';
 import type { Log } from '../../data/log.ts';
 import { paths } from '../../data/paths.ts';
+import type { Turn } from '../../data/types.ts';
 import { Output } from '../../parts/checks.tsx';
 import { Markdown } from '../../text/markdown.tsx';
 import { counted, revealed } from '../../ui/format.ts';
@@ -38,7 +39,9 @@ function blocksOf({ entries }: Log): Block[] {
 
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 
-export function Transcript({ log, job_id, isOver }: { log: Log; job_id: string; isOver: boolean }) {
+export function Transcript({ log, turn }: { log: Log; turn: Turn }) {
+  const { job_id, finished_at, checks } = turn;
+  const isOver = finished_at !== null;
   const { reply = '', isCut } = log;
   const blocks = useMemo(() => blocksOf(log), [log]);
   // The log has the reply as it was printed, unless it came too fast or the CLI prints none.
@@ -49,11 +52,16 @@ export function Transcript({ log, job_id, isOver }: { log: Log; job_id: string; 
       ),
     [blocks, reply],
   );
+  // The last round of checks has a place of its own.
+  const last = blocks.findLast(({ type }) => type !== 'notice');
+  const shownBelow =
+    isOver && checks && last?.type === 'calls' && last.calls.every(({ name }) => name === 'check') && last;
   const whole = <Link href={paths.details(job_id)}>The job's details</Link>;
   return (
     <>
       {isCut && <p className="log-notice">Earlier output is left out here. {whole} have what is kept.</p>}
       {blocks.map((block) => {
+        if (block === shownBelow) return null;
         if (block.type === 'calls') return <Calls key={block.number} calls={block.calls} isOver={isOver} />;
         if (block.type === 'text') return <Markdown key={block.number}>{block.text}</Markdown>;
         return (

@@ -43,7 +43,7 @@ export function TurnView({ turn }: { turn: Turn }) {
         <p className="log-notice">It joined the running turn.</p>
       ) : (
         <>
-          {log && <Transcript log={log} job_id={job_id} isOver={finished_at !== null} />}
+          {log && <Transcript log={log} turn={turn} />}
           {turn.notices.map(
             (notice) =>
               log &&
