@@ -46,8 +46,8 @@ describe.for(DEVICES)('on $name', (device) => {
     await page.expectSound();
 
     await page.reload();
-    await page.getByRole('textbox').press('End');
-    await page.getByRole('textbox').pressSequentially('ght');
+    await page.locator('textarea:focus').waitFor();
+    await page.keyboard.type('ght');
     await page.button(/^Send back/).click();
     await page.dialog.getByRole('textbox').fill('Nearly there.');
     await page.expectSound();
@@ -108,7 +108,7 @@ describe.for(DEVICES)('on $name', (device) => {
     await page.getByRole('checkbox', { name: 'mock' }).check();
     await page.getByLabel('Checks').fill('test -s who.txt');
     await page.getByText('More options').click();
-    await page.getByLabel('Name').fill('try');
+    await page.getByRole('textbox', { name: 'Name' }).fill('try');
     await page.getByLabel('Attempts on each CLI').fill('3');
     await page.button('Start 3 attempts').click();
     await eventually(async () => expect(await page.button('Keep this one').count()).toBe(3));

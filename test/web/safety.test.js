@@ -78,7 +78,7 @@ test('a page on another port of this machine can neither act, nor read, nor fram
 const TAG = '<img src=x onerror=alert(1)>';
 const REPLY = [
   `${TAG} <script>alert(2)</script>`,
-  '<iframe src="http://127.0.0.1:9/"></iframe>',
+  '<iframe src="/queues"></iframe>',
   '<!-- hidden words -->',
   '![pixel](http://127.0.0.1:9/pixel.png) [script](javascript:alert(3)) [inward](/v1/store/prune) [page](https://example.test/a)',
   '```html\n</pre><b>code</b>\n```',

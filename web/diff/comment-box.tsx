@@ -25,6 +25,7 @@ export function CommentBox({ comment, place, comments, onClose }: Props) {
     let frame = 0;
     const focus = () => {
       input.current?.focus();
+      input.current?.setSelectionRange(input.current.value.length, input.current.value.length);
       if (document.activeElement === input.current) focused.add(id);
       else frame = requestAnimationFrame(focus);
     };

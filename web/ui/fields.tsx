@@ -4,12 +4,14 @@ import { useId } from 'react';
 
 export function Field({ label, help, children }: { label: string; help?: ReactNode; children: ReactNode }) {
   return (
-    // biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children
-    <label className="field">
-      <span className="field-label">{label}</span>
-      {children}
+    <div className="field">
+      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is among the children */}
+      <label className="field">
+        <span className="field-label">{label}</span>
+        {children}
+      </label>
       {help && <span className="field-help">{help}</span>}
-    </label>
+    </div>
   );
 }
 
