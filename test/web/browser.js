@@ -23,7 +23,7 @@ export function dashboardOf(squad, serve = () => squad.json(['web', '--port', '0
       need(browser, 'Chromium', skip);
       const context = await browser.newContext({ ...device, reducedMotion: 'reduce', baseURL: dashboard.origin });
       const page = await context.newPage();
-      page.setDefaultTimeout(Number(process.env.PW ?? 90_000));
+      page.setDefaultTimeout(90_000);
       const faults = [];
       page.on('pageerror', (error) => faults.push(error.stack));
       page.on('dialog', (dialog) => faults.push(`A script ran: ${dialog.message()}`) && dialog.dismiss());
