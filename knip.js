@@ -15,8 +15,6 @@ export default {
     'web/**/*.{ts,tsx}',
     '{scripts,test}/**/*.js',
   ],
-  // dependency-cruiser parses with this one, if it finds it.
-  ignoreDependencies: ['@swc/core'],
   // `dependencies` lists every package that the bundles contain, and a test of the tarball checks that list.
   include: ['files', 'exports', 'types', 'duplicates', 'unresolved', 'devDependencies'],
 };

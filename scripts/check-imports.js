@@ -2,6 +2,7 @@
 // docs/architecture.md describes the layers.
 import { readFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import swc from '@swc/core';
 import { cruise } from 'dependency-cruiser';
 
 const ENGINE = [
@@ -54,6 +55,12 @@ const RULES = [
     ),
   ),
 ];
+
+// dependency-cruiser has no way to tell its parser that a file has JSX.
+const { parseFileSync } = swc.Compiler.prototype;
+swc.Compiler.prototype.parseFileSync = function (path, options) {
+  return parseFileSync.call(this, path, { ...options, tsx: path.endsWith('.tsx') });
+};
 
 const { output } = await cruise(SOURCE, {
   validate: true,

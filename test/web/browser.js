@@ -1,6 +1,5 @@
 /** The built dashboard of a real stack, in headless Chromium. */
-import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, expect, onTestFinished } from 'vitest';
 import { signInLink } from '../../cli/http/sign-in-links.ts';
@@ -12,8 +11,6 @@ export const DEVICES = [
   { name: 'a desk', viewport: { width: 1440, height: 900 }, colorScheme: 'light' },
   { name: 'a phone', viewport: { width: 390, height: 844 }, colorScheme: 'dark', hasTouch: true, isMobile: true },
 ];
-
-const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** Runs `squad web` for a file's tests. `open` gives a page of a browser that has just signed in. */
 export function dashboardOf(squad, serve = () => squad.json(['web', '--port', '0'])) {
@@ -76,7 +73,7 @@ function withShortcuts(page, { isMobile }) {
     async expectSound() {
       await page.locator('h1').waitFor();
       await page.getByRole('status', { name: 'Loading' }).first().waitFor({ state: 'detached' });
-      await page.evaluate(`if (!window.axe) { ${AXE} }`);
+      await page.evaluate(`if (!window.axe) { ${axe.source} }`);
       const faults = await page.evaluate(async () => {
         const { violations } = await window.axe.run({ resultTypes: ['violations'] });
         const { scrollWidth, clientWidth } = document.querySelector('main');

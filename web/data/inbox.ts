@@ -5,6 +5,7 @@ import { readStored, store, useStored } from './stored.ts';
 import type { Inbox, Plan, TaskSummary } from './types.ts';
 
 const DAY_MS = 86_400_000;
+const WEEK_MS = 7 * DAY_MS;
 /** After so long away, a look at the page is a new visit. */
 const AWAY_MS = 30 * 60_000;
 const [SINCE, LAST_HERE] = ['news-since', 'last-here'];
@@ -27,8 +28,8 @@ export function useInbox() {
   const query = useQuery({
     queryKey: ['inbox', since],
     queryFn: ({ signal }) => {
-      const since_ms = since ? Math.max(1, Date.now() - since) : DAY_MS;
-      return squad.call('inbox', { all: true, seen: true, since_ms, unsettled_ms: 7 * DAY_MS, limit: LISTED }, signal);
+      const since_ms = since ? Math.min(WEEK_MS, Math.max(1, Date.now() - since)) : DAY_MS;
+      return squad.call('inbox', { all: true, seen: true, since_ms, unsettled_ms: WEEK_MS, limit: LISTED }, signal);
     },
     placeholderData: (earlier) => earlier,
   });
@@ -44,7 +45,7 @@ export type Need = { id: string } & (
   | { kind: 'schedule'; schedule: Inbox['schedules'][number] }
 );
 
-export const isOpenFailure = ({ seen, retried }: Inbox['failed'][number]) => !seen && !retried;
+const isOpenFailure = ({ seen, retried }: Inbox['failed'][number]) => !seen && !retried;
 
 /** What needs the person. First comes what holds work up, then what went wrong, then what is ready to take. */
 export function needsOf({ choices, plans, failed, worktrees, schedules }: Inbox): Need[] {

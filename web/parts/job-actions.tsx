@@ -47,7 +47,7 @@ export function JobRow({ job }: { job: JobSummary & { project: string } }) {
       href={pathOfJob(job)}
       state={state}
       name={nameOfJob(job)}
-      text={`${KINDS[job.kind] ?? ''}${firstLine(why || prompt)}`}
+      text={`${KINDS[job.kind] ?? ''}${firstLine(why || prompt.slice(job.workflow?.length))}`}
       facts={[
         <Project key="project" path={project} />,
         cli ?? (step_counts && counted(step_counts.total, 'step')),

@@ -20,6 +20,7 @@ export function Question({ choice }: { choice: Choice }) {
       draft.sent();
       tell('Answered.');
     });
+  // The second click of a double one is passed over below, since it may land on the next question.
   const isBrief = options.every(({ label, tradeoff }) => !tradeoff && label.length < 60);
   return (
     <div className="question">
@@ -31,7 +32,13 @@ export function Question({ choice }: { choice: Choice }) {
           const isAdvised = recommendation?.option_id === id;
           const look = isBrief ? `button ${isAdvised ? 'primary' : 'usual'}` : 'option';
           return (
-            <button key={id} type="button" className={look} aria-disabled={action.isBusy} onClick={() => answer(id)}>
+            <button
+              key={id}
+              type="button"
+              className={look}
+              aria-disabled={action.isBusy}
+              onClick={({ detail }) => detail <= 1 && answer(id)}
+            >
               <span className="option-label">
                 {label}
                 {isAdvised && <span className={isBrief ? 'unseen' : 'tag'}> Recommended</span>}

@@ -9,7 +9,7 @@ import { Button } from './action.tsx';
 import { lastPart } from './format.ts';
 import type { IconName } from './icon.tsx';
 import { Icon } from './icon.tsx';
-import { Problem } from './notice.tsx';
+import { Problem, Words } from './notice.tsx';
 import { StatusSign } from './status.tsx';
 
 /** The present screen's name, for the tab's title. */
@@ -124,7 +124,9 @@ export function Row(props: { href: string; state: string; name: string; text?: s
     <Link href={props.href} className="row">
       <StatusSign state={props.state} />
       <span className="row-name">{props.name}</span>
-      <span className="row-text">{props.text}</span>
+      <span className="row-text">
+        <Words>{props.text ?? ''}</Words>
+      </span>
       <Facts items={props.facts} />
     </Link>
   );

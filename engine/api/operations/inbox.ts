@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { iso } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
 import type { Job, JobState, Plan, Scope } from '../../model/index.ts';
-import { addUsage, FINAL_STATES, hasSubagent, isAsking, NO_USAGE, pauseReason, scopeOf } from '../../model/index.ts';
+import { addUsage, hasSubagent, isAsking, NO_USAGE, pauseReason, scopeOf } from '../../model/index.ts';
 import { failingReceivers } from '../../notifications/index.ts';
 import { isFinished, isLive } from '../../plans/index.ts';
 import { keys } from '../../store/index.ts';
@@ -14,7 +14,7 @@ import { all } from '../definition/arguments.ts';
 import { operation } from '../definition/operation.ts';
 import { choiceRow, choiceRowOf } from '../views/choice.ts';
 import { jobSummary, summarizeJob } from '../views/job.ts';
-import { isNoStep, jobsIn, newestFirst, UNFINISHED } from '../views/job-lists.ts';
+import { isNoStep, jobsIn, jobsSince, newestFirst } from '../views/job-lists.ts';
 import { describePlan, summarizeTasks } from '../views/plan.ts';
 import { planWithTasks } from '../views/plan-shapes.ts';
 import { projectFinder } from '../views/projects.ts';
@@ -22,7 +22,7 @@ import { schedulesOfNote, scheduleView } from '../views/schedule.ts';
 import { failing, project, time, usage } from '../views/shapes.ts';
 import { waitingWorktree, waitingWorktrees } from '../views/waiting-worktrees.ts';
 
-/** The most jobs of one state that the inbox reads. It is far more than a night's work. */
+/** The most jobs of one kind that the inbox lists. It is far more than a night's work. */
 const INBOX_JOBS = 5000;
 const INBOX_PLANS = 50;
 
@@ -68,15 +68,13 @@ export const inbox = operation({
     const { store } = engine;
     const since = engine.now() - since_ms;
     const scope = scopeOf(caller, { all });
-    const [plans, ended, open, olderFailures, choices, worktrees] = await Promise.all([
+    const [plans, jobs, olderFailures, choices, worktrees] = await Promise.all([
       store.newest(keys.plans(scope), keys.plan, { limit: INBOX_PLANS }),
-      jobsIn(engine, scope, FINAL_STATES, { limit: INBOX_JOBS, since }),
-      jobsIn(engine, scope, UNFINISHED, { limit: INBOX_JOBS }),
+      allJobsSince(engine, scope, since),
       unsettled_ms > since_ms ? unseenFailures(engine, scope, engine.now() - unsettled_ms, since) : [],
       store.newest(keys.choices(scope, 'pending'), keys.choice, { limit: INBOX_JOBS }),
       waitingWorktrees(engine, caller, scope, limit),
     ]);
-    const jobs = [...ended, ...open];
     const worthTelling = [...jobs, ...olderFailures].filter(isWorthTelling).sort(newestFirst);
     const retried = new Set([...jobs, ...olderFailures].map((job) => job.retry_of));
     const news = worthTelling.filter(({ seen_at }) => seen || seen_at === undefined);
@@ -111,7 +109,7 @@ export const inbox = operation({
         ...row,
         retried: retried.has(row.job_id),
       })),
-      paused: await pausesOf(engine, open),
+      paused: await pausesOf(engine, jobs),
       delayed: await list('delayed', ['delayed']),
       unfinished: await list('unfinished', ['running', 'queued', 'parked']),
       completed: await list('completed', ['completed']),
@@ -136,13 +134,19 @@ function isWorthTelling(job: Job): boolean {
   return (job.kind === 'turn' && !job.joined) || !hasSubagent(job) || job.error !== undefined;
 }
 
+async function allJobsSince(engine: Engine, scope: Scope, since: number): Promise<Job[]> {
+  const jobs = [];
+  for await (const some of jobsSince(engine, scope, since)) jobs.push(...some);
+  return jobs.reverse();
+}
+
 function unseenFailures(engine: Engine, scope: Scope, since: number, before: number): Promise<Job[]> {
   const where = ({ seen_at, finished_at = 0 }: Job) => seen_at === undefined && finished_at < before;
   return jobsIn(engine, scope, ['failed', 'timeout'], { limit: INBOX_JOBS, since, where });
 }
 
-async function pausesOf(engine: Engine, open: Job[]) {
-  const delayed = open.filter(({ state }) => state === 'delayed');
+async function pausesOf(engine: Engine, jobs: Job[]) {
+  const delayed = jobs.filter(({ state }) => state === 'delayed');
   const pauses = await engine.store.readAll([...new Set(delayed.map(pauseKeyOf))]);
   return pauses
     .filter(({ until }) => until > engine.now())

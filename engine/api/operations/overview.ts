@@ -4,6 +4,7 @@ import { z } from 'zod';
 import { oneLine } from '../../../adapters/text/text.ts';
 import { iso } from '../../base/index.ts';
 import { openJobIds } from '../../core/index.ts';
+import type { JobState } from '../../model/index.ts';
 import { FINAL_STATES, OPEN_STATES, type Pause, scopeOf } from '../../model/index.ts';
 import { failingReceivers } from '../../notifications/index.ts';
 import { countActiveSchedules } from '../../schedules/index.ts';
@@ -12,12 +13,14 @@ import { ANYONE } from '../definition/access.ts';
 import { operation } from '../definition/operation.ts';
 import { choiceRow, pendingChoiceRows } from '../views/choice.ts';
 import { jobRow, jobRows } from '../views/job.ts';
-import { isNoStep, jobsIn, newestFirst, UNFINISHED } from '../views/job-lists.ts';
+import { isNoStep, jobsIn, newestFirst } from '../views/job-lists.ts';
 import { planViews } from '../views/plan.ts';
 import { planView } from '../views/plan-shapes.ts';
 import { sessionViews } from '../views/session.ts';
 import { failing, problem, time } from '../views/shapes.ts';
 import { subagentView, subagentViews } from '../views/subagent.ts';
+
+const UNFINISHED: JobState[] = ['parked', 'running', 'delayed', 'queued'];
 
 const BRIEF = { unfinished: 25, finished: 10, subagents: 15, choices: 8, sessions: 5, chars: 100 };
 

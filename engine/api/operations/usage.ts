@@ -3,16 +3,15 @@
 import { z } from 'zod';
 import type { Usage } from '../../../adapters/common/adapter.ts';
 import { iso, SquadError, shown } from '../../base/index.ts';
-import { addUsage, hasSubagent, isFinal, JOB_STATES, NO_USAGE, scopeOf, usageByAttempt } from '../../model/index.ts';
-import { keys } from '../../store/index.ts';
+import { addUsage, hasSubagent, NO_USAGE, scopeOf, usageByAttempt } from '../../model/index.ts';
 import { ANYONE } from '../definition/access.ts';
 import { all } from '../definition/arguments.ts';
 import { operation } from '../definition/operation.ts';
+import { jobsSince } from '../views/job-lists.ts';
 import { projectFinder } from '../views/projects.ts';
 import { project, texts, usage } from '../views/shapes.ts';
 
 const DAY_MS = 86_400_000;
-const JOBS_AT_ONCE = 1000;
 
 export const showUsage = operation({
   summary: 'Tokens and cost by day, CLI and project, of the jobs that are stored',
@@ -29,21 +28,15 @@ export const showUsage = operation({
     rows: z.array(z.object({ day: z.string(), cli: z.string(), project, usage })),
   }),
   async run(engine, caller, args) {
-    const { store } = engine;
     const now = engine.now();
     const dayOf = calendarOf(args.tz);
     const today = Date.parse(dayOf(now));
     const days = Array.from({ length: args.days }, (_, back) => iso(today - back * DAY_MS).slice(0, 10)).reverse();
     // No zone is a whole day ahead of UTC.
     const since = today - args.days * DAY_MS;
-    const scope = scopeOf(caller, args);
-    const lists = JOB_STATES.map((state) => store.ids(keys.jobs(scope, state), isFinal(state) ? since : '-inf'));
-    const ids = [...new Set((await Promise.all(lists)).flat())];
-
     const projectOf = projectFinder(engine);
     const rows = new Map<string, { day: string; cli: string; project: string; usage: Usage }>();
-    for (let from = 0; from < ids.length; from += JOBS_AT_ONCE) {
-      const jobs = await store.readAll(ids.slice(from, from + JOBS_AT_ONCE).map(keys.job));
+    for await (const jobs of jobsSince(engine, scopeOf(caller, args), since)) {
       // A run's usage is that of its steps.
       for (const job of jobs.filter(hasSubagent)) {
         for (const { cli, at, usage } of usageByAttempt(job, now)) {

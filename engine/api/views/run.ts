@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { preview } from '../../../adapters/text/text.ts';
 import { iso, repositoryOf, SquadError, shown, stepTo, withKind } from '../../base/index.ts';
 import type { Engine } from '../../core/index.ts';
-import type { Span } from '../../model/index.ts';
+import type { Choice, Span } from '../../model/index.ts';
 import {
   type Caller,
   hasSubagent,
@@ -87,27 +87,29 @@ export async function describeRun(engine: Engine, run: WorkflowJob, timing = fal
   const steps = stepsBegun(await readSteps(engine.store, run.id));
   const wanted = steps.flatMap(({ state, job_id }) => (job_id && (timing || state === 'running') ? job_id : []));
   const jobs = new Map((await engine.store.readAll(wanted.map(keys.job))).map((job) => [job.id, job]));
-  const described = steps.map(async (step) => {
+  const questions = timing
+    ? await engine.store.readAll((await engine.store.ids(keys.choices(run.session_id))).map(keys.choice))
+    : [];
+  const described = steps.map((step) => {
     const job = jobs.get(step.job_id ?? '');
     const view = describeStep(run, step, step.state === 'running' ? job : undefined);
-    return timing ? { ...view, worked: await workOfStep(engine, run, step, job) } : view;
+    return timing ? { ...view, worked: workOfStep(step, job, questions, run.finished_at ?? engine.now()) } : view;
   });
   return {
     ...(await describeJob(engine, run)),
     file: run.workflow.file ?? null,
     project: repositoryOf(run.cwd),
     phases: run.workflow.phases,
-    steps: await Promise.all(described),
+    steps: described,
   };
 }
 
-async function workOfStep(engine: Engine, run: WorkflowJob, step: Step, job: Job | undefined): Promise<string[][]> {
+function workOfStep(step: Step, job: Job | undefined, questions: Choice[], now: number): string[][] {
   if (step.is_kept || step.kind === 'ask' || step.kind === 'sleep') return [];
-  const now = run.finished_at ?? engine.now();
   if (!job) return [[iso(step.started_at), iso(step.finished_at ?? now)]];
-  const choices = await engine.store.readAll(job.choices.map(({ id }) => keys.choice(id)));
-  const questions = choices.map(({ created_at, settled_at }): Span => [created_at, settled_at ?? now]);
-  return workingSpans(job, questions, now).map((span) => span.map((at) => iso(at)));
+  const own = questions.filter(({ job_id }) => job_id === job.id);
+  const open = own.map(({ created_at, settled_at }): Span => [created_at, settled_at ?? now]);
+  return workingSpans(job, open, now).map((span) => span.map((at) => iso(at)));
 }
 
 export const stepDetail = z.object({

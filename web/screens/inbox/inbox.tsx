@@ -74,13 +74,8 @@ export function InboxScreen() {
         <div className="inbox-rest">
           {running.length + openPlans.length > 0 && (
             <Section title="Under way" count={running.length + openPlans.length + moreRunning}>
-              {inbox.paused.map(({ cli, until, reason }) => (
-                <Notice key={cli + until}>
-                  <strong>
-                    {cli} is paused until {dayAndTime(until)}.
-                  </strong>{' '}
-                  {reason}
-                </Notice>
+              {inbox.paused.map(({ cli, until }) => (
+                <Notice key={cli + until}>{`${cli} is paused until ${dayAndTime(until)}.`}</Notice>
               ))}
               <Rows plans={openPlans} jobs={running} more={moreRunning} />
             </Section>
