@@ -8,6 +8,7 @@ import { locate, placeOf, reviewMessage, selectionOf } from '../../web/diff/comm
 import { parseDiff } from '../../web/diff/parse.ts';
 import { sideBySide } from '../../web/diff/rows.ts';
 import { argumentsOf, valuesOf } from '../../web/screens/start/arguments.ts';
+import { withJsonAsCode } from '../../web/text/readable.ts';
 import { duration, revealed } from '../../web/ui/format.ts';
 import { ownSquad } from '../support/fixtures.js';
 import { makeRepository } from '../support/work.js';
@@ -129,3 +130,9 @@ test.for([
 test('characters that hide or turn text are spelled out, and no others', () => {
   expect(revealed('a\u202eb\u200b\x1b[0m\tשלום 👩‍💻\r')).toBe('a⟨U+202E⟩b⟨U+200B⟩⟨U+001B⟩[0m\tשלום 👩‍💻␍');
 });
+
+test.for([
+  ['Done.\n{"outcome":"done"}', 'Done.\n\n\n```json\n{\n  "outcome": "done"\n}\n```'],
+  ['```json\n{"a":1}\n```', '```json\n{"a":1}\n```'],
+  ['{ so it goes', '{ so it goes'],
+])('a reply of %j is shown as %j', ([reply, shown]) => expect(withJsonAsCode(reply)).toBe(shown));

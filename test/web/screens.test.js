@@ -48,7 +48,7 @@ async function views() {
     '/schedules': 'weekly-dependencies',
     [`/schedules/${nightly.id}`]: 'Its work',
     '/usage?by=project': 'docs-site',
-    '/plans/plan_gone': 'no plan called',
+    '/plans/plan_gone': 'Squad has no record of this',
   };
 }
 

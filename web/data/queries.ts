@@ -1,6 +1,6 @@
 /** Reading from Squad. What is on screen is read again whenever the event stream tells of a change. */
 import { keepPreviousData, QueryClient, useQuery } from '@tanstack/react-query';
-import { type InputOf, type OperationName, type ResultOf, squad } from './squad.ts';
+import { type InputOf, type OperationName, Refusal, type ResultOf, squad } from './squad.ts';
 
 export const queries = new QueryClient({
   // The stream decides when to read again. Squad is often on this machine, so the browser's idea of offline is no guide.
@@ -17,14 +17,18 @@ interface Options {
 
 export function useOperation<Name extends OperationName>(name: Name, args: InputOf<Name>, options: Options = {}) {
   const { version, keep, enabled } = options;
-  return useQuery<ResultOf<Name>>({
+  const query = useQuery<ResultOf<Name>>({
     queryKey: [name, args, version],
     queryFn: ({ signal }) => squad.call(name, args, signal),
     meta: { isCostly: 'version' in options },
     placeholderData: keep ? keepPreviousData : undefined,
     enabled,
   });
+  // What has been removed meanwhile must not stay on screen as if it were there.
+  return isGone(query.error) ? ({ ...query, data: undefined } as typeof query) : query;
 }
+
+export const isGone = (error: unknown) => error instanceof Refusal && error.code.endsWith('_not_found');
 
 /** Reads what is on screen again. A read that is under way may be too old, so it is let finish first. */
 export async function refresh({ all = false } = {}): Promise<void> {

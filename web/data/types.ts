@@ -16,3 +16,4 @@ export type Task = Omit<ResultOf<'tasks.decide'>, 'notices'>;
 export type Run = ResultOf<'workflows.show'>;
 export type Step = Run['steps'][number];
 export type Schedule = ResultOf<'schedules.list'>['schedules'][number];
+export type Attempt = ResultOf<'subagents.compare'>['attempts'][number];

@@ -17,7 +17,7 @@ const PLACES: { path: string; name: string; icon: IconName; covers?: RegExp; isR
   { path: '/usage', name: 'Usage', icon: 'chart', isRare: true },
 ];
 
-const LINK_WORDS = { connecting: 'Connecting', live: 'Live', lost: 'Disconnected', 'signed-out': 'Signed out' };
+const LINK_WORDS = { connecting: 'Connecting', live: 'Live', lost: 'Offline', 'signed-out': 'Signed out' };
 
 export function Navigation({ needs, theme, nextTheme }: { needs: number; theme: string; nextTheme(): void }) {
   const [here] = useLocation();

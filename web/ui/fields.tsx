@@ -49,7 +49,7 @@ export function Checkbox(props: {
         disabled={disabled}
         onChange={({ target }) => onChange(target.checked)}
       />
-      <span>{children}</span>
+      <div>{children}</div>
     </label>
   );
 }

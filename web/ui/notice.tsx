@@ -30,8 +30,10 @@ export function Problem({ problem, action }: { problem: Trouble; action?: ReactN
     <Notice tone="bad" action={action}>
       <strong>
         <Words>{problem.message}</Words>
-      </strong>{' '}
-      <Words>{problem.hint ?? ''}</Words>
+      </strong>
+      <p>
+        <Words>{problem.hint ?? ''}</Words>
+      </p>
     </Notice>
   );
 }

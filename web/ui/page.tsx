@@ -4,6 +4,7 @@ import type { UseQueryResult } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { useEffect, useId } from 'react';
 import { Link } from 'wouter';
+import { isGone } from '../data/queries.ts';
 import { Signal } from '../data/signal.ts';
 import { Button } from './action.tsx';
 import { lastPart } from './format.ts';
@@ -102,6 +103,12 @@ export function Loading() {
 /** Stands in for a part of a screen while its result has not come, or could not be read. */
 export function Unread({ query }: { query: UseQueryResult<unknown> }) {
   if (!query.error) return <Loading />;
+  if (isGone(query.error))
+    return (
+      <Empty icon="question" title="Squad has no record of this">
+        <p>It may have been removed, or pruned.</p>
+      </Empty>
+    );
   return (
     <div className="unread" role="alert">
       <Problem problem={query.error} action={<Button onClick={() => query.refetch()}>Try again</Button>} />

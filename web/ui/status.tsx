@@ -1,6 +1,5 @@
 /** The states of jobs, tasks, plans, checks and slots, each with its words, its colour and its sign. */
-
-import type { Schedule, TaskSummary } from '../data/types.ts';
+import type { Conversation, JobSummary, Schedule, TaskSummary } from '../data/types.ts';
 import type { IconName } from './icon.tsx';
 import { Icon } from './icon.tsx';
 
@@ -78,4 +77,10 @@ export function stateOfTask({ status, step, asks, paused_until }: TaskSummary): 
 /** How a slot's work has ended, or else what became of the slot. */
 export function stateOfSlot({ result, outcome }: NonNullable<Schedule['latest']>): string {
   return result ?? outcome;
+}
+
+/** What has become of a worktree's changes, or else how its latest turn stands. */
+export function stateOfWork(work: Conversation['work'], turn?: JobSummary): string {
+  const isSettled = work !== 'waiting' && work !== 'none' && turn?.finished_at !== null;
+  return isSettled ? work : (turn?.state ?? 'todo');
 }

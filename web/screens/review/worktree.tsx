@@ -16,7 +16,7 @@ import { spent } from '../../ui/format.ts';
 import { Notice, Problem } from '../../ui/notice.tsx';
 import { Page, Project, Section, UnreadPage } from '../../ui/page.tsx';
 import { useParameter } from '../../ui/parameter.ts';
-import { Status } from '../../ui/status.tsx';
+import { Status, stateOfWork } from '../../ui/status.tsx';
 import { tell } from '../../ui/toasts.tsx';
 import { Review } from './review.tsx';
 import { SendBack } from './send-back.tsx';
@@ -64,11 +64,7 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
     <Page
       title={turn ? 'The diff of one turn' : 'Review'}
       trail={[[alias, paths.subagent(id, turn)]]}
-      status={
-        <Status
-          state={isAtWork ? latest.state : work === 'waiting' || work === 'none' ? (latest?.state ?? 'todo') : work}
-        />
-      }
+      status={<Status state={stateOfWork(work, latest)} />}
       facts={[<Project key="project" path={project} />, subagent.cli_type, worktree?.branch, spent(subagent.usage)]}
       layout="fill"
     >

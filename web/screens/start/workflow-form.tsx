@@ -140,7 +140,8 @@ function ArgumentField({ field, text, onText }: { field: Argument; text?: string
   if (kind === 'flag')
     return (
       <Checkbox checked={(text ?? usual) === 'true'} onChange={(isOn) => onText(String(isOn))}>
-        {name} <span className="muted">{schema.description}</span>
+        <span className="field-label">{name}</span>
+        <p className="field-help">{schema.description}</p>
       </Checkbox>
     );
   const shared = { value: text ?? '', required: isRequired && kind !== 'list' };

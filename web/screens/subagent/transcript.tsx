@@ -7,6 +7,7 @@ import { paths } from '../../data/paths.ts';
 import type { Turn } from '../../data/types.ts';
 import { Output } from '../../parts/checks.tsx';
 import { Markdown } from '../../text/markdown.tsx';
+import { withJsonAsCode, withoutChoiceBlocks } from '../../text/readable.ts';
 import { counted, revealed } from '../../ui/format.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Words } from '../../ui/notice.tsx';
@@ -37,10 +38,12 @@ function blocksOf({ entries }: Log): Block[] {
   return blocks;
 }
 
+const isAsk = (block: Block) => block.type === 'notice' && block.text.startsWith('Asks: ');
+
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 
 export function Transcript({ log, turn }: { log: Log; turn: Turn }) {
-  const { job_id, finished_at, checks } = turn;
+  const { job_id, finished_at, checks, error, reason, choices } = turn;
   const isOver = finished_at !== null;
   const { reply = '', isCut } = log;
   const blocks = useMemo(() => blocksOf(log), [log]);
@@ -56,21 +59,25 @@ export function Transcript({ log, turn }: { log: Log; turn: Turn }) {
   const last = blocks.findLast(({ type }) => type !== 'notice');
   const shownBelow =
     isOver && checks && last?.type === 'calls' && last.calls.every(({ name }) => name === 'check') && last;
+  const end = blocks.at(-1);
+  const isRepeated =
+    end?.type === 'notice' && ([error?.message, reason].includes(end.text) || (choices.length > 0 && isAsk(end)));
+  const readable = (text: string) => withJsonAsCode(blocks.some(isAsk) ? withoutChoiceBlocks(text) : text);
   const whole = <Link href={paths.details(job_id)}>The job's details</Link>;
   return (
     <>
       {isCut && <p className="log-notice">Earlier output is left out here. {whole} have what is kept.</p>}
       {blocks.map((block) => {
-        if (block === shownBelow) return null;
+        if (block === shownBelow || (block === end && isRepeated)) return null;
         if (block.type === 'calls') return <Calls key={block.number} calls={block.calls} isOver={isOver} />;
-        if (block.type === 'text') return <Markdown key={block.number}>{block.text}</Markdown>;
+        if (block.type === 'text') return <Markdown key={block.number}>{readable(block.text)}</Markdown>;
         return (
           <p key={block.number} className="log-notice">
             <Words>{block.text}</Words>
           </p>
         );
       })}
-      {lacksReply && <Markdown>{reply}</Markdown>}
+      {lacksReply && <Markdown>{readable(reply)}</Markdown>}
       {lacksReply && reply.endsWith('…') && <p className="log-notice">{whole} have the whole reply.</p>}
     </>
   );
