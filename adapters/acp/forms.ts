@@ -68,7 +68,7 @@ function valueFor(field: Field, answer: Answer | undefined): ElicitationContentV
   if (field.type === 'boolean') return isYes(answer);
   const [words = ''] = wordsOf(answer);
   const idOf = (text: string) => optionsOf(field).find(({ label }) => label === text)?.id ?? text;
-  if (answer?.selected) return field.type === 'array' ? [words] : words;
+  if (answer?.selected) return field.type === 'array' ? wordsOf(answer) : wordsOf(answer).join(': ');
   if (field.type === 'array') return words.split(',').map((part) => idOf(part.trim()));
   const isNumber = ['number', 'integer'].includes(field.type) && Number.isFinite(Number(words));
   return isNumber ? Number(words) : idOf(words);

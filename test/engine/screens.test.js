@@ -27,6 +27,26 @@ test("each turn's diff has its own changes, and not those of an earlier turn or 
   });
 });
 
+test('checks stand through a sync and its conflict, and are outdated by it', async () => {
+  const repo = project(squad);
+  const { subagent_id } = await repo.work('[write a.txt one]', { checks: ['test -f a.txt'], rounds: 1 });
+  const checks = async () => (await repo.call('subagents.turns', { subagent_id })).checks;
+  const standing = { commands: ['test -f a.txt'], rounds: 1, runs: [{ result: 'pass' }] };
+  expect(await checks()).toMatchObject({ ...standing, outdated: false });
+  repo.commit('theirs.txt', 'new');
+  await repo.call('subagents.sync', { subagent_id });
+  expect(await checks()).toMatchObject({ ...standing, outdated: true });
+  repo.commit('a.txt', 'other');
+  await repo.call('subagents.sync', { subagent_id });
+  expect(await checks()).toMatchObject(standing);
+});
+
+test('words that come with an option reach the subagent that asked in mid-turn', async () => {
+  const job = await work.run('[ask Which? | red | blue]');
+  await squad.call('choices.resolve', { choice_id: job.choice.choice_id, selected: 'blue', text: 'on Tuesdays' });
+  expect((await work.result(job)).reply).toContain('answer: blue: on Tuesdays');
+});
+
 test('attempts are those of one call with the same whole request', async () => {
   const repo = project(squad);
   const preamble = `[write a.txt x] ${'The same long start. '.repeat(200)}`;

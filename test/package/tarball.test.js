@@ -57,6 +57,9 @@ test.for(Object.entries(NODES))(
     expect(await user.must('agent-squad', 'send', 'first', '[history]')).toBe('[cwd]');
     await user.must('squad', 'workflows', 'init', 'survey');
     expect((await user.json('workflows', 'run', 'survey', '--dry-run')).step_counts).toEqual({ total: 3, failed: 0 });
+    const { origin } = await user.json('web', '--port', '0');
+    const [script] = /\/assets\/app-\w+\.js/.exec(await (await fetch(origin)).text());
+    expect(await (await fetch(origin + script)).text()).toContain('Hand over your first task');
     const withoutPty = await user.json('run', '--cli', 'echo', 'hello');
     expect(withoutPty.error.message).toContain('@lydell/node-pty');
 

@@ -92,6 +92,14 @@ test('a comment follows its lines, and one whose lines are gone is still sent wi
   expect(reviewMessage(changed, [comment], '')).toContain('line 2 of an earlier version**\n\n````diff\n+see');
 });
 
+test('among equal lines, a comment stays with its neighbours, or else lets go', () => {
+  const added = (...lines) => parseDiff(diffOf(`@@ -0,0 +1,${lines.length} @@`, ...lines.map((line) => `+${line}`)));
+  const [b, c] = ['b', 'c'].map((name) => [`function ${name}() {`, '  return null;', '}']);
+  const comment = commentOn(added(...b, ...c)[0], 5, 5);
+  expect(locate(added('one', 'two', 'three', ...b, ...c), comment)).toMatchObject({ from: 8 });
+  expect(locate(added(...b, 'function c() {', '  return 1;', '}'), comment)).toBeUndefined();
+});
+
 test('a long range is quoted by its two ends', () => {
   const files = parseDiff(diffOf('@@ -1,100 +0,0 @@', ...Array.from({ length: 100 }, (_, at) => `-line ${at + 1}`)));
   const message = reviewMessage(files, [commentOn(files[0], 1, 100)], '');

@@ -24,6 +24,9 @@ describe.for(DEVICES)('on $name', (device) => {
     const card = page.card(`${named('asker')} asks`);
     await page.shows('Which store?', card);
     await page.expectSound();
+    await card.getByLabel('Your answer').fill('Hm');
+    expect(await page.button('SQLite', card).isDisabled()).toBe(true);
+    await card.getByLabel('Your answer').clear();
     await page.button('SQLite', card).click();
     await page.shows('Why?', card);
     await card.getByLabel('Your answer').fill('One file is enough');
@@ -194,7 +197,7 @@ test('a running turn is steered, cancelled and retried', async (context) => {
   await page.getByLabel(/^Message to/).fill('Mind the tests');
   await page.keyboard.press('Control+Enter');
   await page.getByLabel(/^Message to/).press('Control+Enter');
-  await page.shows('It joined the running turn.');
+  await page.shows('Mind the tests', page.locator(`#${job.job_id}`));
   expect((await work.log(job, 'steer')).map(({ text }) => text)).toEqual([expect.stringContaining('Mind the tests')]);
 
   const turn = page.locator(`#${job.job_id}`);
@@ -230,13 +233,33 @@ test('what has changed since it was on screen is not accepted, applied or shippe
   await page.button('Ship', page.dialog).click();
   await page.shows('has changed since you saw it', page.dialog);
 
-  const { subagent_id, worktree } = await repo.work('[write c.txt one]');
+  const { subagent_id, alias, worktree } = await repo.work('[write c.txt one]');
   await page.goto(`/subagents/${subagent_id}/review`);
   await page.button('Apply').click();
   squad.write(join(worktree.path, 'c.txt'), 'unseen');
   await page.button('Apply', page.dialog).click();
   await page.shows('has changed since you saw it', page.dialog);
+
+  await page.goto('/');
+  await page.button('Apply', page.card(`${alias} has changes`)).click();
+  await page.shows('c.txt', page.dialog);
+  squad.write(join(worktree.path, 'd.txt'), 'unlisted');
+  await page.button('Apply', page.dialog).click();
+  await page.shows('has changed since you saw it', page.dialog);
   expect(repo.git('status', '--porcelain')).toBe('');
+});
+
+test('comments reach a subagent whose context is full, once the person says how', async (context) => {
+  const job = await project(squad).work('[write n.txt hello] [context 990000 1000000]');
+  const page = await dashboard.open(context, DEVICES[1], `/subagents/${job.subagent_id}/review`);
+  await page.button('Send back').click();
+  await page.dialog.getByRole('textbox').fill('Say more');
+  await page.button('Send').click();
+  await page.getByRole('radio', { name: 'Send anyway' }).check();
+  await page.button('Send').click();
+  await page.shows(`Sent to ${job.alias}.`);
+  await squad.call('subagents.wait', { subagent_id: job.subagent_id });
+  expect((await work.prompts(job))[1]).toContain('Say more');
 });
 
 test("a comment on a plan's result reopens the task that changed the file, by keyboard alone", async (context) => {

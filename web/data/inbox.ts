@@ -37,7 +37,7 @@ export function useInbox() {
 }
 
 export type Need = { id: string } & (
-  | { kind: 'choice'; choice: Inbox['choices'][number] }
+  | { kind: 'choice'; choice: Inbox['choices'][number]; task?: string }
   | { kind: 'task'; plan: Plan; task: TaskSummary }
   | { kind: 'failure'; job: Inbox['failed'][number] }
   | { kind: 'work'; worktrees: Inbox['worktrees'] }
@@ -59,7 +59,7 @@ export function needsOf({ choices, plans, failed, worktrees, schedules }: Inbox)
     [...rivals.values()].flatMap((group) => (group[1] ? group.map(({ job_id }) => job_id) : [])),
   );
   return [
-    ...choices.map((choice): Need => ({ id: choice.choice_id, kind: 'choice', choice })),
+    ...choiceNeeds(choices, plans),
     ...taskNeeds(plans),
     ...failed
       .filter((job) => isOpenFailure(job) && !compared.has(job.job_id))
@@ -84,4 +84,17 @@ export function taskNeeds(plans: Inbox['plans']): Need[] {
     ...those(({ status }) => status === 'blocked'),
     ...those(({ status, actions }) => status !== 'blocked' && actions.includes('accept')),
   ];
+}
+
+/** A question of a plan's task is named after the task. */
+export function choiceNeeds(choices: Inbox['choices'], plans: Inbox['plans']): Need[] {
+  const askers = new Map(
+    plans.flatMap(({ plan, tasks }) => tasks.map(({ id, job_id }) => [job_id ?? '', `${plan.name}:${id}`])),
+  );
+  return choices.map((choice) => ({
+    id: choice.choice_id,
+    kind: 'choice',
+    choice,
+    task: choice.job_id ? askers.get(choice.job_id) : undefined,
+  }));
 }

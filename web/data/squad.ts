@@ -1,5 +1,5 @@
 /** The page's one client, and how a sign-in link hands it its key. */
-import { BrowserClient } from '../../client/browser.ts';
+import { BrowserClient, Refusal } from '../../client/browser.ts';
 import { readStored, store } from './stored.ts';
 
 export { type InputOf, type OperationName, Refusal, type ResultOf } from '../../client/browser.ts';
@@ -21,3 +21,6 @@ export async function arrive(): Promise<void> {
   store(KEY, key);
   if (arrival.has('project')) store(HOME_PROJECT, arrival.get('project'));
 }
+
+/** Whether a message was refused because the subagent's context is full. */
+export const isFull = (error: unknown) => error instanceof Refusal && error.code === 'context_guard';

@@ -1,5 +1,7 @@
 /** Comments on a diff: where each belongs as the diff changes, and the one message that they make. */
+
 import type { DiffFile, Line } from './parse.ts';
+import { isCode } from './parse.ts';
 
 export interface Comment {
   id: string;
@@ -8,7 +10,9 @@ export interface Comment {
   place: string;
   /** Its lines, each with its sign. They are what it is found by. */
   quote: string[];
-  /** Where the first of them was among the file's lines, which decides between equal places. */
+  /** The lines before and after them, nearest first, which tell equal places apart. */
+  around: [string[], string[]];
+  /** Where the first of them was among the file's lines. */
   near: number;
   text: string;
   isOpen?: boolean;
@@ -21,6 +25,9 @@ export interface Selection {
   to: number;
 }
 
+const AROUND = 4;
+/** Lines with less in them, such as a lone brace, are known only by their neighbours. */
+const TELLING_CHARS = 16;
 const QUOTED = { lines: 30, lineChars: 300 };
 
 const signed = ({ sign, text }: Line) => sign + text;
@@ -33,30 +40,43 @@ export function selectionOf({ lines }: DiffFile, file: number, anchor: number, t
   return { file, from: Math.min(anchor, reached), to: Math.max(anchor, reached) };
 }
 
-export function placeOf(
-  { path, lines }: DiffFile,
-  { from, to }: Selection,
-): Pick<Comment, 'path' | 'place' | 'quote' | 'near'> {
+export function placeOf({ path, lines }: DiffFile, { from, to }: Selection): Omit<Comment, 'id' | 'text'> {
   const chosen = lines.slice(from, to + 1);
   const present = chosen.flatMap((line) => line.new ?? []);
   const numbers = present.length > 0 ? present : chosen.flatMap((line) => line.old ?? []);
   const range = numbers.length > 1 ? `lines ${numbers[0]}-${numbers.at(-1)}` : `line ${numbers[0]}`;
-  return { path, place: present.length > 0 ? range : `removed ${range}`, quote: chosen.map(signed), near: from };
+  return {
+    path,
+    place: present.length > 0 ? range : `removed ${range}`,
+    quote: chosen.map(signed),
+    around: linesAround(lines, from, to),
+    near: from,
+  };
 }
 
-/** Finds a comment's lines in the diff as it is now. Undefined if they have been changed. */
-export function locate(files: DiffFile[], { path, quote, near }: Comment): Selection | undefined {
-  let best: Selection | undefined;
-  for (const [file, { path: name, lines }] of files.entries()) {
-    if (name !== path) continue;
+function linesAround(lines: Line[], from: number, to: number): Comment['around'] {
+  const texts = (some: Line[]) => some.filter(isCode).map(({ text }) => text);
+  return [texts(lines.slice(Math.max(0, from - AROUND), from)).reverse(), texts(lines.slice(to + 1, to + 1 + AROUND))];
+}
+
+/** Finds a comment's lines in the diff as it is now. Undefined if they have been changed, or if it is not sure which they are. */
+export function locate(files: DiffFile[], { path, quote, around, near }: Comment): Selection | undefined {
+  const places = files.flatMap(({ path: name, lines }, file) => {
     const fits = (from: number) =>
       quote.every((text, at) => lines[from + at] && signed(lines[from + at] as Line) === text);
-    if (fits(near)) return { file, from: near, to: near + quote.length - 1 };
-    for (let from = 0; from < lines.length; from++)
-      if ((!best || Math.abs(from - near) < Math.abs(best.from - near)) && fits(from))
-        best = { file, from, to: from + quote.length - 1 };
-  }
-  return best;
+    return (name === path ? [...lines.keys()].filter(fits) : []).map((from) => {
+      const to = from + quote.length - 1;
+      const now = linesAround(lines, from, to);
+      const likeness = around.flatMap((side, which) => side.filter((text, at) => text === now[which]?.[at])).length;
+      return { where: { file, from, to }, likeness };
+    });
+  });
+  const most = places.reduce((highest, { likeness }) => Math.max(highest, likeness), 0);
+  const best = places.filter(({ likeness }) => likeness === most).map(({ where }) => where);
+  const hasSameNeighbours = most === around.flat().length;
+  if (best.length > 1) return hasSameNeighbours ? best.find(({ from }) => from === near) : undefined;
+  const isTelling = quote.join('').replace(/\s/g, '').length >= TELLING_CHARS;
+  return hasSameNeighbours || isTelling || most > 1 ? best[0] : undefined;
 }
 
 /** What the subagent is told: the remark on the whole, and then each comment after the lines that it is about. */

@@ -46,6 +46,7 @@ function parseFile(section: string): DiffFile {
     isRename && `It was ${before}.`,
     isBinary && 'It is binary, or too large to show.',
     oldMode !== newMode && `It is ${isCreate ? '' : 'now '}${MODES[newMode] ?? newMode}.`,
+    /^index \S+ 120000$/.test(rest[0] ?? '') && 'It is a link.',
     isCreate && !isBinary && lines.length === 0 && 'It is empty.',
   ];
   return {
@@ -86,3 +87,6 @@ export function sizeOf(files: DiffFile[]) {
     removed: 0,
   });
 }
+
+/** Git shows a file that has become a link twice. */
+export const countOf = (files: DiffFile[]) => new Set(files.map(({ path }) => path)).size;

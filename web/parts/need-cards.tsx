@@ -79,7 +79,7 @@ const Go = ({ href, children }: { href: string; children: string }) => (
 export function NeedCard({ need, isWanted }: { need: Need; isWanted: boolean }) {
   switch (need.kind) {
     case 'choice':
-      return <ChoiceCard choice={need.choice} isWanted={isWanted} />;
+      return <ChoiceCard choice={need.choice} task={need.task} isWanted={isWanted} />;
     case 'task':
       return <TaskCard plan={need.plan} task={need.task} />;
     case 'failure':
@@ -93,13 +93,21 @@ export function NeedCard({ need, isWanted }: { need: Need; isWanted: boolean }) 
   }
 }
 
-function ChoiceCard({ choice, isWanted }: { choice: Inbox['choices'][number]; isWanted: boolean }) {
+function ChoiceCard({
+  choice,
+  task,
+  isWanted,
+}: {
+  choice: Inbox['choices'][number];
+  task?: string;
+  isWanted: boolean;
+}) {
   const { kind, alias, workflow, job_id, project, created_at } = choice;
   return (
     <Card
       icon={kind === 'permission' ? 'lock' : 'question'}
       tone="warn"
-      name={alias ?? workflow ?? 'Your main agent'}
+      name={task ?? alias ?? workflow ?? 'Your main agent'}
       href={job_id ? paths.job(job_id) : undefined}
       says={WISHES[kind]}
       facts={placeAndTime(project, created_at)}
@@ -166,7 +174,6 @@ function WorkCard({ worktrees }: { worktrees: Inbox['worktrees'] }) {
     task,
     project,
     last_seen_at,
-    changed_files,
     notices,
   } = worktrees[0] as Inbox['worktrees'][number];
   if (worktrees.length > 1)
@@ -191,7 +198,7 @@ function WorkCard({ worktrees }: { worktrees: Inbox['worktrees'] }) {
       tone="busy"
       name={alias}
       href={paths.subagent(id)}
-      says={`has changed ${counted(changed_files.length, 'file')}`}
+      says="has changes to review"
       facts={[...placeAndTime(project, last_seen_at), cli]}
       text={[firstLine(task), ...notices].join('\n')}
       actions={

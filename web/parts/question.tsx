@@ -14,9 +14,11 @@ export function Question({ choice }: { choice: Choice }) {
   const draft = useDraft(`answer:${choice_id}`);
   const action = useAction();
   const takesText = kind === 'question' || kind === 'terminal';
+  // Not every asker can take both an option and words, so an answer is one or the other.
+  const words = draft.text.trim();
   const answer = (selected?: string) =>
     action.run(async () => {
-      await squad.call('choices.resolve', { choice_id, selected, text: draft.text.trim() || undefined });
+      await squad.call('choices.resolve', { choice_id, selected, text: words || undefined });
       draft.sent();
       tell('Answered.');
     });
@@ -37,6 +39,7 @@ export function Question({ choice }: { choice: Choice }) {
               type="button"
               className={look}
               aria-disabled={action.isBusy}
+              disabled={words !== ''}
               onClick={({ detail }) => detail <= 1 && answer(id)}
             >
               <span className="option-label">
@@ -54,7 +57,7 @@ export function Question({ choice }: { choice: Choice }) {
           className="inline-form"
           onSubmit={(event) => {
             event.preventDefault();
-            if (draft.text.trim()) void answer();
+            if (words) void answer();
           }}
         >
           <TextArea
@@ -64,10 +67,13 @@ export function Question({ choice }: { choice: Choice }) {
             value={draft.text}
             onText={draft.set}
           />
-          <Button type="submit" isBusy={action.isBusy} disabled={!draft.text.trim()}>
+          <Button type="submit" isBusy={action.isBusy} disabled={!words}>
             Answer
           </Button>
         </form>
+      )}
+      {words && options.length > 0 && (
+        <p className="muted small">Your words are the whole answer. Clear them to pick an option.</p>
       )}
       <Refused problem={action.problem} />
     </div>

@@ -7,6 +7,7 @@ import type { Look } from '../ui/action.tsx';
 import { AskFirst } from '../ui/action.tsx';
 import { shortCommit } from '../ui/format.ts';
 import { tell } from '../ui/toasts.tsx';
+import { Unsent } from './unsent.tsx';
 
 interface Props {
   plan: Plan;
@@ -19,7 +20,12 @@ export async function decide({ plan, task }: Props, action: TaskSummary['actions
 }
 
 /** `commit` is the one on screen. Squad refuses to merge any other. */
-export function Accept({ commit, look = 'primary', ...about }: Props & { commit: string | null; look?: Look }) {
+export function Accept({
+  commit,
+  unsent,
+  look = 'primary',
+  ...about
+}: Props & { commit: string | null; unsent?: number; look?: Look }) {
   const { plan, task } = about;
   // An open dialog goes on naming the commit that it was opened for.
   const [named, setNamed] = useState(commit);
@@ -41,6 +47,7 @@ export function Accept({ commit, look = 'primary', ...about }: Props & { commit:
       run={(note) => decide(about, 'accept', `Accepted ${task.id} at ${shortCommit(meant)}.`, { commit: meant, note })}
     >
       <p>This commit is merged into the result of {plan.name}. Your checkout stays as it is until you ship the plan.</p>
+      <Unsent count={unsent} />
     </AskFirst>
   );
 }
@@ -79,9 +86,8 @@ export function Drop(about: Props) {
     >
       <p>
         {action === 'drop'
-          ? "Its commits are taken out of the plan's result."
-          : 'It stops, and none of its work is merged.'}{' '}
-        Tasks that build on it wait until you reopen it.
+          ? "Its commits are taken out of the plan's result. Merged tasks that build on it have to be dropped first."
+          : 'It stops, and none of its work is merged. Tasks that build on it wait until you reopen it.'}
       </p>
     </AskFirst>
   );

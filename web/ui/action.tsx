@@ -84,11 +84,24 @@ interface AskFirstProps {
   note?: { label: string; draft: string; required?: boolean };
   run(note: string): Promise<unknown>;
   onOpen?(): void;
+  /** While it is false, the person cannot go ahead. */
+  isReady?: boolean;
   children?: ReactNode;
 }
 
 /** Says what it is about to do, and waits for a yes. A refusal is shown in its place, with all that was typed. */
-export function AskFirst({ label, look, title, verb, isDestructive, note, run, onOpen, children }: AskFirstProps) {
+export function AskFirst({
+  label,
+  look,
+  title,
+  verb,
+  isDestructive,
+  note,
+  run,
+  onOpen,
+  isReady = true,
+  children,
+}: AskFirstProps) {
   const [isOpen, setOpen] = useState(false);
   const draft = useDraft(note?.draft ?? '');
   const action = useAction();
@@ -97,6 +110,7 @@ export function AskFirst({ label, look, title, verb, isDestructive, note, run, o
     event.preventDefault();
     // React would pass it on to a form around the button.
     event.stopPropagation();
+    if (!isReady) return;
     void action.run(async () => {
       await run(draft.text.trim());
       draft.sent();
@@ -133,7 +147,12 @@ export function AskFirst({ label, look, title, verb, isDestructive, note, run, o
               <Dialog.Close ref={cancel} className="button usual">
                 Not now
               </Dialog.Close>
-              <Button type="submit" look={isDestructive ? 'danger' : 'primary'} isBusy={action.isBusy}>
+              <Button
+                type="submit"
+                look={isDestructive ? 'danger' : 'primary'}
+                isBusy={action.isBusy}
+                disabled={!isReady}
+              >
                 {verb}
               </Button>
             </div>

@@ -2,21 +2,25 @@
 
 import { z } from 'zod';
 import type { Engine } from '../../core/index.ts';
-import { findJob, findSubagent, openChoices, subagentRef } from '../../core/index.ts';
+import { findJob, findSubagent, subagentRef } from '../../core/index.ts';
 import type { Caller, Subagent } from '../../model/index.ts';
-import { asTurn, describeChoice, SHOWN_DIFF_CHARS } from '../../model/index.ts';
+import { asTurn, SHOWN_DIFF_CHARS } from '../../model/index.ts';
 import { findOwner, worktreePlaceOf } from '../../turns/index.ts';
 import { ANYONE } from '../definition/access.ts';
 import { jobId } from '../definition/arguments.ts';
 import { operation } from '../definition/operation.ts';
-import { choiceView } from '../views/choice.ts';
-import { heldUp } from '../views/held-up.ts';
-import { jobRow, jobSummary, summarizeJob } from '../views/job.ts';
 import { projectOf } from '../views/projects.ts';
-import { commandRun, project, texts } from '../views/shapes.ts';
+import { project, texts } from '../views/shapes.ts';
 import { describeSubagent, subagentView } from '../views/subagent.ts';
-import { attemptsBeside, firstTurnOf, turnsOf } from '../views/turns.ts';
-import { whyWaiting } from '../views/waiting.ts';
+import {
+  attemptsBeside,
+  checksOf,
+  describeTurn,
+  firstTurnOf,
+  standingChecks,
+  turnsOf,
+  turnView,
+} from '../views/turns.ts';
 import { isApplied } from '../views/waiting-worktrees.ts';
 
 const REPLY_BYTES = 4000;
@@ -45,40 +49,22 @@ export const listTurns = operation({
     work: workState,
     task: z.object({ plan_id: z.string(), task: z.string() }).optional().describe('The task that it does or reviews'),
     attempts: z.int().describe('How many subagents try its task, itself included'),
-    turns: z.array(
-      jobRow.extend({
-        joined: z.string().optional().describe('The turn that took its message as a steer'),
-        has_diff: z.boolean().describe('It has changed files in a worktree'),
-        check_commands: texts.optional().describe('What it has to pass'),
-        checks: z.array(commandRun).optional().describe('What came of those'),
-        choices: z.array(choiceView).describe('The questions that it waits on'),
-        notices: texts,
-      }),
-    ),
+    checks: standingChecks,
+    turns: z.array(turnView),
     has_earlier: z.boolean(),
   }),
   async run(engine, caller, { limit, ...ref }) {
     const { store } = engine;
     const subagent = await findSubagent(engine, caller, ref);
     const { turns, has_earlier } = await turnsOf(store, subagent, limit);
-    const rows = turns.map(async (turn) => ({
-      ...summarizeJob(engine, turn),
-      ...(await heldUp(store, turn)),
-      reason: await whyWaiting(engine, turn, subagent),
-      joined: turn.joined,
-      has_diff: turn.changed !== undefined,
-      check_commands: turn.checks?.commands,
-      checks: turn.checks?.runs,
-      choices: (await openChoices(store, turn)).map(describeChoice),
-      notices: turn.notices,
-    }));
     return {
       subagent: await describeSubagent(engine, subagent),
       project: await projectOf(engine, subagent),
       work: await workStateOf(engine, caller, subagent),
       task: subagent.task && { plan_id: subagent.task.plan_id, task: subagent.task.task_id },
       attempts: (await attemptsBeside(store, subagent)).length,
-      turns: await Promise.all(rows),
+      checks: checksOf(subagent, turns),
+      turns: await Promise.all(turns.map((turn) => describeTurn(engine, subagent, turn))),
       has_earlier,
     };
   },
@@ -114,10 +100,9 @@ export const compareAttempts = operation({
       z.object({
         subagent: subagentView,
         work: workState,
-        job: jobSummary.optional().describe('Its latest turn'),
+        job: turnView.optional().describe('Its latest turn'),
         reply: z.string().optional().describe("The start of that turn's reply"),
-        checks: z.array(commandRun).describe('Those that were run last'),
-        checks_outdated: z.boolean().describe('A later turn has changed files'),
+        checks: standingChecks,
         worked_ms: z.number(),
       }),
     ),
@@ -128,14 +113,12 @@ export const compareAttempts = operation({
     const attempts = (await attemptsBeside(store, found)).map(async (subagent) => {
       const turns = (await turnsOf(store, subagent)).turns.filter(({ joined }) => !joined);
       const latest = turns.at(-1);
-      const checked = turns.findLastIndex(({ checks }) => checks?.runs);
       return {
         subagent: await describeSubagent(engine, subagent),
         work: await workStateOf(engine, caller, subagent),
-        job: latest && summarizeJob(engine, latest),
+        job: latest && (await describeTurn(engine, subagent, latest)),
         reply: latest?.reply_id && (await store.textStart(latest.reply_id, REPLY_BYTES)),
-        checks: turns[checked]?.checks?.runs ?? [],
-        checks_outdated: checked >= 0 && turns.slice(checked + 1).some(({ changed }) => changed),
+        checks: checksOf(subagent, turns),
         worked_ms: turns.reduce((sum, { worked_ms, attempt }) => sum + worked_ms + (attempt?.worked_ms ?? 0), 0),
       };
     });

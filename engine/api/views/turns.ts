@@ -1,11 +1,18 @@
 /** A subagent's turns, and the subagents that were given the same task. */
 
+import { z } from 'zod';
 import { digest, MAX_BATCH_TASKS } from '../../base/index.ts';
-import { readWholeTimeline } from '../../core/index.ts';
+import type { Engine } from '../../core/index.ts';
+import { openChoices, readWholeTimeline } from '../../core/index.ts';
 import type { Job, Message, Subagent, TurnJob } from '../../model/index.ts';
-import { asTurn } from '../../model/index.ts';
+import { asTurn, describeChoice } from '../../model/index.ts';
 import type { Store } from '../../store/index.ts';
 import { keys } from '../../store/index.ts';
+import { choiceView } from './choice.ts';
+import { heldUp } from './held-up.ts';
+import { jobRow, summarizeJob } from './job.ts';
+import { commandRun, texts } from './shapes.ts';
+import { whyWaiting } from './waiting.ts';
 
 /** The ids of a subagent's jobs that have a message or are still open, oldest first. */
 async function jobIdsOf(store: Store, { id, mailbox, latest_job_id }: Subagent): Promise<string[]> {
@@ -51,4 +58,49 @@ export async function attemptsBeside(store: Store, subagent: Subagent): Promise<
   const ids = [];
   for (const turn of alike.reverse()) if ((await attemptKeyOf(store, turn)) === key) ids.push(turn.subagent_id);
   return store.readAll([...new Set([...ids, subagent.id])].map(keys.subagent));
+}
+
+export const standingChecks = z
+  .object({
+    commands: texts,
+    rounds: z.int(),
+    runs: z.array(commandRun).describe('Those that were run last'),
+    outdated: z.boolean().describe('The work has changed since, by a turn or a sync'),
+  })
+  .optional();
+
+/** The checks that were last asked of these turns. The turn that resolves a conflict has a list of its own, which is empty. */
+export function checksOf({ worktree }: Subagent, turns: TurnJob[]): z.output<typeof standingChecks> {
+  const asked = turns.flatMap(({ checks }) => (checks?.commands.length ? checks : []));
+  const latest = asked.at(-1);
+  const runs = asked.findLast((checks) => checks.runs?.length)?.runs ?? [];
+  const outdated = worktree !== undefined && runs.some(({ commit }) => commit !== worktree.head);
+  return latest && { commands: latest.commands, rounds: latest.rounds, runs, outdated };
+}
+
+export const turnView = jobRow.extend({
+  joined: z.string().optional().describe('The turn that took its message as a steer'),
+  has_diff: z.boolean().describe('It has changed files in a worktree'),
+  checks: z.array(commandRun).optional(),
+  choices: z.array(choiceView).describe('The questions that it waits on'),
+  notices: texts,
+});
+
+export async function describeTurn(
+  engine: Engine,
+  subagent: Subagent,
+  turn: TurnJob,
+): Promise<z.output<typeof turnView>> {
+  const summary = summarizeJob(engine, turn);
+  return {
+    ...summary,
+    ...(await heldUp(engine.store, turn)),
+    actions: summary.actions.filter((action) => action !== 'retry' || !subagent.closed_at),
+    reason: await whyWaiting(engine, turn, subagent),
+    joined: turn.joined,
+    has_diff: turn.changed !== undefined,
+    checks: turn.checks?.runs?.length ? turn.checks.runs : undefined,
+    choices: (await openChoices(engine.store, turn)).map(describeChoice),
+    notices: turn.notices,
+  };
 }

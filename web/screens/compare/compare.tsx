@@ -1,5 +1,5 @@
 /** The attempts at one task, side by side. */
-
+import type { CSSProperties } from 'react';
 import { Link } from 'wouter';
 import { paths } from '../../data/paths.ts';
 import { useOperation } from '../../data/queries.ts';
@@ -8,6 +8,7 @@ import { DiffView } from '../../diff/diff-view.tsx';
 import { usePinned } from '../../diff/pinned.ts';
 import { Checks } from '../../parts/checks.tsx';
 import { JobActions } from '../../parts/job-actions.tsx';
+import { Question } from '../../parts/question.tsx';
 import { Markdown } from '../../text/markdown.tsx';
 import { Button } from '../../ui/action.tsx';
 import { counted, firstLine } from '../../ui/format.ts';
@@ -40,7 +41,8 @@ export function CompareScreen({ id }: { id: string }) {
 }
 
 function Column({ attempt, all, project }: { attempt: Attempt; all: Attempt[]; project: string }) {
-  const { subagent, job, work, reply, checks } = attempt;
+  const { subagent, job, work, reply } = attempt;
+  const checks = attempt.checks?.runs ?? [];
   const { id, alias, cli_type, model, actions } = subagent;
   const query = useDiffOf(attempt);
   const { shown, files, catchUp } = usePinned(query.data, ({ tree }) => tree);
@@ -77,10 +79,16 @@ function Column({ attempt, all, project }: { attempt: Attempt; all: Attempt[]; p
       <div className="attempt-about">
         {catchUp && <Notice action={<Button onClick={catchUp}>Show it</Button>}>There is a newer diff.</Notice>}
         {job?.error && checks.length === 0 && <Problem problem={job.error} />}
+        {job?.choices.map((choice) => (
+          <Question key={choice.choice_id} choice={choice} />
+        ))}
         {reply && <Markdown>{reply}</Markdown>}
         <Checks runs={checks} isFolded />
       </div>
-      <div className="attempt-diff">
+      <div
+        className="attempt-diff"
+        style={{ '--rows': files.reduce((sum, { lines }) => sum + lines.length + 3, 0) } as CSSProperties}
+      >
         {work === 'discarded' ? null : files.length > 0 ? (
           <DiffView label={`The diff of ${alias}`} files={files} layout="unified" />
         ) : (

@@ -6,20 +6,21 @@ import { useOperation } from '../../data/queries.ts';
 import type { Attempt } from '../../data/types.ts';
 import { Size } from '../../diff/lines.tsx';
 import type { DiffFile } from '../../diff/parse.ts';
-import { parseDiff, sizeOf } from '../../diff/parse.ts';
+import { countOf, parseDiff, sizeOf } from '../../diff/parse.ts';
 import { counted, duration, spent } from '../../ui/format.ts';
 
-export function useDiffOf({ subagent: { id, worktree, actions } }: Attempt) {
+export function useDiffOf({ subagent: { id, worktree, actions, status } }: Attempt) {
   return useOperation(
     'subagents.diff',
     { subagent_id: id },
-    { version: worktree?.diff_artifact_id, enabled: actions.includes('diff') },
+    { version: [worktree?.diff_artifact_id, status], keep: true, enabled: actions.includes('diff') },
   );
 }
 
 /** `files` is its diff, once that has been read. */
 export function measuresOf(attempt: Attempt, all: Attempt[], files?: DiffFile[]): Record<string, ReactNode> {
-  const { subagent, checks, checks_outdated, worked_ms } = attempt;
+  const { subagent, worked_ms, work } = attempt;
+  const { runs: checks = [], outdated } = attempt.checks ?? {};
   const passed = checks.filter(({ result }) => result === 'pass').length;
   const rivals = all.filter(({ job }) => job?.state === 'completed');
   const tagIfLeast = (words: string, measure: (one: Attempt) => number | undefined) => {
@@ -27,20 +28,22 @@ export function measuresOf(attempt: Attempt, all: Attempt[], files?: DiffFile[])
     const isLeast = own && rivals.every((one) => one === attempt || own < (measure(one) ?? 0));
     return isLeast ? <span className="tag">{words}</span> : null;
   };
-  const tone = checks_outdated ? 'warn' : passed === checks.length ? 'good' : 'bad';
+  const tone = outdated ? 'warn' : passed === checks.length ? 'good' : 'bad';
   return {
     Checks:
       checks.length === 0 ? (
         'None'
       ) : (
-        <span className={tone}>{checks_outdated ? 'Outdated' : `${passed} of ${checks.length} pass`}</span>
+        <span className={tone}>{outdated ? 'Outdated' : `${passed} of ${checks.length} pass`}</span>
       ),
-    Size: (
-      <>
-        <span>{counted((files ?? subagent.worktree?.changed_files ?? []).length, 'file')}</span>{' '}
-        <Size {...sizeOf(files ?? [])} />
-      </>
-    ),
+    Size:
+      files && work !== 'discarded' ? (
+        <>
+          <span>{counted(countOf(files), 'file')}</span> <Size {...sizeOf(files)} />
+        </>
+      ) : (
+        '–'
+      ),
     Time: (
       <>
         {duration(worked_ms)} {tagIfLeast('Fastest', (one) => one.worked_ms)}

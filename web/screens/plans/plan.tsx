@@ -2,7 +2,7 @@
 
 import { useState } from 'react';
 import { Link, useLocation } from 'wouter';
-import { taskNeeds } from '../../data/inbox.ts';
+import { choiceNeeds, taskNeeds, useInbox } from '../../data/inbox.ts';
 import { paths } from '../../data/paths.ts';
 import { useOperation } from '../../data/queries.ts';
 import type { InputOf } from '../../data/squad.ts';
@@ -28,9 +28,11 @@ const STEPS: Record<string, string> = {
 
 export function PlanScreen({ id }: { id: string }) {
   const query = useOperation('plans.show', { plan: id });
+  const choices = useInbox().query.data?.choices ?? [];
   if (!query.data) return <UnreadPage title="Plan" query={query} />;
   const { plan, tasks } = query.data;
-  const needs = taskNeeds([{ plan, tasks }]);
+  const own = choices.filter(({ session_id }) => session_id === plan.session_id);
+  const needs = [...choiceNeeds(own, [query.data]), ...taskNeeds([query.data])];
   return (
     <Page
       title={plan.name}

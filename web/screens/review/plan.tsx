@@ -28,11 +28,12 @@ export function PlanReview({ id }: { id: string }) {
   return <Result plan={query.data.plan} tasks={query.data.tasks as Task[]} />;
 }
 
+const mergedAt = ({ history }: Task) => history.findLast(({ status }) => status === 'done')?.at ?? '';
+
 function Result({ plan, tasks }: { plan: Plan; tasks: Task[] }) {
   const query = useOperation('plans.diff', { plan: plan.id }, { version: [plan.base, plan.head] });
   const { shown, files, catchUp } = usePinned(query.data, ({ head }) => head);
   const comments = useComments(plan.id);
-  const mergedAt = ({ history }: Task) => history.findLast(({ status }) => status === 'done')?.at ?? '';
   const merged = tasks.filter(mergedAt).sort((a, b) => mergedAt(a).localeCompare(mergedAt(b)));
   const unfinished = tasks.filter(({ status }) => status !== 'done' && status !== 'cancelled');
   const checks = merged.findLast(({ status }) => status === 'done')?.evidence?.integration ?? [];
@@ -83,9 +84,7 @@ function Result({ plan, tasks }: { plan: Plan; tasks: Task[] }) {
                 <p>That task changed these files last. It is reopened, and goes on from the present result.</p>
               </SendBack>
             ))}
-            {shown && plan.head !== plan.base && (
-              <Ship plan={plan} head={shown.head} unfinished={unfinished.map((task) => task.id)} />
-            )}
+            {shown && plan.head !== plan.base && <Ship plan={plan} head={shown.head} unfinished={unfinished} />}
           </>
         }
       >
@@ -131,27 +130,21 @@ const WAYS = {
 } as const;
 
 /** `head` is the commit on screen. Squad refuses to ship any other. */
-function Ship({ plan, head, unfinished }: { plan: Plan; head: string; unfinished: string[] }) {
+function Ship({ plan, head, unfinished }: { plan: Plan; head: string; unfinished: Task[] }) {
   const [way, setWay] = useState<keyof typeof WAYS>('apply');
+  // A task that was dropped before it was reopened has nothing in the result.
+  const isInResult = ({ history }: Task) =>
+    history.findLast(({ status }) => status === 'done' || status === 'cancelled')?.status === 'done';
+  const [reopened, lacking] = [true, false].map((isIn) =>
+    unfinished.flatMap((task) => (isInResult(task) === isIn ? task.id : [])).join(', '),
+  );
   async function ship() {
     const how = { commit: way === 'commit', draft_pr: way === 'draft' };
-    const {
-      status,
-      changed_files = [],
-      commits = [],
-      url,
-      notices,
-    } = await squad.call('plans.apply', { plan: plan.id, head, ...how });
+    const { status, commits = [], url, notices } = await squad.call('plans.apply', { plan: plan.id, head, ...how });
     const place = lastPart(plan.repository);
     if (url) tell(`The draft is at ${url}`, notices);
     else if (commits.length > 0) tell(`Made ${counted(commits.length, 'commit')} in ${place}.`, notices);
-    else
-      tell(
-        status === 'applied'
-          ? `Applied ${counted(changed_files.length, 'file')} to ${place}.`
-          : `${place} already has it all.`,
-        notices,
-      );
+    else tell(status === 'applied' ? `Applied ${plan.name} to ${place}.` : `${place} already has it all.`, notices);
   }
   return (
     <AskFirst
@@ -168,7 +161,8 @@ function Ship({ plan, head, unfinished }: { plan: Plan; head: string; unfinished
         options={{ apply: WAYS.apply[0], commit: WAYS.commit[0], draft: WAYS.draft[0] }}
       />
       <p>{WAYS[way][1]}</p>
-      {unfinished.length > 0 && <Notice>{`These are not in it yet: ${unfinished.join(', ')}.`}</Notice>}
+      {lacking && <Notice>{`These are not in it yet: ${lacking}.`}</Notice>}
+      {reopened && <Notice>{`These were reopened, and go along as they were last merged: ${reopened}.`}</Notice>}
     </AskFirst>
   );
 }

@@ -12,7 +12,7 @@ import { FileTree } from '../../diff/file-tree.tsx';
 import { DIFF_KEYS } from '../../diff/keys.ts';
 import { Size } from '../../diff/lines.tsx';
 import type { DiffFile } from '../../diff/parse.ts';
-import { sizeOf } from '../../diff/parse.ts';
+import { countOf, sizeOf } from '../../diff/parse.ts';
 import type { DiffLayout } from '../../diff/rows.ts';
 import type { Comments } from '../../diff/use-comments.ts';
 import { Button } from '../../ui/action.tsx';
@@ -63,7 +63,7 @@ export function Review({ query, files, catchUp, comments, nothing, notice, actio
         )}
         {files.length > 0 && (
           <span className="review-size">
-            {counted(files.length, 'file')} <Size {...sizeOf(files)} />
+            {counted(countOf(files), 'file')} <Size {...sizeOf(files)} />
           </span>
         )}
         {isWide && (

@@ -89,7 +89,7 @@ function Work({ plan, task }: { plan: Plan; task: Task }) {
                 )}
               </SendBack>
             )}
-            <Accept {...about} commit={shown?.head ?? null} />
+            <Accept {...about} commit={shown?.head ?? null} unsent={comments.written.length} />
           </>
         }
       >

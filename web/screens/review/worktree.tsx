@@ -1,17 +1,21 @@
 /** The review of a subagent's worktree, or of what one of its turns has changed there. */
 
+import { useState } from 'react';
 import { Link, Redirect } from 'wouter';
 import { paths } from '../../data/paths.ts';
 import { useOperation } from '../../data/queries.ts';
-import { squad } from '../../data/squad.ts';
+import { isFull, squad } from '../../data/squad.ts';
 import { once } from '../../data/stored.ts';
 import type { Conversation, Turn } from '../../data/types.ts';
+import type { DiffFile } from '../../diff/parse.ts';
 import { usePinned } from '../../diff/pinned.ts';
+import type { Comments } from '../../diff/use-comments.ts';
 import { useComments } from '../../diff/use-comments.ts';
 import { Checks } from '../../parts/checks.tsx';
 import { Apply, Discard } from '../../parts/worktree-actions.tsx';
 import { Markdown } from '../../text/markdown.tsx';
 import { AskFirst } from '../../ui/action.tsx';
+import { Segments } from '../../ui/fields.tsx';
 import { spent } from '../../ui/format.ts';
 import { Notice, Problem } from '../../ui/notice.tsx';
 import { Page, Project, Section, UnreadPage } from '../../ui/page.tsx';
@@ -31,9 +35,9 @@ export function WorktreeReview({ id }: { id: string }) {
 }
 
 function Work({ conversation, turn }: { conversation: Conversation; turn: string }) {
-  const { subagent, project, work, turns, attempts, task } = conversation;
+  const { subagent, project, work, turns, attempts, task, checks } = conversation;
   const { id, alias, actions, worktree } = subagent;
-  const version = [worktree?.diff_artifact_id, worktree?.base, work];
+  const version = [worktree?.diff_artifact_id, worktree?.base, work, subagent.status];
   const ofAll = useOperation(
     'subagents.diff',
     { subagent_id: id },
@@ -48,18 +52,9 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
   const subject = task ? `${task.plan_id}:${task.task}` : id;
   const comments = useComments(subject);
   const latest = turns.findLast(({ job_id, joined }) => (turn ? job_id === turn : !joined));
-  const checked = turn ? latest : turns.findLast(({ checks }) => checks);
-  const isOutdated = !turn && checked && turns.slice(turns.indexOf(checked) + 1).some(({ has_diff }) => has_diff);
+  const runs = turn ? latest?.checks : checks?.runs;
   const isAtWork = latest?.finished_at === null;
 
-  async function send(message: string) {
-    // What it changes now has to pass the same checks.
-    const checks = turns.findLast((one) => one.check_commands)?.check_commands;
-    await once(subject, message, (idempotency_key) =>
-      squad.call('send', { subagent_id: id, message, checks, wait: false, idempotency_key }),
-    );
-    tell(`Sent to ${alias}.`);
-  }
   return (
     <Page
       title={turn ? 'The diff of one turn' : 'Review'}
@@ -86,7 +81,7 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
             {!turn && actions.includes('discard') && <Discard owner={subagent} />}
             {!turn && actions.includes('sync') && <Sync id={id} alias={alias} />}
             {!task && actions.includes('send') && (
-              <SendBack subject={subject} to={alias} files={files} comments={comments} send={send} />
+              <SendToSubagent conversation={conversation} files={files} comments={comments} />
             )}
             {turn ? (
               <Link href={paths.review(id)} className="button primary">
@@ -94,14 +89,16 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
               </Link>
             ) : (
               actions.includes('apply') &&
-              files.length > 0 && <Apply owner={subagent} project={project} tree={shown?.tree} />
+              files.length > 0 && (
+                <Apply owner={subagent} project={project} tree={shown?.tree} unsent={comments.written.length} />
+              )
             )}
           </>
         }
       >
         <Section title="Checks">
-          {isOutdated && <Notice>Files have changed since these ran.</Notice>}
-          {checked?.checks ? <Checks runs={checked.checks} /> : <p className="muted">None was run.</p>}
+          {!turn && checks?.outdated && <Notice>Files have changed since these ran.</Notice>}
+          {runs?.length ? <Checks runs={runs} /> : <p className="muted">None was run.</p>}
         </Section>
         {latest?.error && <Problem problem={latest.error} />}
         {worktree?.left_behind?.length ? (
@@ -111,6 +108,45 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
         {attempts > 1 && <Link href={paths.compare(id)}>Compare the {attempts} attempts at this task</Link>}
       </Review>
     </Page>
+  );
+}
+
+const WHEN_FULL = { confirm: 'Send anyway', fresh: 'Go on from a summary' };
+
+function SendToSubagent({
+  conversation,
+  files,
+  comments,
+}: {
+  conversation: Conversation;
+  files: DiffFile[];
+  comments: Comments;
+}) {
+  const { subagent, checks } = conversation;
+  const { id, alias } = subagent;
+  const [whenFull, setWhenFull] = useState<keyof typeof WHEN_FULL>();
+  async function send(message: string) {
+    // What it changes now has to pass the same checks.
+    const request = {
+      subagent_id: id,
+      message,
+      checks: checks?.commands,
+      rounds: checks?.rounds,
+      wait: false,
+      ...(whenFull && { [whenFull]: true }),
+    };
+    await once(id, request, (idempotency_key) => squad.call('send', { ...request, idempotency_key })).catch((error) => {
+      if (!isFull(error)) throw error;
+      setWhenFull('fresh');
+      throw { message: error.message, hint: 'Choose above how it goes on, and send again.' };
+    });
+    setWhenFull(undefined);
+    tell(`Sent to ${alias}.`);
+  }
+  return (
+    <SendBack subject={id} to={alias} files={files} comments={comments} send={send}>
+      {whenFull && <Segments label="Its context is full" value={whenFull} onChange={setWhenFull} options={WHEN_FULL} />}
+    </SendBack>
   );
 }
 

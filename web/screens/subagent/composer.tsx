@@ -1,7 +1,7 @@
 /** Where a message to a subagent is written. */
 
 import { useState } from 'react';
-import { Refusal, squad } from '../../data/squad.ts';
+import { isFull, squad } from '../../data/squad.ts';
 import { once, useDraft } from '../../data/stored.ts';
 import type { Subagent } from '../../data/types.ts';
 import { Button, useAction } from '../../ui/action.tsx';
@@ -27,7 +27,7 @@ export function Composer({ subagent: { id, alias }, isAtWork }: { subagent: Suba
       await once(id, request, (idempotency_key) => squad.call('send', { ...request, idempotency_key }));
       draft.sent();
     });
-  const isFull = action.problem instanceof Refusal && action.problem.code === 'context_guard';
+  const wasFull = isFull(action.problem);
   return (
     <form
       className="composer"
@@ -36,7 +36,7 @@ export function Composer({ subagent: { id, alias }, isAtWork }: { subagent: Suba
         if (draft.text.trim()) void send();
       }}
     >
-      <Refused problem={isFull ? { message: action.problem?.message ?? '' } : action.problem} />
+      <Refused problem={wasFull ? { message: action.problem?.message ?? '' } : action.problem} />
       <div className="composer-box">
         <TextArea
           aria-label={`Message to ${alias}`}
@@ -48,8 +48,8 @@ export function Composer({ subagent: { id, alias }, isAtWork }: { subagent: Suba
         <div className="actions">
           {isAtWork && <Segments label="When it gets the message" value={mode} onChange={setMode} options={MODES} />}
           <span className="grow" />
-          {isFull && <Button onClick={() => send({ confirm: true })}>Send anyway</Button>}
-          {isFull && <Button onClick={() => send({ fresh: true })}>Go on from a summary</Button>}
+          {wasFull && <Button onClick={() => send({ confirm: true })}>Send anyway</Button>}
+          {wasFull && <Button onClick={() => send({ fresh: true })}>Go on from a summary</Button>}
           <Button type="submit" look="primary" isBusy={action.isBusy} disabled={!draft.text.trim()} title="Ctrl-Enter">
             {mode === 'steer' ? 'Steer' : 'Send'}
           </Button>

@@ -34,7 +34,9 @@ export function SubagentScreen({ id }: { id: string }) {
 
   const { subagent, project, turns, task, attempts, work, has_earlier } = data;
   const { alias, cli_type, model, profile, usage, context, status, actions } = subagent;
-  const present = turns.find(({ job_id }) => job_id === subagent.job_id) ?? turns.at(-1);
+  const present =
+    turns.find(({ job_id, joined }) => job_id === subagent.job_id && !joined) ??
+    turns.findLast(({ joined }) => !joined);
   const isAtWork = turns.some(({ finished_at }) => !finished_at);
   return (
     <Page
@@ -70,9 +72,12 @@ export function SubagentScreen({ id }: { id: string }) {
       <Following to={wanted === turns.at(-1)?.job_id ? '' : wanted}>
         {has_earlier && <Button onClick={() => setLimit(limit + TURNS)}>Show earlier turns</Button>}
         {turns.length === 0 && <Empty icon="question" title="It has had no turn yet" />}
-        {turns.map((turn) => (
-          <TurnView key={turn.job_id} turn={turn} />
-        ))}
+        {turns.map(
+          (turn) =>
+            !turns.some(({ job_id }) => job_id === turn.joined) && (
+              <TurnView key={turn.job_id} turn={turn} steers={turns.filter(({ joined }) => joined === turn.job_id)} />
+            ),
+        )}
       </Following>
       {actions.includes('send') ? (
         <Composer subagent={subagent} isAtWork={isAtWork} />

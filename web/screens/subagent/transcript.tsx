@@ -12,6 +12,7 @@ import { counted, revealed } from '../../ui/format.ts';
 import { Icon } from '../../ui/icon.tsx';
 import { Words } from '../../ui/notice.tsx';
 import { StatusSign } from '../../ui/status.tsx';
+import { Steer } from './prompt.tsx';
 
 interface Call {
   number: number;
@@ -40,9 +41,11 @@ function blocksOf({ entries }: Log): Block[] {
 
 const isAsk = (block: Block) => block.type === 'notice' && block.text.startsWith('Asks: ');
 
+const tellsOf = (block: Block, steer: Turn) => block.type === 'notice' && block.text.includes(steer.job_id);
+
 const squeezed = (text: string) => text.replace(/\s+/g, '');
 
-export function Transcript({ log, turn }: { log: Log; turn: Turn }) {
+export function Transcript({ log, turn, steers }: { log: Log; turn: Turn; steers: Turn[] }) {
   const { job_id, finished_at, checks, error, reason, choices } = turn;
   const isOver = finished_at !== null;
   const { reply = '', isCut } = log;
@@ -67,7 +70,12 @@ export function Transcript({ log, turn }: { log: Log; turn: Turn }) {
   return (
     <>
       {isCut && <p className="log-notice">Earlier output is left out here. {whole} have what is kept.</p>}
+      {steers.map(
+        (steer) => !blocks.some((block) => tellsOf(block, steer)) && <Steer key={steer.job_id} turn={steer} />,
+      )}
       {blocks.map((block) => {
+        const steer = steers.find((one) => tellsOf(block, one));
+        if (steer) return <Steer key={block.number} turn={steer} />;
         if (block === shownBelow || (block === end && isRepeated)) return null;
         if (block.type === 'calls') return <Calls key={block.number} calls={block.calls} isOver={isOver} />;
         if (block.type === 'text') return <Markdown key={block.number}>{readable(block.text)}</Markdown>;

@@ -1,6 +1,5 @@
 /** One request, and all that the subagent did about it. */
 
-import { useState } from 'react';
 import { Link } from 'wouter';
 import { useLog } from '../../data/log.ts';
 import { paths } from '../../data/paths.ts';
@@ -8,18 +7,16 @@ import type { Turn } from '../../data/types.ts';
 import { Checks } from '../../parts/checks.tsx';
 import { JobActions } from '../../parts/job-actions.tsx';
 import { Question } from '../../parts/question.tsx';
-import { Markdown } from '../../text/markdown.tsx';
-import { Button } from '../../ui/action.tsx';
 import { counted, spent } from '../../ui/format.ts';
 import { Problem, Words } from '../../ui/notice.tsx';
 import { Facts } from '../../ui/page.tsx';
 import { Status } from '../../ui/status.tsx';
 import { Elapsed, When } from '../../ui/time.tsx';
+import { Prompt } from './prompt.tsx';
 import { Transcript } from './transcript.tsx';
 
-const FOLDED_PROMPT_CHARS = 1200;
-
-export function TurnView({ turn }: { turn: Turn }) {
+/** `steers` are the messages that have joined it. */
+export function TurnView({ turn, steers }: { turn: Turn; steers: Turn[] }) {
   const {
     job_id,
     subagent_id,
@@ -43,7 +40,7 @@ export function TurnView({ turn }: { turn: Turn }) {
         <p className="log-notice">It joined the running turn.</p>
       ) : (
         <>
-          {log && <Transcript log={log} turn={turn} />}
+          {log && <Transcript log={log} turn={turn} steers={steers} />}
           {turn.notices.map(
             (notice) =>
               log &&
@@ -88,21 +85,5 @@ export function TurnView({ turn }: { turn: Turn }) {
         </>
       )}
     </article>
-  );
-}
-
-function Prompt({ text, at }: { text: string; at: string }) {
-  const [isWhole, setWhole] = useState(false);
-  const isFolded = !isWhole && text.length > FOLDED_PROMPT_CHARS;
-  return (
-    <div className="prompt">
-      <Facts items={[<strong key="who">Request</strong>, <When key="time" at={at} />]} />
-      <Markdown>{isFolded ? `${text.slice(0, FOLDED_PROMPT_CHARS / 2)}…` : text}</Markdown>
-      {isFolded && (
-        <Button look="plain" onClick={() => setWhole(true)}>
-          Show all
-        </Button>
-      )}
-    </div>
   );
 }
