@@ -233,7 +233,7 @@ test('what has changed since it was on screen is not accepted, applied or shippe
   await page.button('Ship', page.dialog).click();
   await page.shows('has changed since you saw it', page.dialog);
 
-  const { subagent_id, alias, worktree } = await repo.work('[write c.txt one]');
+  const { subagent_id, worktree } = await repo.work('[write c.txt one]', { alias: 'restless' });
   await page.goto(`/subagents/${subagent_id}/review`);
   await page.button('Apply').click();
   squad.write(join(worktree.path, 'c.txt'), 'unseen');
@@ -241,7 +241,7 @@ test('what has changed since it was on screen is not accepted, applied or shippe
   await page.shows('has changed since you saw it', page.dialog);
 
   await page.goto('/');
-  await page.button('Apply', page.card(`${alias} has changes`)).click();
+  await page.button('Apply', page.card('restless has changes')).click();
   await page.shows('c.txt', page.dialog);
   squad.write(join(worktree.path, 'd.txt'), 'unlisted');
   await page.button('Apply', page.dialog).click();
