@@ -34,7 +34,9 @@ export function apiRoutes(client: LocalClient, pace = PACE): Hono<Served> {
       const [sentAt, signal] = [Date.now(), untilClosed(c)];
       return orderOf(c).enter(async (onAccepted) => {
         const caller = () => ({ ...callerOf(client.home, c), signal, sentAt, onAccepted });
-        const squad = client.as({ caller, wording: wordingFor(c), marksSeen: true });
+        // A page reads by itself, with or without a person before it, and says when one has seen a result.
+        const marksSeen = c.req.header(CLIENT_HEADERS.browserKey) === undefined;
+        const squad = client.as({ caller, wording: wordingFor(c), marksSeen });
         return c.json((await run(squad, argumentsOf(c))) as object);
       });
     });

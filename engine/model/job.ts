@@ -36,6 +36,8 @@ export interface JobBase {
   settings: JobSettings;
   /** The earlier job that this one retries. */
   retry_of?: string;
+  /** The latest job that retries this one. */
+  retried_by?: string;
   /** The record of its idempotency key, which is pruned with it. */
   key_record?: string;
 

@@ -93,8 +93,15 @@ test('the inbox can keep an unseen failure for longer than other news, and cut i
     completed: { length: 2 },
     totals: { completed: 3 },
   });
+  const again = await repo.call('jobs.retry', { job_id: failed.job_id });
+  await work.result(again);
+  const { failed: later } = await repo.call('inbox', { ...longer, since_ms: 1 });
+  expect(later.find(({ job_id }) => job_id === failed.job_id)).toMatchObject({
+    retried: true,
+    retried_by: again.job_id,
+  });
   await repo.call('jobs.markSeen', { job_ids: [failed.job_id] });
-  expect((await repo.call('inbox', { ...longer, seen: true })).failed).toEqual([]);
+  expect((await repo.call('inbox', { ...longer, seen: true })).failed).toMatchObject([{ job_id: again.job_id }]);
 });
 
 test("a step's question is time that it waited, and its input and result can be read", async () => {

@@ -116,9 +116,20 @@ test("a form's empty field leaves the workflow its default, and the others have 
     files: { type: 'array', items: { type: 'string' } },
     sure: { type: 'boolean' },
     more: { type: 'object' },
+    version: { anyOf: [{ type: 'string' }, { type: 'null' }] },
+    constructor: { type: 'string' },
   };
-  const typed = { text: '007', rounds: ' ', zero: '0', level: '2', files: 'a b\n\n c\r\n', more: '{"a": 1}' };
+  const typed = {
+    version: '1.10',
+    text: '007',
+    rounds: ' ',
+    zero: '0',
+    level: '2',
+    files: 'a b\n\n c\r\n',
+    more: '{"a": 1}',
+  };
   expect(valuesOf(argumentsOf({ properties, required: ['sure'] }), typed)).toEqual({
+    version: '1.10',
     text: '007',
     zero: 0,
     level: 2,
@@ -136,7 +147,9 @@ test.for([
 ])('%i ms are %s', ([ms, words]) => expect(duration(ms)).toBe(words));
 
 test('characters that hide or turn text are spelled out, and no others', () => {
-  expect(revealed('a\u202eb\u200b\x1b[0m\tשלום 👩‍💻\r')).toBe('a⟨U+202E⟩b⟨U+200B⟩⟨U+001B⟩[0m\tשלום 👩‍💻␍');
+  expect(revealed('a\u202eb\u200d\u{e0041}\x1b[0m\tשלום 👩‍💻\r')).toBe(
+    'a⟨U+202E⟩b⟨U+200D⟩⟨U+E0041⟩⟨U+001B⟩[0m\tשלום 👩‍💻␍',
+  );
 });
 
 test.for([

@@ -310,3 +310,26 @@ test('a message whose answer was lost on the way is not sent twice', async (cont
   await work.send(job, 'The end');
   expect(await work.prompts(job)).toEqual(['hello', 'Once only', 'The end']);
 });
+
+test('a run that fails while its page is left open is still news, until somebody touches the page', async (context) => {
+  const gate = work.gate();
+  const script = `export const meta = { name: 'left', description: 'Fails' };\nawait agent('${gate.wait} [fail invalid]', { cli: 'mock' });`;
+  const { job_id } = await squad.call('workflows.run', { script, background: true });
+  const page = await dashboard.open(context, DEVICES[0], `/runs/${job_id}`);
+  await page.shows('1 step');
+  await page.clock.setFixedTime(Date.now() + 600_000);
+  const isNews = async () => (await squad.call('inbox', { all: true })).failed.some((job) => job.job_id === job_id);
+  gate.open();
+  await page.button('Rerun').waitFor();
+  expect(await isNews()).toBe(true);
+  await page.keyboard.press('Shift');
+  await eventually(async () => expect(await isNews()).toBe(false));
+});
+
+test('words typed for a question that is settled elsewhere stay in reach', async (context) => {
+  const { choice } = await work.run('[ask Which port?]', { alias: 'porter' });
+  const page = await dashboard.open(context, DEVICES[0], `/?choice=${choice.choice_id}`);
+  await page.card('porter asks').getByLabel('Your answer').fill('A long thought');
+  await squad.call('choices.resolve', { choice_id: choice.choice_id, text: '80' });
+  await page.shows('A question was settled before you sent this answer:\n\nA long thought');
+});

@@ -1,5 +1,6 @@
 /** With much work, a screen still reaches all of it, and draws only what is in view. The benchmark has the times. */
 import { expect, test } from 'vitest';
+import { project } from '../plans/fixture.js';
 import { eventually, sharedSquad } from '../support/fixtures.js';
 import { workOf } from '../support/work.js';
 import { DEVICES, dashboardOf } from './browser.js';
@@ -54,4 +55,12 @@ test('a subagent that prints a megabyte a second', async (context) => {
   await page.getByText('All printed', { exact: true }).waitFor();
   expect(await page.getByLabel(/^Message to/).inputValue()).toBe('Typed meanwhile');
   expect((await page.locator('main').innerText()).length).toBeLessThan(100_000);
+});
+
+test('a plan of 2,000 tasks in a chain', async (context) => {
+  const tasks = Array.from({ length: 2000 }, (_, at) => ({ id: `t${at}`, depends_on: at > 0 ? [`t${at - 1}`] : [] }));
+  const { plan } = await project(squad).add(tasks, { defaults: { objective: '[write a.txt x]' } });
+  const page = await dashboard.open(context, DEVICES[0], `/plans/${plan.id}`);
+  await reachEnd(page.getByRole('region', { name: 'Tasks' }), 't1999');
+  await expectSmall(page);
 });

@@ -1,5 +1,7 @@
 /** The inbox, which the first page shows and every page counts. */
+
 import { useQuery } from '@tanstack/react-query';
+import { lastTouch } from './seen.ts';
 import { squad } from './squad.ts';
 import { readStored, store, useStored } from './stored.ts';
 import type { Inbox, Plan, TaskSummary } from './types.ts';
@@ -19,7 +21,7 @@ export function trackVisits(): void {
     store(LAST_HERE, Date.now());
   };
   // A page that is left open overnight is no visit, so only what a person does counts.
-  for (const name of ['pointerdown', 'keydown', 'focus']) addEventListener(name, note, { passive: true });
+  lastTouch.subscribe(note);
   if (!document.hidden) note();
 }
 

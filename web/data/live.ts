@@ -5,7 +5,7 @@ import { Refusal, squad } from './squad.ts';
 
 const RECONNECT_MS = 1000;
 const LEAST_REST_MS = 200;
-/** A browser has only six connections to one server, so a tab that nobody sees gives up its stream and looks this often. */
+/** A browser has only six connections to one server, so a tab that nobody sees gives up its stream and only counts the inbox this often. */
 const HIDDEN_LOOK_MS = 30_000;
 
 export const link = new Signal<'connecting' | 'live' | 'lost' | 'signed-out'>('connecting');
@@ -66,6 +66,6 @@ export function goLive(): void {
     if (!document.hidden) void follow(visible.signal);
   };
   document.addEventListener('visibilitychange', adapt);
-  setInterval(() => document.hidden && refreshSoon(), HIDDEN_LOOK_MS);
+  setInterval(() => document.hidden && queries.refetchQueries({ queryKey: ['inbox'], type: 'active' }), HIDDEN_LOOK_MS);
   adapt();
 }

@@ -7,6 +7,8 @@ import type { LogEntry } from './types.ts';
 /** How much of a log stays on screen. The job's own page has the rest. */
 const KEPT = { chars: 60_000, entries: 600 };
 
+const RETRY_MS = 3000;
+
 export interface Log {
   prompt: string;
   reply?: string;
@@ -42,13 +44,16 @@ export function useLog(job_id: string, state: string): Log | undefined {
   useEffect(() => {
     const left = new AbortController();
     let [after, known] = [0, { entries: [], isCut: false } as Pick<Log, 'entries' | 'isCut'>];
-    read.current = paced(async () => {
-      const { prompt, reply, entries, skipped, cursor } = await squad.call('jobs.skim', { job_id, after }, left.signal);
+    const again = paced(async () => {
+      const skim = await squad.call('jobs.skim', { job_id, after }, left.signal).catch(() => undefined);
+      if (!skim) return void setTimeout(() => left.signal.aborted || again(), RETRY_MS);
+      const { prompt, reply, entries, skipped, cursor } = skim;
       after = cursor;
       known = extended(skipped ? { entries: [], isCut: true } : known, entries);
       setLog({ ...known, prompt, reply });
     });
-    for (const name of [job_id, 'any']) output.addEventListener(name, read.current, { signal: left.signal });
+    read.current = again;
+    for (const name of [job_id, 'any']) output.addEventListener(name, again, { signal: left.signal });
     return () => left.abort();
   }, [job_id]);
   // biome-ignore lint/correctness/useExhaustiveDependencies: each change of the two is a reason to read

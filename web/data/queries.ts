@@ -38,3 +38,6 @@ export async function refresh({ all = false } = {}): Promise<void> {
 }
 
 const isCostly = (meta?: { isCostly?: boolean }) => meta?.isCostly === true;
+
+/** The highest limit that `subagents.turns` takes. */
+export const ALL_TURNS = 10_000;

@@ -1,9 +1,13 @@
 /** Values that outlast a reload, such as typed text. Every tab of this browser shares them. */
+
 import { useCallback, useSyncExternalStore } from 'react';
+import { Signal } from './signal.ts';
 
 /** It also keeps a value for as long as the page lives, should the browser's storage be full. */
 const values = new Map<string, unknown>();
 const listeners = new Set<() => void>();
+const unsaved = new Set<string>();
+export const isStorageFull = new Signal(false);
 
 export function readStored<T>(key: string): T | undefined {
   if (!values.has(key)) values.set(key, JSON.parse(localStorage.getItem(key) ?? 'null') ?? undefined);
@@ -14,8 +18,21 @@ export function readStored<T>(key: string): T | undefined {
 export function store(key: string, value: unknown): void {
   values.set(key, value);
   for (const listener of listeners) listener();
-  if (value === undefined) localStorage.removeItem(key);
-  else localStorage.setItem(key, JSON.stringify(value));
+  try {
+    if (value === undefined) localStorage.removeItem(key);
+    else localStorage.setItem(key, JSON.stringify(value));
+    unsaved.delete(key);
+  } catch {
+    unsaved.add(key);
+  }
+  isStorageFull.set(unsaved.size > 0);
+}
+
+/** The names of the drafts that begin so. */
+export function draftsNamed(start: string): string[] {
+  return Object.keys(localStorage).flatMap((key) =>
+    key.startsWith(`draft:${start}`) ? key.slice('draft:'.length) : [],
+  );
 }
 
 addEventListener('storage', ({ key }) => {
@@ -40,7 +57,11 @@ export function useDraft(name: string) {
   const [text, set] = useStored(key, '');
   return {
     text,
-    set: (next: string) => set(next || undefined),
+    set(next: string) {
+      set(next || undefined);
+      // The same words typed anew are a new request.
+      if (!next) store(`unanswered:${name}`, undefined);
+    },
     sent: () => readStored(key) === text && set(undefined),
   };
 }
@@ -51,7 +72,7 @@ export function randomId(): string {
 
 /**
  * Sends a request under an idempotency key that stays the same until it has succeeded. If its answer is lost on the way,
- * pressing the button again then finds the same job, and starts no second one.
+ * pressing the button again then finds the same job, and starts no second one. `name` is that of its draft, if it has one.
  */
 export async function once<T>(name: string, request: unknown, send: (key: string) => Promise<T>): Promise<T> {
   const [place, content] = [`unanswered:${name}`, JSON.stringify(request)];

@@ -1,6 +1,6 @@
 /** What can be done with a job, as far as Squad says that it can be done now. */
-
-import { pathOfJob } from '../data/paths.ts';
+import { Link } from 'wouter';
+import { pathOfJob, paths } from '../data/paths.ts';
 import { squad } from '../data/squad.ts';
 import type { JobSummary } from '../data/types.ts';
 import { Action, AskFirst } from '../ui/action.tsx';
@@ -14,13 +14,19 @@ export function JobActions({ job, onRetried }: { job: JobSummary; onRetried?(job
   const name = nameOfJob(job);
   async function retry() {
     const again = await squad.call('jobs.retry', { job_id });
-    await squad.call('jobs.markSeen', { job_ids: [job_id] });
     tell(`${name} tries again.`);
     onRetried?.(again);
   }
   return (
     <>
-      {actions.includes('retry') && <Action run={retry}>{state === 'delayed' ? 'Try now' : 'Retry'}</Action>}
+      {job.retried_by && (
+        <Link href={paths.job(job.retried_by)} className="button plain">
+          See its retry
+        </Link>
+      )}
+      {actions.includes('retry') && !job.retried_by && (
+        <Action run={retry}>{state === 'delayed' ? 'Try now' : 'Retry'}</Action>
+      )}
       {actions.includes('cancel') && (
         <AskFirst
           label="Cancel"

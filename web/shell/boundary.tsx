@@ -11,6 +11,8 @@ interface State {
   error?: Error;
 }
 
+const isFailedImport = (error: Error) => error instanceof TypeError && /\bmodule\b/.test(error.message);
+
 export class Boundary extends Component<{ children: ReactNode }, State> {
   override state: State = {};
   private stopWatching?: () => void;
@@ -18,7 +20,8 @@ export class Boundary extends Component<{ children: ReactNode }, State> {
   static getDerivedStateFromError = (error: Error): State => ({ error });
 
   /** A screen's code loads on first need. A browser never asks again for what failed, short of a reload. */
-  override componentDidCatch(): void {
+  override componentDidCatch(error: Error): void {
+    if (!isFailedImport(error)) return;
     this.stopWatching ??= link.subscribe(() => link.value === 'live' && location.reload());
   }
 
@@ -27,11 +30,12 @@ export class Boundary extends Component<{ children: ReactNode }, State> {
   }
 
   override render() {
-    if (!this.state.error) return this.props.children;
-    const problem = {
-      message: 'This view could not be loaded.',
-      hint: 'Squad may be away, or was upgraded. What you typed is kept.',
-    };
+    const { error } = this.state;
+    if (!error) return this.props.children;
+    const cause = isFailedImport(error)
+      ? 'Squad may be away, or was upgraded.'
+      : `The page has met a fault: ${error.message}.`;
+    const problem = { message: 'This view could not be shown.', hint: `${cause} What you typed is kept.` };
     return (
       <Page title="Not loaded">
         <Problem problem={problem} action={<Button onClick={() => location.reload()}>Reload</Button>} />

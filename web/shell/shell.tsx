@@ -7,6 +7,7 @@ import { needsOf, useInbox } from '../data/inbox.ts';
 import { link } from '../data/live.ts';
 import { useSignal } from '../data/signal.ts';
 import { cameByExpiredLink, Refusal } from '../data/squad.ts';
+import { isStorageFull } from '../data/stored.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Loading, pageTitle } from '../ui/page.tsx';
@@ -20,6 +21,7 @@ export function Shell({ children }: { children: ReactNode }) {
   const [theme, nextTheme] = useTheme();
   const { data, error } = useInbox().query;
   const needs = data ? needsOf(data).length : 0;
+  const isFull = useSignal(isStorageFull);
   const title = useSignal(pageTitle);
   const [here] = useLocation();
   const main = useRef<HTMLElement>(null);
@@ -44,6 +46,11 @@ export function Shell({ children }: { children: ReactNode }) {
       <Navigation needs={needs} theme={theme} nextTheme={nextTheme} />
       <div className="stage">
         <div role="status">
+          {isFull && (
+            <p className="banner">
+              This browser's storage is full. What you type now lasts only until the page is closed.
+            </p>
+          )}
           {(state === 'lost' || isStoreAway) && (
             <p className="banner">
               <Icon name="arc" />

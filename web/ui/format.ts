@@ -52,11 +52,12 @@ export function nameOfJob({ alias, workflow, kind }: JobSummary): string {
   return alias ?? workflow ?? kind;
 }
 
-/** Control characters, and those that turn the direction of text or take no room, with which code can hide what it does. */
-const HIDDEN = /(?![\t\n])[\p{Cc}\u061c\u200b\u200e\u200f\u2028-\u202e\u2060\u2066-\u2069\ufeff]/gu;
+/** Control characters, and those that turn the direction of text or take no room, with which code can hide what it does. Those inside an emoji pass. */
+const HIDDEN =
+  /(?![\t\n]|(?<=\p{Emoji}\ufe0f?)(?<![\d#*])(?:\ufe0f|\u200d))[\p{Cc}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
 
 /** For text on which a decision rests: code, a file's name, a command to allow. */
 export function revealed(text: string): string {
-  const code = (char: string) => char.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
+  const code = (char: string) => (char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0');
   return text.replace(HIDDEN, (char) => (char === '\r' ? '␍' : `⟨U+${code(char)}⟩`));
 }

@@ -63,7 +63,9 @@ export const listTurns = operation({
       work: await workStateOf(engine, caller, subagent),
       task: subagent.task && { plan_id: subagent.task.plan_id, task: subagent.task.task_id },
       attempts: (await attemptsBeside(store, subagent)).length,
-      checks: checksOf(subagent, turns),
+      checks:
+        checksOf(subagent, turns) ??
+        (has_earlier ? checksOf(subagent, (await turnsOf(store, subagent)).turns) : undefined),
       turns: await Promise.all(turns.map((turn) => describeTurn(engine, subagent, turn))),
       has_earlier,
     };

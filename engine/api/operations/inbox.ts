@@ -68,8 +68,11 @@ export const inbox = operation({
     const { store } = engine;
     const since = engine.now() - since_ms;
     const scope = scopeOf(caller, { all });
+    const isRecent = ({ updated_at, head, base, applied }: Plan) =>
+      updated_at >= (head === base || head === applied ? since : Math.min(since, engine.now() - unsettled_ms));
+    const isCurrent = (plan: Plan) => !isFinished(plan) || isLive(plan) || isRecent(plan);
     const [plans, jobs, olderFailures, choices, worktrees] = await Promise.all([
-      store.newest(keys.plans(scope), keys.plan, { limit: INBOX_PLANS }),
+      store.newest(keys.plans(scope), keys.plan, { limit: INBOX_PLANS, where: isCurrent }),
       allJobsSince(engine, scope, since),
       unsettled_ms > since_ms ? unseenFailures(engine, scope, engine.now() - unsettled_ms, since) : [],
       store.newest(keys.choices(scope, 'pending'), keys.choice, { limit: INBOX_JOBS }),
@@ -77,15 +80,17 @@ export const inbox = operation({
     ]);
     const worthTelling = [...jobs, ...olderFailures].filter(isWorthTelling).sort(newestFirst);
     const retried = new Set([...jobs, ...olderFailures].map((job) => job.retry_of));
+    const isRetried = (id: string, by?: string) => by !== undefined || retried.has(id);
+    const isSettled = ({ id, error, seen_at, retried_by }: Job) =>
+      !error || seen_at !== undefined || isRetried(id, retried_by);
     const news = worthTelling.filter(({ seen_at }) => seen || seen_at === undefined);
-    const isRecent = ({ updated_at, head, base, applied }: Plan) =>
-      updated_at >= (head === base || head === applied ? since : Math.min(since, engine.now() - unsettled_ms));
-    const current = plans.filter((plan) => !isFinished(plan) || isLive(plan) || isRecent(plan));
     const projectOf = projectFinder(engine);
     const totals: Record<string, number> = { worktrees: worktrees.total };
     const list = (name: string, states: JobState[]) => {
       const picked = news.filter((job) => states.includes(job.state) && !(name === 'unfinished' && isAsking(job)));
       totals[name] = picked.length;
+      // A failure that still asks for someone is the last to be left out.
+      if (picked.length > limit) picked.sort((a, b) => Number(isSettled(a)) - Number(isSettled(b)));
       const rows = picked.slice(0, limit).map(async (job) => ({
         ...summarizeJob(engine, job),
         project: await projectOf(job),
@@ -99,7 +104,7 @@ export const inbox = operation({
         choices.reverse().map(async (choice) => ({ ...choiceRowOf(choice), project: await projectOf(choice) })),
       ),
       plans: await Promise.all(
-        current.map(async (plan) => ({
+        plans.map(async (plan) => ({
           plan: await describePlan(engine, plan),
           tasks: await summarizeTasks(engine, plan),
         })),
@@ -107,7 +112,7 @@ export const inbox = operation({
       worktrees: worktrees.listed,
       failed: (await list('failed', ['failed', 'timeout'])).map((row) => ({
         ...row,
-        retried: retried.has(row.job_id),
+        retried: isRetried(row.job_id, row.retried_by),
       })),
       paused: await pausesOf(engine, jobs),
       delayed: await list('delayed', ['delayed']),

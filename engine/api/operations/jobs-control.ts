@@ -1,4 +1,5 @@
 /** The operations that wait for jobs, or change what becomes of them. */
+
 import { z } from 'zod';
 import { asNames, MAX_BATCH_TASKS, SquadError, stepTo } from '../../base/index.ts';
 import {
@@ -21,6 +22,7 @@ import { operation } from '../definition/operation.ts';
 import { awaitResult, jobToWaitFor, resultsOf } from '../views/awaited.ts';
 import { describeJob, jobResult, jobResults } from '../views/job.ts';
 import { outputCount } from '../views/progress.ts';
+import { noteRetry } from './retried.ts';
 
 export const longWait = z.int().positive().default(300_000).describe('Ends the wait, not the job');
 
@@ -148,7 +150,7 @@ function retry(engine: Engine, caller: Caller, old: Job): Promise<Job> {
   const again = engine.kindOf(old).retry?.(engine, caller, old);
   if (!again)
     throw refusal(`is a ${old.kind}, and only a turn, a command or a workflow can be retried`, 'Ask for it again.');
-  return again;
+  return again.then((job) => noteRetry(engine, job));
 }
 
 export const markJobsSeen = operation({

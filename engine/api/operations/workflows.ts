@@ -22,6 +22,7 @@ import { operation } from '../definition/operation.ts';
 import { resultOrId } from '../views/awaited.ts';
 import { jobResult } from '../views/job.ts';
 import { describeDryRun, describeRun, describeStepWhole, dryRunView, runView, stepDetail } from '../views/run.ts';
+import { noteRetry } from './retried.ts';
 
 const starting = {
   ...workflowSource,
@@ -127,7 +128,7 @@ export const rerunWorkflow = operation({
   output: jobResult,
   async run(engine, caller, args) {
     const run = await findRun(engine, caller, args.job_id);
-    return resultOrId(engine, caller, await acceptRerun(engine, caller, run, args), args);
+    return resultOrId(engine, caller, await noteRetry(engine, await acceptRerun(engine, caller, run, args)), args);
   },
 });
 

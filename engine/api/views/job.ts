@@ -48,6 +48,7 @@ export const jobSummary = z
     prompt: z.string(),
     attempts: z.int(),
     retry_of: z.string().nullable(),
+    retried_by: z.string().optional(),
     parent: z
       .object({ kind: z.string(), id: z.string(), task: z.string().optional(), step: z.string().optional() })
       .optional()
@@ -112,6 +113,7 @@ export function summarizeJob(engine: Engine, job: Job): JobSummary {
     prompt: job.summary,
     attempts: attemptsOf(job),
     retry_of: job.retry_of ?? null,
+    retried_by: job.retried_by,
     parent: job.parent,
     ...(job.kind === 'workflow' && {
       workflow: job.workflow.name,

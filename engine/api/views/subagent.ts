@@ -57,7 +57,7 @@ export async function describeSubagent(
     agent: subagent.agent?.name ?? null,
     parent_id: subagent.ancestors.at(-1) ?? null,
     status: subagentStatus(engine, subagent, job),
-    actions: actionsOnSubagent(subagent),
+    actions: actionsOnSubagent(engine, subagent),
     ...(job && (await heldUp(engine.store, job))),
     native_session_id: conversation.native_id ?? null,
     session_id,
@@ -78,8 +78,11 @@ export async function describeSubagent(
   };
 }
 
-function actionsOnSubagent({ closed_at, mailbox, worktree, task }: Subagent): SubagentView['actions'] {
-  const hasWork = worktree !== undefined && worktree.fate !== 'discarded';
+function actionsOnSubagent(
+  engine: Engine,
+  { closed_at, mailbox, worktree, task, host }: Subagent,
+): SubagentView['actions'] {
+  const hasWork = worktree !== undefined && worktree.fate !== 'discarded' && host === engine.host;
   const isOwnAndIdle = hasWork && !task && mailbox.length === 0;
   const allowed = {
     send: !closed_at || worktree?.fate === 'merged',

@@ -1,4 +1,4 @@
-import { squad } from '../../data/squad.ts';
+import { markSeen } from '../../data/seen.ts';
 import { useStored } from '../../data/stored.ts';
 import type { Attempt } from '../../data/types.ts';
 import { applyWork, discardWork } from '../../parts/worktree-actions.tsx';
@@ -23,7 +23,7 @@ export function Keep({ kept, all, project, tree }: { kept: Attempt; all: Attempt
       ),
     );
     tell(done, [...notices, ...drops.flat()]);
-    await squad.call('jobs.markSeen', { job_ids: all.flatMap(({ job }) => job?.job_id ?? []) });
+    markSeen(all.flatMap(({ job }) => job?.job_id ?? []));
   }
   if (kept.work === 'applied' && others.length === 0) return null;
   return (

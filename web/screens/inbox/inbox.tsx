@@ -4,6 +4,7 @@ import { useState } from 'react';
 import { Link } from 'wouter';
 import { needsOf, useInbox } from '../../data/inbox.ts';
 import { useOperation } from '../../data/queries.ts';
+import { draftsNamed, useDraft } from '../../data/stored.ts';
 import type { Inbox, Plan } from '../../data/types.ts';
 import { JobRow } from '../../parts/job-actions.tsx';
 import { NeedCard } from '../../parts/need-cards.tsx';
@@ -57,6 +58,9 @@ export function InboxScreen() {
       ))}
       {wanted && !listed.has(wanted) && <Notice tone="good">That question no longer waits for an answer.</Notice>}
 
+      {draftsNamed('answer:').map(
+        (name) => !listed.has(name.slice('answer:'.length)) && <UnsentAnswer key={name} name={name} />,
+      )}
       <div className="inbox">
         <Section title="Needs you" count={needs.length}>
           {needs.length === 0 && <Empty icon="check" title="Nothing needs you" />}
@@ -126,5 +130,18 @@ function Rows({ plans, jobs, more }: { plans: Plan[]; jobs: Inbox['completed']; 
         </Link>
       )}
     </div>
+  );
+}
+
+/** Words that were typed for a question which was then settled elsewhere. */
+function UnsentAnswer({ name }: { name: string }) {
+  const { text, set } = useDraft(name);
+  return (
+    text && (
+      <Notice tone="quiet" action={<Button onClick={() => set('')}>Discard</Button>}>
+        <strong>A question was settled before you sent this answer:</strong>
+        <p>{text}</p>
+      </Notice>
+    )
   );
 }

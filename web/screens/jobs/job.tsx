@@ -6,6 +6,7 @@ import { Redirect, useLocation } from 'wouter';
 import { useLog } from '../../data/log.ts';
 import { pathOfJob, paths } from '../../data/paths.ts';
 import { useOperation } from '../../data/queries.ts';
+import { useSeen } from '../../data/seen.ts';
 import type { JobSummary, LogEntry } from '../../data/types.ts';
 import { Output } from '../../parts/checks.tsx';
 import { JobActions } from '../../parts/job-actions.tsx';
@@ -31,6 +32,7 @@ function Details({ job }: { job: JobSummary }) {
   const [, navigate] = useLocation();
   const query = useOperation('jobs.show', { job_id }, { version: state, keep: true });
   const whole = query.data;
+  useSeen([job]);
   const trail: [string, string][] = [
     subagent_id && alias ? [alias, paths.subagent(subagent_id, job_id)] : ['Jobs', '/jobs'],
   ];

@@ -2,11 +2,13 @@
 
 import dagre from '@dagrejs/dagre';
 import { useMemo } from 'react';
+import { Virtualizer } from 'virtua';
 import { Link } from 'wouter';
 import { paths } from '../../data/paths.ts';
 import type { Plan, TaskSummary } from '../../data/types.ts';
 import { spent } from '../../ui/format.ts';
 import { useIsWide } from '../../ui/media.ts';
+import { Row } from '../../ui/page.tsx';
 import { Status, stateOfTask, toneOf } from '../../ui/status.tsx';
 
 const NODE = { wide: { width: 220, height: 84 }, narrow: { width: 148, height: 80 } };
@@ -70,7 +72,29 @@ function layOut(shape: string, isWide: boolean) {
   };
 }
 
+/** A larger graph takes seconds to lay out, and nobody could read it. */
+const MOST_DRAWN = 200;
+
 export function Graph({ plan, tasks }: { plan: Plan; tasks: TaskSummary[] }) {
+  if (tasks.length <= MOST_DRAWN) return <Drawing plan={plan} tasks={tasks} />;
+  return (
+    <section className="rows long task-list" aria-label="Tasks">
+      <Virtualizer data={tasks}>
+        {(task) => (
+          <Row
+            href={paths.task(plan.id, task.id)}
+            state={stateOfTask(task)}
+            name={task.id}
+            text={task.next_action ?? task.title}
+            facts={[task.cli, spent(task.usage)]}
+          />
+        )}
+      </Virtualizer>
+    </section>
+  );
+}
+
+function Drawing({ plan, tasks }: { plan: Plan; tasks: TaskSummary[] }) {
   const isWide = useIsWide();
   const shape = JSON.stringify(tasks.map(({ id, depends_on }) => [id, depends_on]));
   const { width, height, boxes, edges } = useMemo(() => layOut(shape, isWide), [shape, isWide]);

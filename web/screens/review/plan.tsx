@@ -10,7 +10,6 @@ import type { Plan, Task } from '../../data/types.ts';
 import { usePinned } from '../../diff/pinned.ts';
 import { useComments } from '../../diff/use-comments.ts';
 import { Checks } from '../../parts/checks.tsx';
-import { decide } from '../../parts/task-actions.tsx';
 import { Markdown } from '../../text/markdown.tsx';
 import { AskFirst } from '../../ui/action.tsx';
 import { Segments } from '../../ui/fields.tsx';
@@ -20,7 +19,7 @@ import { Facts, Page, Project, Section, UnreadPage } from '../../ui/page.tsx';
 import { Status, StatusSign, stateOfTask, wordsOf } from '../../ui/status.tsx';
 import { tell } from '../../ui/toasts.tsx';
 import { Review } from './review.tsx';
-import { SendBack } from './send-back.tsx';
+import { SendToTasks } from './send-to-tasks.tsx';
 
 export function PlanReview({ id }: { id: string }) {
   const query = useOperation('plans.show', { plan: id, full: true });
@@ -30,6 +29,10 @@ export function PlanReview({ id }: { id: string }) {
 
 const mergedAt = ({ history }: Task) => history.findLast(({ status }) => status === 'done')?.at ?? '';
 
+/** A task that was reopened is still in the result as it was last merged, unless it was dropped first. */
+const isInResult = ({ history }: Task) =>
+  history.findLast(({ status }) => status === 'done' || status === 'cancelled')?.status === 'done';
+
 function Result({ plan, tasks }: { plan: Plan; tasks: Task[] }) {
   const query = useOperation('plans.diff', { plan: plan.id }, { version: [plan.base, plan.head] });
   const { shown, files, catchUp } = usePinned(query.data, ({ head }) => head);
@@ -38,10 +41,6 @@ function Result({ plan, tasks }: { plan: Plan; tasks: Task[] }) {
   const unfinished = tasks.filter(({ status }) => status !== 'done' && status !== 'cancelled');
   const checks = merged.findLast(({ status }) => status === 'done')?.evidence?.integration ?? [];
 
-  // A comment goes to the task that changed its file last.
-  const open = merged.filter(({ actions }) => actions.includes('reopen') || actions.includes('revise'));
-  const authorOf = (path: string) => open.findLast(({ changed_files }) => changed_files.includes(path)) ?? open.at(-1);
-  const authors = open.filter((task) => comments.written.some(({ path }) => authorOf(path) === task));
   return (
     <Page
       title="Review the result"
@@ -63,27 +62,7 @@ function Result({ plan, tasks }: { plan: Plan; tasks: Task[] }) {
         nothing="No task has been merged yet"
         actions={
           <>
-            {authors.map((task) => (
-              <SendBack
-                key={task.id}
-                subject={`${plan.id}:${task.id}`}
-                to={task.id}
-                label={`Send to ${task.id}`}
-                files={files}
-                comments={comments}
-                only={comments.written.filter(({ path }) => authorOf(path) === task)}
-                send={(note) =>
-                  decide(
-                    { plan, task },
-                    task.actions.includes('revise') ? 'revise' : 'reopen',
-                    `Sent ${task.id} back.`,
-                    { note },
-                  )
-                }
-              >
-                <p>That task changed these files last. It is reopened, and goes on from the present result.</p>
-              </SendBack>
-            ))}
+            <SendToTasks plan={plan} merged={merged.filter(isInResult)} files={files} comments={comments} />
             {shown && plan.head !== plan.base && <Ship plan={plan} head={shown.head} unfinished={unfinished} />}
           </>
         }
@@ -132,9 +111,6 @@ const WAYS = {
 /** `head` is the commit on screen. Squad refuses to ship any other. */
 function Ship({ plan, head, unfinished }: { plan: Plan; head: string; unfinished: Task[] }) {
   const [way, setWay] = useState<keyof typeof WAYS>('apply');
-  // A task that was dropped before it was reopened has nothing in the result.
-  const isInResult = ({ history }: Task) =>
-    history.findLast(({ status }) => status === 'done' || status === 'cancelled')?.status === 'done';
   const [reopened, lacking] = [true, false].map((isIn) =>
     unfinished.flatMap((task) => (isInResult(task) === isIn ? task.id : [])).join(', '),
   );

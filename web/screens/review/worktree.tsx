@@ -3,7 +3,7 @@
 import { useState } from 'react';
 import { Link, Redirect } from 'wouter';
 import { paths } from '../../data/paths.ts';
-import { useOperation } from '../../data/queries.ts';
+import { ALL_TURNS, useOperation } from '../../data/queries.ts';
 import { isFull, squad } from '../../data/squad.ts';
 import { once } from '../../data/stored.ts';
 import type { Conversation, Turn } from '../../data/types.ts';
@@ -27,7 +27,7 @@ import { SendBack } from './send-back.tsx';
 
 export function WorktreeReview({ id }: { id: string }) {
   const [turn] = useParameter<string>('turn', '');
-  const query = useOperation('subagents.turns', { subagent_id: id });
+  const query = useOperation('subagents.turns', { subagent_id: id, limit: turn ? ALL_TURNS : undefined });
   if (!query.data) return <UnreadPage title="Review" query={query} />;
   const { task } = query.data;
   if (task && !turn) return <Redirect to={paths.task(task.plan_id, task.task)} replace />;
@@ -68,13 +68,7 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
         files={files}
         catchUp={catchUp}
         comments={comments}
-        nothing={
-          work === 'discarded'
-            ? 'Its work was dropped'
-            : worktree
-              ? 'No file has changed'
-              : 'It works in your checkout, so git diff shows its changes'
-        }
+        nothing={whyNoDiff(conversation)}
         notice={isAtWork && <Notice tone="busy">{`${alias} is at work, and may change more.`}</Notice>}
         actions={
           <>
@@ -109,6 +103,12 @@ function Work({ conversation, turn }: { conversation: Conversation; turn: string
       </Review>
     </Page>
   );
+}
+
+function whyNoDiff({ work, subagent: { worktree, actions, host } }: Conversation): string {
+  if (!worktree) return 'It works in your checkout, so git diff shows its changes';
+  if (work === 'discarded') return 'Its work was dropped';
+  return actions.includes('diff') ? 'No file has changed' : `Its worktree is on ${host}, so review it from there`;
 }
 
 const WHEN_FULL = { confirm: 'Send anyway', fresh: 'Go on from a summary' };

@@ -5,6 +5,7 @@ import { Link, useLocation } from 'wouter';
 import { useLog } from '../../data/log.ts';
 import { paths } from '../../data/paths.ts';
 import { useOperation } from '../../data/queries.ts';
+import { useSeen } from '../../data/seen.ts';
 import type { Run } from '../../data/types.ts';
 import { Output } from '../../parts/checks.tsx';
 import { JobActions } from '../../parts/job-actions.tsx';
@@ -27,6 +28,7 @@ export function RunScreen({ id }: { id: string }) {
   const isWide = useIsWide();
   const [pane, setPane] = useState<'steps' | 'about'>('steps');
   const run = query.data;
+  useSeen(run ? [run] : []);
   if (!run) return <UnreadPage title="Run" query={query} />;
 
   const { workflow = 'Run', state, step_counts, created_at, finished_at, usage, choices } = run;
@@ -107,6 +109,7 @@ function Outcome({ run }: { run: Run }) {
           <Output>{lines.join('\n')}</Output>
         </Section>
       ) : null}
+      {run.retried_by && <Link href={paths.run(run.retried_by)}>The run that repeats this one</Link>}
       {retry_of && <Link href={paths.run(retry_of)}>The run that this one repeats</Link>}
     </>
   );

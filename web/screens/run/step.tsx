@@ -91,7 +91,6 @@ export function Rerun({ run, from }: { run: Run; from?: Step }) {
       latest,
       background: true,
     });
-    await squad.call('jobs.markSeen', { job_ids: [run.job_id] });
     navigate(paths.run(job_id));
   }
   return (

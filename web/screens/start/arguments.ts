@@ -1,7 +1,8 @@
 /** A workflow's `input` as the fields of a form, and what was typed there as its arguments. */
 
 export interface Schema {
-  type?: string;
+  type?: string | string[];
+  anyOf?: Schema[];
   description?: string;
   default?: unknown;
   enum?: unknown[];
@@ -19,6 +20,15 @@ export interface Argument {
   schema: Schema;
 }
 
+/** Leaves out that a value may be null. Of several types, text is taken as it is typed. */
+function plain(schema: Schema): Schema {
+  const forms = (schema.anyOf ?? [schema.type].flat().map((type) => ({ type }))).filter(({ type }) => type !== 'null');
+  return { ...schema, ...(forms.length === 1 ? forms[0] : forms.find(({ type }) => type === 'string')) };
+}
+
+export const typedFor = (typed: Record<string, string>, name: string) =>
+  Object.hasOwn(typed, name) ? typed[name] : undefined;
+
 function kindOf({ type, enum: options, items }: Schema): Argument['kind'] {
   if (options) return 'option';
   if (type === 'array') return items?.type === 'string' ? 'list' : 'json';
@@ -33,8 +43,8 @@ export function argumentsOf({ properties, required = [] }: Schema = {}): Argumen
     properties &&
     Object.entries(properties).map(([name, schema]) => ({
       name,
-      schema,
-      kind: kindOf(schema),
+      schema: plain(schema),
+      kind: kindOf(plain(schema)),
       isRequired: required.includes(name),
     }))
   );
@@ -43,9 +53,10 @@ export function argumentsOf({ properties, required = [] }: Schema = {}): Argumen
 /** A field that is left empty gives nothing, so the workflow's own default holds. */
 export function valuesOf(fields: Argument[], typed: Record<string, string>): Record<string, unknown> {
   const given = fields.filter(
-    ({ name, kind, isRequired }) => typed[name]?.trim() || (isRequired && (kind === 'flag' || kind === 'list')),
+    ({ name, kind, isRequired }) =>
+      typedFor(typed, name)?.trim() || (isRequired && (kind === 'flag' || kind === 'list')),
   );
-  return Object.fromEntries(given.map((field) => [field.name, readValue(field, typed[field.name] ?? '')]));
+  return Object.fromEntries(given.map((field) => [field.name, readValue(field, typedFor(typed, field.name) ?? '')]));
 }
 
 function readValue({ kind, schema }: Argument, text: string): unknown {

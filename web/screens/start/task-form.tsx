@@ -21,7 +21,7 @@ const USUAL = { clis: [] as string[], worktree: true, count: '1', agent: '', mod
 export function TaskForm({ cwd, clis, where }: FormProps) {
   const [, navigate] = useLocation();
   const task = useDraft('task');
-  const checks = useDraft(`checks:${cwd}`);
+  const checks = useDraft('checks');
   const alias = useDraft('alias');
   const [settings, setSettings] = useStored('start-settings', USUAL);
   const set = (fields: Partial<typeof USUAL>) => setSettings({ ...settings, ...fields });

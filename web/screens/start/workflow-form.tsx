@@ -10,7 +10,7 @@ import { Notice, Refused } from '../../ui/notice.tsx';
 import { Unread } from '../../ui/page.tsx';
 import { useParameter } from '../../ui/parameter.ts';
 import type { Argument } from './arguments.ts';
-import { argumentsOf, valuesOf } from './arguments.ts';
+import { argumentsOf, typedFor, valuesOf } from './arguments.ts';
 import type { FormProps } from './task-form.tsx';
 
 const NOTHING_TYPED: Record<string, string> = {};
@@ -91,7 +91,7 @@ export function WorkflowForm({ cwd, settledCwd, clis, where }: FormProps & { set
             <ArgumentField
               key={field.name}
               field={field}
-              text={typed[field.name]}
+              text={typedFor(typed, field.name)}
               onText={(text) => setTyped({ ...typed, [field.name]: text })}
             />
           ))}

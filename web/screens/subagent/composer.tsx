@@ -4,17 +4,17 @@ import { useState } from 'react';
 import { isFull, squad } from '../../data/squad.ts';
 import { once, useDraft } from '../../data/stored.ts';
 import type { Subagent } from '../../data/types.ts';
+import { Output } from '../../parts/checks.tsx';
 import { Button, useAction } from '../../ui/action.tsx';
 import { Segments, TextArea } from '../../ui/fields.tsx';
 import { Refused } from '../../ui/notice.tsx';
 
 const MODES = { queue: 'After this turn', steer: 'Steer it now' };
 
-export function Composer({ subagent: { id, alias }, isAtWork }: { subagent: Subagent; isAtWork: boolean }) {
+export function Composer({ subagent: { id, alias, actions }, isAtWork }: { subagent: Subagent; isAtWork: boolean }) {
   const draft = useDraft(`message:${id}`);
-  const [chosen, setMode] = useState<keyof typeof MODES>('queue');
+  const [mode, setMode] = useState<keyof typeof MODES>('queue');
   const action = useAction();
-  const mode = isAtWork ? chosen : 'queue';
   const send = (more: { confirm?: boolean; fresh?: boolean } = {}) =>
     action.run(async () => {
       const request = {
@@ -24,10 +24,18 @@ export function Composer({ subagent: { id, alias }, isAtWork }: { subagent: Suba
         wait: false,
         ...more,
       };
-      await once(id, request, (idempotency_key) => squad.call('send', { ...request, idempotency_key }));
+      await once(`message:${id}`, request, (idempotency_key) => squad.call('send', { ...request, idempotency_key }));
       draft.sent();
+      setMode('queue');
     });
   const wasFull = isFull(action.problem);
+  if (!actions.includes('send'))
+    return (
+      <div className="composer">
+        <p className="muted">It is closed, and takes no more messages.{draft.text && ' You had typed:'}</p>
+        {draft.text && <Output>{draft.text}</Output>}
+      </div>
+    );
   return (
     <form
       className="composer"
@@ -51,7 +59,7 @@ export function Composer({ subagent: { id, alias }, isAtWork }: { subagent: Suba
           {wasFull && <Button onClick={() => send({ confirm: true })}>Send anyway</Button>}
           {wasFull && <Button onClick={() => send({ fresh: true })}>Go on from a summary</Button>}
           <Button type="submit" look="primary" isBusy={action.isBusy} disabled={!draft.text.trim()} title="Ctrl-Enter">
-            {mode === 'steer' ? 'Steer' : 'Send'}
+            {mode === 'steer' && isAtWork ? 'Steer' : 'Send'}
           </Button>
         </div>
       </div>

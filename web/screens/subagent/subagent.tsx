@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 import { useEffect, useRef, useState } from 'react';
 import { Link } from 'wouter';
 import { paths } from '../../data/paths.ts';
-import { refresh, useOperation } from '../../data/queries.ts';
-import { squad } from '../../data/squad.ts';
+import { ALL_TURNS, useOperation } from '../../data/queries.ts';
+import { useSeen } from '../../data/seen.ts';
 import type { Subagent } from '../../data/types.ts';
 import { Button } from '../../ui/action.tsx';
 import { compact, counted, spent } from '../../ui/format.ts';
@@ -27,13 +27,13 @@ export function SubagentScreen({ id }: { id: string }) {
   const { data, isPlaceholderData } = query;
   const lacksWanted = wanted !== '' && data?.has_earlier && !data.turns.some(({ job_id }) => job_id === wanted);
   useEffect(() => {
-    if (lacksWanted && !isPlaceholderData) setLimit((earlier) => Math.min(earlier * 2, 10_000));
+    if (lacksWanted && !isPlaceholderData) setLimit((earlier) => Math.min(earlier * 2, ALL_TURNS));
   }, [lacksWanted, isPlaceholderData]);
-  useSeen(data?.turns.findLast(({ finished_at }) => finished_at)?.job_id);
+  useSeen(data?.turns ?? []);
   if (!data) return <UnreadPage title="Subagent" query={query} />;
 
   const { subagent, project, turns, task, attempts, work, has_earlier } = data;
-  const { alias, cli_type, model, profile, usage, context, status, actions } = subagent;
+  const { alias, cli_type, model, profile, usage, context, status } = subagent;
   const present =
     turns.find(({ job_id, joined }) => job_id === subagent.job_id && !joined) ??
     turns.findLast(({ joined }) => !joined);
@@ -57,7 +57,7 @@ export function SubagentScreen({ id }: { id: string }) {
               Compare
             </Link>
           )}
-          {(task || (actions.includes('diff') && work !== 'none')) && (
+          {(task || (work !== 'none' && work !== 'discarded')) && (
             <Link
               href={task ? paths.task(task.plan_id, task.task) : paths.review(id)}
               className={`button ${work === 'waiting' ? 'primary' : 'usual'}`}
@@ -79,24 +79,9 @@ export function SubagentScreen({ id }: { id: string }) {
             ),
         )}
       </Following>
-      {actions.includes('send') ? (
-        <Composer subagent={subagent} isAtWork={isAtWork} />
-      ) : (
-        <p className="composer muted">It is closed, and takes no more messages.</p>
-      )}
+      <Composer subagent={subagent} isAtWork={isAtWork} />
     </Page>
   );
-}
-
-/** A result that has been on screen is no longer news, so nobody is notified of it. */
-function useSeen(job_id: string | undefined): void {
-  useEffect(() => {
-    if (job_id && document.hasFocus())
-      squad.call('jobs.markSeen', { job_ids: [job_id] }).then(
-        () => refresh(),
-        () => {},
-      );
-  }, [job_id]);
 }
 
 function Gauge({ context: { tokens, window, level, compactions } }: { context: NonNullable<Subagent['context']> }) {
