@@ -43,6 +43,8 @@ export function Review({ query, files, catchUp, comments, nothing, notice, actio
   const [hasAside, setAside] = useStored('review-aside', true);
   const [chosenPane, setPane] = useState<'diff' | 'files' | 'about'>();
   const pane = chosenPane ?? (files.length > 0 || query.isLoading ? 'diff' : 'about');
+  // Until the diff has come, no comment could be found in it.
+  const isAwaited = files.length === 0 && query.isLoading;
   const [current, setCurrent] = useState(0);
   const diff = useRef<DiffHandle>(null);
   const show = (file: number, line?: number) => {
@@ -118,7 +120,9 @@ export function Review({ query, files, catchUp, comments, nothing, notice, actio
         </div>
         {(hasAside || !isWide) && (
           <aside className="pane-about" aria-label="Details" tabIndex={0}>
-            {comments && comments.written.length > 0 && <CommentList files={files} comments={comments} onPick={show} />}
+            {comments && comments.written.length > 0 && !isAwaited && (
+              <CommentList files={files} comments={comments} onPick={show} />
+            )}
             {children}
           </aside>
         )}
