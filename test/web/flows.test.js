@@ -123,7 +123,7 @@ describe.for(DEVICES)('on $name', (device) => {
     expect(repo.read('who.txt')).toContain('-try-2-');
     await page.shows('Applied', page.card('try-2'));
     for (const alias of ['try-1', 'try-3']) await page.shows('Discarded', page.card(alias));
-    expect(worktrees.filter(existsSync)).toEqual([expect.stringContaining('-try-2-')]);
+    await eventually(() => expect(worktrees.filter(existsSync)).toEqual([expect.stringContaining('-try-2-')]));
   });
 
   test('a workflow is started from its form, and run again from a step', async (context) => {
