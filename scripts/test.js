@@ -21,11 +21,12 @@ import { attempt, buildIfStale, installClis, installPackages, requireNode, root 
 /** Tests that need no real CLI, browser or Compose. */
 const QUICK = ['test/rules/', 'test/engine/', 'test/config/'];
 
-/** Programs that people use with their repositories, and Debian's packages of them. */
-const REPOSITORY_TOOLS = {
+/** Programs that tests run beside Squad, and Debian's packages of them. */
+const DEBIAN_TOOLS = {
   'git-lfs': 'git-lfs',
   'git-crypt': 'git-crypt',
   'ssh-keygen': 'openssh-client',
+  openssl: 'openssl',
   python3: 'python3',
 };
 
@@ -43,7 +44,7 @@ if (!quick) {
   if (!findCompose()) installWithConda('Compose', CACHED_COMPOSE, 'docker-compose');
   if (!['zsh', 'fish'].every(findShell)) installShells();
   if (!findNewGit()) installWithConda('a git with reftables', CACHED_GIT, 'git>=2.45');
-  const missing = Object.entries(REPOSITORY_TOOLS).flatMap(([program, name]) => (onPath(program) ? [] : name));
+  const missing = Object.entries(DEBIAN_TOOLS).flatMap(([program, name]) => (onPath(program) ? [] : name));
   if (missing.length > 0) installWithApt(missing.join(', '), ...missing);
 }
 
