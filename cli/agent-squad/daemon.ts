@@ -4,10 +4,10 @@ import { spawn } from 'node:child_process';
 import { closeSync, mkdirSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { programPath } from '../../adapters/common/programs.ts';
-import { pollUntil } from '../../adapters/process/poll.ts';
 import { processCaller } from '../../client/caller.ts';
 import { type Home, type Problem, problemOf, SquadError, userHome } from '../../engine/base/index.ts';
 import { loadConfig } from '../../engine/config/index.ts';
+import { inTurn } from '../../workers/processes/claim.ts';
 import { ownEnvironment } from '../../workers/processes/own-environment.ts';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { listForeground } from '../../workers/stack/foreground.ts';
@@ -18,9 +18,11 @@ import { serveWith } from '../stack/serve.ts';
 import { EXIT } from '../terminal/exit-codes.ts';
 import { DaemonFiles } from './daemon-files.ts';
 
-const LISTING_MS = 3000;
 const HEALTH_TIMEOUT_MS = 5000;
 const PREPARED = 'SQUAD_DAEMON_PREPARED';
+
+/** What a daemon tells the command that started it. */
+type Report = { pid: number; url: string } | { problem: Problem };
 
 async function runningDaemon(home: Home) {
   return (await listForeground(home)).find(({ daemon }) => daemon);
@@ -30,23 +32,21 @@ export async function start(invocation: Invocation, { foreground }: { foreground
   if (foreground) return runInForeground(invocation);
   const { home, env, out } = invocation;
   await prepare(invocation);
-  const earlier = await runningDaemon(home);
-  const problem = earlier ? undefined : await launch(invocation);
-  // Of two that start together, the loser finds the port taken, a moment before the winner is listed.
-  if (problem) await pollUntil(async () => (await runningDaemon(home)) !== undefined, LISTING_MS);
-  const daemon = earlier ?? (await runningDaemon(home));
   const files = new DaemonFiles(env);
-  if (!daemon) throw notStarted(problem, files);
-  const { pid, url } = daemon;
+  // Of two that start together, the second waits for the first, and finds its daemon.
+  const { pid, url, already_running } = await inTurn(home.socketPath('daemon'), async () => {
+    const earlier = await runningDaemon(home);
+    return { ...(earlier ?? (await launch(invocation))), already_running: earlier !== undefined };
+  });
   files.record(pid);
-  out.result({ pid, url, already_running: earlier !== undefined, log: files.log }, () =>
-    out.line(`The daemon ${earlier ? 'was already running' : 'has started'} at ${url} (pid ${pid}).`),
+  out.result({ pid, url, already_running, log: files.log }, () =>
+    out.line(`The daemon ${already_running ? 'was already running' : 'has started'} at ${url} (pid ${pid}).`),
   );
 }
 
 export async function runInForeground(invocation: Invocation) {
   const files = new DaemonFiles(invocation.env);
-  const tellStarter = (word: { problem?: Problem }) => process.connected && process.send?.(word, () => {});
+  const tellStarter = (report: Report) => process.connected && process.send?.(report, () => {});
   try {
     const other = await runningDaemon(invocation.home);
     if (other) {
@@ -55,9 +55,9 @@ export async function runInForeground(invocation: Invocation) {
     }
     // `daemon start` has done this already, with the user's environment, which its child lacks.
     if (!process.env[PREPARED]) await prepare(invocation);
-    await serveWith(invocation, {}, { daemon: true }, () => {
+    await serveWith(invocation, {}, { daemon: true }, (url) => {
       files.record(process.pid);
-      tellStarter({});
+      tellStarter({ pid: process.pid, url });
     });
   } catch (error) {
     tellStarter({ problem: problemOf(error) });
@@ -104,9 +104,10 @@ async function prepare(invocation: Invocation): Promise<void> {
   await startStack(invocation, {});
 }
 
-/** Settles once the daemon listens, or with why it does not. */
-function launch({ home, env }: Invocation): Promise<Problem | undefined> {
-  const { log } = new DaemonFiles(env);
+/** Resolves once the daemon listens. */
+function launch({ home, env }: Invocation): Promise<{ pid: number; url: string }> {
+  const files = new DaemonFiles(env);
+  const { log } = files;
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
   const output = openSync(log, 'a', 0o600);
   const child = spawn(process.execPath, [programPath('agent-squadd')], {
@@ -118,9 +119,10 @@ function launch({ home, env }: Invocation): Promise<Problem | undefined> {
   closeSync(output);
   child.unref();
   return new Promise((resolve, reject) => {
-    child.on('error', reject).on('disconnect', () => resolve(undefined));
-    child.once('message', ({ problem }: { problem?: Problem }) => {
-      resolve(problem);
+    child.on('error', reject).on('disconnect', () => reject(notStarted(undefined, files)));
+    child.once('message', (report: Report) => {
+      if ('problem' in report) reject(notStarted(report.problem, files));
+      else resolve(report);
       if (child.connected) child.disconnect();
     });
   });

@@ -2,19 +2,16 @@
 
 import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
-import { digest, type Home, writePrivateFile } from '../../engine/base/index.ts';
+import { createPrivateFile, digest, type Home, writePrivateFile } from '../../engine/base/index.ts';
 
 /** Reads `$SQUAD_HOME/token`, which is made on first need. */
 export function homeToken(home: Home): string {
   const file = home.path('token');
-  const stored = storedToken(home);
-  if (stored) {
-    chmodSync(file, 0o600);
-    return stored;
-  }
-  const token = randomBytes(32).toString('hex');
-  writePrivateFile(file, `${token}\n`);
-  return token;
+  const fresh = `${randomBytes(32).toString('hex')}\n`;
+  if (!existsSync(file)) createPrivateFile(file, fresh);
+  else if (!storedToken(home)) writePrivateFile(file, fresh);
+  else chmodSync(file, 0o600);
+  return storedToken(home);
 }
 
 /** The token as it is on the disk now. It is empty if there is none. */

@@ -52,7 +52,12 @@ export function serve(invocation: Invocation, flags: ServeFlags) {
   return serveWith(invocation, flags, {});
 }
 
-export async function serveWith(invocation: Invocation, flags: ServeFlags, what: Foreground, listening?: () => void) {
+export async function serveWith(
+  invocation: Invocation,
+  flags: ServeFlags,
+  what: Foreground,
+  listening?: (url: string) => void,
+) {
   const { home, env, out } = invocation;
   // An engine ends with its supervisor. The server outlives both, so the next request starts them again.
   const client = new LocalClient(home, { env, notify: (text) => out.note(text), reconnects: true });
@@ -61,7 +66,7 @@ export async function serveWith(invocation: Invocation, flags: ServeFlags, what:
   const server = await startServer({ ...options, api: apiRoutes(client), home });
   const dashboard = { auth: options.token !== undefined, publicUrl: options.publicUrl };
   const announce = () => {
-    listening?.();
+    listening?.(server.origin);
     out.result({ url: server.origin, pid: process.pid }, () => {
       out.line(server.origin);
       if (options.token) out.note(`Requests need the bearer token in ${home.path('token')}.`);

@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
-import { chmodSync, lstatSync, mkdirSync, readFileSync, statSync } from 'node:fs';
+import { createHash, randomUUID } from 'node:crypto';
+import { chmodSync, linkSync, lstatSync, mkdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { replaceFile } from '../../adapters/common/replace-file.ts';
@@ -106,6 +106,20 @@ export function digest(text: string, length = 64): string {
 export function writePrivateFile(file: string, content: string | Buffer, mode?: number): void {
   mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
   replaceFile(file, content, mode);
+}
+
+/** Writes a private file unless there is one, so that processes which start together agree on the first. */
+export function createPrivateFile(file: string, content: string): void {
+  const draft = `${file}.${randomUUID()}`;
+  writePrivateFile(draft, content);
+  try {
+    // A link fails where a rename would replace.
+    linkSync(draft, file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
+  } finally {
+    rmSync(draft);
+  }
 }
 
 /** Reads a JSON file that Squad itself wrote, or gives undefined if there is none. */

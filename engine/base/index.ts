@@ -19,7 +19,16 @@ export {
   withKind,
 } from './errors.ts';
 export { withoutMiddle } from './excerpt.ts';
-export { digest, type Environment, expandTilde, Home, readOwnJson, userHome, writePrivateFile } from './home.ts';
+export {
+  createPrivateFile,
+  digest,
+  type Environment,
+  expandTilde,
+  Home,
+  readOwnJson,
+  userHome,
+  writePrivateFile,
+} from './home.ts';
 export { iso, newId, newJobId } from './ids.ts';
 export { ArgumentError, parseArguments } from './input/arguments.ts';
 export { type Fault, matchKey } from './input/conform.ts';

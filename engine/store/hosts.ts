@@ -1,10 +1,9 @@
 /** A host is one home, known in the store by a name that it keeps. */
 
 import { randomUUID } from 'node:crypto';
-import { linkSync, rmSync } from 'node:fs';
 import { hostname } from 'node:os';
 import type { Redis } from 'ioredis';
-import { type Home, readOwnJson, SquadError, stepTo, writePrivateFile } from '../base/index.ts';
+import { createPrivateFile, type Home, readOwnJson, SquadError, stepTo } from '../base/index.ts';
 import { keys } from './keys.ts';
 import type { Store } from './store.ts';
 
@@ -33,17 +32,7 @@ export function identityOf(home: Home, wantedName?: string): Identity {
   const stored = readOwnJson<Identity>(file);
   if (stored) return stored;
   const plainName = (wantedName || hostname().split('.')[0] || 'host').toLowerCase().replace(/[^a-z0-9_-]+/g, '-');
-  const identity = { id: randomUUID(), name: plainName.slice(0, 40) };
-  const draft = `${file}.${identity.id}`;
-  writePrivateFile(draft, JSON.stringify(identity));
-  try {
-    // A link fails where a rename would replace, so processes that start together agree on the first.
-    linkSync(draft, file);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EEXIST') throw error;
-  } finally {
-    rmSync(draft);
-  }
+  createPrivateFile(file, JSON.stringify({ id: randomUUID(), name: plainName.slice(0, 40) }));
   return identityOf(home);
 }
 

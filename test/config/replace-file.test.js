@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { buildSync } from 'esbuild';
 import { expect, test } from 'vitest';
 import { replaceFile } from '../../adapters/common/replace-file.ts';
+import { createPrivateFile } from '../../engine/base/index.ts';
 import { projectRoot } from '../support/scratch.js';
 import { makeProject } from './fixture.js';
 
@@ -34,4 +35,12 @@ test('the new file is private, and takes the place of a link without writing thr
   replaceFile(link, 'new');
   expect([link, target].map((file) => readFileSync(file, 'utf8'))).toEqual(['new', 'old']);
   expect(statSync(link).mode & 0o777).toBe(0o600);
+});
+
+test('of two that create one file, the first stands, and no draft stays', () => {
+  const folder = join(makeProject().work, 'folder');
+  for (const content of ['first', 'second']) createPrivateFile(join(folder, 'token'), content);
+  expect(readdirSync(folder)).toEqual(['token']);
+  expect(readFileSync(join(folder, 'token'), 'utf8')).toBe('first');
+  expect(statSync(join(folder, 'token')).mode & 0o777).toBe(0o600);
 });

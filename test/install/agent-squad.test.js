@@ -61,7 +61,9 @@ test('agent-squad installs under its own name', async () => {
 test('the daemon starts once, reports, and stops with the whole stack', async () => {
   const { squad, at, port, daemon } = await switcher();
   expect(await daemon('status')).toMatchObject({ code: 5, stdout: expect.stringContaining('alive: false') });
-  expect((await Promise.all([daemon('start'), daemon('start')])).map(({ code }) => code)).toEqual([0, 0]);
+  const starts = await Promise.all([daemon('start', '--json'), daemon('start', '--json')]);
+  expect(starts).toMatchObject([{ code: 0 }, { code: 0 }]);
+  expect(starts.map(({ stdout }) => JSON.parse(stdout).already_running).sort()).toEqual([false, true]);
   const pid = Number(readFileSync(at('agent-squadd.pid'), 'utf8'));
   expect(await daemon('status')).toMatchObject({
     code: 0,

@@ -43,6 +43,30 @@ export async function claim(directory: string, onConnection: (socket: Socket) =>
   }
 }
 
+/** Runs `work` as the directory's owner, after whoever came first. The kernel frees the turn of a caller who dies. */
+export async function inTurn<T>(directory: string, work: () => Promise<T>): Promise<T> {
+  const waiters = new Set<Socket>();
+  for (;;) {
+    const held = await claim(directory, (socket) => waiters.add(socket));
+    if (held) {
+      try {
+        return await work();
+      } finally {
+        held.server.close();
+        for (const waiter of waiters) waiter.destroy();
+      }
+    }
+    for (const waiter of waiters) waiter.destroy();
+    await turnEnded(directory);
+  }
+}
+
+/** Waits until the directory's owner, if it has one, has ended its turn. */
+export async function turnEnded(directory: string): Promise<void> {
+  const holder = await connectToOwner(directory);
+  if (holder) await closed(holder);
+}
+
 /** Connects to the directory's live owner, if it has one. */
 export function connectToOwner(directory: string): Promise<Socket | undefined> {
   return dial(directory, latestEpoch(directory));

@@ -1,37 +1,17 @@
 import { spawn } from 'node:child_process';
-import type { Socket } from 'node:net';
 import { programPath } from '../../adapters/common/programs.ts';
 import { type Home, SquadError } from '../../engine/base/index.ts';
-import { claim, closed, connectToOwner } from '../processes/claim.ts';
+import { inTurn, turnEnded } from '../processes/claim.ts';
 import { ownEnvironment } from '../processes/own-environment.ts';
 import { LISTENING } from './control.ts';
 
 const changeDirectory = (home: Home) => home.socketPath('change');
 
-/** Starting, switching and stopping happen one at a time. The kernel frees the turn of a caller who dies. */
-export async function exclusively<T>(home: Home, change: () => Promise<T>): Promise<T> {
-  const directory = changeDirectory(home);
-  const waiters = new Set<Socket>();
-  for (;;) {
-    const held = await claim(directory, (socket) => waiters.add(socket));
-    if (held) {
-      try {
-        return await change();
-      } finally {
-        held.server.close();
-        for (const waiter of waiters) waiter.destroy();
-      }
-    }
-    for (const waiter of waiters) waiter.destroy();
-    await changeEnded(home);
-  }
-}
+/** Starting, switching and stopping happen one at a time. */
+export const exclusively = <T>(home: Home, change: () => Promise<T>) => inTurn(changeDirectory(home), change);
 
 /** Waits for the start, switch or stop that is under way, if there is one. */
-export async function changeEnded(home: Home): Promise<void> {
-  const holder = await connectToOwner(changeDirectory(home));
-  if (holder) await closed(holder);
-}
+export const changeEnded = (home: Home) => turnEnded(changeDirectory(home));
 
 /**
  * Resolves once a supervisor listens. The shell exits at once and leaves it nobody's descendant, so that a host which
