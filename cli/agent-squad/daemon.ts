@@ -36,7 +36,7 @@ export async function start(invocation: Invocation, { foreground }: { foreground
   // Of two that start together, the second waits for the first, and finds its daemon.
   const { pid, url, already_running } = await inTurn(home.socketPath('daemon'), async () => {
     const earlier = await runningDaemon(home);
-    return { ...(earlier ?? (await launch(invocation))), already_running: earlier !== undefined };
+    return { ...(earlier ?? (await launch(invocation, files))), already_running: earlier !== undefined };
   });
   files.record(pid);
   out.result({ pid, url, already_running, log: files.log }, () =>
@@ -105,8 +105,7 @@ async function prepare(invocation: Invocation): Promise<void> {
 }
 
 /** Resolves once the daemon listens. */
-function launch({ home, env }: Invocation): Promise<{ pid: number; url: string }> {
-  const files = new DaemonFiles(env);
+function launch({ home, env }: Invocation, files: DaemonFiles): Promise<{ pid: number; url: string }> {
   const { log } = files;
   mkdirSync(dirname(log), { recursive: true, mode: 0o700 });
   const output = openSync(log, 'a', 0o600);

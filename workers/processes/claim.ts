@@ -43,20 +43,23 @@ export async function claim(directory: string, onConnection: (socket: Socket) =>
   }
 }
 
+/** Runs `work` as the directory's owner, or gives undefined if it has a live one. */
+export async function ifFree<T>(directory: string, work: () => Promise<T>): Promise<{ value: T } | undefined> {
+  const waiters = new Set<Socket>();
+  const held = await claim(directory, (socket) => waiters.add(socket));
+  try {
+    return held && { value: await work() };
+  } finally {
+    held?.server.close();
+    for (const waiter of waiters) waiter.destroy();
+  }
+}
+
 /** Runs `work` as the directory's owner, after whoever came first. The kernel frees the turn of a caller who dies. */
 export async function inTurn<T>(directory: string, work: () => Promise<T>): Promise<T> {
-  const waiters = new Set<Socket>();
   for (;;) {
-    const held = await claim(directory, (socket) => waiters.add(socket));
-    if (held) {
-      try {
-        return await work();
-      } finally {
-        held.server.close();
-        for (const waiter of waiters) waiter.destroy();
-      }
-    }
-    for (const waiter of waiters) waiter.destroy();
+    const done = await ifFree(directory, work);
+    if (done) return done.value;
     await turnEnded(directory);
   }
 }

@@ -41,12 +41,10 @@ function kindOf({ type, enum: options, items }: Schema): Argument['kind'] {
 export function argumentsOf({ properties, required = [] }: Schema = {}): Argument[] | undefined {
   return (
     properties &&
-    Object.entries(properties).map(([name, schema]) => ({
-      name,
-      schema: plain(schema),
-      kind: kindOf(plain(schema)),
-      isRequired: required.includes(name),
-    }))
+    Object.entries(properties).map(([name, declared]) => {
+      const schema = plain(declared);
+      return { name, schema, kind: kindOf(schema), isRequired: required.includes(name) };
+    })
   );
 }
 
