@@ -200,6 +200,7 @@ export {
   judgeTurn,
   MAX_ROUNDS,
   repairRequest,
+  standingChecksOf,
 } from './turn-checks.ts';
 export {
   addUsage,

@@ -74,8 +74,8 @@ export type RunOutcome =
   | { end: 'timeout'; partial: string; stalled?: boolean; printed?: Printed }
   /** `suspended`: Squad itself stopped the CLI, and the job goes on later. */
   | { end: 'cancelled' | 'suspended'; partial: string; printed?: Printed }
-  /** The keeper died. */
-  | { end: 'lost' };
+  /** The keeper died, or `cause` broke off one of its own steps, as a full disk does. */
+  | { end: 'lost'; cause?: string };
 
 export type Completed = Extract<RunOutcome, { end: 'completed' }>;
 

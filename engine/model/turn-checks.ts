@@ -7,6 +7,7 @@ import { conflictFaults, runFaults, runOutputs, trimmed } from './check-runs.ts'
 import { HOW_TO_RESOLVE } from './conflicts.ts';
 import type { TurnJob } from './job-kinds.ts';
 import type { Checked } from './run.ts';
+import type { Subagent } from './subagent.ts';
 import type { CommandRun, WorktreeCommand } from './worktree-command.ts';
 
 export const MAX_ROUNDS = 10;
@@ -54,6 +55,18 @@ export function checksCommandOf({ checks, settings }: TurnJob): WorktreeCommand 
   return (
     checks && { type: 'check', commands: checks.commands, commandMs: settings.timeout_ms, isUnread: checks.is_unread }
   );
+}
+
+/**
+ * The checks that were last asked of these turns, with their latest runs. The turn that resolves a conflict has a list
+ * of its own, which is empty and does not count.
+ */
+export function standingChecksOf({ worktree }: Pick<Subagent, 'worktree'>, turns: TurnJob[]) {
+  const asked = turns.flatMap(({ checks }) => (checks?.commands.length ? checks : []));
+  const latest = asked.at(-1);
+  const runs = asked.findLast((checks) => checks.runs?.length)?.runs ?? [];
+  const outdated = worktree !== undefined && runs.some(({ commit }) => commit !== worktree.head);
+  return latest && { commands: latest.commands, rounds: latest.rounds, runs, outdated };
 }
 
 /** Gives the text that announces the checks with the request, so that the subagent can run them first. */

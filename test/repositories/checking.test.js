@@ -225,18 +225,38 @@ test('a follow-up without checks does not make the work pass for checked', async
   );
 });
 
-test.for([
-  ['is killed', 'kill -9 $$'],
-  ['meets a full disk', 'echo "fatal: No space left on device" >&2; exit 128'],
-])('a git that %s once does not block a task', async ([, mishap], { expect }) => {
-  const repo = project(squad);
-  const [bin, met] = ['bin', 'met'].map((name) => join(repo.cwd, '.git', name));
-  const once = `case "$*" in *write-tree*) [ -e a.txt ] && mkdir '${met}' 2>/dev/null && { ${mishap}; };; esac`;
-  const afterTurn = `#!/bin/sh\n[ ! -e '${bin}/checked' ] || ${once}\nexec ${onPath('git')} "$@"\n`;
-  chmodSync(squad.write(join(bin, 'git'), afterTurn), 0o755);
-  const task = { id: 'a', objective: '[write a.txt 1]', acceptance: ['done'], checks: [`touch '${bin}/checked'`] };
-  const env = { ...squad.env, PATH: `${bin}:${squad.env.PATH}` };
-  await repo.call('plans.add', { plan: 'p', defaults: { cli: 'mock', accept: 'checks' }, tasks: [task] }, { env });
-  expect((await repo.call('plans.show', { plan: 'p', wait_ms: 120_000 })).tasks).toMatchObject([{ status: 'done' }]);
-  expect([existsSync(met), repo.git('show', 'squad/p/result:a.txt')]).toEqual([true, '1']);
+describe.for([
+  ['is killed', 'kill -9 $$', 'it was ended by SIGKILL'],
+  ['meets a full disk', 'echo "fatal: No space left on device" >&2; exit 128', 'No space left on device'],
+])('a git that %s once', ([, mishap, cause]) => {
+  /** Gives an environment whose git has the mishap in the first such command after `check` has run. */
+  function withMishap(repo, command) {
+    const [bin, met] = ['bin', 'met'].map((name) => join(repo.cwd, '.git', name));
+    const once = `case "$*" in *${command}*) [ -e a.txt ] && mkdir '${met}' 2>/dev/null && { ${mishap}; };; esac`;
+    const script = `#!/bin/sh\n[ ! -e '${bin}/checked' ] || ${once}\nexec ${onPath('git')} "$@"\n`;
+    chmodSync(squad.write(join(bin, 'git'), script), 0o755);
+    return { env: { ...squad.env, PATH: `${bin}:${squad.env.PATH}` }, check: `touch '${bin}/checked'`, met };
+  }
+
+  test('does not block a task', async ({ expect }) => {
+    const repo = project(squad);
+    const { env, check, met } = withMishap(repo, 'write-tree');
+    const task = { id: 'a', objective: '[write a.txt 1]', acceptance: ['done'], checks: [check] };
+    await repo.call('plans.add', { plan: 'p', defaults: { cli: 'mock', accept: 'checks' }, tasks: [task] }, { env });
+    expect((await repo.call('plans.show', { plan: 'p', wait_ms: 120_000 })).tasks).toMatchObject([{ status: 'done' }]);
+    expect([existsSync(met), repo.git('show', 'squad/p/result:a.txt')]).toEqual([true, '1']);
+  });
+
+  test('does not fail a turn in its checks, and the log names that cause alone', async ({ expect }) => {
+    const repo = project(squad);
+    const { env, check } = withMishap(repo, '');
+    const request = { cli: 'mock', alias: 'fix', worktree: true, task: '[write a.txt 1] [say written]' };
+    const job = await repo.call('run', { ...request, checks: [`${check} litter`] }, { env });
+    expect(job).toMatchObject({ state: 'completed', reply: 'written', checks: [{ result: 'pass' }] });
+    const { stdout: log } = await repo.run(['jobs', 'logs', job.job_id]);
+    expect(log).toContain(cause);
+    expect(log).not.toContain('keeper died');
+    await repo.call('subagents.apply', { alias: 'fix' });
+    expect(repo.git('status', '--short')).toBe('?? a.txt');
+  });
 });

@@ -44,10 +44,7 @@ export class WorktreeCommands {
       const result = await (command.type === 'check' ? check(workspace, command) : integrate(workspace, command));
       return { end: 'found', result };
     } catch (error) {
-      if (!(error instanceof GitInterrupted || isDiskFull(error))) return { end: 'broken', message: messageOf(error) };
-      // Each step can be run again, as after a crash. A job does not start while the disk is full.
-      this.runner.reporter.emit({ type: 'notice', text: messageOf(error) });
-      return { end: 'lost' };
+      return interruptionBy(error) ?? { end: 'broken', message: messageOf(error) };
     }
   }
 
@@ -71,7 +68,7 @@ export class WorktreeCommands {
       const { runs, unresolved } = this.workspace ? await check(this.workspace, command) : await this.inPlace(command);
       return { ...outcome, checked: { runs, unresolved } };
     } catch (error) {
-      return { ...outcome, checked: { refused: messageOf(error) } };
+      return interruptionBy(error) ?? { ...outcome, checked: { refused: messageOf(error) } };
     }
   }
 
@@ -81,4 +78,12 @@ export class WorktreeCommands {
       runs.push((await this.runner.run({ command, purpose: 'check', cwd: this.order.launch.cwd, limitMs })).run);
     return { runs, unresolved: [] };
   }
+}
+
+/**
+ * A killed git or a full disk says nothing about the work, so the step is run again, as after a crash. A job does not
+ * start while the disk is full.
+ */
+function interruptionBy(error: unknown): RunOutcome | undefined {
+  return error instanceof GitInterrupted || isDiskFull(error) ? { end: 'lost', cause: messageOf(error) } : undefined;
 }

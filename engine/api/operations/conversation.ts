@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Engine } from '../../core/index.ts';
 import { findJob, findSubagent, subagentRef } from '../../core/index.ts';
 import type { Caller, Subagent } from '../../model/index.ts';
-import { asTurn, SHOWN_DIFF_CHARS } from '../../model/index.ts';
+import { asTurn, SHOWN_DIFF_CHARS, standingChecksOf } from '../../model/index.ts';
 import { findOwner, worktreePlaceOf } from '../../turns/index.ts';
 import { ANYONE } from '../definition/access.ts';
 import { jobId } from '../definition/arguments.ts';
@@ -12,15 +12,7 @@ import { operation } from '../definition/operation.ts';
 import { projectOf } from '../views/projects.ts';
 import { project, texts } from '../views/shapes.ts';
 import { describeSubagent, subagentView } from '../views/subagent.ts';
-import {
-  attemptsBeside,
-  checksOf,
-  describeTurn,
-  firstTurnOf,
-  standingChecks,
-  turnsOf,
-  turnView,
-} from '../views/turns.ts';
+import { attemptsBeside, describeTurn, firstTurnOf, standingChecks, turnsOf, turnView } from '../views/turns.ts';
 import { isApplied } from '../views/waiting-worktrees.ts';
 
 const REPLY_BYTES = 4000;
@@ -64,8 +56,8 @@ export const listTurns = operation({
       task: subagent.task && { plan_id: subagent.task.plan_id, task: subagent.task.task_id },
       attempts: (await attemptsBeside(store, subagent)).length,
       checks:
-        checksOf(subagent, turns) ??
-        (has_earlier ? checksOf(subagent, (await turnsOf(store, subagent)).turns) : undefined),
+        standingChecksOf(subagent, turns) ??
+        (has_earlier ? standingChecksOf(subagent, (await turnsOf(store, subagent)).turns) : undefined),
       turns: await Promise.all(turns.map((turn) => describeTurn(engine, subagent, turn))),
       has_earlier,
     };
@@ -120,7 +112,7 @@ export const compareAttempts = operation({
         work: await workStateOf(engine, caller, subagent),
         job: latest && (await describeTurn(engine, subagent, latest)),
         reply: latest?.reply_id && (await store.textStart(latest.reply_id, REPLY_BYTES)),
-        checks: checksOf(subagent, turns),
+        checks: standingChecksOf(subagent, turns),
         worked_ms: turns.reduce((sum, { worked_ms, attempt }) => sum + worked_ms + (attempt?.worked_ms ?? 0), 0),
       };
     });

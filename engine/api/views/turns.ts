@@ -69,15 +69,6 @@ export const standingChecks = z
   })
   .optional();
 
-/** The checks that were last asked of these turns. The turn that resolves a conflict has a list of its own, which is empty. */
-export function checksOf({ worktree }: Subagent, turns: TurnJob[]): z.output<typeof standingChecks> {
-  const asked = turns.flatMap(({ checks }) => (checks?.commands.length ? checks : []));
-  const latest = asked.at(-1);
-  const runs = asked.findLast((checks) => checks.runs?.length)?.runs ?? [];
-  const outdated = worktree !== undefined && runs.some(({ commit }) => commit !== worktree.head);
-  return latest && { commands: latest.commands, rounds: latest.rounds, runs, outdated };
-}
-
 export const turnView = jobRow.extend({
   joined: z.string().optional().describe('The turn that took its message as a steer'),
   has_diff: z.boolean().describe('It has changed files in a worktree'),

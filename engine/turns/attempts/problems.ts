@@ -141,10 +141,14 @@ export function stalled(job: SubagentJob): Problem {
   };
 }
 
-export function keptDying(job: SubagentJob): Problem {
+/** `cause` is what broke off the last attempt, if its keeper lived to tell. */
+export function keptDying(job: SubagentJob, cause?: string): Problem {
+  const times = `${job.setbacks.recoveries} times`;
   return {
     code: 'cli_failed',
-    message: `The process that keeps ${job.cli} died ${job.setbacks.recoveries} times.`,
+    message: cause
+      ? `The job was interrupted ${times}. The last cause: ${cause}`
+      : `The process that keeps ${job.cli} died ${times}.`,
     hint: `Check the machine's memory and disk, and the logs in Squad's home. Then ${retry(job)}.`,
   };
 }

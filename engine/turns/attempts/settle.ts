@@ -32,7 +32,7 @@ export async function settle<J extends SubagentJob>(
   onSuccess: OnSuccess<J>,
 ): Promise<void> {
   const { tx, job, attempt } = recording;
-  const cause = outcome.end === 'failed' ? oneLine(outcome.failure.message, CAUSE_CHARS) : undefined;
+  const cause = causeOf(outcome);
   const spent = outcome.end === 'failed' && outcome.failure.kind === 'transient';
   closeAttempt(tx, job, attempt, { cli: job.cli, end: outcome.end, cause, spent });
   if (outcome.end === 'completed' || outcome.end === 'done' || outcome.end === 'found' || outcome.end === 'exited')
@@ -50,8 +50,13 @@ export async function settle<J extends SubagentJob>(
   if (outcome.end === 'suspended') return tryAgain(recording, 'Squad stopped the CLI; the conversation goes on.');
   const { setbacks, next } = afterSetback(job, { kind: 'lost_keeper' }, tx);
   job.setbacks = setbacks;
-  if (next.action !== 'retry') return end(recording, 'fail', '', keptDying(job));
-  return tryAgain(recording, 'The keeper died; the conversation goes on in a new one.', next.at);
+  if (next.action !== 'retry') return end(recording, 'fail', '', keptDying(job, cause));
+  return tryAgain(recording, cause ?? 'The keeper died; the conversation goes on in a new one.', next.at);
+}
+
+function causeOf(outcome: RunOutcome): string | undefined {
+  const cause = outcome.end === 'failed' ? outcome.failure.message : outcome.end === 'lost' ? outcome.cause : undefined;
+  return cause === undefined ? undefined : oneLine(cause, CAUSE_CHARS);
 }
 
 async function settleFailure(recording: Recording, failure: Failure, partial: string): Promise<void> {

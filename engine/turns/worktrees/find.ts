@@ -3,7 +3,7 @@ import { join, relative, sep } from 'node:path';
 import { listed } from '../../../adapters/text/text.ts';
 import { isWithin, SquadError } from '../../base/index.ts';
 import { type Engine, findSubagent, readWholeTimeline, type SubagentRef } from '../../core/index.ts';
-import { type Caller, type Subagent, scopes, type Worktree } from '../../model/index.ts';
+import { type Caller, type Subagent, scopes, standingChecksOf, type Worktree } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 
 export type WorktreeOwner = Subagent & { worktree: Worktree };
@@ -47,10 +47,8 @@ export async function shortfallOf({ store }: Engine, { id, latest_job_id, worktr
   const job = latest?.kind === 'sync' && latest.state === 'completed' ? turns.at(-1) : latest;
   if (job && job.state !== 'completed')
     return [`Its last job did not succeed: ${job.error?.message ?? `it was ${job.state}.`}`];
-  const { runs = [] } = turns.findLast(({ checks }) => checks?.commands.length && checks.runs?.length)?.checks ?? {};
+  const { runs = [], outdated } = standingChecksOf({ worktree }, turns) ?? {};
   const commands = listed(runs.map(({ command }) => `\`${command}\``));
   if (runs.some(({ result }) => result !== 'pass')) return [`Its checks failed, and have not run since: ${commands}.`];
-  return runs.some(({ commit }) => commit !== worktree?.head)
-    ? [`It has changed since its checks ran: ${commands}.`]
-    : [];
+  return outdated ? [`It has changed since its checks ran: ${commands}.`] : [];
 }
