@@ -35,6 +35,12 @@ export class TurnText {
     this.passages.length = this.closingFrom;
   }
 
+  trimAnswerTo(ending: string): void {
+    if (!this.hasAnswer || !this.answer().trimEnd().endsWith(ending.trim())) return;
+    this.dropAnswer();
+    this.add(ending);
+  }
+
   /** Whether any text has come since the last tool call. */
   get hasAnswer(): boolean {
     return this.passages.slice(this.closingFrom).some(({ text }) => text.text.trim() !== '');

@@ -4,6 +4,7 @@ import { textIn } from '../common/settings.ts';
 import { flag, handOver, onlyOwnServers, presetAdapter } from '../presets/adapter.ts';
 import { withSettings } from '../presets/added-settings.ts';
 import { blockingHook, NO_BACKGROUND } from '../presets/hooks.ts';
+import { ANSWER_HOOK, answerHookVariables } from './answers.ts';
 import { qwen } from './cli.ts';
 import { QwenSideChannel } from './side-channel.ts';
 
@@ -28,7 +29,11 @@ const CHANGING = [
 const NOTHING_AFTER_THE_TURN = {
   memory: { enableManagedAutoMemory: false, enableManagedAutoDream: false, enableAutoSkill: false },
   ui: { enableFollowupSuggestions: false },
-  hooks: { PreToolUse: [blockingHook('^run_shell_command$', NO_BACKGROUND, 'is_background')] },
+};
+
+const hooks = {
+  PreToolUse: [blockingHook('^run_shell_command$', NO_BACKGROUND, 'is_background')],
+  Stop: [ANSWER_HOOK],
 };
 
 export const qwenAdapter = presetAdapter(qwen, {
@@ -50,7 +55,7 @@ export const qwenAdapter = presetAdapter(qwen, {
   prepare(launch) {
     const system = systemFiles(launch);
     const disabled = launch.profile === 'readonly' ? [...NEVER, ...CHANGING] : NEVER;
-    const settings = withSettings(system.settings, { ...NOTHING_AFTER_THE_TURN, tools: { disabled } });
+    const settings = withSettings(system.settings, { ...NOTHING_AFTER_THE_TURN, hooks, tools: { disabled } });
     // An id from its list has the protocol added, which the flag does not take. The session is given that id instead.
     const model = /\([\w-]+\)$|^qwen-route:/.test(launch.model ?? '') ? undefined : launch.model;
     return {
@@ -58,6 +63,7 @@ export const qwenAdapter = presetAdapter(qwen, {
       env: {
         QWEN_CODE_SYSTEM_SETTINGS_PATH: handOver(launch, 'qwen-settings.json', settings),
         QWEN_CODE_SYSTEM_DEFAULTS_PATH: system.defaults,
+        ...answerHookVariables(launch),
       },
     };
   },

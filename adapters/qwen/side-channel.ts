@@ -4,6 +4,7 @@ import { Spending, type TokenCounts } from '../acp/spending.ts';
 import type { Launch, Listener } from '../common/adapter.ts';
 import { classify } from '../common/classify.ts';
 import { type Failure, ofProvider, stopped } from '../common/failure.ts';
+import { forgetAnswers, keptAnswers } from './answers.ts';
 import { type ApiError, ChatRecord } from './record.ts';
 
 const POLL_MS = 250;
@@ -13,7 +14,8 @@ const BLOCKED = /^✗ \*\*(UserPromptSubmit|PreToolUse) blocked\*\*: (.*)$/s;
 /** Qwen Code puts each response's tokens on an empty piece of text, and retries a failing service silently for minutes. */
 export class QwenSideChannel implements SideChannel {
   private record?: ChatRecord;
-  private turn?: { timer: NodeJS.Timeout; failure?: Failure };
+  private sessionId = '';
+  private turn?: { controls: TurnControls; timer: NodeJS.Timeout; failure?: Failure };
   private readonly spending = new Spending(undefined);
   private lastOutput = 0;
 
@@ -23,12 +25,14 @@ export class QwenSideChannel implements SideChannel {
   ) {}
 
   async attach(sessionId: string) {
+    this.sessionId = sessionId;
     this.record = new ChatRecord(this.launch, sessionId);
     return {};
   }
 
   begin(controls: TurnControls): void {
     this.record?.skipToEnd();
+    forgetAnswers(this.launch);
     // Each of these errors stands for four requests already, since its HTTP client has retries of its own.
     const limitRetries = ({ error_message: message, status_code: status }: ApiError) => {
       const failure = classify(message, status);
@@ -37,13 +41,15 @@ export class QwenSideChannel implements SideChannel {
     };
     // A record that cannot be read only leaves the retries to Qwen Code.
     const timer = setInterval(() => this.record?.readErrors(limitRetries).catch(() => {}), POLL_MS).unref();
-    this.turn = { timer };
+    this.turn = { controls, timer };
   }
 
   async end(): Promise<Failure | undefined> {
     const { turn } = this;
     clearInterval(turn?.timer);
     this.turn = undefined;
+    const [answer, ...later] = await keptAnswers(this.launch, this.sessionId);
+    if (answer && later.length === 0) turn?.controls.trimAnswerTo(answer);
     return turn?.failure;
   }
 

@@ -39,3 +39,25 @@ test("a model's full id and an effort are taken but not saved, and a prompt that
     return text;
   });
 });
+
+test('a response that it abandons is no part of the reply, and one that it continues is', async ({ bench }) => {
+  const conversation = await bench.open();
+  const cut = (text) => ({ text, isCutOff: true });
+  const replyTo = async (...steps) => {
+    bench.agent.model.script = () => steps.shift();
+    return (await conversation.turn(promptOf('Go on.'))).reply;
+  };
+  // It first asks again with a higher limit, and only then for the rest.
+  expect(await replyTo(cut('A first try'), 'The whole answer.')).toBe('The whole answer.');
+  expect(await replyTo(cut('A first try'), cut('One half, '), 'and the other.')).toBe('One half, and the other.');
+  expect(await replyTo({ text: 'Looking.', shell: 'true' }, cut('A first try'), '  Indented.\n')).toBe('  Indented.\n');
+});
+
+test("both answers count when a hook of the user's makes it go on", async ({ bench }) => {
+  const command = `grep -q '"stop_hook_active": *true' && exit 0; echo '{"decision":"block","reason":"Say more"}'`;
+  bench.configure('.qwen/settings.json', adding({ hooks: { Stop: [{ hooks: [{ type: 'command', command }] }] } }));
+  const steps = ['The answer.', 'An afterthought.'];
+  bench.agent.model.script = () => steps.shift();
+  const { reply } = await (await bench.open()).turn(promptOf('Go on.'));
+  expect(reply).toMatch(/The answer\..*An afterthought\./s);
+});
