@@ -39,6 +39,9 @@ export function checkAnswer(choice: Choice, { selected, text }: Answer): Answer 
   }
   const option = optionNamed(choice, selected);
   if (!option) throw refusal(`"${oneLine(selected, 80)}" is not an option of ${choice.id}.`);
+  // `ask()` gives its workflow one string, so the words would be lost without a sign.
+  if (choice.workflow && text?.trim())
+    throw refusal(`The workflow "${choice.workflow}" takes an option or your own words, and not both.`);
   return { selected: option.id, text };
 }
 

@@ -151,6 +151,8 @@ test('a question parks the run, which then holds no process, and its answer goes
     choices: [{ question: 'Keep it?', options: [{ id: 'keep' }, { id: 'stop' }] }],
   });
   await eventually(() => expect(shop.processes()).toEqual([]));
+  const both = { choice_id: asked.choice.choice_id, selected: 'keep', text: 'but only the first file' };
+  await expect(shop.call('choices.resolve', both)).rejects.toThrow('an option or your own words, and not both');
   await shop.answer(asked.choice, 'stop');
   await shop.call('choices.resolve', { choice_id: (await shop.result(asked)).choice.choice_id, text: 'my own words' });
   expect((await shop.result(asked)).output).toEqual(['stop', 'my own words']);
