@@ -158,7 +158,7 @@ export class AcpConversation implements Conversation {
       show: (update) => turn.take(update),
       keepAnswer: () => turn.text.keepAnswer(),
       dropAnswer: () => turn.text.dropAnswer(),
-      trimAnswerTo: (ending) => turn.text.trimAnswerTo(ending),
+      replaceAnswer: (text) => turn.text.replaceAnswer(text),
       isStopped: () => turn.isInterrupted || child.exitCode !== null || child.signalCode !== null,
       endAgent: async () => {
         // An agent that only loses its input may leave its commands running.

@@ -11,8 +11,8 @@ export interface TurnControls {
   keepAnswer(): void;
   /** Drops the text since the last tool call, as the agent is about to ask the model for it again. */
   dropAnswer(): void;
-  /** If the text since the last tool call ends with this, drops what came before it, which the agent had abandoned. */
-  trimAnswerTo(ending: string): void;
+  /** Replaces the text since the last tool call, if there is any, with what the agent has kept of it. */
+  replaceAnswer(text: string): void;
   /** Whether the turn was interrupted, or the agent has ended. */
   isStopped(): boolean;
   /** Ends the agent's process, for work that ACP has no way to cancel. */

@@ -35,10 +35,10 @@ export class TurnText {
     this.passages.length = this.closingFrom;
   }
 
-  trimAnswerTo(ending: string): void {
-    if (!this.hasAnswer || !this.answer().trimEnd().endsWith(ending.trim())) return;
+  replaceAnswer(text: string): void {
+    if (!this.hasAnswer) return;
     this.dropAnswer();
-    this.add(ending);
+    this.add(text);
   }
 
   /** Whether any text has come since the last tool call. */

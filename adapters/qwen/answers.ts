@@ -1,11 +1,15 @@
 /**
  * Qwen Code asks the model again when a response breaks off, or meets a limit of tokens that it can raise. Over ACP the
- * new text simply follows the abandoned one. Only a Stop hook is told the answer that it has kept.
+ * new text simply follows the abandoned one, and may repeat some of it. Only a Stop hook is told the answer that
+ * it has kept.
  */
 import { existsSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Launch } from '../common/adapter.ts';
 import { scanJsonLines } from '../process/scan-file.ts';
+
+/** What the hook is told when the model's last message has no text. */
+export const NO_ANSWER = '[no response text]';
 
 const VARIABLE = 'SQUAD_QWEN_ANSWERS';
 const fileOf = ({ stateDir }: Launch) => join(stateDir, 'qwen-answers.jsonl');

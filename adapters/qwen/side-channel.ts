@@ -4,7 +4,7 @@ import { Spending, type TokenCounts } from '../acp/spending.ts';
 import type { Launch, Listener } from '../common/adapter.ts';
 import { classify } from '../common/classify.ts';
 import { type Failure, ofProvider, stopped } from '../common/failure.ts';
-import { forgetAnswers, keptAnswers } from './answers.ts';
+import { forgetAnswers, keptAnswers, NO_ANSWER } from './answers.ts';
 import { type ApiError, ChatRecord } from './record.ts';
 
 const POLL_MS = 250;
@@ -49,7 +49,7 @@ export class QwenSideChannel implements SideChannel {
     clearInterval(turn?.timer);
     this.turn = undefined;
     const [answer, ...later] = await keptAnswers(this.launch, this.sessionId);
-    if (answer && later.length === 0) turn?.controls.trimAnswerTo(answer);
+    if (answer && answer !== NO_ANSWER && later.length === 0) turn?.controls.replaceAnswer(answer);
     return turn?.failure;
   }
 

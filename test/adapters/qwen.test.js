@@ -50,6 +50,9 @@ test('a response that it abandons is no part of the reply, and one that it conti
   // It first asks again with a higher limit, and only then for the rest.
   expect(await replyTo(cut('A first try'), 'The whole answer.')).toBe('The whole answer.');
   expect(await replyTo(cut('A first try'), cut('One half, '), 'and the other.')).toBe('One half, and the other.');
+  expect(await replyTo(cut('A first try'), cut('It has some words and '), 'has some words and more.')).toBe(
+    'It has some words and more.',
+  );
   expect(await replyTo({ text: 'Looking.', shell: 'true' }, cut('A first try'), '  Indented.\n')).toBe('  Indented.\n');
 });
 
