@@ -228,17 +228,17 @@ test('a follow-up without checks does not make the work pass for checked', async
 describe.for([
   ['is killed', 'kill -9 $$', 'it was ended by SIGKILL'],
   ['meets a full disk', 'echo "fatal: No space left on device" >&2; exit 128', 'No space left on device'],
-])('a git that %s once', ([, mishap, cause]) => {
-  /** Gives an environment whose git has the mishap in the first such command after `check` has run. */
-  function withMishap(repo, command) {
+])('a git that %s', ([, mishap, cause]) => {
+  /** Gives an environment whose git has the mishap in the first such command after `check` has run, or in each. */
+  function withMishap(repo, command, { always = false } = {}) {
     const [bin, met] = ['bin', 'met'].map((name) => join(repo.cwd, '.git', name));
-    const once = `case "$*" in *${command}*) [ -e a.txt ] && mkdir '${met}' 2>/dev/null && { ${mishap}; };; esac`;
+    const once = `case "$*" in *${command}*) [ -e a.txt ] && mkdir ${always ? '-p' : ''} '${met}' 2>/dev/null && { ${mishap}; };; esac`;
     const script = `#!/bin/sh\n[ ! -e '${bin}/checked' ] || ${once}\nexec ${onPath('git')} "$@"\n`;
     chmodSync(squad.write(join(bin, 'git'), script), 0o755);
     return { env: { ...squad.env, PATH: `${bin}:${squad.env.PATH}` }, check: `touch '${bin}/checked'`, met };
   }
 
-  test('does not block a task', async ({ expect }) => {
+  test('once does not block a task', async ({ expect }) => {
     const repo = project(squad);
     const { env, check, met } = withMishap(repo, 'write-tree');
     const task = { id: 'a', objective: '[write a.txt 1]', acceptance: ['done'], checks: [check] };
@@ -247,16 +247,35 @@ describe.for([
     expect([existsSync(met), repo.git('show', 'squad/p/result:a.txt')]).toEqual([true, '1']);
   });
 
-  test('does not fail a turn in its checks, and the log names that cause alone', async ({ expect }) => {
+  test('once in the checks of a turn neither fails it nor prompts the agent again', async ({ expect }) => {
     const repo = project(squad);
     const { env, check } = withMishap(repo, '');
     const request = { cli: 'mock', alias: 'fix', worktree: true, task: '[write a.txt 1] [say written]' };
     const job = await repo.call('run', { ...request, checks: [`${check} litter`] }, { env });
     expect(job).toMatchObject({ state: 'completed', reply: 'written', checks: [{ result: 'pass' }] });
-    const { stdout: log } = await repo.run(['jobs', 'logs', job.job_id]);
-    expect(log).toContain(cause);
-    expect(log).not.toContain('keeper died');
+    expect(job).toMatchObject({ attempts: 1, notices: [expect.stringContaining(cause)] });
     await repo.call('subagents.apply', { alias: 'fix' });
     expect(repo.git('status', '--short')).toBe('?? a.txt');
+  });
+
+  test('once while a turn is saved does not hide its work', async ({ expect }) => {
+    const repo = project(squad);
+    const { env, check } = withMishap(repo, 'write-tree');
+    const job = await repo.call(
+      'run',
+      { cli: 'mock', worktree: true, task: `[write a.txt 1] [shell ${check}]` },
+      { env },
+    );
+    expect(job).toMatchObject({ state: 'completed', attempts: 1, notices: [expect.stringContaining(cause)] });
+    expect(repo.git('show', `${job.worktree.branch}:a.txt`)).toBe('1');
+  });
+
+  test('every time in the checks of a turn fails it with that cause, and its reply is kept', async ({ expect }) => {
+    const repo = project(squad);
+    const { env, check } = withMishap(repo, '', { always: true });
+    const request = { cli: 'mock', worktree: true, task: '[write a.txt 1] [say written]', checks: [check] };
+    const job = await repo.call('run', request, { env });
+    expect(job).toMatchObject({ state: 'failed', attempts: 1, reply: 'written' });
+    expect(job.error.message).toContain(cause);
   });
 });

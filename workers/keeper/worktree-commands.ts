@@ -1,6 +1,7 @@
 /** What a run does without the CLI: making its worktree, checks, and merges. */
 
-import { isDiskFull, messageOf } from '../../engine/base/index.ts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { fullDiskProblem, isDiskFull, messageOf } from '../../engine/base/index.ts';
 import {
   type CommandRun,
   type Completed,
@@ -14,6 +15,9 @@ import { GitInterrupted } from '../git/git.ts';
 import { check } from '../worktrees/check.ts';
 import { integrate } from '../worktrees/integrate.ts';
 import { Workspace } from '../worktrees/workspace.ts';
+
+const TRIES_AFTER_TURN = 5;
+const PAUSE_MS = 1000;
 
 export class WorktreeCommands {
   private readonly workspace?: Workspace;
@@ -44,12 +48,14 @@ export class WorktreeCommands {
       const result = await (command.type === 'check' ? check(workspace, command) : integrate(workspace, command));
       return { end: 'found', result };
     } catch (error) {
-      return interruptionBy(error) ?? { end: 'broken', message: messageOf(error) };
+      // The CLI has heard nothing yet, so the whole run is simply tried again.
+      if (isInterruption(error)) return { end: 'lost', cause: messageOf(error) };
+      return { end: 'broken', message: messageOf(error) };
     }
   }
 
   async saveTurn(): Promise<void> {
-    await this.workspace?.finishTurn().catch((error) => {
+    await this.retrying(async () => this.workspace?.finishTurn()).catch((error) => {
       const text = `Its work is in the worktree, but could not be committed: ${messageOf(error)}`;
       this.runner.reporter.emit({ type: 'notice', text });
     });
@@ -65,10 +71,32 @@ export class WorktreeCommands {
     try {
       if (command.commands.length > 0) await this.endCli();
       await this.saveTurn();
-      const { runs, unresolved } = this.workspace ? await check(this.workspace, command) : await this.inPlace(command);
+      const { runs, unresolved } = await this.retrying(async () => {
+        this.runner.signal.throwIfAborted();
+        if (!this.workspace) return this.inPlace(command);
+        await this.workspace.checkout.undoBusy();
+        return check(this.workspace, command);
+      });
       return { ...outcome, checked: { runs, unresolved } };
     } catch (error) {
-      return interruptionBy(error) ?? { ...outcome, checked: { refused: messageOf(error) } };
+      return { ...outcome, checked: { refused: messageOf(error) } };
+    }
+  }
+
+  /** A step after the turn is tried again here, since a new run would prompt the CLI again and replace its reply. */
+  private async retrying<T>(step: () => Promise<T>): Promise<T> {
+    const { owner, reporter, signal } = this.runner;
+    for (let tries = 1; ; tries++) {
+      try {
+        return await step();
+      } catch (error) {
+        if (!isInterruption(error) || tries === TRIES_AFTER_TURN) throw error;
+        // Stopping a run kills its git too, which is no news.
+        if (tries === 1 && !signal.aborted)
+          reporter.emit({ type: 'notice', text: `A step had to be tried again: ${messageOf(error)}` });
+      }
+      do await sleep(PAUSE_MS);
+      while (fullDiskProblem(owner.home) && !signal.aborted);
     }
   }
 
@@ -80,10 +108,7 @@ export class WorktreeCommands {
   }
 }
 
-/**
- * A killed git or a full disk says nothing about the work, so the step is run again, as after a crash. A job does not
- * start while the disk is full.
- */
-function interruptionBy(error: unknown): RunOutcome | undefined {
-  return error instanceof GitInterrupted || isDiskFull(error) ? { end: 'lost', cause: messageOf(error) } : undefined;
+/** A killed git or a full disk says nothing about the work. */
+function isInterruption(error: unknown): boolean {
+  return error instanceof GitInterrupted || isDiskFull(error);
 }

@@ -50,10 +50,10 @@ export class Checkout {
     return existsSync(this.worktree.path) ? readOwnJson<State>(this.stateFile) : undefined;
   }
 
-  /** Makes it unless it is there, and undoes whatever a check that was killed left in it. */
+  /** Makes it unless it is there, and leaves it ready for work. */
   async ensure(setUp: () => Promise<void>): Promise<void> {
     const { state, git, worktree } = this;
-    if (state) return state.busyAt ? this.endBusy(state.busyAt) : undefined;
+    if (state) return this.undoBusy();
     rmSync(this.stateFile, { force: true });
     const common = await addWorktree(git, worktree);
     const copied = (await copyLocalFiles(git.at(worktree.repository), worktree)).slice(0, LEFT_OUT_FILES);
@@ -153,6 +153,12 @@ export class Checkout {
     const submodules = ownsSubmodules ? await submoduleStates(this.git, commit) : stock.submodules;
     const at = await partingTime(this.worktree.path);
     this.saveState({ ...state, busyAt: undefined, stock: { ...stock, at, submodules } });
+  }
+
+  /** Undoes whatever a check that was broken off left in it. */
+  async undoBusy(): Promise<void> {
+    const commit = this.state?.busyAt;
+    if (commit) await this.endBusy(commit);
   }
 
   /** Saves what is there and removes the directory, unless that has work which no commit can hold. */

@@ -149,6 +149,8 @@ export function keptDying(job: SubagentJob, cause?: string): Problem {
     message: cause
       ? `The job was interrupted ${times}. The last cause: ${cause}`
       : `The process that keeps ${job.cli} died ${times}.`,
-    hint: `Check the machine's memory and disk, and the logs in Squad's home. Then ${retry(job)}.`,
+    hint: cause
+      ? `Make sure that the disks of the repository and of Squad's home have room, and that nothing kills git. Then ${retry(job)}.`
+      : `Check the machine's memory and disk, and the logs in Squad's home. Then ${retry(job)}.`,
   };
 }
