@@ -1,12 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
-/** `npm run test:long` runs these, and `npm test` only when one is named. Each waits or works for minutes. */
+/** `npm run test:long` runs these, and `npm test` only when one is named. They are among the slowest files. */
 const LONG = [
   'test/chaos/chaos.test.js',
   'test/adapters/{copilot,droid,gemini,qwen}.test.js',
-  'test/real/presets.test.js',
-  'test/hosts/long-turn.test.js',
-  'test/plans/large.test.js',
+  'test/adapters/{kimi,opencode}-traps.test.js',
+  'test/real/{dialect,nesting,presets}.test.js',
+  'test/hosts/{interactive,long-turn}.test.js',
+  'test/{plans,web}/large.test.js',
+  'test/web/screens.test.js',
   'test/package/tarball.test.js',
 ];
 /** It replaces a module, so it cannot share what other files have loaded. */

@@ -41,6 +41,7 @@ const RECIPES = {
       KIMI_DISABLE_TELEMETRY: '1',
       KIMI_CODE_NO_AUTO_UPDATE: '1',
       KIMI_CODE_MODEL_CATALOG_REFRESH_ON_START: '0',
+      NODE_COMPILE_CACHE: SHARED_CACHE,
     }),
     files(url) {
       const model = (name) => `[models.${name}]
@@ -65,7 +66,7 @@ ${model('m2')}`,
   },
   pi: {
     needsNode: true,
-    env: () => ({ PI_OFFLINE: '1', PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1' }),
+    env: () => ({ PI_OFFLINE: '1', PI_TELEMETRY: '0', PI_SKIP_VERSION_CHECK: '1', NODE_COMPILE_CACHE: SHARED_CACHE }),
     files(url) {
       const cost = { input: 3, output: 15, cacheRead: 0.3, cacheWrite: 0 };
       // pi takes only the models that it knows, and one test names a model that looks like a flag.
