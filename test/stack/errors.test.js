@@ -1,7 +1,9 @@
 import { once } from 'node:events';
+import { readFileSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
+import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { ownSquad } from '../support/fixtures.js';
+import { eventually, ownSquad } from '../support/fixtures.js';
 import { startRedis } from '../support/redis.js';
 
 const RUN = ['run', '--cli', 'mock', 'hello'];
@@ -42,6 +44,25 @@ test('when Redis goes under a running stack, commands and status say so, and dow
   for (const args of [RUN, ['status']]) expectRefusal(await squad.run(args), 5, /unavailable/, /squad up/);
   expect(await squad.json(['down'])).toEqual({ was_running: true, suspended: null });
   expect((await squad.json(['status'])).running).toBe(false);
+});
+
+test('a private Redis that keeps failing is named with its cause, and the first command after the mend works', async () => {
+  const squad = ownSquad();
+  const [program, fault] = ['redis-server', 'fault'].map((name) => join(squad.scratch.bin, name));
+  const failing = `[ "$1" != --version ] && [ -e '${fault}' ] && cat '${fault}' && exit 1\nexec`;
+  squad.write(
+    program,
+    readFileSync(program, 'utf8').replace('exec', () => failing),
+  );
+  const { redis } = await squad.json(['up', '--workers', '0']);
+  squad.write(fault, 'No space left on device\n');
+  process.kill(redis.pid, 'SIGKILL');
+  await eventually(() =>
+    expect(readFileSync(squad.home.path('logs', 'redis.log'), 'utf8')).toContain('"backoff":5000'),
+  );
+  expectRefusal(await squad.run(['up']), 5, /does not start: No space left/, /redis\.log/);
+  rmSync(fault);
+  expect(await squad.json(['jobs', 'ls'])).toEqual([]);
 });
 
 test('a broken config is refused by file and line, and keeps nobody from looking or stopping', async () => {

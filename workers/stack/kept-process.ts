@@ -17,6 +17,7 @@ export class KeptProcess {
   failure?: string;
   private child?: ChildProcess;
   private readonly stopping = new AbortController();
+  private backingOff?: AbortController;
   private readonly ended: Promise<void>;
 
   constructor(
@@ -30,9 +31,16 @@ export class KeptProcess {
     return this.child?.pid;
   }
 
+  /** Cuts short the wait before the next start. */
+  retryNow(): void {
+    this.failure = undefined;
+    this.backingOff?.abort();
+  }
+
   /** With no grace, it gets no chance to tidy up. */
   async stop(graceMs: number): Promise<void> {
     this.stopping.abort();
+    this.backingOff?.abort();
     this.child?.kill(graceMs > 0 ? 'SIGTERM' : 'SIGKILL');
     await within(graceMs, this.ended);
     this.child?.kill('SIGKILL');
@@ -49,7 +57,8 @@ export class KeptProcess {
       crashes = performance.now() - began < STEADY_MS ? crashes + 1 : 0;
       const backoff = crashes > FREE_RESTARTS ? Math.min(MAX_BACKOFF_MS, 50 * 2 ** (crashes - FREE_RESTARTS)) : 0;
       this.log.warn({ failure: this.failure, backoff }, 'it ended, and will be started again');
-      await sleep(backoff, undefined, { signal }).catch(() => {});
+      this.backingOff = new AbortController();
+      await sleep(backoff, undefined, { signal: this.backingOff.signal }).catch(() => {});
     }
   }
 

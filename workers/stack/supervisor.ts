@@ -39,6 +39,8 @@ export class Supervisor {
 
   /** Waits out a restart, or the loading of data. Throws if the server refuses to start. */
   async redisReady(): Promise<void> {
+    // An earlier failure may have been mended since, as when a full disk has room again.
+    this.redis?.retryNow();
     // Without a pid, whatever answers is an orphan that is being stopped.
     while (this.redis && !(this.redis.pid && (await answersPing(this.home)))) {
       if (this.redis.failure) {
