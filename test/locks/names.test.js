@@ -1,7 +1,8 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
 import { project } from '../plans/fixture.js';
+import { pathsBelow } from '../support/files.js';
 import { sharedSquad } from '../support/fixtures.js';
 import { refusal, workOf } from '../support/work.js';
 
@@ -16,7 +17,7 @@ const squad = sharedSquad({
 });
 const work = workOf(squad);
 const SHELL_WORDS = '$(touch RAN);`touch RAN`\'"';
-const strays = () => readdirSync(squad.scratch.root, { recursive: true }).filter((path) => /(^|\/)RAN$/.test(path));
+const strays = () => pathsBelow(squad.scratch.root).filter((path) => path.endsWith('/RAN'));
 
 // The commands in these names all make a file called RAN.
 afterAll(() => expect(strays()).toEqual([]));

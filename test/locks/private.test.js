@@ -1,17 +1,14 @@
 import { execFileSync } from 'node:child_process';
-import { chmodSync, lstatSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { chmodSync, lstatSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { connect } from '../../engine/store/connection.ts';
 import { openLog } from '../../workers/processes/log.ts';
+import { holders, pathsBelow } from '../support/files.js';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { freePort, startRedis } from '../support/redis.js';
 import { programFile } from '../support/squad.js';
 import { makeRepository, workOf } from '../support/work.js';
-
-const below = (root) => readdirSync(root, { recursive: true }).map((name) => join(root, name));
-const holders = (root, text) =>
-  below(root).filter((path) => lstatSync(path).isFile() && readFileSync(path).includes(text));
 
 /** Starts `squad serve`, and gives its token. */
 async function serve(squad) {
@@ -30,7 +27,7 @@ test('under umask 000, in a home that was open, the home, its sockets and its se
   await serve(squad);
 
   const sockets = squad.home.socketPath();
-  const all = [squad.home.root, sockets, ...below(squad.home.root), ...below(sockets)];
+  const all = [squad.home.root, sockets, ...pathsBelow(squad.home.root), ...pathsBelow(sockets)];
   const modes = all.map((path) => [path, lstatSync(path, { throwIfNoEntry: false })]).filter(([, stats]) => stats);
   expect(modes.filter(([, stats]) => stats.isSocket()).length).toBeGreaterThanOrEqual(3);
   // Redis makes its own files as it likes, inside private directories.

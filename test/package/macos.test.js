@@ -4,6 +4,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, renameSync, symlinkSync, 
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isAlive, listProcesses, TREE_VARIABLE } from '../../workers/processes/tree.ts';
+import { pathsBelow } from '../support/files.js';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { projectRoot } from '../support/scratch.js';
 import { workOf } from '../support/work.js';
@@ -51,9 +52,7 @@ test('the stack runs, and finds and ends process trees with ps', async () => {
   };
   expect([squad.work, squad.scratch.home].map(verdictOn)).toEqual(['allow', 'deny']);
   const { redis, keepers } = await json('status');
-  const sockets = readdirSync(dirname(redis.address), { recursive: true }).map((name) =>
-    join(dirname(redis.address), name),
-  );
+  const sockets = pathsBelow(dirname(redis.address));
   // A claim listens under a name of nine letters before it takes its number.
   const longest = Math.max(...sockets.map((path) => Buffer.byteLength(join(dirname(path), 't12345678'))));
   expect(longest).toBeLessThanOrEqual(MAX_SOCKET_PATH_BYTES);

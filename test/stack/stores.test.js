@@ -1,10 +1,11 @@
 import { once } from 'node:events';
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { isAlive } from '../../workers/processes/tree.ts';
 import { recordedAddress } from '../../workers/stack/stack.ts';
+import { holders } from '../support/files.js';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { connectMcp } from '../support/mcp.js';
 import { freePort, startRedis } from '../support/redis.js';
@@ -38,10 +39,7 @@ test('a configured URL comes first, and its password stays in one private file',
   expect(JSON.stringify(await stack.status())).not.toContain(PASSWORD);
   await stack.down();
 
-  const holders = readdirSync(stack.home.root, { recursive: true }).filter(
-    (file) => statSync(stack.home.path(file)).isFile() && readFileSync(stack.home.path(file)).includes(PASSWORD),
-  );
-  expect(holders).toEqual(['store.json']);
+  expect(holders(stack.home.root, PASSWORD)).toEqual([stack.home.path('store.json')]);
   expect(statSync(stack.home.path('store.json')).mode & 0o777).toBe(0o600);
   // An MCP host may not pass the variable on.
   expect(await stack.up()).toMatchObject({ mode: 'url', address: url });

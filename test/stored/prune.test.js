@@ -1,9 +1,10 @@
-import { existsSync, readdirSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { keys } from '../../engine/store/keys.ts';
 import { pruneBefore } from '../../engine/upkeep/prune.ts';
 import { project } from '../plans/fixture.js';
+import { entriesBelow } from '../support/files.js';
 import { eventually, ownSquad } from '../support/fixtures.js';
 import { workOf } from '../support/work.js';
 
@@ -96,8 +97,7 @@ test('a plan stays while it has accepted work that its draft lacks', async () =>
 test('prune gives the space on the disk back', async () => {
   const squad = ownSquad();
   const data = squad.home.path('redis', 'data');
-  const bytesOnDisk = () =>
-    readdirSync(data, { recursive: true }).reduce((sum, name) => sum + statSync(join(data, name)).size, 0);
+  const bytesOnDisk = () => entriesBelow(data).reduce((sum, { stats }) => sum + stats.size, 0);
   await workOf(squad).run('[flood 3000000]');
   expect(bytesOnDisk()).toBeGreaterThan(3_000_000);
   expect(await squad.call('store.prune', { older_than_ms: 0 })).toMatchObject({ jobs: 1 });
