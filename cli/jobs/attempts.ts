@@ -16,7 +16,8 @@ export function reportAttempts(out: Output, jobs: JobResult[], session?: string)
     const [alias, { state, worktree }] = [nameOf(job), job];
     const files = worktree?.changed_files.length ?? 0;
     const apply = state === 'completed' && files > 0 && `squad subagents apply ${shellWord(alias)}${inSession}`;
-    return [alias, state, isFinal(state) ? `${counted(files, 'file')} changed` : '', apply || ''];
+    const changed = worktree?.save_error ? 'work not saved' : `${counted(files, 'file')} changed`;
+    return [alias, state, isFinal(state) ? changed : '', apply || ''];
   });
   out.note('\nApply the attempt that you like, and drop each of the others with `squad subagents discard ALIAS`:');
   for (const row of align(rows)) out.note(`  ${row.map(({ text }) => text).join('')}`.trimEnd());

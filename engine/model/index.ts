@@ -228,6 +228,7 @@ export {
 } from './workflow.ts';
 export {
   describeWorktree,
+  hasChanges,
   leftBehind,
   newWorktree,
   refOf,

@@ -87,6 +87,7 @@ export type RunEvent =
   | { type: 'answered'; id: number }
   | { type: 'steered'; jobId: string }
   | { type: 'saved_work'; work: SavedWork }
+  | { type: 'save_failed'; cause: string }
   | { type: 'ended'; outcome: RunOutcome };
 
 /** An event with the run's working time so far. */

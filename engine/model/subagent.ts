@@ -4,7 +4,7 @@ import type { ContextReading, ContextSettings, LedgerSettings, Setup, Thresholds
 import type { TaskRef } from './plan.ts';
 import type { Scope } from './scopes.ts';
 import type { Recipient } from './session.ts';
-import type { Worktree } from './worktree.ts';
+import { hasChanges, type Worktree } from './worktree.ts';
 
 export interface ContextSize extends ContextReading {
   last_compaction?: { trigger: 'auto' | 'manual' | 'unknown'; pre_tokens?: number; at: number };
@@ -97,12 +97,13 @@ export type Guard = Thresholds & LedgerSettings & Pick<ContextSettings, 'models'
 export function hasWaitingWork(subagent: Subagent): boolean {
   const { worktree, task, mailbox } = subagent;
   if (!worktree || worktree.fate || task || mailbox.length > 0) return false;
-  return worktree.changed_files.length > 0 && !isSurelyApplied(subagent, worktree);
+  return hasChanges(worktree) && !isSurelyApplied(subagent, worktree);
 }
 
 /** Whether the record alone shows that all of the work is applied. `applied` need not be a saved commit. */
-export function isSurelyApplied({ runs }: Subagent, { applied, base, head = base, is_edited }: Worktree): boolean {
-  return applied !== undefined && !is_edited && (applied === head || runs === 1);
+export function isSurelyApplied({ runs }: Subagent, worktree: Worktree): boolean {
+  const { applied, base, head = base, is_edited, save_error } = worktree;
+  return applied !== undefined && !is_edited && !save_error && (applied === head || runs === 1);
 }
 
 export function describeTelemetry({ conversation: { context }, usage }: Subagent) {

@@ -45,6 +45,8 @@ export interface Worktree {
   diff_artifact_id?: string;
   /** The work that the latest save could not commit, if there was any. */
   unsaved?: Unsaved;
+  /** Why the latest save failed, if it did. The directory then has work that `head` and `changed_files` lack. */
+  save_error?: string;
   /** The commit up to which its changes are in the user's checkout. */
   applied?: string;
   /** A workflow's command has changed its files since then. */
@@ -120,7 +122,13 @@ export function wholeDiffFile(home: Home, subagentId: string): string {
   return join(home.subagentDirectory(subagentId), 'changes.diff');
 }
 
-export function describeWorktree({ path, branch, base, changed_files, diff_artifact_id, unsaved, trunk }: Worktree) {
+/** Whether it has changes, or may have some that could not be saved. */
+export function hasChanges({ changed_files, save_error }: Pick<Worktree, 'changed_files' | 'save_error'>): boolean {
+  return changed_files.length > 0 || save_error !== undefined;
+}
+
+export function describeWorktree(worktree: Worktree) {
+  const { path, branch, base, changed_files, diff_artifact_id, unsaved, trunk, save_error } = worktree;
   return {
     path,
     branch,
@@ -129,5 +137,6 @@ export function describeWorktree({ path, branch, base, changed_files, diff_artif
     diff_artifact_id: diff_artifact_id ?? null,
     merges_into: trunk,
     left_behind: unsaved && leftBehind(unsaved),
+    save_error,
   };
 }

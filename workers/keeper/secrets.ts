@@ -20,6 +20,8 @@ export function fitToKeep(event: RunEvent, env: Variables): RunEvent {
       return { ...event, summary: oneLine(hideSecrets(event.summary, env), SUMMARY_CHARS) };
     case 'tool_end':
       return { ...event, output: previewWithoutSecrets(event.output, env) };
+    case 'save_failed':
+      return { ...event, cause: oneLine(hideSecrets(event.cause, env), NOTICE_CHARS) };
     case 'ask':
       return { ...event, questions: event.questions.map((question) => questionToKeep(question, env)) };
     case 'ended':
@@ -38,6 +40,9 @@ function questionToKeep(asked: Question, env: Variables): Question {
 function outcomeToKeep(outcome: RunOutcome, env: Variables): RunOutcome {
   const kept = (message: string) => previewWithoutSecrets(message, env, FAILURE_CHARS);
   if (outcome.end === 'broken') return { ...outcome, message: kept(outcome.message) };
+  if (outcome.end === 'lost' && outcome.cause) return { ...outcome, cause: kept(outcome.cause) };
+  if (outcome.end === 'completed' && outcome.checked && 'refused' in outcome.checked)
+    return { ...outcome, checked: { refused: kept(outcome.checked.refused) } };
   if (outcome.end !== 'failed') return outcome;
   return { ...outcome, failure: { ...outcome.failure, message: kept(outcome.failure.message) } };
 }

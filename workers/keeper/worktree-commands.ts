@@ -55,10 +55,9 @@ export class WorktreeCommands {
   }
 
   async saveTurn(): Promise<void> {
-    await this.retrying(async () => this.workspace?.finishTurn()).catch((error) => {
-      const text = `Its work is in the worktree, but could not be committed: ${messageOf(error)}`;
-      this.runner.reporter.emit({ type: 'notice', text });
-    });
+    const { workspace } = this;
+    if (workspace)
+      await this.retrying(() => workspace.finishTurn()).catch((error) => workspace.reportFailedSave(error));
   }
 
   /** A turn that ends with a question is not finished, so there is nothing to check yet. */

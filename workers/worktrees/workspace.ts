@@ -3,7 +3,7 @@
 import { mkdirSync } from 'node:fs';
 import { isDeepStrictEqual } from 'node:util';
 import { listed } from '../../adapters/text/text.ts';
-import { writePrivateFile } from '../../engine/base/index.ts';
+import { messageOf, writePrivateFile } from '../../engine/base/index.ts';
 import {
   type CommandRun,
   outdatesSetup,
@@ -28,7 +28,8 @@ const SETUP_OUTPUT_CHARS = 1000;
 
 export class Workspace {
   readonly checkout: Checkout;
-  private reported: Pick<Worktree, 'head' | 'unsaved'>;
+  /** Undefined after a failed save, so that the next one is reported even if it finds nothing new. */
+  private reported?: Pick<Worktree, 'head' | 'unsaved'>;
   private changedInCheckout?: () => Promise<string[]>;
 
   constructor(
@@ -38,7 +39,7 @@ export class Workspace {
   ) {
     const { home, subagentId } = runner.owner;
     this.checkout = new Checkout({ worktree, home, subagentId, env: runner.env });
-    this.reported = { head: worktree.head, unsaved: worktree.unsaved };
+    if (!worktree.save_error) this.reported = { head: worktree.head, unsaved: worktree.unsaved };
   }
 
   async prepare(): Promise<void> {
@@ -93,6 +94,11 @@ export class Workspace {
   async finishTurn(): Promise<void> {
     const [{ unsaved }, changed = []] = await Promise.all([this.save(), this.changedInCheckout?.()]);
     for (const text of noticesOf(unsaved, changed)) this.runner.reporter.emit({ type: 'notice', text });
+  }
+
+  reportFailedSave(error: unknown): void {
+    this.reported = undefined;
+    this.runner.reporter.emit({ type: 'save_failed', cause: messageOf(error) });
   }
 
   private async setUp(commit?: string): Promise<CommandRun | undefined> {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import type { Engine } from '../../core/index.ts';
 import { findJob, findSubagent, subagentRef } from '../../core/index.ts';
 import type { Caller, Subagent } from '../../model/index.ts';
-import { asTurn, SHOWN_DIFF_CHARS, standingChecksOf } from '../../model/index.ts';
+import { asTurn, hasChanges, SHOWN_DIFF_CHARS, standingChecksOf } from '../../model/index.ts';
 import { findOwner, worktreePlaceOf } from '../../turns/index.ts';
 import { ANYONE } from '../definition/access.ts';
 import { jobId } from '../definition/arguments.ts';
@@ -26,7 +26,7 @@ async function workStateOf(engine: Engine, caller: Caller, subagent: Subagent): 
   if (worktree?.fate === 'discarded') return 'discarded';
   if (worktree?.fate === 'merged') return 'merged';
   if (worktree && (await isApplied(engine, caller, subagent, worktree))) return 'applied';
-  return worktree?.changed_files.length ? 'waiting' : 'none';
+  return worktree && hasChanges(worktree) ? 'waiting' : 'none';
 }
 
 export const listTurns = operation({

@@ -41,7 +41,13 @@ export const diffWorktree = operation({
       worktree.base,
     );
     const shown = diff.length > SHOWN_DIFF_CHARS ? fairDiff(diff, SHOWN_DIFF_CHARS).text : diff;
-    return { alias, ...describeWorktree({ ...worktree, unsaved }), changed_files: files, diff: shown, tree };
+    return {
+      alias,
+      ...describeWorktree({ ...worktree, unsaved, save_error: undefined }),
+      changed_files: files,
+      diff: shown,
+      tree,
+    };
   },
 });
 

@@ -52,6 +52,10 @@ export const worktreeView = z.object({
   diff_artifact_id: z.string().nullable(),
   merges_into: z.string().optional(),
   left_behind: texts.optional().describe('What it wrote that no commit can hold'),
+  save_error: z
+    .string()
+    .optional()
+    .describe('Why its latest work could not be saved. Only its directory has that work'),
 });
 
 export const commits = z.array(z.object({ id: z.string(), subject: z.string() }));

@@ -71,7 +71,7 @@ export async function isApplied(
   worktree: Worktree,
 ): Promise<boolean> {
   const { applied, head = worktree.base, repository } = worktree;
-  if (!applied || worktree.is_edited) return false;
+  if (!applied || worktree.is_edited || worktree.save_error) return false;
   if (isSurelyApplied(subagent, worktree) || subagent.host !== engine.host) return true;
   const site = { repository, env: variablesOf(caller.env) };
   return (await engine.ports.git.diff(site, applied, head, 0).catch(() => undefined))?.files.length === 0;

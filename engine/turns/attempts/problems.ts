@@ -4,7 +4,7 @@ import type { Failure } from '../../../adapters/common/failure.ts';
 import { listed, preview } from '../../../adapters/text/text.ts';
 import { argumentNamed, formatDuration, type Problem, stepTo } from '../../base/index.ts';
 import { cliOf } from '../../config/index.ts';
-import type { Subagent, SubagentJob } from '../../model/index.ts';
+import type { Subagent, SubagentJob, Worktree } from '../../model/index.ts';
 
 /** How the job is had again, as the end of a sentence. */
 function retry(job: SubagentJob): string {
@@ -108,6 +108,14 @@ export function submoduleChanged(job: SubagentJob, { worktree }: Subagent, paths
     code: 'git_failed',
     message: `"${job.alias}" has changed the submodule ${listed(paths)}, which Squad cannot carry into a commit or your checkout. The change is kept in ${worktree?.path}.`,
     hint: "Take it from there and undo it, or have the work done in the submodule's own repository.",
+  };
+}
+
+export function workNotSaved(job: SubagentJob, { path, save_error }: Worktree): Problem {
+  return {
+    code: 'git_failed',
+    message: `The work of "${job.alias}" is kept in ${path}, but could not be saved: ${save_error}`,
+    hint: 'Mend the cause and apply the work, or send the subagent a follow-up that has it mend the cause.',
   };
 }
 

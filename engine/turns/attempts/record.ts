@@ -119,6 +119,9 @@ async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] 
       if (job.kind === 'turn') noteChange(job, subagent, event.work);
       recordSavedWork(tx, subagent, event.work);
       return;
+    case 'save_failed':
+      if (subagent.worktree) subagent.worktree.save_error = event.cause;
+      return [{ type: 'notice', text: `Its work is in the worktree, but could not be saved: ${event.cause}` }];
     case 'ended':
       return;
   }

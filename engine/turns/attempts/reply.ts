@@ -1,13 +1,14 @@
 /** Settles a turn whose CLI has replied: it completes, parks on its questions, or goes back for a repair. */
 
 import { oneLine } from '../../../adapters/text/text.ts';
+import type { Problem } from '../../base/index.ts';
 import { REPORT_PREFIX } from '../../config/index.ts';
 import { end, keepReply, logNotice, move, postNotice, raiseChoice, tryAgain } from '../../core/index.ts';
 import { addNotice, type Completed, extractChoices, isAsking, judgeTurn, type TurnJob } from '../../model/index.ts';
 import { readOutput } from '../content/output-schema.ts';
 import { contextReport } from '../subagents/context-guard.ts';
 import { dropDelivery } from '../subagents/fallback-return.ts';
-import { emptyReply, outputInvalid, submoduleChanged } from './problems.ts';
+import { emptyReply, outputInvalid, submoduleChanged, workNotSaved } from './problems.ts';
 import type { Recording } from './recording.ts';
 
 export async function settleReply(
@@ -30,10 +31,10 @@ export async function settleReply(
   }
 
   if (job.choices.length > 0 && job.cancel_requested) return end(recording, 'cancel', text);
-  const submodules = subagent.worktree?.unsaved?.submodules ?? [];
-  if (job.choices.length === 0 && submodules.length > 0) {
+  const stranded = job.choices.length === 0 && strandedWork(recording);
+  if (stranded) {
     keepReply(recording, text);
-    return end(recording, 'fail', '', submoduleChanged(job, subagent, submodules));
+    return end(recording, 'fail', '', stranded);
   }
   if (job.choices.length === 0 && text.trim() === '') return end(recording, 'fail', '', emptyReply(job));
   job.reply_id = undefined;
@@ -41,6 +42,15 @@ export async function settleReply(
   reportContext(recording);
   if (job.choices.length === 0) return settleChecks(recording, text, checked);
   return move(tx, job, isAsking(job) ? 'park' : 'requeue');
+}
+
+/** Says why the turn's work cannot be carried out of its worktree, if that is so. */
+function strandedWork({ job, subagent }: Recording<TurnJob>): Problem | undefined {
+  const { worktree } = subagent;
+  // A task's work is saved again by its check, which reports its own failure.
+  if (worktree?.save_error && !worktree.trunk) return workNotSaved(job, worktree);
+  const submodules = worktree?.unsaved?.submodules ?? [];
+  return submodules.length > 0 ? submoduleChanged(job, subagent, submodules) : undefined;
 }
 
 async function settleChecks(

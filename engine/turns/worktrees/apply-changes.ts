@@ -66,6 +66,7 @@ export async function applyChanges(
     const now = {
       applied: head,
       is_edited: undefined,
+      save_error: undefined,
       committed: done.tip ? { head, as: done.tip, at: tx.now } : committed,
     };
     Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, now);

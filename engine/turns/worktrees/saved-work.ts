@@ -32,6 +32,7 @@ export function recordSavedWork(
     changed_files: files.slice(0, LISTED_FILES),
     diff_artifact_id: id,
     unsaved,
+    save_error: undefined,
   });
   const { onto, after_sync, committed } = subagent.worktree;
   if (!onto || ![caughtUp, base].includes(onto)) return;

@@ -8,6 +8,7 @@ import {
   type Budget,
   type Caller,
   existingDirectory,
+  hasChanges,
   hasSubagent,
   type Job,
   jobSettingsOf,
@@ -213,7 +214,7 @@ async function settleWorktree(change: RunChange, step: Step, { subagent_id }: Su
   const subagent = await change.tx.require(keys.subagent(subagent_id));
   const { worktree, alias, mailbox } = subagent;
   if (!worktree || worktree.fate || mailbox.length > 0) return;
-  if (worktree.changed_files.length > 0 || worktree.unsaved) {
+  if (hasChanges(worktree) || worktree.unsaved) {
     const apply = stepTo('subagents.apply', { alias });
     return change.notice([`The changes of ${stepName(step)} wait in its worktree. ${apply} takes them.`]);
   }
