@@ -16,7 +16,7 @@ export function reportAttempts(out: Output, jobs: JobResult[], session?: string)
     const [alias, { state, worktree }] = [nameOf(job), job];
     const files = worktree?.changed_files.length ?? 0;
     const apply = state === 'completed' && files > 0 && `squad subagents apply ${shellWord(alias)}${inSession}`;
-    const changed = worktree?.save_error ? 'work not saved' : `${counted(files, 'file')} changed`;
+    const changed = worktree?.save_error ? 'work not committed' : `${counted(files, 'file')} changed`;
     return [alias, state, isFinal(state) ? changed : '', apply || ''];
   });
   out.note('\nApply the attempt that you like, and drop each of the others with `squad subagents discard ALIAS`:');

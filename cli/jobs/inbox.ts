@@ -87,7 +87,9 @@ function showWorktrees(out: Output, worktrees: News['worktrees']): void {
   if (worktrees.length === 0) return;
   out.line(`Changes to apply or discard (${worktrees.length})`, 'yellow');
   for (const { alias, ref, cli, last_seen_at, changed_files, branch, notices, save_error } of worktrees) {
-    const work = save_error ? 'work that could not be saved' : `${counted(changed_files.length, 'file')} on ${branch}`;
+    const work = save_error
+      ? 'work that could not be committed: mend that first'
+      : `${counted(changed_files.length, 'file')} on ${branch}`;
     out.line(fitLine(`  ${clock(last_seen_at)}  ${alias} (${cli})  ${work}`));
     for (const notice of notices) out.line(fitLine(`    ${notice}`), 'yellow');
     for (const verb of ['diff', 'apply', 'discard']) out.line(`    squad subagents ${verb} ${shellWord(ref)}`, 'dim');

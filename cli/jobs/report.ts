@@ -18,11 +18,8 @@ export function reportJob(out: Output, job: JobResult): void {
   for (const { text, tone } of isFinal(job.state) ? (job.checks ?? []).flatMap((run) => runLines(run)) : [])
     out.note(text, tone);
   if (job.worktree?.save_error) {
-    if (!job.error?.message.includes(job.worktree.save_error))
-      out.note(
-        `Its work is kept in ${job.worktree.path}, but could not be saved: ${job.worktree.save_error}`,
-        'yellow',
-      );
+    if (job.error?.code !== 'git_failed')
+      out.note(`Its work could not be committed: ${job.worktree.save_error}`, 'yellow');
   } else if (job.worktree && !job.worktree.merges_into && isFinal(job.state)) {
     const { branch, changed_files: files } = job.worktree;
     const alias = shellWord(nameOf(job));

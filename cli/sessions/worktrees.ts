@@ -58,6 +58,7 @@ export async function discard(invocation: Invocation, alias: string, { session }
   out.result(result, () => {
     out.line(`${result.alias}: ${result.status}.`);
     if (result.restore) out.line(`Until it is pruned, this brings its work back: ${result.restore}`);
+    for (const notice of result.notices) out.note(notice, 'yellow');
     noteLeftBehind(out, result);
   });
 }

@@ -231,6 +231,7 @@ export {
   hasChanges,
   leftBehind,
   newWorktree,
+  notSavedNotice,
   refOf,
   type SavedWork,
   type Snapshot,

@@ -63,7 +63,7 @@ export interface Unsaved {
   submodules: string[];
   /** Repositories inside it. */
   nested: string[];
-  /** New or changed files that git ignores, or that are private. Not dependencies or build output. */
+  /** New or changed files that are private, that git ignores, or whose names it does not take. Not dependencies or build output. */
   ignored: string[];
 }
 
@@ -125,6 +125,10 @@ export function wholeDiffFile(home: Home, subagentId: string): string {
 /** Whether it has changes, or may have some that could not be saved. */
 export function hasChanges({ changed_files, save_error }: Pick<Worktree, 'changed_files' | 'save_error'>): boolean {
   return changed_files.length > 0 || save_error !== undefined;
+}
+
+export function notSavedNotice(cause: string): string {
+  return `Its work could not be committed, and stays in its worktree: ${cause}`;
 }
 
 export function describeWorktree(worktree: Worktree) {

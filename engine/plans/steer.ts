@@ -5,7 +5,7 @@ import { removeSubagentFiles } from '../config/index.ts';
 import { CANCEL_WAIT_MS, type Engine } from '../core/index.ts';
 import { type Caller, type Plan, type PlanAction, resultBranch, waitOptionsOf } from '../model/index.ts';
 import { keys } from '../store/index.ts';
-import { acceptClose, wayBack } from '../turns/index.ts';
+import { acceptClose, onlyInDirectory, wayBack } from '../turns/index.ts';
 import { changePlan, removePlanRecords, SQUAD } from './change.ts';
 import { DECIDE } from './decisions.ts';
 import { actorOf } from './find.ts';
@@ -110,6 +110,7 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
       if (!worktree || worktree.fate) continue;
       if (worktree.head !== worktree.applied && worktree.changed_files.length > 0)
         ways.push(`To get the unmerged work of ${subagent.alias} back: ${wayBack(worktree)}`);
+      if (worktree.save_error) ways.push(onlyInDirectory(subagent.alias, worktree));
       worktree.fate = 'discarded';
       await acceptClose(tx, subagent);
     }

@@ -36,7 +36,7 @@ const MEANINGS = {
   command_failed: 'A [command job](library.md#commands) exited with an error, or could not be run',
   command_interrupted: 'A crash or a stop cut a command job off, and it was not run again',
   check_failed: "A turn's checks, or a task's evidence, do not pass",
-  git_failed: 'Git refused, a worktree could not be made, or a submodule was changed in one',
+  git_failed: 'Git refused, a worktree could not be made or saved, or a submodule was changed in one',
   context_guard: "The subagent's context is [too full](context.md)",
   context_lost: 'The CLI no longer has the conversation',
   depth_limit: 'A subagent may not [delegate](agents.md) this deep',

@@ -9,10 +9,10 @@ import { workshop } from '../workflows/fixture.js';
 const squad = sharedSquad({ env: { MY_API_KEY: 'dummy-key-7f3a91' }, config: { env: { allow: ['MY_*'] } } });
 const WRITE_BOTH = '[write a.txt 1] [write bad.lock 2] [say written]';
 
-/** A repository whose filter fails on every `.lock` file, and prints a secret as it does. */
+/** A repository whose filter fails on every `.lock` file, and prints a secret and much else as it does. */
 function picky() {
   const shop = workshop(squad, { '.gitattributes': '*.lock filter=picky\n' });
-  shop.git('config', 'filter.picky.clean', 'echo "no lock for $MY_API_KEY" >&2; exit 1');
+  shop.git('config', 'filter.picky.clean', 'echo "no lock for $MY_API_KEY" >&2; seq 500 >&2; exit 1');
   shop.git('config', 'filter.picky.required', 'true');
   const waiting = async ({ alias }) => (await shop.call('inbox')).worktrees.filter((entry) => entry.alias === alias);
   return { ...shop, waiting };
@@ -36,8 +36,16 @@ describe.concurrent('a turn whose worktree cannot be saved', () => {
     const mended = await repo.call('send', { alias: job.alias, message: '[shell rm bad.lock]' });
     expect(mended).toMatchObject({ state: 'completed', worktree: { changed_files: ['a.txt'] } });
     expect(mended.worktree.save_error).toBeUndefined();
-    await repo.call('subagents.apply', { alias: job.alias });
+    const heard = squad.mockLog('prompt').map(({ text }) => text);
+    expect(heard.find((text) => text.includes(job.worktree.path) && text.startsWith('[shell rm'))).toContain(
+      'bad.lock: clean filter',
+    );
+    const { notices } = await repo.call('subagents.apply', { alias: job.alias });
     expect(repo.git('status', '--short')).toBe('?? a.txt');
+    expect([mended.notices, notices]).toEqual([
+      checks.map(() => expect.stringContaining('ended before its checks ran')),
+      checks.map(() => 'Its checks have not run: `true`.'),
+    ]);
   });
 
   test('waits again after an apply, until a follow-up takes its change back', async ({ expect }) => {
@@ -53,12 +61,33 @@ describe.concurrent('a turn whose worktree cannot be saved', () => {
 
   test('can be applied once the user has mended the cause', async ({ expect }) => {
     const repo = picky();
-    const job = await repo.work(WRITE_BOTH);
+    const job = await repo.work('[write first.txt 0]');
+    await repo.call('send', { alias: job.alias, message: WRITE_BOTH });
     repo.git('config', 'filter.picky.clean', 'cat');
     repo.git('config', 'filter.picky.smudge', 'cat');
-    await repo.call('subagents.apply', { alias: job.alias });
+    expect(await repo.call('subagents.apply', { alias: job.alias })).toMatchObject({ notices: [] });
     expect([repo.read('a.txt'), repo.read('bad.lock')]).toEqual(['1', '2']);
     expect(await repo.waiting(job)).toEqual([]);
+    expect((await repo.result(job)).worktree.changed_files).toEqual(['a.txt', 'bad.lock', 'first.txt']);
+    repo.git('gc', '--quiet', '--prune=now');
+    const later = await repo.call('send', { alias: job.alias, message: '[write later.txt 3]' });
+    expect((await repo.call('subagents.apply', { alias: later.alias })).changed_files).toEqual(['later.txt']);
+  });
+
+  test('is discarded with its path, and no way back that would bring nothing', async ({ expect }) => {
+    const repo = picky();
+    const job = await repo.work(WRITE_BOTH);
+    const { stdout, stderr } = await repo.run(['subagents', 'discard', job.alias]);
+    expect(stdout).not.toContain('git branch');
+    expect(stderr).toContain(`Only ${job.worktree.path} has it`);
+    expect(readFileSync(join(job.worktree.path, 'a.txt'), 'utf8')).toBe('1');
+  });
+
+  test('is reviewed with a notice that the reviewer got no diff', async ({ expect }) => {
+    const repo = picky();
+    const job = await repo.work(WRITE_BOTH);
+    const review = await repo.call('run', { cli: 'mock', task: 'Review it', review_of: job.alias });
+    expect(review.notices).toContainEqual(expect.stringContaining('It was given no diff'));
   });
 
   test('fails the step of a workflow, which keeps the worktree', async ({ expect }) => {
@@ -76,5 +105,32 @@ describe.concurrent('a turn whose worktree cannot be saved', () => {
     const { a } = await repo.settled();
     expect(a.status).toBe('blocked');
     expect(JSON.stringify(a.blocker)).toContain('bad.lock');
+    expect(await repo.run(['tasks', 'diff', 'p:a'])).toMatchObject({
+      code: 1,
+      stderr: expect.stringContaining('bad.lock'),
+    });
+    const { stdout, stderr } = await repo.run(['tasks', 'rm', 'p']);
+    expect(stdout + stderr).toContain(`Only ${a.path} has it`);
   });
+});
+
+test.concurrent("a worktree waits after a workflow's command has written what git fails on", async ({ expect }) => {
+  const shop = picky();
+  await shop.module("await subagent({ worktree: true, alias: 'by-shell' }).sh('echo 1 > bad.lock');");
+  expect(await shop.waiting({ alias: 'by-shell' })).toMatchObject([{ notices: [expect.stringContaining('bad.lock')] }]);
+});
+
+test.concurrent('names that git does not take are left behind, and keep their worktree', async ({ expect }) => {
+  const shop = workshop(squad, { 'src/a.js': '1' });
+  const write = (...paths) => paths.map((path) => `mkdir -p $(dirname ${path}); echo 1 > ${path}`).join('; ');
+  const odd = ['git~1', 'upper/.Git/notes', 'deep/alone/.git/HEAD', 'beside/.git/HEAD', 'beside/f', 'src/.git'];
+  const job = await shop.work(`[shell ${write(...odd, 'src/a.js', 'node_modules/x/.git/HEAD')}]`, {
+    checks: [write('by-check/.git/HEAD')],
+  });
+  const named = ['beside/.git/', 'deep/alone/.git/', 'git~1', 'src/.git', 'upper/.Git/notes'];
+  expect([job.state, job.worktree.left_behind.toSorted()]).toEqual(['completed', named]);
+  expect((await shop.call('subagents.apply', { alias: job.alias })).left_behind.toSorted()).toEqual(named);
+
+  const run = await shop.script(`await agent('[shell ${write('only/.git/HEAD')}]', { isolation: 'worktree' })`);
+  expect(run.notices).toContainEqual(expect.stringContaining('wait in its worktree'));
 });

@@ -34,8 +34,12 @@ export async function applyWork({ id, alias }: Owner, how: { tree?: string; comm
 }
 
 export async function discardWork({ id, alias }: Owner): Promise<string[]> {
-  const { restore, left_behind, path } = await squad.call('subagents.discard', { subagent_id: id });
-  return [...(restore ? [`To get the work of ${alias} back: \`${restore}\``] : []), ...stillThere(left_behind, path)];
+  const { restore, notices, left_behind, path } = await squad.call('subagents.discard', { subagent_id: id });
+  return [
+    ...(restore ? [`To get the work of ${alias} back: \`${restore}\``] : []),
+    ...notices,
+    ...stillThere(left_behind, path),
+  ];
 }
 
 function stillThere(files: string[] = [], path?: string): string[] {

@@ -8,6 +8,8 @@ export interface WorkingTree {
   tree: string;
   /** Untracked repositories inside it, which the tree leaves out. */
   nested: string[];
+  /** Files whose names git does not take, such as `git~1`, which the tree leaves out too. */
+  refused: string[];
 }
 
 /**
@@ -25,16 +27,9 @@ export function workingTree(git: Git, leftOut: string[] = [], index?: string): P
       utimesSync(file, atime, mtime);
     }
     const excluded = leftOut.map((path) => `:(exclude,literal)${path}`);
-    const paths = await own.rawList([
-      'ls-files',
-      '-z',
-      '--modified',
-      '--others',
-      '--exclude-standard',
-      '--',
-      '.',
-      ...excluded,
-    ]);
+    const untracked = ['--others', '--exclude-standard', '--', '.', ...excluded];
+    const paths = await own.rawList(['ls-files', '-z', '--modified', ...untracked]);
+    let refused: string[] = [];
     // In this order a file that has gone makes way for a folder of its name, and the other way round.
     const files = [...new Set(paths.filter((path) => !path.endsWith('/')))].sort();
     if (files.length > 0) {
@@ -42,12 +37,15 @@ export function workingTree(git: Git, leftOut: string[] = [], index?: string): P
       const present = files.filter((path) => !behindLinks.has(path));
       if (behindLinks.size > 0)
         await own.must(['update-index', '--force-remove', '-z', '--stdin'], { input: rawInput([...behindLinks]) });
-      await own.must(['update-index', '--add', '--remove', '--replace', '-z', '--stdin'], { input: rawInput(present) });
+      const add = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
+      const { stderr } = await own.must(add, { input: rawInput(present) });
+      // git only warns of a name that it does not take, and such a file is then still untracked.
+      if (stderr) refused = (await own.list(['ls-files', '-z', ...untracked])).filter((path) => !path.endsWith('/'));
     }
     if (leftOut.length > 0)
       await own.must(['--literal-pathspecs', 'rm', '-rfq', '--cached', '--ignore-unmatch', '--', ...leftOut]);
     const nested = paths.filter((path) => path.endsWith('/')).map(nameOf);
-    return { tree: await own.text(['write-tree']), nested };
+    return { tree: await own.text(['write-tree']), nested, refused };
   });
 }
 

@@ -3,6 +3,7 @@
 import type { Question } from '../../adapters/common/adapter.ts';
 import { hideSecrets, previewWithoutSecrets } from '../../adapters/secrets/hide.ts';
 import { oneLine } from '../../adapters/text/text.ts';
+import { withoutMiddle } from '../../engine/base/index.ts';
 import type { RunEvent, RunOutcome } from '../../engine/model/index.ts';
 
 type Variables = Record<string, string>;
@@ -21,7 +22,8 @@ export function fitToKeep(event: RunEvent, env: Variables): RunEvent {
     case 'tool_end':
       return { ...event, output: previewWithoutSecrets(event.output, env) };
     case 'save_failed':
-      return { ...event, cause: oneLine(hideSecrets(event.cause, env), NOTICE_CHARS) };
+      // git names the file in its last line.
+      return { ...event, cause: withoutMiddle(hideSecrets(event.cause, env), NOTICE_CHARS) };
     case 'ask':
       return { ...event, questions: event.questions.map((question) => questionToKeep(question, env)) };
     case 'ended':

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../../engine/base/index.ts';
 import { isDisposable } from '../../engine/model/index.ts';
 import { type Git, nameOf } from '../git/git.ts';
-import { changesOf, isSubmodule, MODES } from '../git/trees.ts';
+import { type Change, isSubmodule, MODES } from '../git/trees.ts';
 
 /** More folders than this are named as they are, without a look inside. */
 const OPENED_FOLDERS = 200;
@@ -33,7 +33,7 @@ export async function partingTime(folder: string): Promise<number> {
   return time;
 }
 
-/** Ignored and private files that were written after the stock was taken, but for dependencies and build output. */
+/** The ignored and `leftOut` files that were written after the stock was taken, but for dependencies and build output. */
 export async function ignoredWork(git: Git, { at, ignored }: UnsavedBaseline, leftOut: string[]): Promise<string[]> {
   const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
   const found = (await git.list([...listing, '--directory'])).filter((path) => !isDisposable(path));
@@ -80,9 +80,9 @@ export async function changedSubmodules(
   git: Git,
   stock: UnsavedBaseline,
   base: string,
-  tree: string,
+  changes: Change[],
 ): Promise<string[]> {
-  const [states, changes] = await Promise.all([submoduleStates(git, base), changesOf(git, base, tree)]);
+  const states = await submoduleStates(git, base);
   const inside = Object.keys(states).filter((path) => states[path] !== stock.submodules[path]);
   return [...new Set([...inside, ...changes.filter(isSubmodule).map(({ path }) => nameOf(path))])];
 }

@@ -2,7 +2,14 @@
 import { z } from 'zod';
 import { iso, SquadError } from '../../base/index.ts';
 import { sessionUsage } from '../../core/index.ts';
-import { type Plan, type PlanEvent, SHOWN_DIFF_CHARS, scopeOf, waitOptionsOf } from '../../model/index.ts';
+import {
+  notSavedNotice,
+  type Plan,
+  type PlanEvent,
+  SHOWN_DIFF_CHARS,
+  scopeOf,
+  waitOptionsOf,
+} from '../../model/index.ts';
 import {
   awaitNeed,
   awaitRest,
@@ -121,9 +128,16 @@ export const diffPlan = operation({
     if (!worktree) throw new SquadError('validation_error', `${plan.name}:${id} has not begun.`, 'Wait until it has.');
     // What was checked is what an acceptance would merge.
     const isChecked = evidence && ['needs_review', 'done'].includes(findNode(plan, id).status);
-    return isChecked
-      ? between(evidence.base, evidence.commit, id)
-      : between(worktree.base, worktree.head ?? worktree.base, id);
+    if (isChecked) return between(evidence.base, evidence.commit, id);
+    if (worktree.save_error && !worktree.fate) {
+      const hint = `Mend the cause, then reopen the task. Its files are in ${worktree.path}.`;
+      throw new SquadError(
+        'git_failed',
+        `${plan.name}:${id} has no diff yet. ${notSavedNotice(worktree.save_error)}`,
+        hint,
+      );
+    }
+    return between(worktree.base, worktree.head ?? worktree.base, id);
   },
 });
 

@@ -1,5 +1,6 @@
 /** What can be done with the work in a subagent's worktree. */
 
+import { existsSync } from 'node:fs';
 import { z } from 'zod';
 import { awaitJob, CANCEL_WAIT_MS, checkOpen, subagentRef } from '../../core/index.ts';
 import { describeWorktree, fairDiff, leftBehind, SHOWN_DIFF_CHARS, waitOptionsOf } from '../../model/index.ts';
@@ -11,6 +12,7 @@ import {
   applyChanges,
   checkAtRest,
   findOwner,
+  onlyInDirectory,
   stop,
   wayBack,
   worktreePlaceOf,
@@ -113,6 +115,7 @@ export const discardWorktree = operation({
     restore: z.string().optional().describe('The git command that brings the work back, until it is pruned'),
     path: z.string().optional(),
     left_behind: texts.optional(),
+    notices: texts,
   }),
   run: async (engine, caller, ref) => {
     const subagent = await findOwner(engine, caller, ref);
@@ -129,13 +132,15 @@ export const discardWorktree = operation({
       return acceptClose(tx, stored);
     });
     const { state } = await awaitJob(engine, closing, waitOptionsOf(caller, CANCEL_WAIT_MS));
+    const isEmpty = (seen?.files ?? worktree.changed_files).length === 0;
     return {
       alias,
       status: state === 'completed' ? ('discarded' as const) : ('discarding' as const),
       branch: worktree.branch,
-      restore: seen?.files.length === 0 && !worktree.absorbed ? undefined : wayBack(worktree),
+      restore: isEmpty && !worktree.absorbed ? undefined : wayBack(worktree),
       path: seen?.unsaved && worktree.path,
       left_behind: seen?.unsaved && leftBehind(seen.unsaved),
+      notices: !seen && existsSync(worktree.path) ? [onlyInDirectory(alias, worktree)] : [],
     };
   },
 });

@@ -8,6 +8,7 @@ import {
   type Caller,
   describeWorktree,
   isSurelyApplied,
+  notSavedNotice,
   type Scope,
   type Subagent,
   type Worktree,
@@ -57,10 +58,17 @@ export async function waitingWorktrees(engine: Engine, caller: Caller, scope: Sc
       job_id: latest_job_id ?? null,
       last_seen_at: iso(last_seen_at),
       ...describeWorktree(worktree),
-      notices: await shortfallOf(engine, subagent),
+      notices: withSaveError(await shortfallOf(engine, subagent), worktree),
     });
   }
   return { listed, total };
+}
+
+/** A job that failed for that very reason has said it already. */
+function withSaveError(notices: string[], { save_error }: Worktree): string[] {
+  return !save_error || notices.some((notice) => notice.includes(save_error))
+    ? notices
+    : [...notices, notSavedNotice(save_error)];
 }
 
 /** Whether all of the work is applied. After a later turn, git has to tell. */

@@ -2,9 +2,9 @@
 
 import type { Failure } from '../../../adapters/common/failure.ts';
 import { listed, preview } from '../../../adapters/text/text.ts';
-import { argumentNamed, formatDuration, type Problem, stepTo } from '../../base/index.ts';
+import { argumentNamed, formatDuration, type Problem, stepTo, withoutMiddle } from '../../base/index.ts';
 import { cliOf } from '../../config/index.ts';
-import type { Subagent, SubagentJob, Worktree } from '../../model/index.ts';
+import type { Subagent, SubagentJob } from '../../model/index.ts';
 
 /** How the job is had again, as the end of a sentence. */
 function retry(job: SubagentJob): string {
@@ -111,18 +111,18 @@ export function submoduleChanged(job: SubagentJob, { worktree }: Subagent, paths
   };
 }
 
-export function workNotSaved(job: SubagentJob, { path, save_error }: Worktree): Problem {
+export function workNotSaved({ alias }: SubagentJob, cause: string): Problem {
   return {
     code: 'git_failed',
-    message: `The work of "${job.alias}" is kept in ${path}, but could not be saved: ${save_error}`,
-    hint: 'Mend the cause and apply the work, or send the subagent a follow-up that has it mend the cause.',
+    message: `The work of "${alias}" could not be committed, and stays in its worktree: ${cause}`,
+    hint: `Mend the cause, then take the work with ${stepTo('subagents.apply', { alias })}. Or ask the subagent to mend it, with ${stepTo('send', { alias })}.`,
   };
 }
 
 export function worktreeBroken(job: SubagentJob, cause: string): Problem {
   return {
     code: 'git_failed',
-    message: `The worktree of "${job.alias}" could not be used: ${preview(cause, 1500)}`,
+    message: `The worktree of "${job.alias}" could not be used: ${withoutMiddle(cause, 1500)}`,
     hint: job.parent?.kind === 'plan' ? 'Mend that first.' : `Mend that, then ${retry(job)}.`,
   };
 }

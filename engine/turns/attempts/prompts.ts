@@ -4,6 +4,7 @@ import { digest, MAX_PROMPT_CHARS, messageOf, withoutMiddle } from '../../base/i
 import { cliOf, readEnvironment } from '../../config/index.ts';
 import type { Engine } from '../../core/index.ts';
 import {
+  addNotice,
   answerText,
   CHOICE_INSTRUCTIONS,
   type Choice,
@@ -52,8 +53,8 @@ export async function turnPrompt(engine: Engine, subagent: Subagent, job: TurnJo
     return sections(job.checks?.faults ? checks : again, format);
   }
   const request = await requestText(engine, subagent, job);
-  const ending = sections(checks, format);
-  const diff = await newDiff(engine, subagent, MAX_PROMPT_CHARS - request.length - ending.length);
+  const ending = sections(failedSave(subagent), checks, format);
+  const diff = await newDiff(engine, subagent, job, MAX_PROMPT_CHARS - request.length - ending.length);
   const used = request.length + diff.length + ending.length;
   return sections(
     request,
@@ -63,13 +64,20 @@ export async function turnPrompt(engine: Engine, subagent: Subagent, job: TurnJo
   );
 }
 
+function failedSave({ worktree }: Subagent): string | undefined {
+  const told =
+    '[squad] Your earlier work could not be committed. Unless that has been mended since, it will fail again:';
+  return worktree?.save_error && `${told}\n${worktree.save_error}`;
+}
+
 /** Returns the present diff for an agent that reviews, or '' if its conversation already has that very diff. */
-async function newDiff(engine: Engine, subagent: Subagent, room: number): Promise<string> {
+async function newDiff(engine: Engine, subagent: Subagent, job: TurnJob, room: number): Promise<string> {
   const { agent, conversation } = subagent;
   if (!agent?.diff) return '';
-  const diff = await changesFor(engine, subagent, room).catch(
-    (error) => `The changes could not be read: ${messageOf(error)}`,
-  );
+  const diff = await changesFor(engine, subagent, room).catch((error) => {
+    addNotice(job, `It was given no diff, since the changes could not be read: ${messageOf(error)}`);
+    return `The changes could not be read: ${messageOf(error)}`;
+  });
   if (conversation.established && conversation.diff_digest === digest(diff, 16)) return '';
   conversation.diff_digest = digest(diff, 16);
   return diff;

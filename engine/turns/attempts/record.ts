@@ -11,6 +11,7 @@ import {
   isAsking,
   type JournalEntry,
   type LogEntry,
+  notSavedNotice,
   type RaisedChoice,
   type RunEvent,
   type SubagentJob,
@@ -121,7 +122,7 @@ async function apply(recording: Recording, event: RunEvent): Promise<LogEntry[] 
       return;
     case 'save_failed':
       if (subagent.worktree) subagent.worktree.save_error = event.cause;
-      return [{ type: 'notice', text: `Its work is in the worktree, but could not be saved: ${event.cause}` }];
+      return [{ type: 'notice', text: notSavedNotice(event.cause) }];
     case 'ended':
       return;
   }

@@ -6,6 +6,7 @@ import { type Caller, conflictFaults, leftBehind, messageFor } from '../../model
 import { keys } from '../../store/index.ts';
 import { firstRequest } from '../content/first-request.ts';
 import { shortfallOf, type WorktreeOwner } from './find.ts';
+import { LISTED_FILES } from './saved-work.ts';
 
 export function worktreePlaceOf({ home }: Engine, { env }: Caller, { id, worktree }: WorktreeOwner) {
   return { home, subagentId: id, worktree, repository: worktree.repository, env: variablesOf(env) };
@@ -37,7 +38,7 @@ export async function applyChanges(
   seenTree?: string,
 ) {
   const { id, alias, worktree } = subagent;
-  const { base, applied, committed, absorbed, repository } = worktree;
+  const { base, applied, committed, absorbed, repository, save_error } = worktree;
   checkAtRest(subagent, 'apply');
   const site = worktreePlaceOf(engine, caller, subagent);
   const { head, tree, unsaved, unresolved, messages } = await engine.ports.git.takeWork(site);
@@ -62,23 +63,27 @@ export async function applyChanges(
       : undefined;
   const work = { base, head, applied, committed, absorbed };
   const done = await engine.ports.git.apply(engine.home, site, work, stepTo('subagents.sync', { alias }), wording);
+  // After a failed save the record lacks the work that has just been taken.
+  const taken = save_error ? await engine.ports.git.diff({ repository, env: site.env }, base, head, 0) : undefined;
   await engine.transact(async (tx) => {
     const now = {
+      ...(taken && { head, changed_files: taken.files.slice(0, LISTED_FILES), save_error: undefined }),
       applied: head,
       is_edited: undefined,
-      save_error: undefined,
       committed: done.tip ? { head, as: done.tip, at: tx.now } : committed,
     };
     Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, now);
     tx.emit({ type: 'subagent', session_id: subagent.session_id, subagent_id: id });
   });
+  const isMended = (notice: string) => save_error !== undefined && notice.includes(save_error);
+  const shortfall = (await shortfallOf(engine, subagent)).filter((notice) => !isMended(notice));
   return {
     alias,
     status: done.already ? ('nothing_to_apply' as const) : ('applied' as const),
     repository,
     changed_files: done.files,
     commits: done.commits,
-    notices: [...(await shortfallOf(engine, subagent)), ...done.notices],
+    notices: [...shortfall, ...done.notices],
     path: worktree.path,
     left_behind: unsaved && leftBehind(unsaved),
   };

@@ -25,6 +25,11 @@ export function wayBack({ branch }: Pick<Worktree, 'branch'>): string {
   return `git branch restored-${branch.split('/').at(-1)} ${branch}`;
 }
 
+/** For a worktree that is dropped while git cannot commit its files, which `wayBack` therefore does not bring back. */
+export function onlyInDirectory(alias: string, { path }: Worktree): string {
+  return `The latest work of ${alias} could not be committed. Only ${path} has it, until it is pruned.`;
+}
+
 /** Finds the subagent whose worktree holds this directory. */
 export async function ownerOfDirectory({ store, home }: Engine, directory: string): Promise<WorktreeOwner | undefined> {
   const all = join(realpathSync(home.root), 'worktrees');
@@ -45,10 +50,12 @@ export async function shortfallOf({ store }: Engine, { id, latest_job_id, worktr
   const latest = latest_job_id ? await store.read(keys.job(latest_job_id)) : undefined;
   // A sync that went well says nothing about the work.
   const job = latest?.kind === 'sync' && latest.state === 'completed' ? turns.at(-1) : latest;
+  const { commands = [], runs = [], outdated } = standingChecksOf({ worktree }, turns) ?? {};
+  const quoted = (some: string[]) => listed(some.map((command) => `\`${command}\``));
+  const neverRun = commands.length > 0 && runs.length === 0 ? [`Its checks have not run: ${quoted(commands)}.`] : [];
   if (job && job.state !== 'completed')
-    return [`Its last job did not succeed: ${job.error?.message ?? `it was ${job.state}.`}`];
-  const { runs = [], outdated } = standingChecksOf({ worktree }, turns) ?? {};
-  const commands = listed(runs.map(({ command }) => `\`${command}\``));
-  if (runs.some(({ result }) => result !== 'pass')) return [`Its checks failed, and have not run since: ${commands}.`];
-  return outdated ? [`It has changed since its checks ran: ${commands}.`] : [];
+    return [`Its last job did not succeed: ${job.error?.message ?? `it was ${job.state}.`}`, ...neverRun];
+  const ran = quoted(runs.map(({ command }) => command));
+  if (runs.some(({ result }) => result !== 'pass')) return [`Its checks failed, and have not run since: ${ran}.`];
+  return outdated ? [`It has changed since its checks ran: ${ran}.`] : neverRun;
 }

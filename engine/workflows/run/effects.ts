@@ -1,6 +1,7 @@
 /** The steps that the run's own processor carries out. Each may be done again after a crash, and then changes nothing more. */
 
 import type { Usage } from '../../../adapters/common/adapter.ts';
+import { SquadError } from '../../base/index.ts';
 import { awaitJob, CANCEL_WAIT_MS, type Engine } from '../../core/index.ts';
 import { type Caller, fairDiff, type Step, type StepOutcome } from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
@@ -52,12 +53,19 @@ export async function discardStep(engine: Engine, { subagent_id }: Step, signal:
 
 /** Notes what a command has changed in a worktree, so that the inbox shows it. Only a turn's end saves the work itself. */
 export async function noteWorktreeEdits(engine: Engine, caller: Caller, owner: WorktreeOwner): Promise<void> {
+  const edits = await editsOf(engine, caller, owner).catch((error) => {
+    if (!(error instanceof SquadError && error.code === 'git_failed')) throw error;
+    return { save_error: error.message };
+  });
+  await engine.transact(async (tx) => {
+    Object.assign((await tx.require(keys.subagent(owner.id))).worktree ?? {}, edits);
+  });
+}
+
+async function editsOf(engine: Engine, caller: Caller, owner: WorktreeOwner) {
   const { base, applied } = owner.worktree;
   const look = (since: string) => engine.ports.git.lookAtWork(worktreePlaceOf(engine, caller, owner), since);
   const { files } = await look(base);
   const is_edited = (applied && (await look(applied)).files.length > 0) || undefined;
-  await engine.transact(async (tx) => {
-    const { worktree } = await tx.require(keys.subagent(owner.id));
-    Object.assign(worktree ?? {}, { changed_files: files.slice(0, LISTED_FILES), is_edited });
-  });
+  return { changed_files: files.slice(0, LISTED_FILES), is_edited, save_error: undefined };
 }

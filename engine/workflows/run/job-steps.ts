@@ -143,7 +143,7 @@ export class JobSteps {
     );
   }
 
-  /** Looks at the worktree in which this job has run a command, if it did. One that cannot be read stays as recorded. */
+  /** Looks at the worktree in which this job has run a command, if it did. One that is gone stays as recorded. */
   async noteEditsOf({ parent }: Job, replay: Replay): Promise<void> {
     const step = parent?.kind === 'workflow' ? replay.running.get(parent.step) : undefined;
     if (step?.kind !== 'sh' || !step.handle) return;

@@ -1,0 +1,31 @@
+/** git passes over anything called `.git` that is no repository, such as a test's fixture, and none of its listings shows it. */
+import { readdirSync } from 'node:fs';
+import { isDisposable } from '../../engine/model/index.ts';
+import { type Git, nameOf, type RawPath } from '../git/git.ts';
+import { foldersAbove, onDisk, statOf } from '../git/paths.ts';
+
+/** Looks in the folders of the `changed` files, and all through the untracked folders that are not `passedOver`. */
+export async function strayGitNames(git: Git, changed: RawPath[], passedOver: string[]): Promise<string[]> {
+  const skipped = new Set(passedOver.map((path) => path.replace(/\/$/, '')));
+  const withAllBelow = (folder: RawPath): RawPath[] =>
+    skipped.has(nameOf(folder)) || isDisposable(`${nameOf(folder)}/`)
+      ? []
+      : [folder, ...foldersIn(git.cwd, folder).flatMap(withAllBelow)];
+  const listing = await git.rawList(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
+  const untracked = listing.filter((path) => path.endsWith('/')).flatMap((path) => withAllBelow(path.slice(0, -1)));
+  return [...new Set([...changed.flatMap(foldersAbove), ...untracked])].flatMap((folder) => {
+    const stats = !skipped.has(nameOf(folder)) && statOf(git.cwd, `${folder}/.git`);
+    return stats ? `${nameOf(folder)}/.git${stats.isDirectory() ? '/' : ''}` : [];
+  });
+}
+
+function foldersIn(root: string, folder: RawPath): RawPath[] {
+  try {
+    return readdirSync(onDisk(root, folder), { encoding: 'latin1', withFileTypes: true })
+      .filter((entry) => entry.isDirectory() && entry.name !== '.git')
+      .map(({ name }) => `${folder}/${name}`);
+  } catch {
+    // A subagent that is at work may have removed it just now.
+    return [];
+  }
+}
