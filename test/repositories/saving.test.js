@@ -69,6 +69,7 @@ describe.concurrent('a turn whose worktree cannot be saved', () => {
     expect([repo.read('a.txt'), repo.read('bad.lock')]).toEqual(['1', '2']);
     expect(await repo.waiting(job)).toEqual([]);
     expect((await repo.result(job)).worktree.changed_files).toEqual(['a.txt', 'bad.lock', 'first.txt']);
+    expect(repo.git('show', `${job.worktree.branch}:a.txt`)).toBe('1');
     repo.git('gc', '--quiet', '--prune=now');
     const later = await repo.call('send', { alias: job.alias, message: '[write later.txt 3]' });
     expect((await repo.call('subagents.apply', { alias: later.alias })).changed_files).toEqual(['later.txt']);

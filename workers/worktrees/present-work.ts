@@ -18,9 +18,12 @@ export const lookAtWork: GitPorts['lookAtWork'] = (site, since) => {
 };
 
 export const takeWork: GitPorts['takeWork'] = async (site) => {
-  const { repository, base, head: saved = base, committed, onto } = site.worktree;
+  const { repository, base, head: recorded = base, committed, onto, save_error } = site.worktree;
   const checkout = new Checkout(site);
   const git = checkout.git.at(repository);
+  // A save that failed is made up for, so that the branch has the work too.
+  const isOwed = save_error && checkout.state && !checkout.state.busyAt;
+  const saved = isOwed ? (await checkout.save()).head : recorded;
   const { tree, unsaved } = await present(checkout, git);
   const head = tree === (await git.treeOf(saved)) ? saved : await commitTree(git, tree, [saved], SAVED_SUBJECT);
   const earlier = [base, committed?.head ?? [], onto ?? []].flat();
