@@ -196,6 +196,7 @@ export {
   checkOptions,
   checksAnnounced,
   checksCommandOf,
+  checksNotRun,
   checksOf,
   judgeTurn,
   MAX_ROUNDS,

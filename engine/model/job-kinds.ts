@@ -28,6 +28,8 @@ export interface TurnJob extends SubagentJobBase {
   writes_in?: string;
   /** The commits of its worktree before and after it, if it has changed files there. */
   changed?: { from: string; to: string };
+  /** It failed because its work could not be committed. */
+  is_unsaved?: true;
   /** The checks that must pass before it is complete. */
   checks?: TurnChecks;
   /** Set if the reply must fit a schema, stored under the job's id. `faults` says why a reply was sent back. */

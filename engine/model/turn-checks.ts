@@ -69,6 +69,11 @@ export function standingChecksOf({ worktree }: Pick<Subagent, 'worktree'>, turns
   return latest && { commands: latest.commands, rounds: latest.rounds, runs, outdated };
 }
 
+/** The checks of a turn that has begun and has not run them. */
+export function checksNotRun({ checks, started_at }: TurnJob): string[] {
+  return started_at && checks && !checks.runs?.length ? checks.commands : [];
+}
+
 /** Gives the text that announces the checks with the request, so that the subagent can run them first. */
 export function checksAnnounced({ commands }: TurnChecks): string {
   if (commands.length === 0) return '';

@@ -1,11 +1,20 @@
 /** The coordinator's actions on a whole plan: sync, pause, resume, cancel and remove. */
 
+import { listed } from '../../adapters/text/text.ts';
 import { messageOf, SquadError, stepTo } from '../base/index.ts';
 import { removeSubagentFiles } from '../config/index.ts';
 import { CANCEL_WAIT_MS, type Engine } from '../core/index.ts';
-import { type Caller, type Plan, type PlanAction, resultBranch, waitOptionsOf } from '../model/index.ts';
+import {
+  type Caller,
+  leftBehind,
+  type Plan,
+  type PlanAction,
+  resultBranch,
+  type Worktree,
+  waitOptionsOf,
+} from '../model/index.ts';
 import { keys } from '../store/index.ts';
-import { acceptClose, onlyInDirectory, wayBack } from '../turns/index.ts';
+import { acceptClose, ifNotSaved, wayBack } from '../turns/index.ts';
 import { changePlan, removePlanRecords, SQUAD } from './change.ts';
 import { DECIDE } from './decisions.ts';
 import { actorOf } from './find.ts';
@@ -108,9 +117,7 @@ async function rm(engine: Engine, caller: Caller, plan: Plan): Promise<Outcome> 
       // The link to the task is cut, because a new plan of the same name would have the same id.
       subagent.task = undefined;
       if (!worktree || worktree.fate) continue;
-      if (worktree.head !== worktree.applied && worktree.changed_files.length > 0)
-        ways.push(`To get the unmerged work of ${subagent.alias} back: ${wayBack(worktree)}`);
-      if (worktree.save_error) ways.push(onlyInDirectory(subagent.alias, worktree));
+      ways.push(...waysBackTo(subagent.alias, worktree));
       worktree.fate = 'discarded';
       await acceptClose(tx, subagent);
     }
@@ -142,4 +149,14 @@ export function reopenStopped(engine: Engine, { id }: Plan, taskIds: string[], b
         await DECIDE.reopen(change, entry, SQUAD);
     }
   });
+}
+
+function waysBackTo(alias: string, worktree: Worktree): string[] {
+  const { head, applied, changed_files, save_error, unsaved, path } = worktree;
+  const isUnmerged = save_error || (head !== applied && changed_files.length > 0);
+  return [
+    ...(isUnmerged ? [`To get the unmerged work of ${alias} back: ${wayBack(worktree)}`] : []),
+    ...ifNotSaved(worktree),
+    ...(unsaved ? [`Only ${path} has these, until it is pruned: ${listed(leftBehind(unsaved), 10)}.`] : []),
+  ];
 }

@@ -30,7 +30,7 @@ export { claimSpare, listSpares, offerSpare, spareKeyOf } from './subagents/spar
 export { findAgent, newSubagent, resolveSpec, type SpecRequest } from './subagents/spec.ts';
 export { isWriter } from './subagents/writers.ts';
 export { applyChanges, checkAtRest, worktreePlaceOf } from './worktrees/apply-changes.ts';
-export { findOwner, onlyInDirectory, shortfallOf, type WorktreeOwner, wayBack } from './worktrees/find.ts';
+export { findOwner, ifNotSaved, shortfallOf, type WorktreeOwner, wayBack } from './worktrees/find.ts';
 export { whereTheRestIs } from './worktrees/review-changes.ts';
 export { LISTED_FILES } from './worktrees/saved-work.ts';
 export { snapshotNotices, takeSnapshot } from './worktrees/snapshot.ts';

@@ -3,7 +3,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, test } from 'vitest';
-import { sharedSquad } from '../support/fixtures.js';
+import { project } from '../plans/fixture.js';
+import { ownSquad, sharedSquad } from '../support/fixtures.js';
 import { workshop } from '../workflows/fixture.js';
 
 const squad = sharedSquad({ env: { MY_API_KEY: 'dummy-key-7f3a91' }, config: { env: { allow: ['MY_*'] } } });
@@ -65,7 +66,8 @@ describe.concurrent('a turn whose worktree cannot be saved', () => {
     await repo.call('send', { alias: job.alias, message: WRITE_BOTH });
     repo.git('config', 'filter.picky.clean', 'cat');
     repo.git('config', 'filter.picky.smudge', 'cat');
-    expect(await repo.call('subagents.apply', { alias: job.alias })).toMatchObject({ notices: [] });
+    for (const status of ['applied', 'nothing_to_apply'])
+      expect(await repo.call('subagents.apply', { alias: job.alias })).toMatchObject({ status, notices: [] });
     expect([repo.read('a.txt'), repo.read('bad.lock')]).toEqual(['1', '2']);
     expect(await repo.waiting(job)).toEqual([]);
     expect((await repo.result(job)).worktree.changed_files).toEqual(['a.txt', 'bad.lock', 'first.txt']);
@@ -111,7 +113,8 @@ describe.concurrent('a turn whose worktree cannot be saved', () => {
       stderr: expect.stringContaining('bad.lock'),
     });
     const { stdout, stderr } = await repo.run(['tasks', 'rm', 'p']);
-    expect(stdout + stderr).toContain(`Only ${a.path} has it`);
+    expect(stdout + stderr).toContain(`only ${a.path} has that`);
+    expect(stdout + stderr).toContain('git branch restored-a-');
   });
 });
 
@@ -122,16 +125,45 @@ test.concurrent("a worktree waits after a workflow's command has written what gi
 });
 
 test.concurrent('names that git does not take are left behind, and keep their worktree', async ({ expect }) => {
-  const shop = workshop(squad, { 'src/a.js': '1' });
+  const shop = workshop(squad, { 'src/a.js': '1', 'old/README': '1' });
   const write = (...paths) => paths.map((path) => `mkdir -p $(dirname ${path}); echo 1 > ${path}`).join('; ');
   const odd = ['git~1', 'upper/.Git/notes', 'deep/alone/.git/HEAD', 'beside/.git/HEAD', 'beside/f', 'src/.git'];
-  const job = await shop.work(`[shell ${write(...odd, 'src/a.js', 'node_modules/x/.git/HEAD')}]`, {
+  const far = ['old/.git/HEAD', "$(printf 'caf\\351')/.git/HEAD"];
+  const job = await shop.work(`[shell ${write(...odd, ...far, 'src/a.js', 'node_modules/x/.git/HEAD')}]`, {
     checks: [write('by-check/.git/HEAD')],
   });
-  const named = ['beside/.git/', 'deep/alone/.git/', 'git~1', 'src/.git', 'upper/.Git/notes'];
+  const named = [
+    'beside/.git/',
+    'caf\ufffd/.git/',
+    'deep/alone/.git/',
+    'git~1',
+    'old/.git/',
+    'src/.git',
+    'upper/.Git/notes',
+  ];
   expect([job.state, job.worktree.left_behind.toSorted()]).toEqual(['completed', named]);
   expect((await shop.call('subagents.apply', { alias: job.alias })).left_behind.toSorted()).toEqual(named);
 
   const run = await shop.script(`await agent('[shell ${write('only/.git/HEAD')}]', { isolation: 'worktree' })`);
   expect(run.notices).toContainEqual(expect.stringContaining('wait in its worktree'));
+});
+
+test("a repository that setup has cloned into an ignored folder, or that a link leads to, is not the subagent's work", async ({
+  expect,
+}) => {
+  const other = project(squad);
+  const own = ownSquad({ config: { worktree: { setup: `git clone -q '${other.cwd}' third_party/dep` } } });
+  const repo = project(own, { '.gitignore': '/third_party/dep/\n', 'old/x/y': '1' });
+  const touch = (folder) => `mkdir ${folder}/.git/x; rmdir ${folder}/.git/x`;
+  const job = await repo.work(`[shell ${touch('third_party/dep')}; rm -r old; ln -s third_party/dep old]`);
+  expect(job).toMatchObject({ state: 'completed', worktree: { changed_files: ['old', 'old/x/y'] } });
+  expect(job.worktree.left_behind).toBeUndefined();
+});
+
+test.concurrent('checks that never ran are named, though earlier ones passed', async ({ expect }) => {
+  const repo = project(squad);
+  const { alias } = await repo.work('[write a.txt 1]', { checks: ['true'] });
+  await repo.call('send', { alias, message: '[fail invalid]', checks: ['false'] });
+  await repo.call('send', { alias, message: '[say hi]' });
+  expect((await repo.call('subagents.apply', { alias })).notices).toEqual(['Its checks have not run: `false`.']);
 });

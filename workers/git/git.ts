@@ -30,6 +30,7 @@ const MAX_OUTPUT_BYTES = 256 << 20;
 export type RawPath = string;
 export const bytesOf = (raw: RawPath) => Buffer.from(raw, 'latin1');
 export const nameOf = (raw: RawPath) => bytesOf(raw).toString();
+export const rawOf = (name: string): RawPath => Buffer.from(name).toString('latin1');
 /** The input of a command with `-z --stdin`. */
 export const rawInput = (lines: RawPath[]) => bytesOf(lines.map((line) => `${line}\0`).join(''));
 

@@ -9,7 +9,7 @@ export interface WorkingTree {
   /** Untracked repositories inside it, which the tree leaves out. */
   nested: string[];
   /** Files whose names git does not take, such as `git~1`, which the tree leaves out too. */
-  refused: string[];
+  refused: RawPath[];
 }
 
 /**
@@ -29,7 +29,7 @@ export function workingTree(git: Git, leftOut: string[] = [], index?: string): P
     const excluded = leftOut.map((path) => `:(exclude,literal)${path}`);
     const untracked = ['--others', '--exclude-standard', '--', '.', ...excluded];
     const paths = await own.rawList(['ls-files', '-z', '--modified', ...untracked]);
-    let refused: string[] = [];
+    let refused: RawPath[] = [];
     // In this order a file that has gone makes way for a folder of its name, and the other way round.
     const files = [...new Set(paths.filter((path) => !path.endsWith('/')))].sort();
     if (files.length > 0) {
@@ -40,7 +40,7 @@ export function workingTree(git: Git, leftOut: string[] = [], index?: string): P
       const add = ['update-index', '--add', '--remove', '--replace', '-z', '--stdin'];
       const { stderr } = await own.must(add, { input: rawInput(present) });
       // git only warns of a name that it does not take, and such a file is then still untracked.
-      if (stderr) refused = (await own.list(['ls-files', '-z', ...untracked])).filter((path) => !path.endsWith('/'));
+      if (stderr) refused = (await own.rawList(['ls-files', '-z', ...untracked])).filter((path) => !path.endsWith('/'));
     }
     if (leftOut.length > 0)
       await own.must(['--literal-pathspecs', 'rm', '-rfq', '--cached', '--ignore-unmatch', '--', ...leftOut]);

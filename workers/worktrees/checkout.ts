@@ -8,8 +8,6 @@ import { commitTree } from '../git/commits.ts';
 import { Git } from '../git/git.ts';
 import { copiesOfSecrets } from '../git/private-files.ts';
 import { type WorkingTree, workingTree } from '../git/snapshot.ts';
-import { changesOf } from '../git/trees.ts';
-import { strayGitNames } from './git-names.ts';
 import { copyLocalFiles } from './local-files.ts';
 import { addWorktree, clearLocks, ownDirectory, removeWorktree } from './registration.ts';
 import { changedSubmodules, ignoredWork, partingTime, submoduleStates, type UnsavedBaseline } from './unsaved.ts';
@@ -90,15 +88,12 @@ export class Checkout {
   }
 
   /** Undefined where `files` has all the work. */
-  async unsaved({ tree, nested, refused, leftOut }: Files, base: string, git = this.git): Promise<Unsaved | undefined> {
+  async unsaved(files: Files, base: string, git = this.git): Promise<Unsaved | undefined> {
     const { stock = NO_STOCK } = this.readyState();
-    const changes = await changesOf(git, base, tree);
-    const changed = changes.map(({ path }) => path);
+    const { tree, nested, leftOut } = files;
     const [submodules, ignored] = await Promise.all([
-      changedSubmodules(git, stock, base, changes),
-      strayGitNames(git, changed, [...nested, ...leftOut]).then((strays) =>
-        ignoredWork(git, stock, [...leftOut, ...refused, ...strays]),
-      ),
+      changedSubmodules(git, stock, base, tree),
+      ignoredWork(git, stock, files, leftOut),
     ]);
     const unsaved = { submodules, nested, ignored };
     return leftBehind(unsaved).length > 0 ? unsaved : undefined;

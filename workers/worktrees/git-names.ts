@@ -2,20 +2,27 @@
 import { readdirSync } from 'node:fs';
 import { isDisposable } from '../../engine/model/index.ts';
 import { type Git, nameOf, type RawPath } from '../git/git.ts';
-import { foldersAbove, onDisk, statOf } from '../git/paths.ts';
+import { onDisk, statOf } from '../git/paths.ts';
+import { MODES } from '../git/trees.ts';
 
-/** Looks in the folders of the `changed` files, and all through the untracked folders that are not `passedOver`. */
-export async function strayGitNames(git: Git, changed: RawPath[], passedOver: string[]): Promise<string[]> {
+/** Looks in each folder of `tree`, and all through the untracked folders that are not `passedOver`. */
+export async function strayGitNames(git: Git, tree: string, passedOver: string[]): Promise<RawPath[]> {
   const skipped = new Set(passedOver.map((path) => path.replace(/\/$/, '')));
   const withAllBelow = (folder: RawPath): RawPath[] =>
     skipped.has(nameOf(folder)) || isDisposable(`${nameOf(folder)}/`)
       ? []
       : [folder, ...foldersIn(git.cwd, folder).flatMap(withAllBelow)];
-  const listing = await git.rawList(['ls-files', '-z', '--others', '--directory', '--exclude-standard']);
-  const untracked = listing.filter((path) => path.endsWith('/')).flatMap((path) => withAllBelow(path.slice(0, -1)));
-  return [...new Set([...changed.flatMap(foldersAbove), ...untracked])].flatMap((folder) => {
-    const stats = !skipped.has(nameOf(folder)) && statOf(git.cwd, `${folder}/.git`);
-    return stats ? `${nameOf(folder)}/.git${stats.isDirectory() ? '/' : ''}` : [];
+  const [entries, others] = await Promise.all([
+    git.rawList(['ls-tree', '-r', '-d', '-z', tree]),
+    git.rawList(['ls-files', '-z', '--others', '--directory', '--exclude-standard']),
+  ]);
+  const tracked = entries
+    .filter((line) => !line.startsWith(MODES.submodule))
+    .map((line) => line.slice(line.indexOf('\t') + 1));
+  const untracked = others.filter((path) => path.endsWith('/')).flatMap((path) => withAllBelow(path.slice(0, -1)));
+  return [...new Set([...tracked, ...untracked])].flatMap((folder) => {
+    const stats = statOf(git.cwd, `${folder}/.git`);
+    return stats ? `${folder}/.git${stats.isDirectory() ? '/' : ''}` : [];
   });
 }
 

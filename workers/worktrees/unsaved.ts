@@ -1,11 +1,15 @@
 /** Finds the work in a worktree that no commit can hold. */
+import { isUtf8 } from 'node:buffer';
 import { existsSync, lstatSync, readdirSync, statSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { digest } from '../../engine/base/index.ts';
 import { isDisposable } from '../../engine/model/index.ts';
-import { type Git, nameOf } from '../git/git.ts';
-import { type Change, isSubmodule, MODES } from '../git/trees.ts';
+import { bytesOf, type Git, nameOf, type RawPath, rawOf } from '../git/git.ts';
+import { statOf } from '../git/paths.ts';
+import type { WorkingTree } from '../git/snapshot.ts';
+import { changesOf, isSubmodule, MODES } from '../git/trees.ts';
+import { strayGitNames } from './git-names.ts';
 
 /** More folders than this are named as they are, without a look inside. */
 const OPENED_FOLDERS = 200;
@@ -33,20 +37,32 @@ export async function partingTime(folder: string): Promise<number> {
   return time;
 }
 
-/** The ignored and `leftOut` files that were written after the stock was taken, but for dependencies and build output. */
-export async function ignoredWork(git: Git, { at, ignored }: UnsavedBaseline, leftOut: string[]): Promise<string[]> {
+/** The files that git does not take, or must not, and that were written after the stock was taken. Not dependencies or build output. */
+export async function ignoredWork(
+  git: Git,
+  { at, ignored }: UnsavedBaseline,
+  { tree, nested, refused }: WorkingTree,
+  leftOut: string[],
+): Promise<string[]> {
   const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
-  const found = (await git.list([...listing, '--directory'])).filter((path) => !isDisposable(path));
-  const folders = found.filter((path) => path.endsWith('/')).slice(0, OPENED_FOLDERS);
-  const inside = folders.length > 0 ? await git.list([...listing, '--', ...folders]) : [];
+  const found = (await git.rawList([...listing, '--directory'])).filter((path) => !isDisposable(nameOf(path)));
+  // A name that is not UTF-8 cannot be an argument.
+  const folders = found.filter((path) => path.endsWith('/') && isUtf8(bytesOf(path))).slice(0, OPENED_FOLDERS);
+  const [inside, strays] = await Promise.all([
+    folders.length > 0 ? git.rawList([...listing, '--', ...folders.map(nameOf)]) : [],
+    strayGitNames(git, tree, [...found.map(nameOf), ...nested, ...leftOut]),
+  ]);
   const known = new Set(ignored);
-  const isWork = (path: string) => {
-    const stats = lstatSync(join(git.cwd, path), { throwIfNoEntry: false });
+  const isWork = (path: RawPath) => {
+    const stats = statOf(git.cwd, path);
     // A link holds no work, and a folder's time changes with whatever is put in it.
     if (!stats || stats.isSymbolicLink() || (stats.isDirectory() && !path.endsWith('/'))) return false;
-    return !isDisposable(path) && (known.has(path) || stats.ctimeMs > at);
+    return !isDisposable(nameOf(path)) && (known.has(nameOf(path)) || stats.ctimeMs > at);
   };
-  return [...new Set([...found.filter((path) => !folders.includes(path)), ...inside, ...leftOut])].filter(isWork);
+  const unopened = found.filter((path) => !folders.includes(path));
+  return [...new Set([...unopened, ...inside, ...leftOut.map(rawOf), ...refused, ...strays])]
+    .filter(isWork)
+    .map(nameOf);
 }
 
 /** For each submodule that is not simply at the commit which `base` names, a digest of how it stands. */
@@ -80,9 +96,9 @@ export async function changedSubmodules(
   git: Git,
   stock: UnsavedBaseline,
   base: string,
-  changes: Change[],
+  tree: string,
 ): Promise<string[]> {
-  const states = await submoduleStates(git, base);
+  const [states, changes] = await Promise.all([submoduleStates(git, base), changesOf(git, base, tree)]);
   const inside = Object.keys(states).filter((path) => states[path] !== stock.submodules[path]);
   return [...new Set([...inside, ...changes.filter(isSubmodule).map(({ path }) => nameOf(path))])];
 }

@@ -131,7 +131,7 @@ function noticesOf(unsaved: Unsaved | undefined, changedInCheckout: string[]): s
       (path) => `${path} is a git repository of its own, so its files are in the worktree but not on the branch.`,
     ),
     ignored.length > 0 &&
-      `These files are ignored or private, so only the worktree has them, and it is kept for their sake: ${listed(ignored, 10)}.`,
+      `These files are ignored, private, or have a name that git does not take, so only the worktree has them, and it is kept for their sake: ${listed(ignored, 10)}.`,
     changedInCheckout.length > 0 &&
       `The checkout changed during the turn, and the worktree does not have that: ${listed(changedInCheckout, 10)}. If the change is not yours, the subagent may have written there.`,
   ].filter((text) => text !== false);

@@ -12,7 +12,6 @@ import {
   applyChanges,
   checkAtRest,
   findOwner,
-  onlyInDirectory,
   stop,
   wayBack,
   worktreePlaceOf,
@@ -132,6 +131,7 @@ export const discardWorktree = operation({
       return acceptClose(tx, stored);
     });
     const { state } = await awaitJob(engine, closing, waitOptionsOf(caller, CANCEL_WAIT_MS));
+    const stranded = `The latest work of ${alias} could not be committed. Only ${worktree.path} has it, until it is pruned.`;
     const isEmpty = (seen?.files ?? worktree.changed_files).length === 0;
     return {
       alias,
@@ -140,7 +140,7 @@ export const discardWorktree = operation({
       restore: isEmpty && !worktree.absorbed ? undefined : wayBack(worktree),
       path: seen?.unsaved && worktree.path,
       left_behind: seen?.unsaved && leftBehind(seen.unsaved),
-      notices: !seen && existsSync(worktree.path) ? [onlyInDirectory(alias, worktree)] : [],
+      notices: !seen && existsSync(worktree.path) ? [stranded] : [],
     };
   },
 });

@@ -48,7 +48,10 @@ export async function settleReply(
 function strandedWork({ job, subagent }: Recording<TurnJob>): Problem | undefined {
   const { worktree } = subagent;
   // A task's work is saved again by its check, which reports its own failure.
-  if (worktree?.save_error && !worktree.trunk) return workNotSaved(job, worktree.save_error);
+  if (worktree?.save_error && !worktree.trunk) {
+    job.is_unsaved = true;
+    return workNotSaved(job, worktree.save_error);
+  }
   const submodules = worktree?.unsaved?.submodules ?? [];
   return submodules.length > 0 ? submoduleChanged(job, subagent, submodules) : undefined;
 }

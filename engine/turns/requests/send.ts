@@ -21,6 +21,7 @@ import {
   addNotice,
   type Caller,
   checkFitTogether,
+  checksNotRun,
   isFinal,
   type Job,
   type Subagent,
@@ -55,13 +56,12 @@ export function checkMode({ mode, fresh, output_schema, checks }: FollowUp): voi
 }
 
 /** The warning for a message without checks, if the job before it had some and did not pass them. */
-function notCheckedAgain(latest: Job | undefined): string[] {
-  if (latest?.error?.code === 'check_failed')
+function notCheckedAgain(before: Job | undefined): string[] {
+  if (before?.error?.code === 'check_failed')
     return [
       'Its last turn failed a check. This message has no checks, so its result does not say whether that is mended.',
     ];
-  const { commands = [], runs = [] } = (latest?.kind === 'turn' && isFinal(latest.state) && latest.checks) || {};
-  return commands.length > 0 && runs.length === 0
+  return before?.kind === 'turn' && checksNotRun(before).length > 0
     ? ['Its last turn ended before its checks ran. This message has no checks, so they will not run now either.']
     : [];
 }
@@ -97,7 +97,8 @@ export async function acceptMessage(
       // A steer needs no confirming, since it corrects work that is under way and is not more work.
       const warnings = fresh ? [] : guardSend(subagent, confirm || (mode === 'steer' && current !== undefined));
       const latest = subagent.latest_job_id ? await tx.store.read(keys.job(subagent.latest_job_id)) : undefined;
-      if (!turn.checks) warnings.push(...notCheckedAgain(latest));
+      const ended = mode === 'interrupt' && current ? current : latest && isFinal(latest.state) ? latest : undefined;
+      if (!turn.checks) warnings.push(...notCheckedAgain(ended));
       const request = {
         ...turn,
         parent,

@@ -42,6 +42,7 @@ export async function applyChanges(
   checkAtRest(subagent, 'apply');
   const site = worktreePlaceOf(engine, caller, subagent);
   const { head, tree, unsaved, unresolved, messages } = await engine.ports.git.takeWork(site);
+  const saved = save_error ? await recordLateSave(engine, subagent, site.env, head) : subagent;
   if (seenTree && seenTree !== tree) {
     const cause = `Nothing was applied, because the work of "${alias}" has changed since you saw it.`;
     throw new SquadError('apply_conflict', cause, 'Look at its diff again.');
@@ -63,11 +64,8 @@ export async function applyChanges(
       : undefined;
   const work = { base, head, applied, committed, absorbed };
   const done = await engine.ports.git.apply(engine.home, site, work, stepTo('subagents.sync', { alias }), wording);
-  // After a failed save the record lacks the work that has just been taken.
-  const taken = save_error ? await engine.ports.git.diff({ repository, env: site.env }, base, head, 0) : undefined;
   await engine.transact(async (tx) => {
     const now = {
-      ...(taken && { head, changed_files: taken.files.slice(0, LISTED_FILES), save_error: undefined }),
       applied: head,
       is_edited: undefined,
       committed: done.tip ? { head, as: done.tip, at: tx.now } : committed,
@@ -75,16 +73,29 @@ export async function applyChanges(
     Object.assign((await tx.require(keys.subagent(id))).worktree ?? {}, now);
     tx.emit({ type: 'subagent', session_id: subagent.session_id, subagent_id: id });
   });
-  const isMended = (notice: string) => save_error !== undefined && notice.includes(save_error);
-  const shortfall = (await shortfallOf(engine, subagent)).filter((notice) => !isMended(notice));
   return {
     alias,
     status: done.already ? ('nothing_to_apply' as const) : ('applied' as const),
     repository,
     changed_files: done.files,
     commits: done.commits,
-    notices: [...shortfall, ...done.notices],
+    notices: [...(await shortfallOf(engine, saved)), ...done.notices],
     path: worktree.path,
     left_behind: unsaved && leftBehind(unsaved),
   };
+}
+
+/** Taking the work has made up for a save that failed. */
+async function recordLateSave(
+  engine: Engine,
+  { id, worktree }: WorktreeOwner,
+  env: Record<string, string>,
+  head: string,
+) {
+  const { files } = await engine.ports.git.diff({ repository: worktree.repository, env }, worktree.base, head, 0);
+  return engine.transact(async (tx) => {
+    const stored = await tx.require(keys.subagent(id));
+    Object.assign(stored.worktree ?? {}, { head, changed_files: files.slice(0, LISTED_FILES), save_error: undefined });
+    return stored;
+  });
 }

@@ -3,7 +3,14 @@ import { join, relative, sep } from 'node:path';
 import { listed } from '../../../adapters/text/text.ts';
 import { isWithin, SquadError } from '../../base/index.ts';
 import { type Engine, findSubagent, readWholeTimeline, type SubagentRef } from '../../core/index.ts';
-import { type Caller, type Subagent, scopes, standingChecksOf, type Worktree } from '../../model/index.ts';
+import {
+  type Caller,
+  checksNotRun,
+  type Subagent,
+  scopes,
+  standingChecksOf,
+  type Worktree,
+} from '../../model/index.ts';
 import { keys } from '../../store/index.ts';
 
 export type WorktreeOwner = Subagent & { worktree: Worktree };
@@ -15,7 +22,8 @@ export async function findOwner(engine: Engine, caller: Caller, ref: SubagentRef
     new SquadError('validation_error', `"${subagent.alias}" ${cause}.`, hint);
   if (!worktree)
     throw refusal('has no worktree', `It works in ${subagent.cwd} itself, so its changes are there already.`);
-  if (worktree.fate === 'discarded') throw refusal('was discarded', `To get its work back: ${wayBack(worktree)}`);
+  if (worktree.fate === 'discarded')
+    throw refusal('was discarded', [...ifNotSaved(worktree), `To get its work back: ${wayBack(worktree)}`].join(' '));
   if (subagent.host !== engine.host) throw refusal(`lives on ${subagent.host}`, 'Run the command there.');
   return { ...subagent, worktree };
 }
@@ -25,9 +33,9 @@ export function wayBack({ branch }: Pick<Worktree, 'branch'>): string {
   return `git branch restored-${branch.split('/').at(-1)} ${branch}`;
 }
 
-/** For a worktree that is dropped while git cannot commit its files, which `wayBack` therefore does not bring back. */
-export function onlyInDirectory(alias: string, { path }: Worktree): string {
-  return `The latest work of ${alias} could not be committed. Only ${path} has it, until it is pruned.`;
+/** Closing a worktree tries a failed save once more, and the record does not show how that went. */
+export function ifNotSaved({ path, save_error }: Worktree): string[] {
+  return save_error ? [`If git still fails on its latest work, only ${path} has that, until it is pruned.`] : [];
 }
 
 /** Finds the subagent whose worktree holds this directory. */
@@ -50,12 +58,16 @@ export async function shortfallOf({ store }: Engine, { id, latest_job_id, worktr
   const latest = latest_job_id ? await store.read(keys.job(latest_job_id)) : undefined;
   // A sync that went well says nothing about the work.
   const job = latest?.kind === 'sync' && latest.state === 'completed' ? turns.at(-1) : latest;
-  const { commands = [], runs = [], outdated } = standingChecksOf({ worktree }, turns) ?? {};
+  const { runs = [], outdated } = standingChecksOf({ worktree }, turns) ?? {};
   const quoted = (some: string[]) => listed(some.map((command) => `\`${command}\``));
-  const neverRun = commands.length > 0 && runs.length === 0 ? [`Its checks have not run: ${quoted(commands)}.`] : [];
-  if (job && job.state !== 'completed')
+  const lastChecked = turns.findLast(({ checks, started_at }) => started_at && checks?.commands.length);
+  const skipped = lastChecked ? checksNotRun(lastChecked) : [];
+  const neverRun = skipped.length > 0 ? [`Its checks have not run: ${quoted(skipped)}.`] : [];
+  const isSavedSince = job?.kind === 'turn' && job.is_unsaved && !worktree?.save_error;
+  if (job && job.state !== 'completed' && !isSavedSince)
     return [`Its last job did not succeed: ${job.error?.message ?? `it was ${job.state}.`}`, ...neverRun];
+  if (neverRun.length > 0) return neverRun;
   const ran = quoted(runs.map(({ command }) => command));
   if (runs.some(({ result }) => result !== 'pass')) return [`Its checks failed, and have not run since: ${ran}.`];
-  return outdated ? [`It has changed since its checks ran: ${ran}.`] : neverRun;
+  return outdated ? [`It has changed since its checks ran: ${ran}.`] : [];
 }
