@@ -49,7 +49,7 @@ export interface Worktree {
   save_error?: string;
   /** The commit up to which its changes are in the user's checkout. */
   applied?: string;
-  /** A workflow's command has changed its files since then. */
+  /** Its files have changed since then, though no turn has saved that, as after a workflow's command. */
   is_edited?: true;
   committed?: Committed;
   /** The user's commits that had some of its work when it was synced onto them. */

@@ -95,7 +95,8 @@ async function recordLateSave(
   const { files } = await engine.ports.git.diff({ repository: worktree.repository, env }, worktree.base, head, 0);
   return engine.transact(async (tx) => {
     const stored = await tx.require(keys.subagent(id));
-    Object.assign(stored.worktree ?? {}, { head, changed_files: files.slice(0, LISTED_FILES), save_error: undefined });
+    const changed_files = files.slice(0, LISTED_FILES);
+    Object.assign(stored.worktree ?? {}, { head, changed_files, is_edited: true, save_error: undefined });
     return stored;
   });
 }
