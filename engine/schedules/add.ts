@@ -105,7 +105,7 @@ export async function addSchedule(engine: Engine, caller: Caller, options: Sched
       spent: known && spentToday(known, timing.tz, tx.now),
       cursor: Math.max(now, known?.cursor ?? 0),
       failures: 0,
-      added_at: tx.now,
+      added_at: now,
     };
     tx.write(keys.schedule(id), schedule);
     tx.emit({ type: 'schedule', schedule_id: id });

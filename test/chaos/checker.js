@@ -78,9 +78,10 @@ function checkSteer({ prompt, result, stored }, { turns }, flag) {
   const steeredProcesses = heard.filter(({ event }) => event === 'steer').map(({ pid }) => pid);
   if (new Set(steeredProcesses).size < steeredProcesses.length)
     flag('prompt delivered twice', 'one process got it twice');
-  // A CLI saves its prompts, but may lose a steer.
+  // A CLI saves its prompts, but may lose a steer until it has ended the turn that the steer joined.
   const savedIn = new Set();
-  for (const { event, text, at, opens, conversation } of joined.events) {
+  for (const { event, text, at, opens, conversation, pid } of joined.events) {
+    if (event === 'end' && steeredProcesses.includes(pid)) savedIn.add(conversation);
     if (event !== 'prompt') continue;
     if (text.includes(prompt)) savedIn.add(conversation);
     if (at > deliveredAt && (opens || text.startsWith(CONTINUATION)) && !savedIn.has(conversation))

@@ -4,9 +4,10 @@ export function checkSchedules({ schedules, pausedAt, everyMs, jobs, items, trie
   const violations = [];
   for (const { name, added_at, slots } of schedules) {
     const violation = (kind, detail) => violations.push({ kind, detail: `${name}: ${detail}` });
-    const recorded = slots.map(({ due_at }) => Date.parse(due_at));
+    // A row with `until` stands for every slot up to then, as after the clock has jumped a day.
+    const recorded = slots.map(({ due_at, until = due_at }) => [Date.parse(due_at), Date.parse(until)]);
     for (let due = Math.ceil(Date.parse(added_at) / everyMs + 1e-9) * everyMs; due <= pausedAt; due += everyMs) {
-      const times = recorded.filter((time) => time === due).length;
+      const times = recorded.filter(([first, last]) => first <= due && due <= last).length;
       if (times !== 1) violation(times === 0 ? 'slot unrecorded' : 'slot fired twice', new Date(due).toISOString());
     }
 
