@@ -90,10 +90,10 @@ export class Checkout {
   /** Undefined where `files` has all the work. */
   async unsaved(files: Files, base: string, git = this.git): Promise<Unsaved | undefined> {
     const { stock = NO_STOCK } = this.readyState();
-    const { tree, nested, leftOut } = files;
+    const { tree, nested } = files;
     const [submodules, ignored] = await Promise.all([
       changedSubmodules(git, stock, base, tree),
-      ignoredWork(git, stock, files, leftOut),
+      ignoredWork(git, stock, files),
     ]);
     const unsaved = { submodules, nested, ignored };
     return leftBehind(unsaved).length > 0 ? unsaved : undefined;

@@ -41,8 +41,7 @@ export async function partingTime(folder: string): Promise<number> {
 export async function ignoredWork(
   git: Git,
   { at, ignored }: UnsavedBaseline,
-  { tree, nested, refused }: WorkingTree,
-  leftOut: string[],
+  { tree, nested, refused, leftOut }: WorkingTree & { leftOut: string[] },
 ): Promise<string[]> {
   const listing = ['--literal-pathspecs', 'ls-files', '-z', '--others', '--ignored', '--exclude-standard'];
   const found = (await git.rawList([...listing, '--directory'])).filter((path) => !isDisposable(nameOf(path)));

@@ -97,8 +97,9 @@ export async function acceptMessage(
       // A steer needs no confirming, since it corrects work that is under way and is not more work.
       const warnings = fresh ? [] : guardSend(subagent, confirm || (mode === 'steer' && current !== undefined));
       const latest = subagent.latest_job_id ? await tx.store.read(keys.job(subagent.latest_job_id)) : undefined;
-      const ended = mode === 'interrupt' && current ? current : latest && isFinal(latest.state) ? latest : undefined;
-      if (!turn.checks) warnings.push(...notCheckedAgain(ended));
+      const interrupted = mode === 'interrupt' ? current : undefined;
+      const ended = latest && isFinal(latest.state) ? latest : undefined;
+      if (!turn.checks) warnings.push(...notCheckedAgain(interrupted ?? ended));
       const request = {
         ...turn,
         parent,
